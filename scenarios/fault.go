@@ -1,5 +1,10 @@
 package scenarios
 
+import (
+	"fmt"
+	"strings"
+)
+
 // FaultKind is a way for things to go wrong.
 type FaultKind string
 
@@ -15,6 +20,9 @@ const (
 	Outage    FaultKind = "outage"
 	Partition FaultKind = "partition"
 )
+
+// FaultKinds is every kind of fault.
+var FaultKinds = []FaultKind{Drop, Duplicate, Delay, Timeout, Error, Reject, Crash, Outage, Partition}
 
 // CrashPoint is how far a node gets with a message before it dies.
 type CrashPoint string
@@ -85,6 +93,57 @@ type Fault struct {
 	Both      bool
 	From, For Duration
 	Pos       Pos
+}
+
+// newFault is a fault with the defaults of its kind.
+func newFault(kind FaultKind) Fault {
+	f := Fault{Kind: kind, Times: 1}
+	switch kind {
+	case Duplicate:
+		f.By = Millisecond
+	case Timeout:
+		f.By = -1
+	case Crash:
+		f.Point, f.For = AfterCommit, 500*Millisecond
+	case Outage:
+		f.For = Forever
+	case Partition:
+		f.Both, f.For = true, Forever
+	}
+	return f
+}
+
+// String describes the fault in a few words, such as "delay at charge of o1 by 3s, 2 times".
+func (f Fault) String() string {
+	var b strings.Builder
+	add := func(wanted bool, text string) {
+		if wanted {
+			b.WriteString(text)
+		}
+	}
+	usual := newFault(f.Kind)
+	switch {
+	case f.Kind == Outage:
+		b.WriteString("outage of " + f.Node)
+	case f.Kind == Partition && f.Both:
+		b.WriteString("partition between " + f.Between[0] + " and " + f.Between[1])
+	case f.Kind == Partition:
+		b.WriteString("partition of " + f.Between[0] + " to " + f.Between[1])
+	default:
+		b.WriteString(string(f.Kind) + " at " + f.At.String())
+	}
+	add(f.Saga != "", " of "+f.Saga)
+	add(f.By != usual.By, " by "+f.By.String())
+	add(f.Point != "", " "+string(f.Point))
+	add(f.From != 0, " from "+f.From.String())
+	add(f.For != usual.For && f.For != Forever, " for "+f.For.String())
+	add(f.For != usual.For && f.For == Forever, " for good")
+	add(f.Skip > 0, fmt.Sprintf(", skipping %d", f.Skip))
+	add(f.Random, fmt.Sprintf(", %.4g%% of the time", f.Chance*100))
+	add(f.Times == Endless && !f.Random, ", always")
+	add(f.Times == 1 && f.Random, ", once")
+	add(f.Times != Endless && f.Times > 1, fmt.Sprintf(", %d times", f.Times))
+	return b.String()
 }
 
 // Move is one line of `moves`. Package sim gives it its meaning.

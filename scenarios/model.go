@@ -9,6 +9,11 @@ type Model struct {
 	Sagas      []Saga
 	Handlers   []Handler
 	Invariants []Invariant
+
+	// design is the [design] of the model's file.
+	design []choice
+	// unpatched is the model as its file has it.
+	unpatched *Model
 }
 
 // SQL is a piece of the user's SQL. Pos is the line on which its text begins.
@@ -42,6 +47,7 @@ type Step struct {
 	After []string
 	Pivot bool
 	Pos   Pos
+	keys  places
 }
 
 // Handler is a local transaction that events set off.
@@ -54,6 +60,7 @@ type Handler struct {
 	End    Outcome
 	Undoes string
 	Pos    Pos
+	keys   places
 }
 
 // Invariant is a query over all services that must return no row.
@@ -62,4 +69,44 @@ type Invariant struct {
 	Never  SQL
 	Always bool
 	Pos    Pos
+}
+
+// places holds the line of each key of a step or handler. A patched key is at its patch.
+type places map[string]Pos
+
+// ServiceNames lists the services.
+func (m *Model) ServiceNames() []string {
+	return each(m.Services, func(s Service) string { return s.Name })
+}
+
+// SagaNames lists the sagas.
+func (m *Model) SagaNames() []string {
+	return each(m.Sagas, func(s Saga) string { return s.Name })
+}
+
+// StepNames lists the steps and then the handlers. A name that several sagas use comes once.
+func (m *Model) StepNames() []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, saga := range m.Sagas {
+		for _, step := range saga.Steps {
+			if !seen[step.Name] {
+				names = append(names, step.Name)
+			}
+			seen[step.Name] = true
+		}
+	}
+	return append(names, m.handlerNames()...)
+}
+
+func (m *Model) handlerNames() []string {
+	return each(m.Handlers, func(h Handler) string { return h.Name })
+}
+
+func each[T, U any](items []T, convert func(T) U) []U {
+	var converted []U
+	for _, item := range items {
+		converted = append(converted, convert(item))
+	}
+	return converted
 }

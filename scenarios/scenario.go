@@ -4,7 +4,9 @@ package scenarios
 // It is never changed once loaded: whoever wants another copies it.
 type Scenario struct {
 	Name, About, Topic string
-	Pos                Pos
+	// Base is Name without the [key=value] that a list in the design adds.
+	Base string
+	Pos  Pos
 	// Model has the scenario's patches applied.
 	Model  *Model
 	Design Design

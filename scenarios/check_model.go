@@ -1,0 +1,184 @@
+package scenarios
+
+import (
+	"slices"
+	"strings"
+)
+
+// check holds a model to the rules that tie its parts together. An empty name has been reported already.
+func (r *reader) check(m *Model) {
+	if r.checked[m] {
+		return
+	}
+	r.checked[m] = true
+	services := m.ServiceNames()
+	for _, saga := range m.Sagas {
+		for _, step := range saga.Steps {
+			if step.Service != "" {
+				r.known(step.keys["service"], "service", step.Service, services)
+			}
+		}
+		r.checkOrder(saga)
+	}
+	for _, h := range m.Handlers {
+		if h.Service != "" {
+			r.known(h.keys["service"], "service", h.Service, services)
+		}
+		r.checkUndoes(m, h)
+	}
+	r.checkEvents(m)
+	for _, saga := range m.Sagas {
+		r.checkCircles(m, saga)
+	}
+}
+
+func (r *reader) checkOrder(saga Saga) {
+	names := each(saga.Steps, func(s Step) string { return s.Name })
+	// Bit j of follows[i] says that step i comes after step j.
+	follows := make([]uint64, len(names))
+	pivot, sound := -1, true
+	for i, step := range saga.Steps {
+		for _, name := range step.After {
+			switch j := slices.Index(names, name); {
+			case j < 0:
+				r.unknown(step.keys["after"], "step", name, names[:i])
+				sound = false
+			case j >= i:
+				r.fail(step.keys["after"], "after must name steps above %q, and %q is not one", step.Name, name)
+				sound = false
+			default:
+				follows[i] |= follows[j] | 1<<j
+			}
+		}
+		if step.Pivot && pivot >= 0 {
+			r.fail(step.keys["pivot"], "saga %q can have only one pivot, and has both %q and %q", saga.Name, names[pivot], step.Name)
+		} else if step.Pivot {
+			pivot = i
+		}
+	}
+	if pivot < 0 || !sound {
+		return
+	}
+	for i, name := range names {
+		if first, last := min(i, pivot), max(i, pivot); i != pivot && follows[last]&(1<<first) == 0 {
+			r.fail(saga.Steps[pivot].keys["pivot"], "step %q would run beside the pivot %q; use `after` to make %q follow %q",
+				name, names[pivot], names[last], names[first])
+		}
+	}
+}
+
+func (r *reader) checkUndoes(m *Model, h Handler) {
+	if h.Undoes == "" {
+		return
+	}
+	pos := h.keys["undoes"]
+	if len(h.Refused) > 0 {
+		r.fail(h.keys["refused"], "%q is an undo, whose refusal is retried as an error, so it cannot have `refused`", h.Name)
+	}
+	switch i := slices.IndexFunc(m.Handlers, func(other Handler) bool { return other.Name == h.Undoes }); {
+	case h.Undoes == h.Name:
+		r.fail(pos, "handler %q cannot undo itself", h.Name)
+	case i < 0 && slices.Contains(m.StepNames(), h.Undoes):
+		r.fail(pos, "undoes must name a handler; %q is a step, and has its own `undo`", h.Undoes)
+	case i < 0:
+		r.unknown(pos, "handler", h.Undoes, m.handlerNames())
+	case m.Handlers[i].Undoes != "":
+		r.fail(pos, "%q is itself an undo, and cannot be undone", h.Undoes)
+	case m.Handlers[i].Service != h.Service:
+		r.fail(pos, "%q must be in the same service as %q, which it undoes", h.Name, h.Undoes)
+	}
+}
+
+// events lists what a saga publishes with no help from handlers, its start first.
+func (s Saga) events() []string {
+	events := []string{s.Name + ".started"}
+	if len(s.Steps) > 0 {
+		events = append(events, s.Name+".completed", s.Name+".aborted")
+	}
+	for _, step := range s.Steps {
+		events = append(events, step.Name+".done", step.Name+".undone")
+	}
+	return events
+}
+
+func (h Handler) events() []string { return slices.Concat(h.Emit, h.Refused) }
+
+func (r *reader) checkEvents(m *Model) {
+	events := slices.Concat(append(each(m.Sagas, Saga.events), each(m.Handlers, Handler.events)...)...)
+	slices.Sort(events)
+	events = slices.Compact(events)
+	heard := map[string]bool{}
+	for _, h := range m.Handlers {
+		for _, event := range h.On {
+			heard[event] = true
+			if _, found := slices.BinarySearch(events, event); !found && !r.full() {
+				r.fail(h.keys["on"], "nothing emits the event %q%s", event, Suggest(event, events))
+			}
+		}
+	}
+	for _, saga := range m.Sagas {
+		if start := saga.events()[0]; len(saga.Steps) == 0 && !heard[start] {
+			r.fail(saga.Pos, "saga %q has no steps, and no handler is on %q", saga.Name, start)
+		}
+	}
+}
+
+// listeners gives, for each event, the handlers that it can set off in a run of the saga.
+// A handler can run only once all of its events can arrive.
+func listeners(m *Model, saga Saga) map[string][]int {
+	waiting := map[string][]int{}
+	missing := make([]int, len(m.Handlers))
+	for i, h := range m.Handlers {
+		missing[i] = len(h.On)
+		for _, event := range h.On {
+			waiting[event] = append(waiting[event], i)
+		}
+	}
+	running := map[string][]int{}
+	for queue := saga.events(); len(queue) > 0; queue = queue[1:] {
+		for _, i := range waiting[queue[0]] {
+			if missing[i]--; missing[i] > 0 {
+				continue
+			}
+			queue = append(queue, m.Handlers[i].events()...)
+			for _, event := range m.Handlers[i].On {
+				running[event] = append(running[event], i)
+			}
+		}
+		delete(waiting, queue[0])
+	}
+	return running
+}
+
+// checkCircles refuses handlers that would set each other off without end.
+func (r *reader) checkCircles(m *Model, saga Saga) {
+	setsOff := listeners(m, saga)
+	seen, cleared := make([]bool, len(m.Handlers)), map[string]bool{}
+	var path []string
+	var follow func(events []string) bool
+	follow = func(events []string) (found bool) {
+		for _, event := range events {
+			if cleared[event] {
+				continue
+			}
+			for _, i := range setsOff[event] {
+				h := m.Handlers[i]
+				if from := slices.Index(path, h.Name); from >= 0 {
+					r.fail(h.keys["on"], "these handlers would set each other off in a circle: %s -> %s", strings.Join(path[from:], " -> "), h.Name)
+					return true
+				}
+				if seen[i] {
+					continue
+				}
+				seen[i], path = true, append(path, h.Name)
+				if follow(h.events()) {
+					return true
+				}
+				path = path[:len(path)-1]
+			}
+			cleared[event] = true
+		}
+		return false
+	}
+	follow(saga.events())
+}

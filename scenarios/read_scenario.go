@@ -1,0 +1,86 @@
+package scenarios
+
+import "math"
+
+// The defaults of a scenario.
+const (
+	defaultSeed    = 1
+	defaultHorizon = Hour
+	// DefaultSearchFaults is how many faults a search adds unless it is told.
+	DefaultSearchFaults = 2
+)
+
+// scenario reads one scenario, which a list in its design makes several.
+func (r *reader) scenario(doc *document, n *node) []*Scenario {
+	f := r.fields(n, "a scenario", "name", "about", "topic", "model", "seed", horizonKey,
+		"design", "setup", "patch", "start", "faults", "moves", "explore", "expect")
+	r.need(f, "name")
+	sc := Scenario{Pos: n.pos, Design: defaultDesign, Seed: defaultSeed, Horizon: defaultHorizon}
+	set(&sc.Name, f.get["name"], r.name)
+	sc.Base = sc.Name
+	set(&sc.About, f.get["about"], r.text)
+	set(&sc.Topic, f.get["topic"], orNothing(r.name))
+	set(&sc.Seed, f.get["seed"], func(n *node) int64 { return r.whole(n, 0, math.MaxInt64, "") })
+	set(&sc.Explore, f.get["explore"], r.explore)
+	sc.Moves = each(f.get["moves"].list(), func(n *node) Move { return Move{r.text(n), n.pos} })
+	design := r.layer(f.get["design"])
+	if horizon := f.get[horizonKey]; horizon != nil {
+		design = append(design, choice{key: horizonKey, values: []string{r.pause(horizon).String()}, pos: horizon.pos})
+	}
+
+	model := r.modelOf(doc, f.get["model"])
+	if model == nil || len(model.Sagas) == 0 {
+		return nil
+	}
+	sc.Model = r.patched(model, f.get["patch"])
+	for _, e := range r.entries(f.get["setup"], "setup") {
+		r.known(e.pos, "service", e.key, model.ServiceNames())
+		sc.Setup = append(sc.Setup, Setup{e.key, r.sql(e)})
+	}
+	sc.Starts = r.starts(sc.Model, f.get["start"], n.pos)
+	names := r.scopeOf(&sc)
+	if faults := f.get["faults"].list(); r.fit(faults, MaxFaults, "faults in one scenario") {
+		sc.Faults = each(faults, names.fault)
+	}
+	sc.Expect.Pos = n.pos
+	set(&sc.Expect, f.get["expect"], names.expect)
+	return r.expand(sc, winners(model.design, doc.design, design))
+}
+
+// scope reads the parts of a scenario that refer to its steps, services and sagas.
+type scope struct {
+	*reader
+	model *Model
+	steps []string
+	ids   []idRange
+}
+
+// scopeOf also reports ids that are used twice.
+func (r *reader) scopeOf(sc *Scenario) scope {
+	return scope{r, sc.Model, sc.Model.StepNames(), r.idRanges(sc.Starts)}
+}
+
+func (r *reader) explore(n *node) *Explore {
+	f := r.fields(n, "explore", "faults", "runs", "kinds")
+	e := &Explore{Faults: DefaultSearchFaults}
+	set(&e.Faults, f.get["faults"], r.count(0, MaxSearchFaults))
+	set(&e.Runs, f.get["runs"], r.count(1, MaxCount))
+	if e.Runs > 0 && f.get["faults"] != nil {
+		r.fail(n.pos, "explore takes either faults, to try every run, or runs, to try random ones")
+	}
+	kinds := f.get["kinds"]
+	if kinds != nil && len(kinds.list()) == 0 {
+		r.fail(kinds.pos, "kinds is empty; for a search without faults, write faults = 0")
+	}
+	for _, item := range kinds.list() {
+		kind := oneOf(r, "fault kind", FaultKinds...)(item)
+		switch {
+		case kind == Timeout:
+			r.fail(item.pos, `a search makes timeouts by delaying replies; write "delay"`)
+		case e.Runs == 0 && (kind == Outage || kind == Partition):
+			r.fail(item.pos, "only a search of random runs tries the kind %q; give explore a number of runs", kind)
+		}
+		e.Kinds = append(e.Kinds, kind)
+	}
+	return e
+}

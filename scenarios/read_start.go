@@ -1,0 +1,158 @@
+package scenarios
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// defaultPrefix begins the ids that a scenario leaves out.
+const defaultPrefix = "o"
+
+// starts reads the `start` key. Without one, the first saga runs once.
+func (r *reader) starts(m *Model, n *node, scenario Pos) []Start {
+	if n == nil {
+		n = tableNode(nil, scenario)
+	}
+	if len(n.list()) == 0 {
+		r.fail(n.pos, "start is empty, so nothing would run")
+	}
+	if !r.fit(n.list(), MaxStarts, "entries in one start (repeat an entry with count)") {
+		return nil
+	}
+	var starts []Start
+	runs := 0
+	for _, item := range n.list() {
+		s := r.start(m, item, runs)
+		if runs += s.Count; !r.within(item.pos, runs, MaxSagas, "sagas in one scenario") {
+			return nil
+		}
+		starts = append(starts, s)
+	}
+	return starts
+}
+
+func (r *reader) start(m *Model, n *node, earlierRuns int) Start {
+	f := r.fields(n, "a start", "id", "saga", "at", "input", "count", "every", "first")
+	s := Start{Prefix: defaultPrefix, First: earlierRuns + 1, Saga: m.Sagas[0].Name, Count: 1, Pos: n.pos}
+	set(&s.At, f.get["at"], r.duration)
+	set(&s.Every, f.get["every"], r.duration)
+	if count := f.get["count"]; count != nil {
+		s.Count = r.count(1, MaxSagas)(count)
+	} else if !f.doubtful && (f.get["every"] != nil || f.get["first"] != nil) {
+		r.fail(n.pos, "a start with every or first needs a count")
+	}
+	if id := f.get["id"]; id != nil {
+		s.Prefix, s.First = r.word(id, "the saga id", ":"), 0
+		if f.get["count"] != nil {
+			s.First = 1
+		}
+	}
+	set(&s.First, f.get["first"], r.count(1, MaxCount))
+	if s.Every > 0 && Duration(s.Count-1) > (MaxDuration-s.At)/s.Every {
+		r.fail(n.pos, "the last of these sagas would start later than the limit of %s", MaxDuration)
+	}
+	pos := n.pos
+	if saga := f.get["saga"]; saga != nil {
+		s.Saga, pos = r.name(saga), saga.pos
+	}
+	if saga, ok := r.sagaNamed(m, s.Saga, pos); ok {
+		s.Input = saga.Input
+		for _, e := range r.distinct(f.get["input"], "input") {
+			s.Input = r.override(saga, s.Input, r.input(e), e.pos)
+		}
+	}
+	return s
+}
+
+func (r *reader) sagaNamed(m *Model, name string, pos Pos) (Saga, bool) {
+	if !r.known(pos, "saga", name, m.SagaNames()) {
+		return Saga{}, false
+	}
+	return m.Sagas[slices.Index(m.SagaNames(), name)], true
+}
+
+// override is a copy of a saga's inputs with one replaced.
+func (r *reader) override(saga Saga, inputs []Input, in Input, pos Pos) []Input {
+	i := slices.IndexFunc(saga.Input, func(own Input) bool { return strings.EqualFold(own.Name, in.Name) })
+	if i < 0 {
+		if !r.full() {
+			names := each(saga.Input, func(own Input) string { return own.Name })
+			r.fail(pos, "saga %q has no input %q%s", saga.Name, clip(in.Name), Suggest(in.Name, names))
+		}
+		return inputs
+	}
+	own := saga.Input[i]
+	in.Name = own.Name
+	// In SQL the text '3' is greater than any number, so quotes must not change the kind of an input.
+	if typed := ParseValue(in.Value.Text); own.Pick == nil && own.Value.Kind != Text && in.Value.Kind == Text && typed.Kind != Text {
+		in.Value = typed
+	}
+	inputs = slices.Clone(inputs)
+	inputs[i] = in
+	return inputs
+}
+
+// declaredInput reads an input of a saga, whose name SQL must be able to bind.
+func (r *reader) declaredInput(n *node) Input {
+	name := r.name(keyAsName(n))
+	switch {
+	case strings.EqualFold(name, "saga") || strings.EqualFold(name, "now"):
+		r.fail(n.pos, "an input cannot be called %q, since every saga has :%s already", name, strings.ToLower(name))
+	case strings.ContainsFunc(name, func(c rune) bool { return c != '_' && !unicode.In(c, unicode.L, unicode.M, unicode.N) }):
+		r.fail(n.pos, "SQL cannot bind the input %q; use letters, digits and _", name)
+	}
+	return r.input(n)
+}
+
+func (r *reader) input(n *node) Input {
+	in := Input{Name: n.key}
+	if n.isList() {
+		r.fail(n.pos, "the input %q cannot be a list; to draw one of its values, write { pick = [...] }", clip(n.key))
+		return in
+	}
+	if !n.isTable() {
+		in.Value = r.value(n)
+		return in
+	}
+	f := r.fields(n, "a drawn input", "pick", "min", "max")
+	if pick := f.get["pick"]; pick != nil {
+		if in.Pick = each(pick.list(), r.value); len(in.Pick) == 0 || len(f.get) > 1 {
+			r.fail(n.pos, "a drawn input takes either pick, with at least one value, or min and max")
+		}
+		return in
+	}
+	r.need(f, "min", "max")
+	// Half the range of a number keeps max - min + 1 inside it.
+	bound := func(n *node) int64 { return r.whole(n, math.MinInt64/2+1, math.MaxInt64/2, "") }
+	in.Ranged = true
+	set(&in.Min, f.get["min"], bound)
+	set(&in.Max, f.get["max"], bound)
+	if len(f.get) == 2 && in.Min > in.Max {
+		r.fail(n.pos, "min is above max")
+	}
+	return in
+}
+
+// WithStart is a copy of the scenario with one more run of a saga, which gets the next free id.
+// The inputs replace those of the saga that have the same names.
+func (sc *Scenario) WithStart(saga string, at Duration, input ...Input) (*Scenario, error) {
+	r, changed := newReader(), *sc
+	s := Start{Prefix: defaultPrefix, First: sc.Sagas() + 1, Saga: saga, At: at, Count: 1}
+	for ids := r.idRanges(sc.Starts); hasID(ids, s.ID(0)); {
+		s.First++
+	}
+	r.within(s.Pos, sc.Sagas()+1, MaxSagas, "sagas in one scenario")
+	if at < 0 || at > MaxDuration {
+		r.fail(s.Pos, "a saga must start between 0ms and the limit of %s", MaxDuration)
+	}
+	if own, ok := r.sagaNamed(sc.Model, saga, s.Pos); ok {
+		s.Input = own.Input
+		for _, in := range input {
+			s.Input = r.override(own, s.Input, in, s.Pos)
+		}
+	}
+	changed.Starts = append(slices.Clip(sc.Starts), s)
+	return r.result(&changed)
+}

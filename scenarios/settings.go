@@ -1,0 +1,225 @@
+package scenarios
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// The first part of a key that overrides another.
+const (
+	serviceScope = "service"
+	stepScope    = "step"
+)
+
+var setFlag = Pos{File: "--set"}
+
+func (s Setting) String() string { return s.Key + "=" + s.Value }
+
+// address is a design key taken apart. Scope and owner are empty for a plain key.
+type address struct {
+	scope, owner string
+	key          Key
+}
+
+func (a address) String() string {
+	if a.scope == "" {
+		return a.key.Name
+	}
+	return a.scope + "." + a.owner + "." + a.key.Name
+}
+
+func (k Key) fits(scope string) bool {
+	return scope == "" || scope == serviceScope && k.PerService || scope == stepScope && k.PerStep
+}
+
+func keyNames(scope string) []string {
+	fitting := slices.DeleteFunc(Keys(), func(k Key) bool { return !k.fits(scope) })
+	return each(fitting, func(k Key) string { return k.Name })
+}
+
+func (r *reader) address(text string, pos Pos) (a address, ok bool) {
+	parts := strings.Split(strings.TrimSpace(text), ".")
+	scope, scoped := spelled(parts[0], []string{serviceScope, stepScope})
+	switch {
+	case scoped && len(parts) == 3:
+		a.scope, a.owner = scope, parts[1]
+	case scoped || len(parts) > 1:
+		r.fail(pos, "unknown design key %q; an override is written service.NAME.KEY or step.NAME.KEY", clip(text))
+		return a, false
+	}
+	name := parts[len(parts)-1]
+	switch a.key, ok = keyNamed(name); {
+	case !ok && scoped:
+		r.unknown(pos, "design key", name, keyNames(a.scope))
+	case !ok:
+		r.unknown(pos, "design key", name, append(keyNames(""), horizonKey))
+	case !a.key.fits(a.scope):
+		r.fail(pos, "%s cannot be set for one %s, as only %s can", a.key.Name, a.scope, strings.Join(keyNames(a.scope), ", "))
+		return a, false
+	}
+	return a, ok
+}
+
+// setting reads one value of a design key, and gives both in their canonical spelling.
+func (r *reader) setting(n *node) (Setting, bool) {
+	if fold(n.key) == horizonKey {
+		return Setting{horizonKey, r.pause(n).String()}, true
+	}
+	a, ok := r.address(n.key, n.pos)
+	if !ok {
+		return Setting{}, false
+	}
+	// A reader of its own tells whether this value is bad, even if the same mistake is already known.
+	var d Design
+	own := newReader()
+	a.key.read(own, &d, n)
+	for m := range own.mistakes {
+		r.fail(m.Pos, "%s", m.Cause)
+	}
+	return Setting{a.String(), a.key.show(&d)}, len(own.mistakes) == 0
+}
+
+// ParseSetting reads key=value, and gives both in their canonical spelling. With checks the names in it against a model.
+func ParseSetting(text string) (Setting, error) {
+	r := newReader()
+	key, value, ok := strings.Cut(text, "=")
+	if !ok {
+		r.fail(setFlag, "%q is not key=value, as in dedup=none", clip(text))
+		return Setting{}, r.err()
+	}
+	s, _ := r.setting(textNode(strings.TrimSpace(key), unquoted(value), setFlag))
+	return s, r.err()
+}
+
+// unquoted drops the quotes of a value that was copied from a file to a flag.
+func unquoted(value string) string { return strings.Trim(strings.TrimSpace(value), `"'`) }
+
+// defaultDesign has every safeguard on.
+var defaultDesign = func() (d Design) {
+	for _, k := range designKeys {
+		k.read(newReader(), &d, textNode(k.Name, k.Default, Pos{}))
+	}
+	return d
+}()
+
+// seenBy is the design with the overrides of one service or step in place of the plain keys.
+func (d *Design) seenBy(a address) *Design {
+	view := *d
+	switch a.scope {
+	case serviceScope:
+		view.ServiceDesign = d.Service(a.owner)
+	case stepScope:
+		view.StepDesign = d.Step(a.owner)
+	}
+	return &view
+}
+
+// Get is the canonical value of a key such as dedup or service.stock.dedup, or "" if there is no such key.
+func (d *Design) Get(key string) string {
+	a, ok := newReader().address(key, Pos{})
+	if !ok {
+		return ""
+	}
+	return a.key.show(d.seenBy(a))
+}
+
+// overrides lists each place where a service or a step has its own copy of a key.
+func (d *Design) overrides(k Key) []address {
+	var scope string
+	var owners []string
+	switch {
+	case k.PerService:
+		scope, owners = serviceScope, slices.Sorted(maps.Keys(d.Services))
+	case k.PerStep:
+		scope, owners = stepScope, slices.Sorted(maps.Keys(d.Steps))
+	}
+	return each(owners, func(owner string) address { return address{scope, owner, k} })
+}
+
+func (d *Design) put(r *reader, a address, n *node) {
+	view := d.seenBy(a)
+	a.key.read(r, view, n)
+	switch a.scope {
+	case serviceScope:
+		d.Services = withEntry(d.Services, a.owner, view.ServiceDesign)
+	case stepScope:
+		d.Steps = withEntry(d.Steps, a.owner, view.StepDesign)
+	default:
+		*d = *view
+	}
+}
+
+// withEntry copies the map, since scenarios share theirs.
+func withEntry[V any](m map[string]V, key string, value V) map[string]V {
+	copied := map[string]V{}
+	maps.Copy(copied, m)
+	copied[key] = value
+	return copied
+}
+
+func (sc *Scenario) sets(key string) bool {
+	return slices.ContainsFunc(sc.Settings, func(s Setting) bool { return s.Key == key })
+}
+
+// apply lays a canonical setting over the design of a scenario that nobody else holds yet.
+func (r *reader) apply(sc *Scenario, s Setting, pos Pos) {
+	n := textNode(s.Key, s.Value, pos)
+	if s.Key == horizonKey {
+		sc.Horizon = r.pause(n)
+		return
+	}
+	a, _ := r.address(s.Key, pos)
+	switch {
+	case a.scope == serviceScope && !r.known(pos, "service", a.owner, sc.Model.ServiceNames()),
+		a.scope == stepScope && !r.known(pos, "step or handler", a.owner, sc.Model.StepNames()),
+		s.Key == orchestratorKey && !r.known(pos, "service", s.Value, append(sc.Model.ServiceNames(), Standalone)):
+		return
+	}
+	sc.Design.put(r, a, n)
+	if a.scope == "" {
+		for _, own := range sc.Design.overrides(a.key) {
+			if !sc.sets(own.String()) {
+				sc.Design.put(r, own, n)
+			}
+		}
+	}
+	others := slices.DeleteFunc(slices.Clone(sc.Settings), func(old Setting) bool { return old.Key == s.Key })
+	sc.Settings = append(others, s)
+}
+
+// With is a copy of the scenario with one more layer of design. A plain key leaves the overrides of services and steps alone.
+func (sc *Scenario) With(settings ...Setting) (*Scenario, error) {
+	r, changed := newReader(), *sc
+	for _, s := range settings {
+		if s, ok := r.setting(textNode(s.Key, s.Value, setFlag)); ok {
+			r.apply(&changed, s, setFlag)
+		}
+	}
+	return r.result(&changed)
+}
+
+func (r *reader) result(sc *Scenario) (*Scenario, error) {
+	if err := r.err(); err != nil {
+		return nil, err
+	}
+	return sc, nil
+}
+
+// Changed lists what sets the design apart from the default one, in the order of Keys.
+// That includes an override which gives one service or step the default back.
+func (sc *Scenario) Changed() []Setting {
+	var changed []Setting
+	for _, k := range designKeys {
+		plain := k.show(&sc.Design)
+		if plain != k.Default {
+			changed = append(changed, Setting{k.Name, plain})
+		}
+		for _, a := range sc.Design.overrides(k) {
+			if own := k.show(sc.Design.seenBy(a)); own != plain || own != k.Default && sc.sets(a.String()) {
+				changed = append(changed, Setting{a.String(), own})
+			}
+		}
+	}
+	return changed
+}
