@@ -17,7 +17,11 @@ type choice struct {
 func (r *reader) layer(n *node) []choice {
 	var layer []choice
 	seen := map[string]*node{}
-	for _, e := range flatten("", r.entries(n, "design")) {
+	entries := flatten("", r.entries(n, "design"))
+	if !r.fit(entries, MaxDesignKeys, "keys in one design") {
+		return nil
+	}
+	for _, e := range entries {
 		c := choice{listed: e.isList(), pos: e.pos}
 		switch {
 		case len(e.list()) == 0:
@@ -86,22 +90,28 @@ func (r *reader) expand(sc Scenario, design []choice) []*Scenario {
 			return nil
 		}
 	}
+	var lists []choice
+	for _, c := range design {
+		if c.listed {
+			lists = append(lists, c)
+		} else {
+			r.apply(&sc, Setting{c.key, c.values[0]}, c.pos)
+		}
+	}
 	all := make([]*Scenario, total)
 	for i := range all {
-		one, stride := sc, total
+		one, stride := sc.ownDesign(), total
 		var listed []string
-		for _, c := range design {
+		for _, c := range lists {
 			stride /= len(c.values)
 			s := Setting{c.key, c.values[i/stride%len(c.values)]}
-			r.apply(&one, s, c.pos)
-			if c.listed {
-				listed = append(listed, s.String())
-			}
+			r.apply(one, s, c.pos)
+			listed = append(listed, s.String())
 		}
 		if listed != nil {
 			one.Name += "[" + strings.Join(listed, ",") + "]"
 		}
-		all[i] = &one
+		all[i] = one
 	}
 	return all
 }

@@ -6,6 +6,10 @@ const (
 	MaxFileSize = 16 << 20
 	// MaxNesting counts tables and lists inside each other.
 	MaxNesting = 16
+	// MaxValues counts the values of one file, tables and lists too.
+	MaxValues = 1_000_000
+	// MaxDesignKeys holds for one design table, overrides included.
+	MaxDesignKeys = 500
 	// MaxName is in characters.
 	MaxName = 200
 	// MaxMistakes is where one reading stops reporting.

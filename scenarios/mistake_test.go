@@ -206,7 +206,9 @@ func TestLimits(t *testing.T) {
 		"a = " + strings.Repeat("[", 100) + strings.Repeat("]", 100):                                         "deeper than the limit of 16",
 		strings.Repeat("a.", 100) + "a = 1":                                                                  "deeper than the limit of 16",
 		repeat(2000, "k%d = 1\n"):                                                                            "limit of 1000 mistakes",
-		"# nothing":                                                                                          "no model, design or scenario",
+		"moves = [" + strings.Repeat("1,", MaxValues) + "]":                                                  "too many values",
+		"[design]\n" + repeat(501, "step.s%d.retries = 1\n"):                                                 "the limit is 500",
+		"# nothing": "no model, design or scenario",
 	} {
 		_, err := Parse("f.toml", []byte(text))
 		refused(t, err, want)

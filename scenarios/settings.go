@@ -150,19 +150,27 @@ func (d *Design) put(r *reader, a address, n *node) {
 	}
 }
 
-// withEntry copies the map, since scenarios share theirs.
 func withEntry[V any](m map[string]V, key string, value V) map[string]V {
-	copied := map[string]V{}
-	maps.Copy(copied, m)
-	copied[key] = value
-	return copied
+	if m == nil {
+		m = map[string]V{}
+	}
+	m[key] = value
+	return m
+}
+
+// ownDesign is a copy of the scenario whose design can be changed in place.
+func (sc *Scenario) ownDesign() *Scenario {
+	copied := *sc
+	copied.Settings = slices.Clone(sc.Settings)
+	copied.Design.Services, copied.Design.Steps = maps.Clone(sc.Design.Services), maps.Clone(sc.Design.Steps)
+	return &copied
 }
 
 func (sc *Scenario) sets(key string) bool {
 	return slices.ContainsFunc(sc.Settings, func(s Setting) bool { return s.Key == key })
 }
 
-// apply lays a canonical setting over the design of a scenario that nobody else holds yet.
+// apply lays a canonical setting over a design that no other scenario shares.
 func (r *reader) apply(sc *Scenario, s Setting, pos Pos) {
 	n := textNode(s.Key, s.Value, pos)
 	if s.Key == horizonKey {
@@ -184,19 +192,18 @@ func (r *reader) apply(sc *Scenario, s Setting, pos Pos) {
 			}
 		}
 	}
-	others := slices.DeleteFunc(slices.Clone(sc.Settings), func(old Setting) bool { return old.Key == s.Key })
-	sc.Settings = append(others, s)
+	sc.Settings = append(slices.DeleteFunc(sc.Settings, func(old Setting) bool { return old.Key == s.Key }), s)
 }
 
 // With is a copy of the scenario with one more layer of design. A plain key leaves the overrides of services and steps alone.
 func (sc *Scenario) With(settings ...Setting) (*Scenario, error) {
-	r, changed := newReader(), *sc
+	r, changed := newReader(), sc.ownDesign()
 	for _, s := range settings {
 		if s, ok := r.setting(textNode(s.Key, s.Value, setFlag)); ok {
-			r.apply(&changed, s, setFlag)
+			r.apply(changed, s, setFlag)
 		}
 	}
-	return r.result(&changed)
+	return r.result(changed)
 }
 
 func (r *reader) result(sc *Scenario) (*Scenario, error) {

@@ -3,6 +3,7 @@ package scenarios
 import (
 	"bytes"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -57,6 +58,7 @@ type treeBuilder struct {
 	*reader
 	source *source
 	parser unstable.Parser
+	values int
 }
 
 // tree parses a file. It gives nil if the file is not TOML.
@@ -74,23 +76,27 @@ func (r *reader) tree(path string, data []byte) *node {
 		} else {
 			current = b.header(root, e)
 		}
+		if b.values > MaxValues {
+			return nil
+		}
 	}
 	if err, ok := errors.AsType[*unstable.ParserError](b.parser.Error()); ok {
 		// The highlight is a slice of the text, so their capacities give its offset.
-		offset := min(cap(text)-cap(err.Highlight), len(text)-1)
-		r.fail(b.source.pos(offset), "this is not valid TOML: %s%s", err.Message, quoteHint(b.source.line(b.source.pos(offset).Line)))
+		pos := b.source.pos(min(cap(text)-cap(err.Highlight), len(text)-1))
+		r.fail(pos, "this is not valid TOML: %s%s", err.Message, quoteHint(b.source.line(pos.Line)))
 		return nil
 	}
 	return root
 }
 
+var bareText = regexp.MustCompile(`^[^"']*=\s*[0-9.]*\s*\pL`)
+
 // quoteHint names the usual causes of a syntax error.
 func quoteHint(line string) string {
-	_, value, assigns := strings.Cut(line, "=")
 	switch {
 	case strings.ContainsAny(line, "“”‘’"):
 		return `; use straight quotes (")`
-	case assigns && !strings.ContainsAny(value, `"'`) && strings.TrimSpace(value) != "":
+	case bareText.MatchString(line):
 		return `; text and durations need quotes, as in "5s"`
 	}
 	return ""
@@ -99,7 +105,9 @@ func quoteHint(line string) string {
 // add puts a new node in a table or a list. After a mistake the node belongs to nothing, so that reading can go on.
 func (b *treeBuilder) add(parent *node, kind unstable.Kind, key string, pos Pos) *node {
 	n := &node{kind: kind, key: key, pos: pos, textPos: pos, depth: parent.depth + 1}
+	b.values++
 	switch earlier := parent.byKey[key]; {
+	case !b.within(pos, b.values, MaxValues, "values in one file"):
 	case n.depth > MaxNesting:
 		b.fail(pos, "tables and lists are nested deeper than the limit of %d", MaxNesting)
 	case earlier != nil:
@@ -174,11 +182,11 @@ func (b *treeBuilder) value(parent *node, key string, pos Pos, v *unstable.Node)
 	switch v.Kind {
 	case unstable.InlineTable:
 		n.kind = unstable.Table
-		for items := v.Children(); items.Next(); {
+		for items := v.Children(); b.values <= MaxValues && items.Next(); {
 			b.assign(n, items.Node())
 		}
 	case unstable.Array:
-		for items := v.Children(); items.Next(); {
+		for items := v.Children(); b.values <= MaxValues && items.Next(); {
 			b.value(n, key, pos, items.Node())
 		}
 	case unstable.String:
