@@ -1,0 +1,158 @@
+package store
+
+/*
+#cgo noescape sg_run
+#cgo nocallback sg_run
+#include "sqlite.h"
+*/
+import "C"
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"unsafe"
+
+	_ "github.com/mattn/go-sqlite3" // Compiles SQLite in. Its database/sql layer would cost more than the SQL.
+)
+
+// conn is one SQLite connection, for one goroutine at a time.
+type conn struct {
+	c      *C.conn
+	cached map[string]stmt
+}
+
+type stmt struct{ p *C.sqlite3_stmt }
+
+var configure = sync.OnceFunc(func() { C.sg_configure() })
+
+func connect(path string) (*conn, *Error) {
+	configure()
+	c := &conn{c: (*C.conn)(C.calloc(1, C.sizeof_conn)), cached: map[string]stmt{}}
+	c.c.budget, c.c.max_memory, c.c.max_output = MaxWork, MaxMemory, MaxOutput
+	name := C.CString(path)
+	defer C.free(unsafe.Pointer(name))
+	// One more column than users get, for the rowid.
+	if rc := C.sg_open(c.c, name, MaxValue, MaxColumns+1); rc != 0 {
+		defer c.close()
+		return nil, c.failure(rc)
+	}
+	return c, nil
+}
+
+func (c *conn) close() { C.sg_close(c.c) }
+
+// prepare compiles the first statement of sql and says how many bytes that was. Blank SQL gives the zero stmt.
+func (c *conn) prepare(sql string, r rights, recording bool) (s stmt, used int, err *Error) {
+	var n C.int
+	if rc := C.sg_prepare(c.c, chars(sql), C.int(len(sql)), C.int(r), flag(recording), &s.p, &n); rc != 0 {
+		err = c.failure(rc)
+		err.Offset = max(0, int(C.sqlite3_error_offset(c.c.db)))
+	}
+	return s, int(n), err
+}
+
+func (c *conn) run(s stmt, args Row, r rights) *Error {
+	if rc := C.sg_run(c.c, s.p, chars(string(args)), C.size_t(len(args)), C.int(r)); rc != 0 {
+		return c.failure(rc)
+	}
+	return nil
+}
+
+// The results of the last statement. The rows and the log are C's memory, and last until the next.
+func (c *conn) rows() Row     { return view(&c.c.rows) }
+func (c *conn) firstRow() Row { return c.rows()[:c.c.first_len] }
+func (c *conn) log() Row      { return view(&c.c.log) }
+func (c *conn) truth() bool   { return c.c.truth != 0 }
+func (c *conn) matched() bool { return c.c.matched != 0 }
+
+func (c *conn) setClock(now int64, seed uint64) {
+	c.c.now, c.c.random = C.int64_t(now), C.uint64_t(seed)
+}
+func (c *conn) setBudget(work int64) { c.c.budget = C.int64_t(work) }
+func (c *conn) forgetRowid()         { C.sqlite3_set_last_insert_rowid(c.c.db, 0) }
+func (c *conn) inTransaction() bool  { return C.sqlite3_get_autocommit(c.c.db) == 0 }
+func (c *conn) brokenKeys() bool     { return C.sg_broken_keys(c.c) != 0 }
+
+// enforce switches users' triggers and foreign keys on or off.
+func (c *conn) enforce(on bool) { C.sg_enforce(c.c, flag(on)) }
+
+func (c *conn) copyTo(to *conn) *Error {
+	if rc := C.sg_backup(c.c, to.c); rc != 0 {
+		return to.failure(rc)
+	}
+	return nil
+}
+
+// pump runs insert, a statement of c, on each row of another connection's query.
+func (c *conn) pump(query, insert stmt) (int64, *Error) {
+	var count C.int64_t
+	if rc := C.sg_pump(query.p, insert.p, &count); rc != 0 {
+		return 0, c.failure(rc)
+	}
+	return int64(count), nil
+}
+
+func (c *conn) collation(table, column string) string {
+	t, col := C.CString(table), C.CString(column)
+	defer C.free(unsafe.Pointer(t))
+	defer C.free(unsafe.Pointer(col))
+	var name *C.char
+	C.sqlite3_table_column_metadata(c.c.db, nil, t, col, nil, &name, nil, nil, nil)
+	return C.GoString(name)
+}
+
+func (c *conn) failure(rc C.int) *Error {
+	const noMemory, interrupted, full, tooBig, constraint = 7, 9, 13, 18, 19
+	limit := func(format string, n int) *Error { return &Error{Message: fmt.Sprintf(format, n), Limit: true} }
+	switch {
+	case c.c.denied != 0:
+		return &Error{Message: denial}
+	case rc == interrupted:
+		return limit("this SQL does not end, or needs more than the limit of %d million steps", int(c.c.budget/1e6))
+	case rc == noMemory:
+		return limit("this SQL needs more than the limit of %d MB of memory", MaxMemory>>20)
+	case rc == full:
+		return limit("the database is larger than the limit of %d GB", MaxDatabase>>30)
+	case rc == tooBig:
+		return limit(fmt.Sprintf("this SQL is past the limit of %d MB for a value, or %%d MB for a statement's rows", MaxValue>>20), MaxOutput>>20)
+	}
+	return &Error{Message: C.GoString(C.sqlite3_errmsg(c.c.db)), constraint: rc == constraint}
+}
+
+func (s stmt) blank() bool    { return s.p == nil }
+func (s stmt) close()         { C.sqlite3_finalize(s.p) }
+func (s stmt) readOnly() bool { return C.sqlite3_stmt_readonly(s.p) != 0 }
+
+func (s stmt) columns() []string {
+	names := make([]string, C.sqlite3_column_count(s.p))
+	for i := range names {
+		names[i] = C.GoString(C.sqlite3_column_name(s.p, C.int(i)))
+	}
+	return names
+}
+
+// parameters are spelt as in the SQL, with their colon. A bare ? has no name.
+func (s stmt) parameters() []string {
+	names := make([]string, C.sqlite3_bind_parameter_count(s.p))
+	for i := range names {
+		names[i] = C.GoString(C.sqlite3_bind_parameter_name(s.p, C.int(i+1)))
+	}
+	return names
+}
+
+func view(b *C.buffer) Row { return Row(unsafe.String((*byte)(unsafe.Pointer(b.bytes)), b.len)) }
+
+// borrow reads scratch bytes as a row, which must not outlive them.
+func borrow(b []byte) Row { return Row(unsafe.String(unsafe.SliceData(b), len(b))) }
+
+func (r Row) clone() Row { return Row(strings.Clone(string(r))) }
+
+func chars(s string) *C.char { return (*C.char)(unsafe.Pointer(unsafe.StringData(s))) }
+
+func flag(on bool) C.int {
+	if on {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,225 @@
+package store
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// State names a database's contents. It also knows the way there, so any DB of its schema can reach it.
+type State struct {
+	// Hash is the same for the same rows, however they came about. It is zero for the first state.
+	Hash Hash
+
+	parent *State
+	depth  int
+	tx     *Tx
+	args   Args
+	// sequences is the part of Hash that stands for the AUTOINCREMENT counters.
+	sequences Hash
+	changes   []Change
+}
+
+// DB is one live copy of a schema, for one goroutine. It holds one state at a time, and moves by savepoints.
+type DB struct {
+	Schema *Schema
+
+	conn     *conn
+	prepared []stmt
+	// root is the committed state. Savepoint i was opened before path[i].
+	root *State
+	path []*State
+	// spare says that one more savepoint is open, with nothing after it.
+	spare      bool
+	savepoints [][2]stmt
+	commit     stmt
+	memo       map[question]*Result
+	scratch    []byte
+	// follower is told of the changes that are kept, once a mirror has copied a table.
+	follower func([]Change)
+}
+
+type question struct {
+	state Hash
+	tx    *Tx
+	args  Args
+}
+
+// Open makes a database in the schema's first state.
+func (s *Schema) Open() (*DB, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.open(s.origin, &State{})
+}
+
+// Copy makes another database in the committed state.
+func (db *DB) Copy() (*DB, error) {
+	if err := db.settle(db.root); err != nil {
+		return nil, err
+	}
+	return db.Schema.open(db.conn, &State{Hash: db.root.Hash, sequences: db.root.sequences})
+}
+
+func (s *Schema) open(from *conn, root *State) (*DB, error) {
+	c, err := openMemory()
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{Schema: s, conn: c, root: root}
+	if err = from.copyTo(c); err == nil {
+		err = s.watch(c)
+	}
+	if err == nil {
+		db.commit, err = c.statement("COMMIT", trusted)
+	}
+	if err == nil && s.hasSequences {
+		root.sequences, err = db.sequences()
+	}
+	if err != nil {
+		c.close()
+		return nil, err
+	}
+	return db, nil
+}
+
+// Close frees the database.
+func (db *DB) Close() { db.conn.close() }
+
+// Root is the committed state.
+func (db *DB) Root() *State { return db.root }
+
+// Remember makes the database answer a repeated question from memory, and keep every state within reach.
+func (db *DB) Remember() { db.memo = map[question]*Result{} }
+
+// Keep commits a state. Unless the database remembers, the states before it are then out of reach.
+func (db *DB) Keep(s *State) error {
+	if db.memo != nil || s == db.root {
+		return nil
+	}
+	if err := db.settle(s); err != nil {
+		return err
+	}
+	return nil
+}
+
+// settle commits s, and leaves no transaction open.
+func (db *DB) settle(s *State) *Error {
+	if err := db.seek(s); err != nil {
+		return err
+	}
+	if len(db.path) > 0 || db.spare {
+		if err := db.conn.run(db.commit, "", trusted); err != nil {
+			return err
+		}
+	}
+	for _, step := range db.path {
+		if db.follower != nil {
+			db.follower(step.changes)
+		}
+	}
+	clear(db.path)
+	db.root, db.path, db.spare = s, db.path[:0], false
+	s.parent, s.changes = nil, nil
+	return nil
+}
+
+// seek brings the connection to s: back to where their ways part, and forward from there.
+func (db *DB) seek(s *State) *Error {
+	if n := len(db.path); n > 0 && db.path[n-1].Hash == s.Hash {
+		return nil
+	}
+	var ahead []*State
+	keep := 0
+	for ; s.Hash != db.root.Hash; s = s.parent {
+		if i := s.depth - db.root.depth; i > 0 && i <= len(db.path) && db.path[i-1].Hash == s.Hash {
+			keep = i
+			break
+		}
+		if s.parent == nil {
+			return &Error{Message: "internal error: a database was asked for a state that it has left behind"}
+		}
+		ahead = append(ahead, s)
+	}
+	if keep < len(db.path) {
+		if err := db.rollback(keep); err != nil {
+			return err
+		}
+	}
+	for _, next := range slices.Backward(ahead) {
+		if _, err := db.execute(next.parent, next.tx, next.args); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (db *DB) savepoint() *Error {
+	if db.spare {
+		return nil
+	}
+	i := len(db.path)
+	if i == len(db.savepoints) {
+		var pair [2]stmt
+		for j, verb := range [...]string{"SAVEPOINT", "ROLLBACK TO"} {
+			var err *Error
+			if pair[j], err = db.conn.statement(fmt.Sprintf("%s s%d", verb, i), trusted); err != nil {
+				return err
+			}
+		}
+		db.savepoints = append(db.savepoints, pair)
+	}
+	db.spare = true
+	return db.conn.run(db.savepoints[i][0], "", trusted)
+}
+
+// rollback undoes path[i] and all after it.
+func (db *DB) rollback(i int) *Error {
+	// OR ROLLBACK, RAISE(ROLLBACK) and an interrupt take every savepoint with them.
+	if !db.conn.inTransaction() {
+		db.path, db.spare = db.path[:0], false
+		return nil
+	}
+	db.path, db.spare = db.path[:i], true
+	return db.conn.run(db.savepoints[i][1], "", trusted)
+}
+
+func (db *DB) sequences() (Hash, *Error) {
+	err := db.conn.exec("SELECT name, seq FROM sqlite_sequence ORDER BY name", "")
+	return HashOf(db.conn.rows()), err
+}
+
+// Rows is what a table holds in a state.
+func (db *DB) Rows(s *State, t *Table) ([]Row, error) {
+	if err := db.seek(s); err != nil {
+		return nil, err
+	}
+	rows, err := db.rows(t)
+	if err != nil {
+		return nil, err
+	}
+	return rows, nil
+}
+
+func (db *DB) rows(t *Table) ([]Row, *Error) {
+	values, err := db.conn.query(t.selectAll(), "", queryRights, math.MaxInt)
+	rows := make([]Row, len(values))
+	for i, row := range values {
+		rows[i] = RowOf(row...)
+	}
+	return rows, err
+}
+
+// Decides says whether the row of a change decides a SELECT in state s: whether its result would be another without that row,
+// or with the row as it was before the change.
+func (db *DB) Decides(s *State, selection *Statement, args Args, c Change) bool {
+	actual, err := db.Run(s, selection.Alone, args)
+	alters := func(patch *Tx, row Row) bool {
+		patched, err := db.Run(s, patch, Args{Values: row})
+		if err != nil || patched.Next.Hash == s.Hash {
+			return false
+		}
+		res, err := db.Run(patched.Next, selection.Alone, args)
+		return err != nil || res.Replies[0].All != actual.Replies[0].All
+	}
+	return err == nil && (alters(c.Table.remove, c.Row()) || c.Old != "" && alters(c.Table.put, c.Old))
+}

@@ -1,0 +1,132 @@
+package store
+
+import (
+	"fmt"
+	"strings"
+)
+
+// rights is what a piece of SQL may do. The values are those of sqlite.h.
+type rights int
+
+const (
+	trusted rights = iota
+	schemaRights
+	transactionRights
+	queryRights
+)
+
+const denial = "this SQL is not allowed here: a schema or setup may create, alter and fill tables; a step may select, insert, update " +
+	"and delete; a query only selects; and ATTACH, VACUUM, PRAGMA, BEGIN, COMMIT, TEMP or virtual tables and load_extension are never allowed"
+
+// Small pages make a savepoint cheap.
+const pageSize = 1024
+
+// openMemory opens an empty database that never touches a file, not even to sort.
+func openMemory() (*conn, *Error) {
+	c, err := connect(":memory:")
+	if err != nil {
+		return nil, err
+	}
+	settings := fmt.Sprintf("PRAGMA page_size=%d; PRAGMA max_page_count=%d; PRAGMA temp_store=MEMORY; PRAGMA foreign_keys=ON",
+		pageSize, MaxDatabase/pageSize)
+	if err := c.script(settings, trusted); err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// each compiles the statements of sql one by one, since each may need the last to have run.
+func (c *conn) each(sql string, r rights, recording bool, use func(s stmt, text string, offset int) *Error) *Error {
+	if r != trusted {
+		if err := screen(sql); err != nil {
+			return err
+		}
+	}
+	for offset := 0; ; {
+		offset += leadingBlank(sql[offset:])
+		if offset == len(sql) {
+			return nil
+		}
+		s, used, err := c.prepare(sql[offset:], r, recording)
+		if err == nil && !s.blank() {
+			err = use(s, sql[offset:offset+used], offset)
+			s.close()
+		}
+		if err != nil {
+			return err.at(0, offset)
+		}
+		offset += used
+	}
+}
+
+// screen refuses what the authorizer would see too late, or not at all.
+func screen(sql string) *Error {
+	if i := strings.IndexByte(sql, 0); i >= 0 {
+		return &Error{Message: "SQL cannot hold a NUL character", Offset: i}
+	}
+	first := true
+	for t := range scan(sql) {
+		if first && t.is("VACUUM", "EXPLAIN") {
+			return &Error{Message: denial, Offset: t.offset}
+		}
+		if strings.HasPrefix(t.name(), ownPrefix) {
+			return &Error{Message: "names that begin with " + ownPrefix + " are reserved", Offset: t.offset}
+		}
+		first = t.is(";")
+	}
+	return nil
+}
+
+func (c *conn) script(sql string, r rights) *Error {
+	return c.each(sql, r, false, func(s stmt, _ string, _ int) *Error {
+		if names := s.parameters(); len(names) > 0 {
+			return &Error{Message: fmt.Sprintf("the variable %s means nothing outside a step or handler", names[0])}
+		}
+		return c.run(s, "", r)
+	})
+}
+
+// statement compiles sql once for the life of the connection.
+func (c *conn) statement(sql string, r rights) (stmt, *Error) {
+	if s, ok := c.cached[sql]; ok {
+		return s, nil
+	}
+	s, _, err := c.prepare(sql, r, false)
+	if err == nil {
+		c.cached[sql] = s
+	}
+	return s, err
+}
+
+// exec runs one statement of this package's own.
+func (c *conn) exec(sql string, args Row) *Error {
+	s, err := c.statement(sql, trusted)
+	if err != nil {
+		return err
+	}
+	return c.run(s, args, trusted)
+}
+
+// query runs one statement and decodes up to limit of its rows.
+func (c *conn) query(sql string, args Row, r rights, limit int) ([][]Value, *Error) {
+	s, err := c.statement(sql, r)
+	if err == nil {
+		err = c.run(s, args, r)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var rows [][]Value
+	width := len(s.columns())
+	for rest := c.rows(); rest != "" && len(rows) < limit; {
+		var row Row
+		row, rest = rest.cut(width)
+		rows = append(rows, row.clone().Values())
+	}
+	return rows, nil
+}
+
+func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+func placeholders(n int) string { return strings.TrimSuffix(strings.Repeat("?,", n), ",") }

@@ -1,0 +1,222 @@
+package store
+
+import "slices"
+
+// maxRemembered bounds the answers that one database keeps. Past it, it starts afresh.
+const maxRemembered = 1 << 18
+
+// Run tries a transaction in state s. Nothing is committed: the caller goes on from Result.Next, or does not.
+// The error is an *Error.
+func (db *DB) Run(s *State, tx *Tx, args Args) (*Result, error) {
+	q := question{s.Hash, tx, args}
+	if res, ok := db.memo[q]; ok {
+		return res, nil
+	}
+	if err := db.seek(s); err != nil {
+		return nil, err
+	}
+	res, err := db.execute(s, tx, args)
+	if err != nil {
+		return nil, err
+	}
+	if db.memo != nil {
+		if len(db.memo) >= maxRemembered {
+			clear(db.memo)
+		}
+		db.memo[q] = res
+	}
+	return res, nil
+}
+
+// execute runs a transaction on the connection, which holds s.
+func (db *DB) execute(s *State, tx *Tx, args Args) (*Result, *Error) {
+	if tx.Writes {
+		if err := db.savepoint(); err != nil {
+			return nil, err
+		}
+	}
+	if tx.raw && (db.Schema.hasTriggers || db.Schema.Linked) {
+		db.conn.enforce(false)
+		defer db.conn.enforce(true)
+	}
+	db.conn.setClock(args.Now, args.Seed)
+	if tx.rowid {
+		db.conn.forgetRowid()
+	}
+	res := &Result{Next: s, tx: tx, Replies: make([]Reply, len(tx.Statements))}
+	err := db.statements(tx, args, res)
+	if err == nil && tx.Writes {
+		err = db.advance(s, args, res)
+	}
+	if err == nil {
+		return res, nil
+	}
+	if tx.Writes {
+		if err := db.rollback(len(db.path)); err != nil {
+			return nil, err
+		}
+	}
+	if err.constraint {
+		return &Result{Next: s, tx: tx, Refusal: err.Message}, nil
+	}
+	return nil, err
+}
+
+func (db *DB) statements(tx *Tx, args Args, res *Result) *Error {
+	for i, st := range tx.Statements {
+		db.scratch = db.scratch[:0]
+		for _, from := range st.sources {
+			row := args.Values
+			if from.statement >= 0 {
+				row = res.Replies[from.statement].First
+			}
+			db.scratch = Append(db.scratch, row.At(from.index))
+		}
+		reply := &res.Replies[i]
+		if err := db.statement(st, borrow(db.scratch), reply); err != nil {
+			return err.at(st.Part, st.Offset)
+		}
+		if res.Changes == nil {
+			res.Changes = slices.Clip(reply.Changes)
+		} else {
+			res.Changes = append(res.Changes, reply.Changes...)
+		}
+	}
+	if db.Schema.Linked && tx.Writes && db.conn.brokenKeys() {
+		return &Error{Message: "FOREIGN KEY constraint failed", constraint: true}
+	}
+	return nil
+}
+
+func (db *DB) statement(st *Statement, args Row, reply *Reply) (err *Error) {
+	if st.id >= len(db.prepared) {
+		db.prepared = append(db.prepared, make([]stmt, st.id+1-len(db.prepared))...)
+	}
+	if db.prepared[st.id].blank() {
+		if db.prepared[st.id], _, err = db.conn.prepare(st.sql, transactionRights, false); err != nil {
+			return err
+		}
+	}
+	var before [][]Row
+	if st.blind {
+		if before, err = db.written(st); err != nil {
+			return err
+		}
+	}
+	c := db.conn
+	if err := c.run(db.prepared[st.id], args, transactionRights); err != nil {
+		return err
+	}
+	if st.Guard && !c.truth() {
+		return &Error{Message: FalseGuard, constraint: true}
+	}
+	if rows := c.rows(); rows != "" {
+		reply.First, reply.All = c.firstRow().clone(), HashOf(rows)
+	}
+	if st.Verb == Select {
+		reply.Args = args.clone()
+		return nil
+	}
+	reply.Changes = db.Schema.decodeChanges(c.log().clone())
+	reply.Matched = c.matched() || len(reply.Changes) > 0
+	if st.blind {
+		return db.addReplaced(st, before, reply)
+	}
+	return nil
+}
+
+func (s *Schema) decodeChanges(log Row) []Change {
+	var changes []Change
+	for log != "" {
+		var table, old, fresh Value
+		table, log = log.Next()
+		old, log = log.Next()
+		fresh, log = log.Next()
+		c := Change{s.Tables[table.Int()], Row(old[headLen:]), Row(fresh[headLen:])}
+		// A row with a new key is another row.
+		if c.Updates() && c.Table.KeyOf(c.Old) != c.Table.KeyOf(c.New) {
+			changes = append(changes, Change{c.Table, c.Old, ""})
+			c.Old = ""
+		}
+		changes = append(changes, c)
+	}
+	return changes
+}
+
+// written is the rows of each table that a statement may delete from.
+func (db *DB) written(st *Statement) ([][]Row, *Error) {
+	tables := make([][]Row, len(st.Access))
+	for i := range st.Access {
+		if st.Access[i].Deletes {
+			var err *Error
+			if tables[i], err = db.rows(db.Schema.Tables[i]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return tables, nil
+}
+
+// addReplaced finds the rows that are gone although no trigger saw them go.
+func (db *DB) addReplaced(st *Statement, before [][]Row, reply *Reply) *Error {
+	after, err := db.written(st)
+	if err != nil {
+		return err
+	}
+	var gone []Change
+	for i, rows := range before {
+		t, balance := db.Schema.Tables[i], map[Row]int{}
+		for _, c := range reply.Changes {
+			if c.Table == t && st.Access[i].Deletes {
+				balance[c.Old]--
+				rows = append(rows, c.New)
+			}
+		}
+		for _, row := range after[i] {
+			balance[row]--
+		}
+		for _, row := range rows {
+			if balance[row]++; balance[row] > 0 && row != "" {
+				gone = append(gone, Change{t, row, ""})
+			}
+		}
+	}
+	reply.Changes = append(gone, reply.Changes...)
+	return nil
+}
+
+// advance names the state that a transaction has left behind.
+func (db *DB) advance(s *State, args Args, res *Result) *Error {
+	next := &State{Hash: s.Hash, parent: s, depth: s.depth + 1, tx: res.tx, args: args, sequences: s.sequences, changes: res.Changes}
+	var values Hash
+	for _, c := range res.Changes {
+		if c.Old != "" {
+			h := c.Table.content(c.Old, false)
+			values, next.Hash = values.Minus(h), next.Hash.Minus(placed(h, c.Old))
+		}
+		if c.New != "" {
+			h := c.Table.content(c.New, false)
+			values, next.Hash = values.Plus(h), next.Hash.Plus(placed(h, c.New))
+		}
+	}
+	if db.Schema.hasSequences {
+		var err *Error
+		if next.sequences, err = db.sequences(); err != nil {
+			return err
+		}
+		next.Hash = next.Hash.Minus(s.sequences).Plus(next.sequences)
+	}
+	if next.Hash != s.Hash {
+		res.Next, res.Altered = next, values != Hash{}
+		db.path, db.spare = append(db.path, next), false
+	}
+	return nil
+}
+
+// placed adds the rowid to a row's hash, since SQL can see the order of rows.
+func placed(content Hash, row Row) Hash {
+	if rowid, _ := row.Next(); rowid.Kind() == Integer {
+		return content.Mix(uint64(rowid.Int())).Mix(0)
+	}
+	return content.Mix(0)
+}

@@ -1,0 +1,86 @@
+package store
+
+import "slices"
+
+// Args is all that a transaction takes besides the data.
+type Args struct {
+	// Values has one value for each of the transaction's Params.
+	Values Row
+	// Now is the milliseconds on the clock, and Seed throws the dice. Leave them zero unless the transaction asks.
+	Now  int64
+	Seed uint64
+}
+
+// Result is what a transaction did. It is shared, so nobody changes it.
+type Result struct {
+	Next *State
+	// Refusal is the constraint that failed, or FalseGuard. A refused transaction has changed nothing.
+	Refusal string
+	// Altered says that some stored value is not what it was.
+	Altered bool
+	// Changes has every row that was written, even to the values that it had.
+	Changes []Change
+	// Replies has an entry for each statement, unless the transaction was refused.
+	Replies []Reply
+
+	tx *Tx
+}
+
+// FalseGuard is the Refusal of a transaction whose guard did not hold.
+const FalseGuard = "its `require` is not met"
+
+// Reply is what one statement did.
+type Reply struct {
+	// First is its first row, and All the hash of all of them.
+	First Row
+	All   Hash
+	// Args is the values that a Select took.
+	Args Row
+	// Matched says that a write met a row.
+	Matched bool
+	Changes []Change
+}
+
+// Refused says whether a guard or a constraint said no.
+func (r *Result) Refused() bool { return r.Refusal != "" }
+
+// Output is the value of the transaction's i-th output.
+func (r *Result) Output(i int) Value {
+	from := r.tx.outputs[i]
+	return r.Replies[from.statement].First.At(from.index)
+}
+
+// Copied is the hash of the rows that statement i inserted, leaving aside the numbers that SQLite gave them.
+func (r *Result) Copied(i int) Hash {
+	var sum Hash
+	for _, c := range r.Replies[i].Changes {
+		if c.New != "" {
+			sum = sum.Plus(c.Table.content(c.New, r.tx.Statements[i].numbered))
+		}
+	}
+	return sum
+}
+
+// Effect is the hash of the net change, leaving aside the numbers that SQLite gave to new rows.
+func (r *Result) Effect() Hash {
+	var sum Hash
+	for i, reply := range r.Replies {
+		for _, c := range reply.Changes {
+			numbered := r.tx.Statements[i].numbered || c.Old != ""
+			sum = sum.Plus(c.Table.content(c.New, numbered)).Minus(c.Table.content(c.Old, numbered))
+		}
+	}
+	return sum
+}
+
+// content hashes a row without its rowid, and if it is numbered without the column that holds it.
+func (t *Table) content(row Row, numbered bool) Hash {
+	if row == "" {
+		return Hash{}
+	}
+	cells := row.Cells()
+	if numbered && t.serial >= 0 {
+		cells = RowOf(slices.Delete(cells.Values(), t.serial, t.serial+1)...)
+	}
+	return HashOf(cells).Mix(uint64(t.Index))
+}

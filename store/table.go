@@ -1,0 +1,202 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Table is a table or view of a service. Its rows hold the rowid (NULL where there is none) and then every column.
+type Table struct {
+	Schema  *Schema
+	Index   int
+	Name    string
+	Columns []string
+	View    bool
+	// Key is the columns of the primary key. Without one, the rowid tells rows apart.
+	Key []int
+	// Entangled are the columns whose values can decide, through a unique index or a generated column, what another write does.
+	Entangled Columns
+
+	// rowid is a name for the rowid that no column has taken, or NULL.
+	rowid string
+	// serial is the column that is the rowid, or -1.
+	serial    int
+	generated Columns
+	// types holds each column's type and collation, and indexes the columns of each index, as SQL.
+	types, indexes []string
+	remove, put    *Tx
+}
+
+// Columns is a set of one table's columns.
+type Columns [4]uint64
+
+// AllColumns is every column, and the row itself.
+var AllColumns = Columns{^uint64(0), ^uint64(0), ^uint64(0), ^uint64(0)}
+
+// Add puts column i in the set.
+func (c *Columns) Add(i int) { c[i/64] |= 1 << (i % 64) }
+
+// Has says whether column i is in the set.
+func (c Columns) Has(i int) bool { return c[i/64]&(1<<(i%64)) != 0 }
+
+// Any says whether the set has a member.
+func (c Columns) Any() bool { return c != Columns{} }
+
+// And is the intersection.
+func (c Columns) And(o Columns) Columns {
+	return Columns{c[0] & o[0], c[1] & o[1], c[2] & o[2], c[3] & o[3]}
+}
+
+// Or is the union.
+func (c Columns) Or(o Columns) Columns {
+	return Columns{c[0] | o[0], c[1] | o[1], c[2] | o[2], c[3] | o[3]}
+}
+
+// Without is the difference.
+func (c Columns) Without(o Columns) Columns { return c.And(Columns{^o[0], ^o[1], ^o[2], ^o[3]}) }
+
+func (t *Table) String() string { return t.Schema.Name + "." + t.Name }
+
+func (t *Table) column(name string) int {
+	return slices.IndexFunc(t.Columns, func(c string) bool { return strings.EqualFold(c, name) })
+}
+
+// Cells is a row of a table without its rowid.
+func (r Row) Cells() Row {
+	_, cells := r.Next()
+	return cells
+}
+
+// KeyOf is what tells the row from the table's others.
+func (t *Table) KeyOf(row Row) Row {
+	switch len(t.Key) {
+	case 0:
+		return Row(row.At(0))
+	case 1:
+		return Row(row.At(t.Key[0] + 1))
+	}
+	var key []byte
+	for _, i := range t.Key {
+		key = Append(key, row.At(i+1))
+	}
+	return Row(key)
+}
+
+// DescribeKey names a row in a sentence: bank.accounts (id = 'a').
+func (t *Table) DescribeKey(key Row) string {
+	if len(t.Key) == 0 {
+		return fmt.Sprintf("%s (row %s)", t, key.At(0))
+	}
+	return fmt.Sprintf("%s (%s)", t, Describe(t.names(t.Key), key.Values()))
+}
+
+func (t *Table) names(columns []int) []string {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = t.Columns[c]
+	}
+	return names
+}
+
+// fields lists the rowid and the columns as SQL, each with a prefix such as "new.".
+func (t *Table) fields(prefix string) string {
+	list := []string{prefix + t.rowid}
+	if t.rowid == "NULL" {
+		list[0] = t.rowid
+	}
+	for _, c := range t.Columns {
+		list = append(list, prefix+quote(c))
+	}
+	return strings.Join(list, ", ")
+}
+
+func (t *Table) selectAll() string {
+	return fmt.Sprintf("SELECT %s FROM main.%s", t.fields(""), quote(t.Name))
+}
+
+// insert is SQL that takes a whole row and stores it in the table called into, all but the columns left out.
+func (t *Table) insert(into string, leftOut Columns) string {
+	var names, values []string
+	if t.rowid != "NULL" {
+		names, values = []string{t.rowid}, []string{"?1"}
+	}
+	for i, c := range t.Columns {
+		if !leftOut.Has(i) {
+			names, values = append(names, quote(c)), append(values, fmt.Sprint("?", i+2))
+		}
+	}
+	// The last condition makes the statement take every value, even one that it leaves out.
+	return fmt.Sprintf("INSERT OR REPLACE INTO %s (%s) SELECT %s WHERE 1 OR ?%d",
+		quote(into), strings.Join(names, ", "), strings.Join(values, ", "), len(t.Columns)+1)
+}
+
+// delete is SQL that takes a whole row and removes it from the table called from. It finds the row by rowid if asked and able.
+func (t *Table) delete(from string, byRowid bool) string {
+	terms := []string{t.rowid + " = ?1"}
+	if len(t.Key) > 0 && (!byRowid || t.rowid == "NULL") {
+		terms = nil
+		for _, i := range t.Key {
+			terms = append(terms, fmt.Sprintf("%s IS ?%d", quote(t.Columns[i]), i+2))
+		}
+	}
+	return fmt.Sprintf("DELETE FROM %s WHERE %s AND (1 OR ?%d)", quote(from), strings.Join(terms, " AND "), len(t.Columns)+1)
+}
+
+// Change is one row inserted (no Old), updated or deleted (no New).
+type Change struct {
+	Table    *Table
+	Old, New Row
+}
+
+// Row is the row after the change, or the one that it deleted.
+func (c Change) Row() Row {
+	if c.New == "" {
+		return c.Old
+	}
+	return c.New
+}
+
+// Key tells the changed row from the table's others.
+func (c Change) Key() Row { return c.Table.KeyOf(c.Row()) }
+
+// Updates says that the row was there before, and still is.
+func (c Change) Updates() bool { return c.Old != "" && c.New != "" }
+
+// Columns is the cells whose values differ: all of them, if the row came or went.
+func (c Change) Columns() Columns {
+	if !c.Updates() {
+		return AllColumns
+	}
+	var changed Columns
+	for i, was, is := 0, c.Old.Cells(), c.New.Cells(); was != ""; i++ {
+		var a, b Value
+		a, was = was.Next()
+		if b, is = is.Next(); a != b {
+			changed.Add(i)
+		}
+	}
+	return changed
+}
+
+// String tells the change: stock.items (sku = 'book'): available 10 to 9.
+func (c Change) String() string {
+	t := c.Table
+	switch {
+	case c.Old == "":
+		return fmt.Sprintf("added (%s) to %s", Describe(t.Columns, c.New.Cells().Values()), t)
+	case c.New == "":
+		return fmt.Sprintf("deleted (%s) from %s", Describe(t.Columns, c.Old.Cells().Values()), t)
+	}
+	var cells []string
+	changed := c.Columns()
+	for i, name := range t.Columns {
+		if changed.Has(i) {
+			cells = append(cells, fmt.Sprintf("%s from %s to %s", name, c.Old.At(i+1).Literal(), c.New.At(i+1).Literal()))
+		}
+	}
+	if cells == nil {
+		return "left " + t.DescribeKey(c.Key()) + " as it was"
+	}
+	return fmt.Sprintf("changed %s in %s", strings.Join(cells, " and "), t.DescribeKey(c.Key()))
+}

@@ -1,0 +1,44 @@
+package store
+
+import "strings"
+
+// traits is what SQL needs beyond its tables and variables.
+type traits struct {
+	clock, random, rowid bool
+	// replaces says that a write may delete the rows in its way.
+	replaces bool
+}
+
+var dateFunctions = []string{"date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff"}
+
+func traitsOf(ts tokens) traits {
+	var found traits
+	for i, t := range ts {
+		call := ts.at(i + 1).is("(")
+		switch {
+		case t.is("CURRENT_TIME", "CURRENT_DATE", "CURRENT_TIMESTAMP"), t.kind == literal && strings.EqualFold(t.text, "'now'"):
+			found.clock = true
+		case call && t.is(dateFunctions...):
+			found.clock = found.clock || mayMeanNow(t, ts.inside(i+1))
+		case call && t.is("random", "randomblob"):
+			found.random = true
+		case call && t.is("last_insert_rowid"):
+			found.rowid = true
+		case !call && t.is("REPLACE"):
+			found.replaces = true
+		}
+	}
+	return found
+}
+
+// mayMeanNow says whether a date function is left without a time, or takes one from a variable that could be 'now'.
+func mayMeanNow(function token, args tokens) bool {
+	if function.is("strftime") {
+		args = args[min(2, len(args)):]
+	}
+	return len(args) == 0 || args[0].kind == parameter || strings.HasPrefix(strings.ToLower(args[0].text), "'subsec")
+}
+
+func (t traits) or(o traits) traits {
+	return traits{t.clock || o.clock, t.random || o.random, t.rowid || o.rowid, t.replaces || o.replaces}
+}
