@@ -1,0 +1,96 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+)
+
+// Countermeasure is what a model can do about an isolation anomaly or a deadlock, which no design cures.
+func Countermeasure(key trace.Key) string {
+	switch key.Kind {
+	case DirtyRead:
+		return fmt.Sprintf("Try a semantic lock: the writer marks the row as pending, and %s has a `wait` for the mark to go. "+
+			"Or move the write past the pivot, where it is never undone.", key.Step)
+	case LostUpdate:
+		return fmt.Sprintf("Try a commutative update in %s (SET n = n - 1), or reread the value in its `require`, or take a semantic lock.", key.Step)
+	case FuzzyRead:
+		return fmt.Sprintf("Try reading once and passing the value on, or reread it in the `require` of %s, or take a semantic lock.", key.Step)
+	case ReadSkew:
+		return fmt.Sprintf("Try a semantic lock that %s waits for, or read from one read model, or use protocol = \"2pc\".", key.Step)
+	case Deadlock:
+		return "Try taking the locks in one order in every saga."
+	}
+	return ""
+}
+
+// advise names the safeguards that are off and bear on a finding, or else what to change in the model.
+func advise(p *plan.Plan, key trace.Key) string {
+	if advice := Countermeasure(key); advice != "" {
+		return advice
+	}
+	concerns, otherwise := concernsOf(key)
+	var cures []string
+	for _, setting := range p.Scenario.Changed() {
+		name := setting.Key[strings.LastIndex(setting.Key, ".")+1:]
+		if slices.Contains(concerns, name) && weakens(name, setting.Value) {
+			cures = append(cures, setting.Key+" = "+safeguard(name))
+		}
+	}
+	if len(cures) == 0 {
+		return otherwise
+	}
+	return "Try " + strings.Join(cures, ", or ") + "."
+}
+
+func concernsOf(key trace.Key) (keys []string, otherwise string) {
+	switch key.Kind {
+	case DuplicateEffect:
+		return []string{"dedup", "dedup_ttl"}, "Try making " + key.Step + " idempotent, so that a second run changes nothing."
+	case EmptyUndo:
+		return []string{"barrier"}, "Try an undo that changes nothing unless its do has."
+	case Orphan:
+		return []string{"protocol", "barrier", "undo_unknown", "give_up", "dedup", "publish"},
+			"Try giving " + key.Step + " an undo that always follows, or moving it past the pivot."
+	case MissingEffect:
+		return []string{"publish", "dedup", "give_up"}, "Try ending the saga only after " + key.Step + " has committed."
+	case SplitOutcome:
+		return []string{"publish", "dedup", "dedup_ttl", "barrier"},
+			"Try a `require` on both endings, so that only the first to commit can end the saga."
+	case Parked:
+		return []string{"recovery_retries"}, "Try mending what keeps failing."
+	case Stuck:
+		return []string{"publish", "saga_log", "delivery", "timeout"},
+			"Try a deadline or a timer that ends the wait, and make sure that undos and steps past the pivot cannot be refused."
+	}
+	return nil, ""
+}
+
+// weakens says whether a value that is not the default gives up a promise.
+func weakens(key, value string) bool {
+	switch key {
+	case "protocol":
+		return value == string(scenarios.Direct)
+	case "publish":
+		return value == string(scenarios.SendAfter) || value == string(scenarios.SendFirst)
+	case "give_up":
+		return value != string(scenarios.Degrade)
+	case "timeout":
+		return value == "never"
+	}
+	return true
+}
+
+// safeguard is a key's default, as TOML.
+func safeguard(name string) string {
+	keys := scenarios.Keys()
+	value := keys[slices.IndexFunc(keys, func(k scenarios.Key) bool { return k.Name == name })].Default
+	if value == "true" {
+		return value
+	}
+	return `"` + value + `"`
+}

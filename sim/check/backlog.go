@@ -1,0 +1,103 @@
+package check
+
+import (
+	"slices"
+
+	"sagasim/sim/plan"
+	"sagasim/store"
+)
+
+// backlog judges one service's reads in arrears. Asking about every unfinished writer at each read is quadratic on a hot row,
+// and most of them are never undone. So a copy of the database follows behind, and stops at each read once it is known which were.
+type backlog struct {
+	db    *store.DB
+	queue []entry
+	// undone are the writers, up to the head of the queue, whose undo may lie ahead.
+	undone []*writer
+}
+
+// entry is a read to judge, or else a commit to follow.
+type entry struct {
+	seq      int
+	question *question
+	tx       *store.Tx
+	args     store.Args
+	writer   *writer
+}
+
+func (c *Checker) postpone(t *Txn, q question) {
+	node := t.Work.Action.Node.ID
+	if c.backlogs == nil {
+		c.backlogs = make([]*backlog, len(c.writers))
+	}
+	if c.backlogs[node] == nil {
+		db, err := t.DB.Copy()
+		if err != nil {
+			c.Incomplete = "dirty reads could not be checked: " + err.Error()
+			return
+		}
+		c.backlogs[node] = &backlog{db: db, undone: slices.Clone(c.writers[node])}
+	}
+	c.seq++
+	c.backlogs[node].queue = append(c.backlogs[node].queue, entry{seq: c.seq, question: &q})
+}
+
+func (c *Checker) log(t *Txn, w *writer) {
+	node := t.Work.Action.Node.ID
+	if c.backlogs == nil || c.backlogs[node] == nil {
+		return
+	}
+	e := entry{seq: c.seq, writer: w}
+	if t.Result != nil && t.Result.Next != t.Before {
+		e.tx, e.args = t.Work.SQL.Tx, t.Args
+	}
+	c.backlogs[node].queue = append(c.backlogs[node].queue, e)
+}
+
+// catchUp works through the queue up to the oldest writer whose fate is still open.
+func (c *Checker) catchUp(node plan.NodeID) {
+	if c.backlogs == nil || c.backlogs[node] == nil {
+		return
+	}
+	b, open := c.backlogs[node], c.writers[node]
+	for len(b.queue) > 0 && (len(open) == 0 || b.queue[0].seq < open[0].seq) {
+		e := b.queue[0]
+		b.queue[0], b.queue = entry{}, b.queue[1:]
+		if e.question != nil {
+			b.undone = slices.DeleteFunc(b.undone, func(w *writer) bool { return w.lastTry < e.seq })
+			c.hear(b, e.question)
+		}
+		if e.writer != nil && e.writer.lastTry >= 0 {
+			b.undone = append(b.undone, e.writer)
+		}
+		if e.tx == nil {
+			continue
+		}
+		res, err := b.db.Run(b.db.Root(), e.tx, e.args)
+		if err == nil {
+			err = b.db.Keep(res.Next)
+		}
+		if err != nil {
+			c.Incomplete = "dirty reads could not be checked: " + err.Error()
+		}
+	}
+}
+
+func (c *Checker) hear(b *backlog, q *question) {
+	guilty := func(writers []*writer) bool {
+		otherwise := c.judge(b.db, b.db.Root(), q, b.undone, writers)
+		if otherwise != nil {
+			c.convict(q, writers, otherwise)
+		}
+		return otherwise != nil
+	}
+	candidates := c.candidates(q, b.undone)
+	for i := range candidates {
+		if guilty(candidates[i : i+1]) {
+			return
+		}
+	}
+	if len(candidates) > 1 {
+		guilty(candidates)
+	}
+}

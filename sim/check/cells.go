@@ -1,0 +1,193 @@
+package check
+
+import (
+	"maps"
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/store"
+)
+
+// cells is what lost updates, fuzzy reads and read skew are found from: who has selected and written what.
+type cells struct {
+	watchers map[int32]*watcher
+	// owners lists for each row the sagas that have written it and may set it again, so that a write visits no others.
+	owners map[row][]int32
+	// social lists the sagas that have selected something, or written something that can be selected.
+	social []int32
+}
+
+type row struct {
+	table *store.Table
+	key   store.Row
+}
+
+// watcher is the memory of one saga.
+type watcher struct {
+	run        int32
+	selections []selection
+	// writes are its changes that a SELECT could see, and wrote the cells of its own that it may set again.
+	writes, wrote []touch
+	// stale are others' changes to cells since it last selected or wrote them, and missed since it last selected them.
+	// saw are those that it selected after.
+	stale, missed, saw []touch
+	retired, completed bool
+}
+
+// selection is a SELECT that has run, and can be asked again.
+type selection struct {
+	work      *plan.Work
+	statement *store.Statement
+	args      store.Args
+	Moment
+}
+
+// touch is some cells of one row, and the write that changed them.
+type touch struct {
+	row     row
+	columns store.Columns
+	change  store.Change
+	by      int32
+	write   *plan.Work
+	written Moment
+	// read is the work that selected them, in missed and saw.
+	read     *plan.Work
+	selected Moment
+}
+
+// edit gives cells that no other checker shares.
+func (c *Checker) edit() *cells {
+	switch {
+	case c.cells == nil:
+		c.cells = &cells{watchers: map[int32]*watcher{}, owners: map[row][]int32{}}
+	case c.borrowed:
+		c.cells = &cells{maps.Clone(c.cells.watchers), maps.Clone(c.cells.owners), slices.Clone(c.cells.social)}
+		for run := range int32(c.plan.Runs) {
+			if w := c.cells.watchers[run]; w != nil {
+				c.cells.watchers[run] = &watcher{
+					run, slices.Clone(w.selections), slices.Clone(w.writes), slices.Clone(w.wrote),
+					slices.Clone(w.stale), slices.Clone(w.missed), slices.Clone(w.saw), w.retired, w.completed,
+				}
+			}
+		}
+	}
+	c.borrowed = false
+	return c.cells
+}
+
+func (m *cells) watcher(run int32) *watcher {
+	if m.watchers[run] == nil {
+		m.watchers[run] = &watcher{run: run}
+	}
+	return m.watchers[run]
+}
+
+func (m *cells) join(w *watcher) {
+	if len(w.selections)+len(w.writes) == 0 {
+		m.social = append(m.social, w.run)
+	}
+}
+
+// add puts cells in a list, beside those of the same row, write and read.
+func add(list []touch, t touch) []touch {
+	if !t.columns.Any() {
+		return list
+	}
+	for i, o := range list {
+		if o.row == t.row && o.by == t.by && o.write == t.write && o.read == t.read && o.change.Updates() == t.change.Updates() {
+			list[i].columns = o.columns.Or(t.columns)
+			return list
+		}
+	}
+	return append(list, t)
+}
+
+// remove takes out of a list the cells that gone gives for each entry.
+func remove(list []touch, gone func(*touch) store.Columns) []touch {
+	for i := range list {
+		list[i].columns = list[i].columns.Without(gone(&list[i]))
+	}
+	return slices.DeleteFunc(list, func(t touch) bool { return !t.columns.Any() })
+}
+
+func (c *Checker) retireCells(s *Saga, outcome scenarios.Outcome) {
+	if c.cells == nil || c.cells.watchers[s.Run] == nil {
+		return
+	}
+	m := c.edit()
+	w := m.watchers[s.Run]
+	for _, t := range w.wrote {
+		others := slices.DeleteFunc(slices.Clone(m.owners[t.row]), func(run int32) bool { return run == s.Run })
+		if m.owners[t.row] = others; len(others) == 0 {
+			delete(m.owners, t.row)
+		}
+	}
+	w.wrote, w.stale, w.retired, w.completed = nil, nil, true, outcome == scenarios.Completed
+	if len(w.selections)+len(w.writes) == 0 {
+		delete(m.watchers, s.Run)
+		return
+	}
+	c.skew(m, w)
+	m.forget()
+}
+
+// forget drops the retired sagas that no saga which is still running can be skewed with.
+func (m *cells) forget() {
+	needed := map[int32]bool{}
+	for _, run := range m.social {
+		w := m.watchers[run]
+		if !w.retired {
+			needed[run] = true
+			for _, t := range w.missed {
+				needed[t.by] = true
+			}
+			continue
+		}
+		for _, t := range w.saw {
+			if writer := m.watchers[t.by]; writer != nil && !writer.retired {
+				needed[run] = true
+			}
+		}
+	}
+	m.social = slices.DeleteFunc(m.social, func(run int32) bool {
+		if !needed[run] {
+			delete(m.watchers, run)
+		}
+		return !needed[run]
+	})
+}
+
+func (m *cells) hash(parts []store.Hash, n *plan.Namer) {
+	for run := range parts {
+		w := m.watchers[int32(run)]
+		if w == nil {
+			continue
+		}
+		n.Own = w.run
+		var sum store.Hash
+		for _, s := range w.selections {
+			h := store.Hash{}.Mix(uint64(s.work.Index)<<32 | uint64(s.statement.Offset)).Mix(uint64(s.args.Now))
+			sum = sum.Plus(n.Row(h, s.args.Values))
+		}
+		for i, list := range [...][]touch{w.writes, w.wrote, w.stale, w.missed, w.saw} {
+			for j := range list {
+				sum = sum.Plus(list[j].hash(uint64(i), n))
+			}
+		}
+		if w.retired {
+			sum = sum.Mix(1)
+		}
+		parts[run] = parts[run].Plus(sum.Mix(2))
+	}
+}
+
+func (t *touch) hash(list uint64, n *plan.Namer) store.Hash {
+	h := store.Hash{}.Mix(list<<48 | uint64(t.write.Action.Node.ID)<<32 | uint64(t.row.table.Index))
+	h = n.Saga(h.Mix(t.columns[0]).Mix(t.columns[1]^t.columns[2]*3^t.columns[3]*5), t.by)
+	if t.read != nil {
+		h = h.Mix(uint64(t.read.Index))
+	}
+	// What the row was decides whether a later SELECT has seen the change.
+	return n.Row(n.Row(h, t.row.key), t.change.Old.Cells())
+}

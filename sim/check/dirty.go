@@ -1,0 +1,236 @@
+package check
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"sagasim/sim/plan"
+	"sagasim/store"
+)
+
+// question is a read that may turn out to have been dirty.
+type question struct {
+	run    int32
+	work   *plan.Work
+	args   store.Args
+	result *store.Result
+	Moment
+}
+
+// suspicion is a read that is dirty if the undos of all these writers come to be tried.
+type suspicion struct {
+	question
+	writers, untried []*writer
+	// otherwise is the result that it would have had.
+	otherwise *store.Result
+}
+
+// fewWriters is the most writers whose every combination is tried at once.
+const fewWriters = 6
+
+// read looks for the undos that would have changed a transaction's answer.
+func (c *Checker) read(t *Txn) {
+	node := t.Work.Action.Node.ID
+	if len(c.rules.of(t.Work).undos) == 0 || len(c.writers[node]) == 0 {
+		return
+	}
+	q := question{t.Saga.Run, t.Work, t.Args, t.Result, t.Moment}
+	if c.rules.long || !c.quiet && len(c.writers[node]) > 4*fewWriters {
+		c.postpone(t, q)
+		return
+	}
+	pool := c.writers[node]
+	suspect := func(writers []*writer) bool {
+		otherwise := c.judge(t.DB, t.Before, &q, pool, writers)
+		if otherwise != nil {
+			c.suspect(suspicion{q, writers, writers, otherwise})
+		}
+		return otherwise != nil
+	}
+	var rest []*writer
+	for _, w := range c.candidates(&q, pool) {
+		if !suspect([]*writer{w}) {
+			rest = append(rest, w)
+		}
+	}
+	switch {
+	case len(rest) < 2 || c.judge(t.DB, t.Before, &q, pool, rest) == nil:
+	case len(rest) <= fewWriters:
+		eachSmallest(rest, suspect)
+	case c.quiet:
+		suspect(rest)
+	default:
+		c.postpone(t, q)
+	}
+}
+
+func (c *Checker) candidates(q *question, pool []*writer) []*writer {
+	var found []*writer
+	for _, w := range pool {
+		if w.run != q.run && slices.Contains(c.rules.of(q.work).undos, w.action.UndoneBy) {
+			found = append(found, w)
+		}
+	}
+	return found
+}
+
+// eachSmallest tries the sets of two or more writers, but none that holds a set which has already been found guilty.
+func eachSmallest(writers []*writer, guilty func([]*writer) bool) {
+	var found []uint
+	for set := uint(1); set < 1<<len(writers); set++ {
+		if bits.OnesCount(set) < 2 || slices.ContainsFunc(found, func(f uint) bool { return set&f == f }) {
+			continue
+		}
+		var chosen []*writer
+		for i, w := range writers {
+			if set&(1<<i) != 0 {
+				chosen = append(chosen, w)
+			}
+		}
+		if guilty(chosen) {
+			found = append(found, set)
+		}
+	}
+}
+
+func (c *Checker) suspect(s suspicion) {
+	if !slices.ContainsFunc(c.suspicions, func(o suspicion) bool {
+		return o.work == s.work && (c.quiet || o.run == s.run) && slices.Equal(o.untried, s.untried)
+	}) {
+		c.suspicions = append(c.suspicions, s)
+	}
+}
+
+// judge gives the result that the read would have had after these writers' undos, if its answer differs and no confirm excuses it.
+func (c *Checker) judge(db *store.DB, before *store.State, q *question, pool, writers []*writer) *store.Result {
+	first := map[int32]int{}
+	for _, w := range slices.Backward(writers) {
+		first[w.run] = w.action.Index
+	}
+	state := before
+	// A saga undoes its later steps first.
+	for _, w := range slices.Backward(pool) {
+		if from, ok := first[w.run]; ok && w.action.Index >= from {
+			state = c.after(db, state, w, w.action.UndoneBy, q.At)
+		}
+	}
+	tx := q.work.SQL.Tx
+	if state.Hash == before.Hash {
+		return nil
+	}
+	undone := c.suppose(db, state, tx, q.args)
+	if undone == nil || differs(q.work, q.result, undone) < 0 {
+		return nil
+	}
+	state = before
+	for _, w := range pool {
+		if _, ok := first[w.run]; ok {
+			state = c.after(db, state, w, w.action.Confirm, q.At)
+		}
+	}
+	if confirmed := c.suppose(db, state, tx, q.args); confirmed != nil && differs(q.work, undone, confirmed) < 0 {
+		return nil
+	}
+	return undone
+}
+
+// differs gives the first statement whose answer is not the same in two results, or -1.
+func differs(work *plan.Work, a, b *store.Result) int {
+	if a.Refused() || b.Refused() {
+		if a.Refused() == b.Refused() {
+			return -1
+		}
+		return 0
+	}
+	reader := work.Action.Saga.Reader && work.Action.Step()
+	for i, st := range work.SQL.Tx.Statements {
+		x, y := &a.Replies[i], &b.Replies[i]
+		switch {
+		case st.Guard:
+		case st.Verb == store.Insert:
+			if st.FromTable && a.Copied(i) != b.Copied(i) {
+				return i
+			}
+		case st.Verb != store.Select && x.Matched != y.Matched, reader && st.FromTable && x.All != y.All:
+			return i
+		case st.Verb == store.Update || st.Verb == store.Select && st.FromTable:
+			if slices.ContainsFunc(work.SQL.Used[i], func(column int) bool { return x.First.At(column) != y.First.At(column) }) {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// UndoTried takes an attempt at an undo, whether or not it commits.
+func (c *Checker) UndoTried(s *Saga, undone *plan.Action, at Moment) {
+	if s.Effects[undone.Do.Index].flags&listed == 0 {
+		return
+	}
+	w := c.writers[undone.Node.ID][c.find(s.Run, undone)]
+	if !c.quiet {
+		c.seq++
+		w.lastTry, w.tried = c.seq, at
+	}
+	kept := c.suspicions[:0]
+	for _, suspicion := range c.suspicions {
+		if i := slices.Index(suspicion.untried, w); i >= 0 {
+			suspicion.untried = slices.Concat(suspicion.untried[:i], suspicion.untried[i+1:])
+		}
+		if len(suspicion.untried) > 0 {
+			kept = append(kept, suspicion)
+		} else {
+			c.convict(&suspicion.question, suspicion.writers, suspicion.otherwise)
+		}
+	}
+	c.suspicions = kept
+}
+
+func (c *Checker) convict(q *question, writers []*writer, otherwise *store.Result) {
+	runs := []int32{q.run}
+	for _, w := range writers {
+		runs = append(runs, w.run)
+	}
+	c.Report(key(DirtyRead, q.work), func() (string, []int) {
+		const shown = 3
+		events := []int{q.Event}
+		var names []string
+		for _, w := range writers[:min(len(writers), shown)] {
+			names, events = append(names, c.whose(w.run, w.action.Do)), append(events, w.Event, w.tried.Event)
+		}
+		if len(writers) > shown {
+			names = append(names, fmt.Sprintf("%d more", len(writers)-shown))
+		}
+		i := differs(q.work, q.result, otherwise)
+		got, would := tellAnswer(q.work, i, q.result, otherwise), tellAnswer(q.work, i, otherwise, q.result)
+		return fmt.Sprintf("At %s %s %s because of %s, which did not last: the undo came at %s. Without it, %s %s.",
+			q.At, c.whose(q.run, q.work), got, strings.Join(names, " and "), writers[len(writers)-1].tried.At, q.work.Role, would), events
+	}, runs...)
+}
+
+// tellAnswer words the part of statement i's answer in which res differs from other.
+func tellAnswer(work *plan.Work, i int, res, other *store.Result) string {
+	switch {
+	case res.Refused():
+		return "is refused (" + res.Refusal + ")"
+	case other.Refused():
+		return "goes through"
+	}
+	st, reply := work.SQL.Tx.Statements[i], &res.Replies[i]
+	switch {
+	case st.Verb == store.Insert && len(reply.Changes) == 0:
+		return "copies no row"
+	case st.Verb == store.Insert:
+		c := reply.Changes[0]
+		return "copies (" + store.Describe(c.Table.Columns, c.Row().Cells().Values()) + ")"
+	case reply.Matched != other.Replies[i].Matched && reply.Matched:
+		return "finds a row to change"
+	case reply.Matched != other.Replies[i].Matched, reply.First == "":
+		return "finds no row"
+	case reply.First == other.Replies[i].First:
+		return "sees other rows"
+	}
+	return "sees " + store.Describe(st.Columns, reply.First.Values())
+}

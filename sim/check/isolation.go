@@ -1,0 +1,219 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"sagasim/store"
+)
+
+// named is the cells of a change that a SELECT names. A row that came or went is all of them, even for count(*).
+func (s *selection) named(t *touch) store.Columns {
+	if s.work.Action.Node.Schema != t.row.table.Schema {
+		return store.Columns{}
+	}
+	access := &s.statement.Access[t.row.table.Index]
+	if access.Reads && !t.change.Updates() {
+		return t.columns
+	}
+	return t.columns.And(access.Read)
+}
+
+// selects is the cells of a change that a SELECT selects in state now: those that it names, if the row decides its result.
+func (c *Checker) selects(db *store.DB, now *store.State, s *selection, t *touch) store.Columns {
+	const questions = 3
+	if columns := s.named(t); columns.Any() && c.spend(questions) && db.Decides(now, s.statement, s.args, t.change) {
+		return columns
+	}
+	return store.Columns{}
+}
+
+// selected takes the SELECTs of a transaction.
+func (c *Checker) selected(t *Txn) {
+	state := t.Before
+	for i, st := range t.Work.SQL.Tx.Statements {
+		if st.Verb != store.Select {
+			state = t.Result.Next
+		}
+		if !c.rules.of(t.Work).watched[i] {
+			continue
+		}
+		m := c.edit()
+		w := m.watcher(t.Saga.Run)
+		s := selection{t.Work, st, t.Args, t.Moment}
+		s.args.Values = t.Result.Replies[i].Args
+		selects := func(o *touch) store.Columns { return c.selects(t.DB, state, &s, o) }
+		w.stale = remove(w.stale, selects)
+		w.missed = remove(w.missed, func(o *touch) store.Columns {
+			again := selects(o)
+			if again.Any() && o.read.Action != t.Work.Action {
+				c.fuzzy(t, o)
+			}
+			return again
+		})
+		for _, run := range m.social {
+			for _, o := range m.watchers[run].writes {
+				if run != w.run {
+					o.columns, o.read, o.selected = selects(&o), t.Work, t.Moment
+					w.saw = add(w.saw, o)
+				}
+			}
+		}
+		if !slices.ContainsFunc(w.selections, func(o selection) bool { return o.statement == st && o.args == s.args }) {
+			m.join(w)
+			w.selections = append(w.selections, s)
+		}
+	}
+}
+
+func (c *Checker) fuzzy(t *Txn, o *touch) {
+	c.Report(key(FuzzyRead, t.Work), func() (string, []int) {
+		return fmt.Sprintf("%s selected the same data in %s at %s and in %s at %s. In between, %s %s.",
+				c.plan.ID(t.Saga.Run), o.read.Role, o.selected.At, t.Work.Role, t.At, c.whose(o.by, o.write), o.change),
+			[]int{o.selected.Event, o.written.Event, t.Event}
+	}, t.Saga.Run, o.by)
+}
+
+// written takes the changes of a commit.
+func (c *Checker) written(t *Txn) {
+	rules := c.rules.of(t.Work)
+	if rules.kept == nil {
+		return
+	}
+	for i := range t.Result.Replies {
+		for _, change := range t.Result.Replies[i].Changes {
+			table := change.Table
+			named, visible := c.rules.selected[table]
+			if !visible && !rules.kept[table.Index].Any() && (c.cells == nil || len(c.cells.owners) == 0) {
+				continue
+			}
+			o := touch{row: row{table, change.Key()}, columns: change.Columns(), change: change, by: t.Saga.Run, write: t.Work, written: t.Moment}
+			c.overwrite(t, &o, i)
+			c.spread(t, &o, visible && (!change.Updates() || o.columns.And(named).Any()))
+		}
+	}
+}
+
+// overwrite checks a write against what its own saga has missed, and remembers it if the saga may set those cells again.
+func (c *Checker) overwrite(t *Txn, o *touch, statement int) {
+	rules, table := c.rules.of(t.Work), o.row.table.Index
+	set, blind := store.AllColumns, store.Columns{}
+	if o.change.Updates() {
+		set, blind = t.Work.SQL.Tx.Statements[statement].Access[table].Set, rules.blind[statement][table]
+	}
+	if set = set.And(rules.kept[table]); !set.Any() {
+		return
+	}
+	m := c.edit()
+	w := m.watcher(o.by)
+	w.stale = remove(w.stale, func(other *touch) store.Columns {
+		if other.row != o.row {
+			return store.Columns{}
+		}
+		if other.columns.And(blind).Any() {
+			c.lost(t, o, other, other.columns.And(blind))
+		}
+		return set
+	})
+	w.wrote = add(w.wrote, touch{row: o.row, columns: set, by: o.by, write: o.write, selected: t.Moment})
+	if owners := m.owners[o.row]; !slices.Contains(owners, o.by) {
+		m.owners[o.row] = append(slices.Clip(owners), o.by)
+	}
+}
+
+func (c *Checker) lost(t *Txn, mine, theirs *touch, columns store.Columns) {
+	c.Report(key(LostUpdate, t.Work), func() (string, []int) {
+		table, column := mine.row.table, 0
+		for !columns.Has(column) {
+			column++
+		}
+		return fmt.Sprintf("At %s %s set %s to %s in %s without reading it, and so overwrote %s, which at %s had made it %s.",
+				t.At, c.whose(mine.by, t.Work), table.Columns[column], mine.change.New.At(column+1).Literal(), table.DescribeKey(mine.row.key),
+				c.whose(theirs.by, theirs.write), theirs.written.At, theirs.change.New.At(column+1).Literal()),
+			[]int{theirs.selected.Event, theirs.written.Event, t.Event}
+	}, mine.by, theirs.by)
+}
+
+// spread tells a change to the other sagas that have written or selected its cells.
+func (c *Checker) spread(t *Txn, o *touch, visible bool) {
+	foreign := func(run int32) bool { return run != o.by }
+	if !o.columns.Any() || !visible && (c.cells == nil || !slices.ContainsFunc(c.cells.owners[o.row], foreign)) {
+		return
+	}
+	m := c.edit()
+	c.spend(len(m.owners[o.row]) / cheapVisits)
+	for _, run := range m.owners[o.row] {
+		w := m.watchers[run]
+		for _, mine := range w.wrote {
+			if foreign(run) && mine.row == o.row {
+				w.outdate(*o, o.columns.And(mine.columns), mine.selected)
+			}
+		}
+	}
+	if !visible {
+		return
+	}
+	for _, run := range m.social {
+		w := m.watchers[run]
+		for i := 0; foreign(run) && i < len(w.selections); i++ {
+			s, missed := &w.selections[i], *o
+			missed.columns, missed.read, missed.selected = c.selects(t.DB, t.Result.Next, s, o), s.work, s.Moment
+			if w.missed = add(w.missed, missed); missed.columns.Any() && !w.retired {
+				w.outdate(*o, missed.columns.And(c.rules.of(s.work).kept[o.row.table.Index]), s.Moment)
+			}
+		}
+	}
+	w := m.watcher(o.by)
+	m.join(w)
+	w.writes = append(w.writes, *o)
+}
+
+// cheapVisits is how many visits to a saga's memory cost as much as one question to the database.
+const cheapVisits = 20
+
+// outdate notes cells that another saga has changed. Only the first such change to each matters.
+func (w *watcher) outdate(t touch, columns store.Columns, since Moment) {
+	t.columns, t.selected = columns, since
+	for _, known := range w.stale {
+		if known.row == t.row {
+			t.columns = t.columns.Without(known.columns)
+		}
+	}
+	w.stale = add(w.stale, t)
+}
+
+// skew judges a saga that has retired, as a reader and as a writer, against those that retired before it.
+func (c *Checker) skew(m *cells, w *watcher) {
+	for _, run := range m.social {
+		if other := m.watchers[run]; other.retired && other != w {
+			c.skewed(w, other)
+			c.skewed(other, w)
+		}
+	}
+}
+
+func (c *Checker) skewed(reader, writer *watcher) {
+	if !writer.completed {
+		return
+	}
+	for _, saw := range reader.saw {
+		for _, missed := range reader.missed {
+			// To see one row as it once was is no skew, unless a column of it is ahead of another.
+			apart := saw.row != missed.row || saw.change.Updates() && missed.change.Updates() && saw.columns.Without(missed.columns).Any()
+			if saw.by != writer.run || missed.by != writer.run || !apart {
+				continue
+			}
+			last := saw.read
+			if missed.read.Index > last.Index {
+				last = missed.read
+			}
+			c.Report(key(ReadSkew, last), func() (string, []int) {
+				return fmt.Sprintf("%s saw half of %s. Its %s ran after %s %s, but its %s before %s %s.",
+						c.plan.ID(reader.run), c.plan.ID(writer.run), saw.read.Role, c.whose(saw.by, saw.write), saw.change,
+						missed.read.Role, c.whose(missed.by, missed.write), missed.change),
+					[]int{saw.written.Event, saw.selected.Event, missed.selected.Event, missed.written.Event}
+			}, reader.run, writer.run)
+			return
+		}
+	}
+}

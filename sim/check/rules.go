@@ -1,0 +1,166 @@
+package check
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/store"
+)
+
+// Rules is what a model's SQL says about where an isolation anomaly can arise, so that the checks look nowhere else.
+type Rules struct {
+	plan *plan.Plan
+	// concurrent says that there is more than one saga.
+	concurrent bool
+	// long says that the run is too long to judge each read as it happens.
+	long bool
+	// works is indexed by kind of saga, and then by work.
+	works [][]workRules
+	// selected has, for each table that some SELECT looks at, the columns that they name.
+	selected map[*store.Table]store.Columns
+}
+
+type workRules struct {
+	// undos are those that could change this work's answer.
+	undos []*plan.Work
+	// tentative says that its commit matters to others for as long as it may be undone.
+	tentative bool
+	// watched marks the statements that select what some saga writes.
+	watched []bool
+	// blind has, for each statement and table, the columns that it sets without the transaction having read them.
+	blind [][]store.Columns
+	// kept has, for each table, the columns that any work of this saga sets so.
+	kept []store.Columns
+}
+
+// longRun is the number of sagas past which reads are judged in arrears.
+const longRun = 1000
+
+// NewRules analyses a plan. Live says that its worlds will not be cloned.
+func NewRules(p *plan.Plan, live bool) *Rules {
+	r := &Rules{plan: p, concurrent: p.Runs > 1, long: live && p.Runs > longRun, selected: map[*store.Table]store.Columns{}}
+	byService := make([][]*plan.Work, p.Services)
+	for _, s := range p.Sagas {
+		r.works = append(r.works, make([]workRules, s.Works()))
+		for i := range s.Works() {
+			if w := s.Work(i); w.SQL != nil && s.InPlay && r.concurrent {
+				byService[w.Action.Node.ID] = append(byService[w.Action.Node.ID], w)
+			}
+		}
+	}
+	for _, works := range byService {
+		kept := map[*plan.Saga][]store.Columns{}
+		for _, w := range works {
+			if kept[w.Action.Saga] == nil {
+				kept[w.Action.Saga] = make([]store.Columns, len(w.Action.Node.Schema.Tables))
+			}
+			r.of(w).kept = kept[w.Action.Saga]
+			r.findUndos(w, works)
+			r.findSelects(w, works)
+			r.findBlindWrites(w)
+		}
+	}
+	return r
+}
+
+func (r *Rules) of(w *plan.Work) *workRules { return &r.works[w.Action.Saga.Index][w.Index] }
+
+// Watches says whether the checks tell the rows of a table apart.
+func (r *Rules) Watches(t *store.Table) bool {
+	if _, ok := r.selected[t]; ok {
+		return true
+	}
+	for _, s := range r.plan.Sagas {
+		for i := range s.Works() {
+			if w := s.Work(i); w.Action.Node.Schema == t.Schema && r.of(w).kept != nil && r.of(w).kept[t.Index].Any() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (r *Rules) findUndos(w *plan.Work, works []*plan.Work) {
+	undoing := r.plan.Design.Protocol == scenarios.Orchestration || r.plan.Design.Protocol == scenarios.Choreography
+	waits := slices.ContainsFunc(r.plan.Sagas, func(s *plan.Saga) bool {
+		return slices.ContainsFunc(s.Actions, func(a *plan.Action) bool { return a.Wait != nil && a.Node == w.Action.Node })
+	})
+	for _, other := range works {
+		a := other.Action
+		if other.Phase != scenarios.Do || a.Step() && (!undoing || other.Recovery) {
+			continue
+		}
+		undo := a.UndoneBy
+		sways := undo != nil && undo.Writes() && canSway(undo.SQL.Tx, w.SQL.Tx, a.Node.Schema)
+		if sways {
+			r.of(w).undos = append(r.of(w).undos, undo)
+		}
+		// A confirm can excuse a dirty read, and any undo may end a wait.
+		r.of(other).tentative = r.of(other).tentative || sways || a.Confirm.Writes() || waits && undo != nil && undo.Writes()
+	}
+}
+
+// canSway says whether running undo first could change what tx answers.
+func canSway(undo, tx *store.Tx, schema *store.Schema) bool {
+	for _, u := range undo.Statements {
+		for _, st := range tx.Statements {
+			for i, t := range schema.Tables {
+				w, r := &u.Access[i], &st.Access[i]
+				switch {
+				case !w.Writes():
+				case schema.Linked, r.Set.Any(), r.Deletes:
+					return true
+				case (w.Inserts || w.Deletes) && (r.Reads || r.Inserts && t.Entangled.Any()):
+					return true
+				case w.Set.And(r.Read.Or(r.Returned)).Any(), r.Inserts && w.Set.And(t.Entangled).Any():
+					return true
+				case r.Reads && t.Entangled == store.AllColumns:
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (r *Rules) findSelects(w *plan.Work, works []*plan.Work) {
+	statements := w.SQL.Tx.Statements
+	r.of(w).watched = make([]bool, len(statements))
+	for i, st := range statements {
+		if st.Verb != store.Select || st.Guard {
+			continue
+		}
+		for _, t := range w.Action.Node.Schema.Tables {
+			read := &st.Access[t.Index]
+			if read.Reads && slices.ContainsFunc(works, func(o *plan.Work) bool { return canChange(o.SQL.Tx, t, read.Read) }) {
+				r.of(w).watched[i], r.selected[t] = true, r.selected[t].Or(read.Read)
+			}
+		}
+	}
+}
+
+func canChange(tx *store.Tx, t *store.Table, columns store.Columns) bool {
+	return slices.ContainsFunc(tx.Statements, func(st *store.Statement) bool {
+		a := &st.Access[t.Index]
+		return a.Inserts || a.Deletes || a.Set.And(columns).Any() || a.Set.Any() && t.Entangled == store.AllColumns
+	})
+}
+
+func (r *Rules) findBlindWrites(w *plan.Work) {
+	rules, reading := r.of(w), w.SQL.Tx.Statements
+	if w.Phase == scenarios.Do && w.Action.Wait != nil {
+		reading = slices.Concat(reading, w.Action.Wait.Tx.Statements)
+	}
+	for _, st := range w.SQL.Tx.Statements {
+		blind := make([]store.Columns, len(st.Access))
+		for t := range blind {
+			blind[t] = st.Access[t].Set.Without(st.Access[t].Stamped)
+			for _, other := range reading {
+				blind[t] = blind[t].Without(other.Access[t].Read)
+			}
+			rules.kept[t] = rules.kept[t].Or(blind[t])
+		}
+		rules.blind = append(rules.blind, blind)
+	}
+}

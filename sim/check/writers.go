@@ -1,0 +1,98 @@
+package check
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/store"
+)
+
+// writer is a do that has committed, and may yet be undone.
+type writer struct {
+	run    int32
+	id     store.Value
+	action *plan.Action
+	vars   *plan.Vars
+	Moment
+	// seq is when it committed and lastTry when its undo was last tried, which only a backlog asks.
+	seq, lastTry int
+	tried        Moment
+}
+
+// tentative keeps the list of writers up to date with a commit, and gives the writer that it adds, if any.
+func (c *Checker) tentative(t *Txn) *writer {
+	a := t.Work.Action
+	if undone := t.Work.Compensates(); undone != nil || t.Work.Phase == scenarios.Confirm {
+		c.release(t.Saga, func(o *plan.Action) bool { return o == a || o == undone })
+		return nil
+	}
+	e := &t.Saga.Effects[t.Work.Index]
+	if !c.rules.of(t.Work).tentative || e.flags&listed != 0 {
+		return nil
+	}
+	e.flags |= listed
+	w := &writer{run: t.Saga.Run, id: t.Saga.ID, action: a, vars: t.Vars, Moment: t.Moment, seq: c.seq, lastTry: -1}
+	c.writers[a.Node.ID] = append(c.writers[a.Node.ID], w)
+	return w
+}
+
+// release forgets some of a saga's writers, whose undo has run or never will.
+func (c *Checker) release(s *Saga, which func(*plan.Action) bool) {
+	for _, a := range s.Kind.Actions {
+		e := &s.Effects[a.Do.Index]
+		if e.flags&listed == 0 || !which(a) {
+			continue
+		}
+		e.flags &^= listed
+		list := c.writers[a.Node.ID]
+		i := c.find(s.Run, a)
+		gone := list[i]
+		// The oldest usually goes first, so it is the front that closes the gap.
+		if c.rules.long {
+			copy(list[1:], list[:i])
+			list[0], c.writers[a.Node.ID] = nil, list[1:]
+		} else {
+			c.writers[a.Node.ID] = slices.Delete(list, i, i+1)
+		}
+		c.suspicions = slices.DeleteFunc(c.suspicions, func(s suspicion) bool { return slices.Contains(s.untried, gone) })
+		c.catchUp(a.Node.ID)
+	}
+}
+
+func (c *Checker) find(run int32, a *plan.Action) int {
+	return slices.IndexFunc(c.writers[a.Node.ID], func(w *writer) bool { return w.run == run && w.action == a })
+}
+
+// after is the state once a work of the writer has run as well. One that fails changes nothing.
+func (c *Checker) after(db *store.DB, s *store.State, w *writer, work *plan.Work, now scenarios.Duration) *store.State {
+	if work == nil || work.SQL == nil {
+		return s
+	}
+	if res := c.suppose(db, s, work.SQL.Tx, work.SQL.Bind(w.vars, w.id, now, func() uint64 { return 0 })); res != nil {
+		return res.Next
+	}
+	return s
+}
+
+// Releasers lists the sagas, of those that are waiting themselves, whose undos would make a `wait` true.
+func (c *Checker) Releasers(t *Txn, waiting func(run int32) bool) []int32 {
+	var tried, releasers []int32
+	writers := c.writers[t.Work.Action.Node.ID]
+	for _, first := range writers {
+		if first.run == t.Saga.Run || !waiting(first.run) || slices.Contains(tried, first.run) {
+			continue
+		}
+		tried = append(tried, first.run)
+		state := t.Before
+		for _, w := range slices.Backward(writers) {
+			if w.run == first.run {
+				state = c.after(t.DB, state, w, w.action.UndoneBy, t.At)
+			}
+		}
+		if res := c.suppose(t.DB, state, t.Work.Action.Wait.Tx, t.Args); res != nil && !res.Refused() {
+			releasers = append(releasers, first.run)
+		}
+	}
+	return releasers
+}

@@ -1,0 +1,148 @@
+package sim
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+)
+
+// Choice is a fault that a move brings with it. The zero Choice is none.
+type Choice struct {
+	Kind  scenarios.FaultKind
+	Point scenarios.CrashPoint
+	// Always says that it hits every attempt at the work, until its retries are used up.
+	Always bool
+}
+
+// Offer is the set of faults that could have struck a move.
+type Offer uint8
+
+const (
+	offerNetwork Offer = 1 << iota
+	offerError
+	offerReject
+	offerCrash
+	offerNetworkAlways
+	offerErrorAlways
+)
+
+// Choices is every fault that a search tries, the simplest first.
+var Choices = []Choice{
+	{Kind: scenarios.Reject}, {Kind: scenarios.Error}, {Kind: scenarios.Delay}, {Kind: scenarios.Drop}, {Kind: scenarios.Duplicate},
+	{Kind: scenarios.Crash, Point: scenarios.BeforeCommit},
+	{Kind: scenarios.Crash, Point: scenarios.AfterCommit},
+	{Kind: scenarios.Crash, Point: scenarios.AfterPublish},
+	{Kind: scenarios.Error, Always: true}, {Kind: scenarios.Drop, Always: true}, {Kind: scenarios.Delay, Always: true},
+}
+
+// Has says whether a fault could have struck.
+func (o Offer) Has(c Choice) bool {
+	switch {
+	case c.Kind == scenarios.Error && c.Always:
+		return o&offerErrorAlways != 0
+	case c.Always:
+		return o&offerNetworkAlways != 0
+	case c.Kind == scenarios.Error:
+		return o&offerError != 0
+	case c.Kind == scenarios.Reject:
+		return o&offerReject != 0
+	case c.Kind == scenarios.Crash:
+		return o&offerCrash != 0
+	}
+	return o&offerNetwork != 0
+}
+
+// chosen says whether the move brings a single fault of this kind, which has then struck.
+func (w *World) chosen(kind scenarios.FaultKind) bool {
+	return w.choice.Kind != "" && w.choice.Kind == kind && !w.choice.Always && w.spend()
+}
+
+func (w *World) spend() bool {
+	w.choice = Choice{}
+	w.progress()
+	return true
+}
+
+// curse is a fault that hits every attempt at one work.
+type curse uint8
+
+const (
+	cursedErrors curse = iota + 1
+	cursedDrops
+	cursedDelays
+	// onReplies turns a curse from the requests to their replies.
+	onReplies curse = 4
+)
+
+// canCurse says that this is the first of several attempts at a work, and that they can run out.
+func (w *World) canCurse(m *protocol.Message, work *plan.Work, attempt int32) bool {
+	return attempt == 1 && work.Retries > 0 && !work.Endless() && w.runs[m.Saga].live.works[work.Index].curse == 0
+}
+
+// call is the work of a command or reply that the coordinator awaits, or nil.
+func (w *World) call(m *protocol.Message) *plan.Work {
+	switch {
+	case m.Attempt == 0 || w.runs[m.Saga].live.log.Standing(m) != protocol.Awaited:
+		return nil
+	case m.Kind == protocol.Reply:
+		return m.Cause
+	}
+	return m.Work
+}
+
+func sideOf(m *protocol.Message) curse {
+	if m.Kind == protocol.Reply {
+		return onReplies
+	}
+	return 0
+}
+
+func (w *World) offerCurses(m *protocol.Message) {
+	if !w.free && w.choice.Kind == "" {
+		return
+	}
+	work := w.call(m)
+	// A 2pc coordinator aborts at the first timeout, so there is no second attempt to hit.
+	if work == nil || !w.canCurse(m, work, m.Attempt) || work.Action.Timeout == scenarios.Forever ||
+		w.design.Protocol == scenarios.TwoPhase && work.Phase == scenarios.Do {
+		return
+	}
+	w.offer |= offerNetworkAlways
+	if kind := w.choice.Kind; w.choice.Always && kind != scenarios.Error && w.spend() {
+		c := cursedDrops
+		if kind == scenarios.Delay {
+			c = cursedDelays
+		}
+		w.edit(m.Saga).works[work.Index].curse = c | sideOf(m)
+	}
+}
+
+// curseOn is the fault that a curse brings on a message in the network, if any.
+func (w *World) curseOn(m *protocol.Message) scenarios.FaultKind {
+	if work := w.call(m); work != nil {
+		switch w.runs[m.Saga].live.works[work.Index].curse {
+		case cursedDrops | sideOf(m):
+			return scenarios.Drop
+		case cursedDelays | sideOf(m):
+			return scenarios.Delay
+		}
+	}
+	return ""
+}
+
+// cursedToFail says whether a curse, old or new, brings an error on a request.
+func (w *World) cursedToFail(m *protocol.Message, tries int32) bool {
+	attempt := tries + 1
+	if m.Attempt > 0 {
+		if attempt = m.Attempt; w.call(m) == nil {
+			return false
+		}
+	}
+	if w.canCurse(m, m.Work, attempt) {
+		w.offer |= offerErrorAlways
+		if w.choice.Always && w.choice.Kind == scenarios.Error && w.spend() {
+			w.edit(m.Saga).works[m.Work.Index].curse = cursedErrors
+		}
+	}
+	return w.runs[m.Saga].live.works[m.Work.Index].curse == cursedErrors
+}

@@ -1,0 +1,106 @@
+package sim
+
+import (
+	"slices"
+
+	"sagasim/store"
+)
+
+// fewBranches is the most prepared branches that are each tried against a newcomer, besides all of them together.
+const fewBranches = 8
+
+// blockers lists the prepared sagas that a transaction must wait for: those whose rows it needs, and those where it matters who commits first.
+func (w *World) blockers(db *store.DB, base *store.State, b *branch, others []*branch) []int32 {
+	var runs []int32
+	for _, o := range others {
+		if writeSameRow(b, o) || w.selectsWritten(db, base, b, o) || w.selectsWritten(db, base, o, b) {
+			runs = append(runs, o.run)
+		}
+	}
+	if len(runs) > 0 || len(others) == 0 {
+		return runs
+	}
+	together := w.orderMatters(db, base, b, others)
+	if len(others) > 1 && (together || len(others) <= fewBranches) {
+		for i, o := range others {
+			if w.orderMatters(db, base, b, others[i:i+1]) {
+				runs = append(runs, o.run)
+			}
+		}
+	}
+	for i := 0; together && len(runs) == i && i < len(others); i++ {
+		runs = append(runs, others[i].run)
+	}
+	return runs
+}
+
+// locked lists the changes that a branch makes to rows which others can see.
+func (b *branch) locked() []store.Change {
+	var all, locked []store.Change
+	for _, res := range b.results {
+		if res != nil {
+			all = append(all, res.Changes...)
+		}
+	}
+	for i, c := range all {
+		if c.Old != "" && !slices.ContainsFunc(all[:i], func(earlier store.Change) bool { return sameRow(earlier, c) }) {
+			locked = append(locked, c)
+		}
+	}
+	return locked
+}
+
+func sameRow(a, b store.Change) bool { return a.Table == b.Table && a.Key() == b.Key() }
+
+func writeSameRow(a, b *branch) bool {
+	theirs := b.locked()
+	return len(theirs) > 0 && slices.ContainsFunc(a.locked(), func(c store.Change) bool {
+		return slices.ContainsFunc(theirs, func(o store.Change) bool { return sameRow(c, o) })
+	})
+}
+
+// selectsWritten says that a row which the writer has locked decides one of the reader's SELECTs.
+func (w *World) selectsWritten(db *store.DB, base *store.State, reader, writer *branch) bool {
+	for i, res := range reader.results {
+		if res == nil || res.Refused() {
+			continue
+		}
+		p := reader.parts()[i]
+		for j, st := range p.work.SQL.Tx.Statements {
+			if st.Verb != store.Select || st.Guard {
+				continue
+			}
+			args := p.args
+			args.Values = res.Replies[j].Args
+			if slices.ContainsFunc(writer.locked(), func(c store.Change) bool {
+				return st.Access[c.Table.Index].Reads && db.Decides(base, st, args, store.Change{Table: c.Table, New: c.Old})
+			}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// orderMatters says that a transaction, or the others, would not do the same whichever of them commits first.
+func (w *World) orderMatters(db *store.DB, base *store.State, b *branch, others []*branch) bool {
+	var theirs []part
+	for _, o := range others {
+		theirs = append(theirs, o.parts()...)
+	}
+	mine := b.parts()
+	afterMine, _ := w.replay(db, base, mine)
+	_, theirsSecond := w.replay(db, afterMine, theirs)
+	afterTheirs, theirsFirst := w.replay(db, base, theirs)
+	_, mineSecond := w.replay(db, afterTheirs, mine)
+	return !slices.EqualFunc(b.results, mineSecond, sameResult) || !slices.EqualFunc(theirsFirst, theirsSecond, sameResult)
+}
+
+func sameResult(a, b *store.Result) bool {
+	if a == nil || a.Refused() || b.Refused() {
+		return a == nil || a.Refused() == b.Refused()
+	}
+	return a.Effect() == b.Effect() && slices.EqualFunc(a.Replies, b.Replies, func(x, y store.Reply) bool {
+		return x.Matched == y.Matched && x.All == y.All
+	})
+}

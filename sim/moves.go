@@ -1,0 +1,92 @@
+package sim
+
+import "sagasim/scenarios"
+
+// Move is one way for a world to go on: an item of its agenda happens, perhaps with a fault.
+type Move struct {
+	Item int
+	Choice
+}
+
+// followed is how often a search follows an endless retry that changes nothing, before it lets the retry lie.
+const followed = 2
+
+// Moves appends the moves that are possible when messages may arrive in any order, without their faults.
+// With none, the run is over.
+func (w *World) Moves(moves []Move) []Move {
+	if w.over {
+		return moves
+	}
+	var flying, holding bool
+	firstStart := scenarios.Forever
+	for i := range w.agenda {
+		switch it := &w.agenda[i]; {
+		case it.is(resumed):
+			return append(moves, Move{Item: i})
+		case it.kind == clientTimer:
+			holding, firstStart = true, min(firstStart, w.plan.StartsAt(it.run))
+		case it.is(held):
+			holding = true
+		case it.kind == message && !it.is(timed):
+			flying = true
+		}
+	}
+	due := scenarios.Forever
+	if !flying {
+		due = w.nextDue(holding)
+	}
+	for i := range w.agenda {
+		var possible bool
+		switch it := &w.agenda[i]; {
+		case it.kind == clientTimer:
+			possible = w.plan.StartsAt(it.run) == firstStart
+		case it.kind == message && !it.is(timed):
+			possible = true
+		default:
+			// Timers that are due together may fire in any order, as no two clocks agree.
+			possible = max(it.at, w.now) == due && w.awake(it, holding)
+		}
+		if possible {
+			moves = append(moves, Move{Item: i})
+		}
+	}
+	return moves
+}
+
+// awake says that a timer can fire. Where SQL reads the clock, a retry may succeed just because time passes, and so never lies.
+func (w *World) awake(it *item, holding bool) bool {
+	return !w.stale(it) && (it.spins <= followed || w.plan.Clock && !holding)
+}
+
+// nextDue is when the earliest timer fires, or Forever if none that matters is left.
+func (w *World) nextDue(holding bool) scenarios.Duration {
+	due, matters := scenarios.Forever, holding
+	for i := range w.agenda {
+		if it := &w.agenda[i]; !it.is(held) && w.awake(it, holding) {
+			due = min(due, max(it.at, w.now))
+			matters = matters || !it.is(routine) || it.kind != expiryTimer && (!w.plan.Clock || it.at-w.lastBusy <= w.horizon)
+		}
+	}
+	if !matters {
+		return scenarios.Forever
+	}
+	return due
+}
+
+// Apply makes a move. It gives the faults that could have struck, and says whether the move's own did, if it had one.
+func (w *World) Apply(m Move) (offer Offer, struck bool) {
+	w.choice = m.Choice
+	it := w.agenda.take(m.Item)
+	if it.kind == message && !w.free {
+		it.at = w.now
+	}
+	w.process(it)
+	struck, w.choice = w.choice == Choice{}, Choice{}
+	if w.free {
+		w.agenda.extract(w.stale)
+	}
+	return w.offer, struck
+}
+
+// Finish ends a run that has no moves left.
+func (w *World) Finish() { w.finish() }

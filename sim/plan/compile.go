@@ -1,0 +1,150 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"sagasim/scenarios"
+	"sagasim/store"
+)
+
+// An invariant holds in every run of a search, so it sees nothing that only records history.
+const (
+	invariantTables = "CREATE TABLE sagas (id TEXT PRIMARY KEY, name TEXT, input TEXT, outcome TEXT)"
+	simTables       = `
+CREATE TABLE sagas (id TEXT PRIMARY KEY, name TEXT, input TEXT, outcome TEXT,
+  started_ms INTEGER, ended_ms INTEGER, waited_ms INTEGER, messages INTEGER);
+CREATE TABLE vars (saga TEXT, name TEXT, value);
+CREATE TABLE commits (seq INTEGER, at_ms INTEGER, service TEXT, saga TEXT, step TEXT, phase TEXT, changes TEXT);
+CREATE TABLE notices (at_ms INTEGER, kind TEXT, saga TEXT, step TEXT)`
+)
+
+type compiler struct {
+	*Plan
+	mistakes scenarios.Mistakes
+}
+
+// Compile checks all of a scenario's SQL and makes its plan. The error is scenarios.Mistakes.
+func Compile(sc *scenarios.Scenario) (*Plan, error) {
+	c := &compiler{Plan: &Plan{Scenario: sc, Design: &sc.Design}}
+	if c.nodes(); len(c.mistakes) == 0 {
+		for i := range sc.Model.Sagas {
+			c.Sagas = append(c.Sagas, c.saga(&sc.Model.Sagas[i]))
+		}
+		c.idleHandlers()
+		c.groups()
+		c.queries()
+	}
+	if len(c.mistakes) == 0 {
+		c.variables()
+	}
+	if len(c.mistakes) > 0 {
+		c.Close()
+		return nil, c.mistakes.Sorted()
+	}
+	c.Warnings = c.Warnings.Sorted()
+	return c.Plan, nil
+}
+
+// Blame turns an error of package store into a mistake in one of the texts that it was given.
+func Blame(what string, err error, texts ...scenarios.SQL) scenarios.Mistake {
+	var e *store.Error
+	if !errors.As(err, &e) {
+		e = &store.Error{Message: err.Error()}
+	}
+	text := texts[min(e.Part, len(texts)-1)]
+	return scenarios.Mistake{Pos: within(text, e.Offset), Cause: what + ": " + e.Message + scenarios.Suggest(e.Unknown, e.Known)}
+}
+
+func within(sql scenarios.SQL, offset int) scenarios.Pos {
+	return sql.Pos.Down(strings.Count(sql.Text[:min(offset, len(sql.Text))], "\n"))
+}
+
+func (c *compiler) node(name string, schema *store.Schema) NodeID {
+	n := &Node{ID: NodeID(len(c.Nodes)), Name: name, Schema: schema, ServiceDesign: c.Design.Service(name)}
+	c.Nodes = append(c.Nodes, n)
+	return n.ID
+}
+
+func (c *compiler) define(name string, texts ...scenarios.SQL) *store.Schema {
+	scripts := make([]string, len(texts))
+	for i, sql := range texts {
+		scripts[i] = sql.Text
+	}
+	schema, err := store.Define(name, c.Roll(store.HashOf(name).A), scripts...)
+	if err != nil {
+		c.mistakes = append(c.mistakes, Blame("service "+name, err, texts...))
+	}
+	return schema
+}
+
+func (c *compiler) nodes() {
+	for _, service := range c.Scenario.Model.Services {
+		texts := []scenarios.SQL{service.Schema}
+		for _, setup := range c.Scenario.Setup {
+			if setup.Service == service.Name {
+				texts = append(texts, setup.SQL)
+			}
+		}
+		c.node(service.Name, c.define(service.Name, texts...))
+	}
+	c.Services = len(c.Nodes)
+	c.Sim, c.pure = c.define("sim", scenarios.SQL{Text: simTables}), c.define("when", scenarios.SQL{})
+	switch d := c.Design; {
+	case d.Protocol == scenarios.Choreography:
+		c.Coordinator = Nowhere
+	case d.Protocol == scenarios.Monolith:
+		c.Coordinator = c.node(string(scenarios.Monolith), nil)
+	case d.Orchestrator == scenarios.Standalone:
+		c.Coordinator = c.node(scenarios.OrchestratorNode, nil)
+	default:
+		c.Coordinator = c.Node(d.Orchestrator)
+	}
+	c.Broker, c.Client = c.node(scenarios.BrokerNode, nil), c.node(scenarios.ClientNode, nil)
+}
+
+func (c *compiler) queries() {
+	if invariants := c.Scenario.Model.Invariants; len(invariants) > 0 {
+		narrow := c.define("sim", scenarios.SQL{Text: invariantTables})
+		defer narrow.Close()
+		c.compileQueries(append(c.Schemas()[:c.Services], narrow), func(compile queryCompiler) {
+			for _, inv := range invariants {
+				compile("invariant "+inv.Name, inv.Never)
+			}
+		})
+	}
+	checked := len(c.mistakes) == 0
+	c.compileQueries(c.Schemas(), func(compile queryCompiler) {
+		for _, inv := range c.Scenario.Model.Invariants {
+			if checked {
+				c.Invariants = append(c.Invariants, &Invariant{inv, compile("invariant "+inv.Name, inv.Never)})
+			}
+		}
+		for _, expected := range c.Scenario.Expect.SQL {
+			c.Expected = append(c.Expected, compile("expect.sql", expected.Query))
+		}
+	})
+}
+
+type queryCompiler func(what string, sql scenarios.SQL) *store.Query
+
+func (c *compiler) compileQueries(schemas []*store.Schema, use func(queryCompiler)) {
+	mirror, err := store.NewMirror(schemas)
+	if err != nil {
+		c.mistakes = append(c.mistakes, scenarios.Mistake{Pos: c.Scenario.Pos, Cause: err.Error()})
+		return
+	}
+	defer mirror.Close()
+	use(func(what string, sql scenarios.SQL) *store.Query {
+		q, err := mirror.Compile(sql.Text)
+		if err != nil {
+			c.mistakes = append(c.mistakes, Blame(what, err, sql))
+		}
+		return q
+	})
+}
+
+func (c *compiler) warn(pos scenarios.Pos, format string, name string) {
+	c.Warnings = append(c.Warnings, scenarios.Mistake{Pos: pos, Cause: fmt.Sprintf(format, name)})
+}

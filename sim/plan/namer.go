@@ -1,0 +1,83 @@
+package plan
+
+import "sagasim/store"
+
+// Namer hashes what belongs to one saga without its id, so that a search can treat sagas that are alike as one.
+type Namer struct {
+	// Own is the saga whose part is being hashed.
+	Own int32
+	// Tangled is set once that part mentions another saga. Then the hash holds only if every saga keeps its id.
+	Tangled bool
+
+	plan *Plan
+	ids  map[store.Value]int32
+}
+
+// NewNamer makes a namer. Unless it is anonymous, it hashes ids as any other text.
+func (p *Plan) NewNamer(anonymous bool) *Namer {
+	n := &Namer{plan: p}
+	if anonymous {
+		n.ids = map[store.Value]int32{}
+		for run := range int32(p.Runs) {
+			n.ids[store.String(p.ID(run))] = run
+		}
+	}
+	return n
+}
+
+// Saga goes on with a reference to a saga.
+func (n *Namer) Saga(h store.Hash, run int32) store.Hash {
+	if run == n.Own {
+		return h.Mix(0)
+	}
+	n.Tangled = true
+	return h.Mix(uint64(run) + 1)
+}
+
+// Row goes on with values.
+func (n *Namer) Row(h store.Hash, row store.Row) store.Hash {
+	for row != "" {
+		var v store.Value
+		v, row = row.Next()
+		if run, ok := n.ids[v]; ok {
+			h = n.Saga(h, run)
+		} else {
+			h = h.Then(store.HashOf(v))
+		}
+	}
+	return h.Mix(1)
+}
+
+// Owner is the first saga whose id stands in a row, or -1.
+func (n *Namer) Owner(row store.Row) int32 {
+	for row != "" {
+		var v store.Value
+		v, row = row.Next()
+		if run, ok := n.ids[v]; ok {
+			return run
+		}
+	}
+	return -1
+}
+
+// Vars goes on with the answers that some SQL can take. The input is the same throughout a run.
+func (n *Namer) Vars(h store.Hash, v *Vars) store.Hash {
+	if v == nil || !v.told {
+		return h
+	}
+	for i, c := range v.cells {
+		if c.version > 0 && n.plan.used[i] {
+			h = n.Row(h.Mix(uint64(i)<<16|uint64(c.version)), store.Row(c.value))
+		}
+	}
+	return h
+}
+
+// Input is the hash of what a run is: its kind of saga, and its input.
+func (n *Namer) Input(run int32) store.Hash {
+	h := store.Hash{}.Mix(uint64(n.plan.Group(run).Kind.Index))
+	for _, c := range n.plan.Input(run).cells {
+		h = n.Row(h, store.Row(c.value))
+	}
+	return h
+}

@@ -1,0 +1,203 @@
+// Package plan compiles a scenario: its SQL is checked, its names are resolved and its design is applied to each step.
+// A plan never changes, so any number of worlds and goroutines can share one.
+package plan
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/store"
+)
+
+// Plan is a scenario that is ready to run.
+type Plan struct {
+	Scenario *scenarios.Scenario
+	Design   *scenarios.Design
+	// Nodes has the services first, in file order, and then the coordinator if it stands alone, the broker and the client.
+	Nodes    []*Node
+	Services int
+	// Coordinator is Nowhere under choreography.
+	Coordinator, Broker, Client NodeID
+	Sagas                       []*Saga
+	// Groups are the scenario's starts, and Runs how many sagas they begin in all.
+	Groups []Group
+	Runs   int
+	// Vars names the variables of all sagas.
+	Vars []string
+	// Sim is the schema of the sim tables.
+	Sim        *store.Schema
+	Invariants []*Invariant
+	// Expected has a query for each of the scenario's Expect.SQL.
+	Expected []*store.Query
+	// Clock says that some SQL which can run depends on the time.
+	Clock bool
+	// Warnings are what `check` points out, though it can run.
+	Warnings scenarios.Mistakes
+
+	// pure is a database with no tables, for `when`.
+	pure *store.Schema
+	// used marks the variables that some SQL takes.
+	used []bool
+}
+
+// NodeID is an index into Plan.Nodes.
+type NodeID int16
+
+// Nowhere is no node.
+const Nowhere NodeID = -1
+
+// Node is something that sends or receives.
+type Node struct {
+	ID   NodeID
+	Name string
+	// Schema is nil unless it is a service.
+	Schema *store.Schema
+	scenarios.ServiceDesign
+}
+
+// Saga is a kind of saga.
+type Saga struct {
+	Name  string
+	Index int
+	// Actions has the Steps, and then the handlers that this saga's events can reach.
+	Actions, Steps []*Action
+	// Pivot is nil without one, and under a protocol in which it does nothing.
+	Pivot *Action
+	// First gets the start. It is nil where the coordinator does.
+	First *Action
+	// Finish joins the branches of a choreography that has several.
+	Finish                      *Action
+	Started, Completed, Aborted []Listener
+	// Reader says that its steps only select.
+	Reader bool
+	// InPlay says that the scenario starts one.
+	InPlay bool
+	Inputs []string
+}
+
+// Action is a step or a handler.
+type Action struct {
+	Name  string
+	Saga  *Saga
+	Index int
+	Node  *Node
+	// Handler is nil for a step.
+	Handler *scenarios.Handler
+	// Do, Undo and Confirm are never nil, though their SQL may be.
+	Do, Undo, Confirm *Work
+	Wait, When        *SQL
+	// After are the steps that it follows directly, and Next those that follow it.
+	After, Next []*Action
+	// Follows has a bit for each step that must succeed first, directly or not.
+	Follows uint64
+	// Joins names the messages that must all have arrived, where there are several.
+	Joins []string
+	// Undoes is the handler that this one compensates, and UndoneBy the first work that compensates this.
+	Undoes   *Action
+	UndoneBy *Work
+	// MayStay says that the step has `undo = ""`.
+	MayStay bool
+	scenarios.StepDesign
+}
+
+// Work is one transaction of an action.
+type Work struct {
+	Action *Action
+	Phase  scenarios.Phase
+	// Index is unique in the saga, and below Saga.Works.
+	Index int
+	// Role is its name in faults, moves and stories: charge, charge.undo.
+	Role string
+	// Key stands for it in random draws, and is the same under every design.
+	Key uint64
+	SQL *SQL
+	// Recovery says that it cannot be given up for an abort. Insists says that a refusal then counts as an error.
+	Recovery, Insists bool
+	// Retries is the further attempts that it gets.
+	Retries int
+	// Done hear of its commit, and Refused of its refusal.
+	Done, Refused []Listener
+}
+
+// Listener is a handler that waits for an event.
+type Listener struct {
+	Event   string
+	Handler *Action
+	// Slot is the event's place in the handler's `on`.
+	Slot uint8
+}
+
+// Invariant is a compiled invariant.
+type Invariant struct {
+	scenarios.Invariant
+	Query *store.Query
+}
+
+const phases = 3
+
+// Works is how many works the saga has.
+func (s *Saga) Works() int { return phases * len(s.Actions) }
+
+// Work finds a work by its Index.
+func (s *Saga) Work(index int) *Work {
+	return s.Actions[index/phases].Work(scenarios.Phase(index % phases))
+}
+
+// Work is the action's work of that phase.
+func (a *Action) Work(phase scenarios.Phase) *Work {
+	return [...]*Work{scenarios.Do: a.Do, scenarios.Undo: a.Undo, scenarios.Confirm: a.Confirm}[phase]
+}
+
+// Step says that the action is one of the saga's steps.
+func (a *Action) Step() bool { return a.Index < len(a.Saga.Steps) }
+
+// Bit is the step's place in a set of steps.
+func (a *Action) Bit() uint64 { return 1 << a.Index }
+
+// Compensates is the action whose effect this work takes back, or nil.
+func (w *Work) Compensates() *Action {
+	if w.Phase == scenarios.Undo {
+		return w.Action
+	}
+	return w.Action.Undoes
+}
+
+// Writes says whether the work can change data.
+func (w *Work) Writes() bool { return w.SQL != nil && w.SQL.Tx.Writes }
+
+// Endless says that its retries never run out.
+func (w *Work) Endless() bool { return w.Retries == scenarios.Endless }
+
+// Coordinated says that a coordinator calls the steps, and waits for their answers.
+func (p *Plan) Coordinated() bool {
+	return p.Design.Protocol != scenarios.Choreography && p.Design.Protocol != scenarios.Monolith
+}
+
+// Node finds a node by the name that a fault gives it.
+func (p *Plan) Node(name string) NodeID {
+	if name == scenarios.OrchestratorNode && p.Coordinated() {
+		return p.Coordinator
+	}
+	return NodeID(slices.IndexFunc(p.Nodes, func(n *Node) bool { return n.Name == name }))
+}
+
+// Schemas lists the services' schemas, and then Sim.
+func (p *Plan) Schemas() []*store.Schema {
+	var schemas []*store.Schema
+	for _, n := range p.Nodes[:p.Services] {
+		schemas = append(schemas, n.Schema)
+	}
+	return append(schemas, p.Sim)
+}
+
+// Pure is the schema without tables in which `when` is worked out.
+func (p *Plan) Pure() *store.Schema { return p.pure }
+
+// Close frees the plan's databases. Its traces stay readable.
+func (p *Plan) Close() {
+	for _, s := range append(p.Schemas(), p.pure) {
+		if s != nil {
+			s.Close()
+		}
+	}
+}

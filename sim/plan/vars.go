@@ -1,0 +1,86 @@
+package plan
+
+import (
+	"iter"
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/store"
+)
+
+// Vars is a saga's variables as one node knows them. It never changes, so messages share it.
+type Vars struct {
+	cells []cell
+	// told says that some variable comes from an answer, and not from the input.
+	told bool
+}
+
+type cell struct {
+	value store.Value
+	// version counts the answers that have set it, so that the later one wins where two branches meet.
+	version uint16
+}
+
+// Bind makes the arguments of a transaction. The id is the saga's, and dice seeds random().
+func (q *SQL) Bind(vars *Vars, id store.Value, now scenarios.Duration, dice func() uint64) store.Args {
+	var room [128]byte
+	row := room[:0]
+	for _, v := range q.params {
+		switch v {
+		case sagaVar:
+			row = store.Append(row, id)
+		case nowVar:
+			row = store.AppendInt(row, now.Milliseconds())
+		default:
+			row = store.Append(row, vars.cells[v].value)
+		}
+	}
+	args := store.Args{Values: store.Row(row)}
+	if q.Tx.Clock() {
+		args.Now = now.Milliseconds()
+	}
+	if q.Tx.Random() {
+		args.Seed = dice()
+	}
+	return args
+}
+
+// With adds the outputs of a transaction.
+func (v *Vars) With(q *SQL, res *store.Result) *Vars {
+	if q == nil || len(q.outputs) == 0 || res.Refused() {
+		return v
+	}
+	next := &Vars{cells: slices.Clone(v.cells), told: true}
+	for i, variable := range q.outputs {
+		next.cells[variable] = cell{res.Output(i), v.cells[variable].version + 1}
+	}
+	return next
+}
+
+// Merge adds what another node knows. Either may be nil.
+func (v *Vars) Merge(o *Vars) *Vars {
+	switch {
+	case v == nil || o != nil && !v.told:
+		return o
+	case o == nil || o == v || !o.told:
+		return v
+	}
+	next := &Vars{cells: slices.Clone(v.cells), told: true}
+	for i, c := range o.cells {
+		if c.version >= next.cells[i].version {
+			next.cells[i] = c
+		}
+	}
+	return next
+}
+
+// Values lists the variables that have one, by name.
+func (p *Plan) Values(v *Vars) iter.Seq2[string, store.Value] {
+	return func(yield func(string, store.Value) bool) {
+		for i, c := range v.cells {
+			if c.value != "" && !yield(p.Vars[i], c.value) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package sim
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/trace"
+)
+
+// Step makes the next move of the scenario's script, or else the earliest. It says whether the run goes on.
+func (w *World) Step() bool {
+	if w.over || w.err != nil {
+		return false
+	}
+	if len(w.script) > 0 && w.playScript() {
+		return true
+	}
+	w.toTimed()
+	for len(w.agenda) > 0 && w.stale(&w.agenda[0]) {
+		w.agenda.take(0)
+	}
+	if len(w.script) == 0 && len(w.agenda) > 0 && w.agenda[0].at == scenarios.Forever {
+		w.releaseHeld()
+	}
+	switch {
+	case len(w.agenda) == 0 || w.pastHorizon(w.agenda[0].at):
+		if len(w.script) > 0 {
+			w.now = max(w.now, w.script[0].at)
+			w.playLine()
+			return true
+		}
+		w.finish()
+		return false
+	case w.options.Until > 0 && w.agenda[0].at > w.options.Until:
+		w.now = w.options.Until
+		return false
+	}
+	w.process(w.agenda.take(0))
+	return true
+}
+
+// Steps is how many moves have left events in the trace.
+func (w *World) Steps() int { return w.steps }
+
+// pastHorizon says that nothing but retries, redeliveries and sweeps will have been left for a whole horizon by then.
+func (w *World) pastHorizon(at scenarios.Duration) bool {
+	if at == scenarios.Forever {
+		return true
+	}
+	if at-w.lastBusy <= w.horizon || at <= w.nextBusy {
+		return false
+	}
+	for i := range w.agenda {
+		if it := &w.agenda[i]; !it.is(routine) && !w.stale(it) && it.at != scenarios.Forever {
+			w.nextBusy = max(w.nextBusy, it.at)
+		}
+	}
+	return at > w.nextBusy && (len(w.script) > 0 || !w.releaseHeld())
+}
+
+// process is one move: an item that has been taken off the agenda happens.
+func (w *World) process(it item) {
+	if !it.is(held) {
+		w.now = max(w.now, it.at)
+	}
+	w.routine, w.spins, w.offer = it.is(routine), it.spins, 0
+	if !w.routine {
+		w.progress()
+	}
+	switch it.kind {
+	case message:
+		it.flags &^= held
+		w.arrive(it)
+	case callTimer, deadlineTimer:
+		w.fire(it)
+	case expiryTimer:
+		w.expire(&it)
+	case clientTimer:
+		if start := w.launch(&it); w.free {
+			w.arrive(start)
+		} else {
+			w.agenda.push(start)
+		}
+	case relayTimer:
+		w.node(it.node).relayDue = false
+		w.relay(it.node)
+	case restartTimer:
+		w.up(it.node)
+	case beginTimer, endTimer:
+		w.window(&it)
+	}
+	w.endStep()
+}
+
+// endStep retires the sagas that the move has left with nothing to do, and checks what must always hold.
+func (w *World) endStep() {
+	for _, run := range w.idle {
+		if s := w.runs[run].live; s != nil && s.pending == 0 && s.parked == 0 {
+			w.retire(w.edit(run), nil)
+		}
+	}
+	w.idle = w.idle[:0]
+	if w.changed && !w.over {
+		w.checkAlways()
+	}
+	if w.changed = false; w.quiet {
+		return
+	}
+	for ; w.announced < len(w.findings.List); w.announced++ {
+		w.emit(trace.Event{Kind: trace.Found, Saga: trace.NoSaga, Finding: w.findings.List[w.announced]})
+	}
+	if w.emitted > w.stepBegan {
+		if w.beatAt != w.now {
+			w.beatAt, w.beat = w.now, 0
+		}
+		w.steps, w.beat, w.stepBegan = w.steps+1, w.beat+1, w.emitted
+	}
+}
+
+// toTimed ends the free choice of moves. What was held back is let go, and the sagas that have not begun keep their times.
+func (w *World) toTimed() {
+	if !w.free {
+		return
+	}
+	w.free = false
+	for _, it := range w.agenda.extract(func(it *item) bool { return it.kind == clientTimer }) {
+		it.at, it.flags = max(w.now, w.plan.StartsAt(it.run)), alone
+		w.agenda.push(it)
+	}
+	if len(w.script) == 0 {
+		w.releaseHeld()
+	}
+}
+
+// releaseHeld lets every message that is held back arrive, and says whether there was any.
+func (w *World) releaseHeld() bool {
+	released := w.agenda.extract(func(it *item) bool { return it.is(held) })
+	for _, it := range released {
+		it.at, it.flags = w.later(w.design.Latency), it.flags&^held
+		w.agenda.push(it)
+	}
+	return len(released) > 0
+}

@@ -1,0 +1,222 @@
+package trace
+
+import (
+	"fmt"
+	"strings"
+
+	"sagasim/scenarios"
+	"sagasim/sim/protocol"
+)
+
+// Plumbing says that an event only moves a message along or keeps the books, and that a story can leave it out.
+func (e *Event) Plumbing() bool {
+	switch e.Kind {
+	case Queued, Cleared, Sent, Arrived, Marked, Started:
+		return true
+	case Answered:
+		return e.Verdict == protocol.Succeeded
+	}
+	return false
+}
+
+// Label is a message's short name: charge, charge #2, charge.reply (refused), pay.done.
+func Label(m *protocol.Message) string {
+	label := m.Role()
+	if m.Event != "" {
+		label = m.Event
+	}
+	if m.Attempt > 1 {
+		label += fmt.Sprintf(" #%d", m.Attempt)
+	}
+	if m.Verdict != protocol.Succeeded {
+		label += " (" + m.Verdict.String() + ")"
+	}
+	return label
+}
+
+// Tell words an event as what its Node does or meets. The words hold users' text as it is, so a screen must make it safe.
+func (t *Trace) Tell(e *Event) string {
+	switch {
+	case e.Kind <= Arrived:
+		return t.tellMessage(e)
+	case e.Kind <= Expired:
+		return t.tellService(e)
+	case e.Kind <= Ended:
+		return tellDecision(e)
+	case e.Kind == Found:
+		return e.Finding.Kind + ": " + e.Finding.Detail
+	}
+	return t.tellNode(e)
+}
+
+func until(prefix string, at scenarios.Duration, never string) string {
+	if at == scenarios.Forever {
+		return never
+	}
+	return prefix + at.String()
+}
+
+func (t *Trace) tellMessage(e *Event) string {
+	m, label := e.Message, Label(e.Message)
+	switch e.Kind {
+	case Queued:
+		return "puts " + label + " in its outbox"
+	case Cleared:
+		return "marks " + label + " as sent"
+	case Sent:
+		return "sends " + label + " to " + t.Plan.Nodes[m.To].Name
+	case Blocked:
+		return fmt.Sprintf("gets %s only now: since %s it has waited behind an earlier message", label, e.Until)
+	case Stalled:
+		return "is down, so " + label + " waits"
+	case Dropped:
+		how := map[scenarios.FaultKind]string{"": "is not acknowledged", scenarios.Drop: "is dropped", scenarios.Partition: "is lost in the partition"}
+		return fmt.Sprintf("%s %s, and will come again at %s", label, how[e.Fault], e.Until)
+	case Duplicated:
+		return label + " is duplicated: the copy " + until("arrives at ", e.Until, "is held back")
+	case Delayed:
+		return label + " is late: it " + until("arrives at ", e.Until, "is held back")
+	case Lost:
+		return label + " is lost: " + e.Note
+	}
+	return "receives " + label
+}
+
+func (t *Trace) tellService(e *Event) string {
+	switch e.Kind {
+	case Started:
+		return "starts the saga"
+	case TurnedAway:
+		return "turns the saga away, as another of its kind is parked"
+	case Joined:
+		return fmt.Sprintf("has %s, but %s still needs %s", Label(e.Message), e.Work.Role, e.Note)
+	case Repeated:
+		if e.Note != "" {
+			return fmt.Sprintf("has a mark for %s with no answer, so it replies success and runs nothing", e.Work.Role)
+		}
+		return fmt.Sprintf("has had %s before, so it repeats its answer (%s) and runs nothing", e.Work.Role, e.Verdict)
+	case Barred:
+		if e.Verdict == protocol.Refused {
+			return fmt.Sprintf("the barrier refuses %s, which comes after its own undo", e.Work.Role)
+		}
+		return fmt.Sprintf("the barrier lets %s do nothing, as there is nothing to undo", e.Work.Role)
+	case Skipped:
+		return "skips " + e.Work.Role + ", as its `when` is not true"
+	case Waiting:
+		if len(e.Others) > 0 {
+			return fmt.Sprintf("%s waits for a lock that %s holds", e.Work.Role, t.Plan.ID(e.Others[0]))
+		}
+		return e.Work.Role + " waits, as its `wait` is not true"
+	case Resumed:
+		return "takes up " + Label(e.Message) + " again"
+	case Failed, Refused:
+		return tellSetback(e)
+	case Committed:
+		return "commits " + e.Work.Role + tellChanges(e)
+	case Prepared:
+		return "prepares " + e.Work.Role + " and holds its locks"
+	case Released:
+		if e.Work.Phase == scenarios.Undo {
+			return "rolls " + e.Work.Action.Name + " back and releases its locks"
+		}
+		return "releases the locks of " + e.Work.Action.Name
+	case Marked:
+		return "marks " + e.Work.Role + " in its inbox"
+	}
+	return "forgets its mark for " + e.Work.Role
+}
+
+func tellSetback(e *Event) string {
+	switch {
+	case e.Kind == Refused && e.Note != "":
+		return "refuses " + e.Work.Role + ": " + e.Note
+	case e.Kind == Refused:
+		return "refuses " + e.Work.Role + " (an injected reject)"
+	case e.Note != "":
+		return e.Work.Role + " fails and rolls back: " + e.Note
+	}
+	return fmt.Sprintf("%s fails and rolls back (an injected %s)", e.Work.Role, e.Fault)
+}
+
+func tellChanges(e *Event) string {
+	const shown = 3
+	if len(e.Changes) == 0 {
+		return ", which changes nothing"
+	}
+	var told []string
+	for _, c := range e.Changes[:min(shown, len(e.Changes))] {
+		told = append(told, c.String())
+	}
+	if len(e.Changes) > shown {
+		told = append(told, fmt.Sprintf("and %d more rows", len(e.Changes)-shown))
+	}
+	return ": " + strings.Join(told, "; ")
+}
+
+func tellDecision(e *Event) string {
+	switch e.Kind {
+	case Asked:
+		if e.Attempt > 1 {
+			return fmt.Sprintf("asks again for %s (attempt %d)", e.Work.Role, e.Attempt)
+		}
+		return "asks for " + e.Work.Role
+	case Answered:
+		return fmt.Sprintf("hears the answer to %s: %s", e.Work.Role, e.Verdict)
+	case Ignored:
+		return "ignores " + Label(e.Message) + ", which it does not await"
+	case TimedOut:
+		return "has had no answer to " + e.Work.Role + " in time"
+	case Pausing:
+		return fmt.Sprintf("will try %s again at %s", e.Work.Role, e.Until)
+	case Abandoned:
+		return "gives up " + e.Work.Role + ", with no answer of yes or no"
+	case Dismissed:
+		return "gives up " + e.Work.Role + " for good, and goes on without it"
+	case Parked:
+		return "parks the saga, as " + e.Work.Role + " has used up its attempts"
+	case Swept:
+		return "goes back to " + e.Work.Role + " for one more attempt"
+	case Noticed:
+		if e.Note == string(scenarios.Ticket) {
+			return "opens a ticket for " + e.Work.Role
+		}
+		return "sends an email about " + e.Work.Role
+	case Cancelled:
+		return "cancels the saga at its deadline"
+	}
+	return "ends the saga: " + string(e.Outcome)
+}
+
+func (t *Trace) tellNode(e *Event) string {
+	switch e.Kind {
+	case Down:
+		what := "goes down"
+		if e.Fault == scenarios.Crash {
+			what = "crashes " + strings.ReplaceAll(e.Note, "-", " its ")
+		}
+		if e.Until == e.At {
+			return what
+		}
+		return what + until(", until ", e.Until, "")
+	case Up:
+		return "is up again"
+	case Forgotten:
+		return "forgets the saga, as it has no saga log"
+	case Wiped:
+		return "loses its tables"
+	case Rebuilt:
+		return fmt.Sprintf("rebuilds its tables by replaying %d events from its log", e.Attempt)
+	case Cut:
+		return "is cut off from " + t.Plan.Nodes[e.Peer].Name + until(", until ", e.Until, "")
+	}
+	return "can reach " + t.Plan.Nodes[e.Peer].Name + " again"
+}
+
+// Stamp is how a line of `moves` names the moment just after the step of event i: @160ms+2.
+func (t *Trace) Stamp(i int) string {
+	first := i
+	for first > 0 && t.Events[first-1].At == t.Events[i].At {
+		first--
+	}
+	return fmt.Sprintf("@%s+%d", t.Events[i].At, t.Events[i].Step-t.Events[first].Step+1)
+}

@@ -1,0 +1,191 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sagasim/scenarios"
+	"sagasim/sim/check"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/trace"
+	"sagasim/store"
+)
+
+// waiter is a request that a service has put aside.
+type waiter struct {
+	item
+	// work is what it waits to do, and args are those of that work's `wait`.
+	work *plan.Work
+	args store.Args
+	// blockers hold the locks that it needs. Without any, it waits for its `wait`.
+	blockers []int32
+	since    check.Moment
+}
+
+// wait puts a request aside, neither marked nor acknowledged.
+func (w *World) wait(r *request, blockers []int32) {
+	if r.crash != "" {
+		w.die(&r.handling)
+		return
+	}
+	w.putAside(r.it, r.work, r.vars, blockers)
+}
+
+func (w *World) putAside(it *item, work *plan.Work, vars *plan.Vars, blockers []int32) {
+	w.leaveLine(it)
+	s, n := w.edit(it.run), w.node(it.msg.To)
+	e := it.event(trace.Waiting, work.Action.Node.ID)
+	e.Work, e.Others = work, blockers
+	entry := waiter{item: *it, work: work, blockers: blockers, since: w.emit(e)}
+	if wait := work.Action.Wait; wait != nil {
+		entry.args = w.bind(s, work, wait, vars)
+	}
+	if s.waiting++; s.waiting == 1 {
+		s.waitingSince = w.now
+	}
+	// One that was woken in vain keeps its place at the front.
+	if entry.flags &^= resumed | local | held; it.is(resumed) {
+		n.waiting = slices.Insert(n.waiting, 0, entry)
+	} else {
+		n.waiting = append(n.waiting, entry)
+	}
+	w.findCircle(&entry)
+}
+
+func (w *World) stopWaiting(n *node, i int) item {
+	it := n.waiting[i].item
+	if i == 0 {
+		n.waiting = n.waiting[1:]
+	} else {
+		n.waiting = slices.Delete(n.waiting, i, i+1)
+	}
+	s := w.edit(it.run)
+	if s.waiting--; s.waiting == 0 {
+		w.runs[it.run].waited += w.now - s.waitingSince
+	}
+	return it
+}
+
+// wake tries a service's waiting requests after a commit, and puts the first that can go on at the head of the agenda.
+// When that one has been handled, it wakes the next. The committer is nil where nothing has been committed.
+func (w *World) wake(id plan.NodeID, committer *saga) {
+	if monolith := w.plan.Coordinator; w.design.Protocol == scenarios.Monolith && id != monolith {
+		defer w.wake(monolith, nil)
+	}
+	if n := w.nodes[id]; len(n.waiting) == 0 || n.waking || n.down > 0 {
+		return
+	}
+	n := w.node(id)
+	var last *waiter
+	for i := range n.waiting {
+		entry := &n.waiting[i]
+		before := entry.blockers
+		if w.canResume(entry, last) {
+			it := w.stopWaiting(n, i)
+			it.at, it.flags, n.waking = w.now, it.flags&^timed|local|resumed|spared, true
+			w.agenda.push(it)
+			return
+		}
+		if last = entry; !slices.Equal(before, entry.blockers) || committer != nil && committer.waiting > 0 {
+			w.findCircle(entry)
+		}
+	}
+}
+
+// canResume says whether a waiting request would now get an answer. The last one that was asked could not.
+func (w *World) canResume(entry, last *waiter) bool {
+	s, m := w.runs[entry.run].live, entry.msg
+	if m.Work == nil {
+		return w.tryMonolith(s, nil).waiting == nil
+	}
+	r := w.newRequest(handling{it: &entry.item, saga: s, node: w.plan.Nodes[m.To]})
+	if r.marked() != nil || r.barred() {
+		return true
+	}
+	// A queue on one lock asks one question many times over.
+	if w.design.Protocol != scenarios.TwoPhase {
+		same := last != nil && last.work == entry.work && last.args == entry.args
+		return !same && !w.waits(s, r.work, w.states[m.To], r.vars)
+	}
+	if slices.ContainsFunc(entry.blockers, func(run int32) bool { return w.nodes[m.To].branch(run) != nil }) && len(entry.blockers) == 1 {
+		return false
+	}
+	_, blockers, ready := w.tryLocked(&r)
+	entry.blockers = blockers
+	return ready
+}
+
+// awaited says that somebody still cares about a message.
+func (w *World) awaited(m *protocol.Message) bool {
+	return m.Attempt == 0 || w.runs[m.Saga].live.log.Standing(m) == protocol.Awaited
+}
+
+// holdsUp lists the sagas, among those that are waiting themselves, that a request waits for.
+func (w *World) holdsUp(entry *waiter) []int32 {
+	waiting := func(run int32) bool { return w.runs[run].live != nil && w.runs[run].live.waiting > 0 }
+	a := entry.work.Action
+	switch {
+	case !w.awaited(entry.msg):
+		return nil
+	case len(entry.blockers) > 0 && a.Step():
+		return slices.DeleteFunc(slices.Clone(entry.blockers), func(run int32) bool { return !waiting(run) })
+	case len(entry.blockers) > 0:
+		return nil // A handler keeps no saga from its commit.
+	}
+	id := a.Node.ID
+	t := check.Txn{Saga: &w.runs[entry.run].live.Saga, Work: entry.work, DB: w.dbs[id], Before: w.states[id], Args: entry.args, Moment: w.moment()}
+	return w.checker.Releasers(&t, waiting)
+}
+
+// findCircle reports a deadlock if a request waits, through others, for its own saga.
+func (w *World) findCircle(first *waiter) {
+	var visited []int32
+	var follow func(path []*waiter) []*waiter
+	follow = func(path []*waiter) []*waiter {
+		for _, run := range w.holdsUp(path[len(path)-1]) {
+			if run == first.run {
+				return path
+			}
+			if slices.Contains(visited, run) {
+				continue
+			}
+			visited = append(visited, run)
+			for _, n := range w.nodes {
+				for i := range n.waiting {
+					if next := &n.waiting[i]; next.run == run {
+						if circle := follow(append(path, next)); circle != nil {
+							return circle
+						}
+					}
+				}
+			}
+		}
+		return nil
+	}
+	if circle := follow([]*waiter{first}); circle != nil {
+		w.reportCircle(circle)
+	}
+}
+
+func (w *World) reportCircle(circle []*waiter) {
+	runs := make([]int32, len(circle))
+	for i, entry := range circle {
+		runs[i] = entry.run
+	}
+	w.findings.Report(trace.Key{Kind: check.Deadlock}, func() (string, []int) {
+		var links []string
+		var events []int
+		for i, entry := range circle {
+			what := "to finish or be undone"
+			if len(entry.blockers) > 0 {
+				what = "to release its lock"
+			}
+			links = append(links, fmt.Sprintf("%s's %s waits in %s for %s %s",
+				w.plan.ID(entry.run), entry.work.Role, entry.work.Action.Node.Name, w.plan.ID(runs[(i+1)%len(runs)]), what))
+			events = append(events, entry.since.Event)
+		}
+		return "Sagas wait in a circle: " + strings.Join(links, ", and ") + ".", events
+	}, runs...)
+}

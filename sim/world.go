@@ -1,0 +1,128 @@
+// Package sim is the world: a clock, a network, nodes and faults, the moves possible in it, and the timed run that picks the earliest.
+package sim
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/check"
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+	"sagasim/store"
+)
+
+// World is one run of a scenario. It is plain data but for its Engine, so that a search can clone and hash it.
+type World struct {
+	*Engine
+	now scenarios.Duration
+	// seq numbers items in the order in which they were made.
+	seq    uint64
+	agenda agenda
+	// states names each service's data.
+	states  []*store.State
+	nodes   []*node
+	runs    []run
+	faults  []faultState
+	checker check.Checker
+	// degraded counts, for each kind of saga, the parked works that keep new ones out.
+	degraded []int32
+	// rows has, in a search, the hash of each saga's rows and then of all the others.
+	rows rowHashes
+
+	// live counts the sagas that are under way, and unlaunched those still to come.
+	live, unlaunched int
+	// lastBusy is when something other than a retry last happened, and nextBusy when something next will, if that is known.
+	lastBusy, nextBusy scenarios.Duration
+	// free says that messages take no time and arrive in whatever order the moves say.
+	free bool
+	over bool
+	// owner marks the sagas and nodes that no other world shares.
+	owner uint64
+}
+
+// Options says what a run records besides its verdict.
+type Options struct {
+	// Trace keeps the events.
+	Trace bool
+	// Audit keeps sim.commits, even if no expectation asks for it.
+	Audit bool
+	// Watch times how long each invariant is false, which costs a query after every commit.
+	Watch bool
+	// Until stops the run after that moment, unless it is zero.
+	Until scenarios.Duration
+}
+
+// New makes a world at the start of its scenario. Close it when done.
+func New(p *plan.Plan, options Options) (*World, error) {
+	script, err := parseScript(p.Scenario.Moves)
+	if err != nil {
+		return nil, err
+	}
+	e, err := newEngine(p, options, false)
+	if err != nil {
+		return nil, err
+	}
+	e.script = script
+	return e.newWorld(len(script) > 0 && !script[0].timed), nil
+}
+
+func (e *Engine) newWorld(free bool) *World {
+	p := e.plan
+	w := &World{
+		Engine: e, free: free, unlaunched: p.Runs, runs: make([]run, p.Runs), faults: make([]faultState, len(p.Scenario.Faults)),
+		degraded: make([]int32, len(p.Sagas)), checker: check.New(e.rules, e.findings),
+	}
+	for _, db := range e.dbs {
+		w.states = append(w.states, db.Root())
+	}
+	for range p.Nodes {
+		w.nodes = append(w.nodes, &node{})
+	}
+	w.scheduleFaults()
+	w.scheduleStarts()
+	w.endStep()
+	return w
+}
+
+// Close frees the world's databases.
+func (w *World) Close() {
+	w.checker.Close()
+	w.Engine.Close()
+}
+
+// Now is the time on the world's clock.
+func (w *World) Now() scenarios.Duration { return w.now }
+
+// Over says that the run has ended, and has been judged.
+func (w *World) Over() bool { return w.over }
+
+// emit records an event at this moment.
+func (w *World) emit(e trace.Event) check.Moment {
+	if w.quiet {
+		return check.Moment{}
+	}
+	e.At, e.Step = w.now, w.steps
+	w.digest = trace.Digest(w.digest, &e)
+	if w.options.Trace {
+		w.events = append(w.events, e)
+	}
+	w.emitted++
+	return w.moment()
+}
+
+// moment is that of the last event.
+func (w *World) moment() check.Moment { return check.Moment{At: w.now, Event: max(0, w.emitted-1)} }
+
+// later is the moment d from now.
+func (w *World) later(d scenarios.Duration) scenarios.Duration {
+	if d >= scenarios.Forever-w.now {
+		return scenarios.Forever
+	}
+	return w.now + d
+}
+
+// nextMultiple is the first multiple of d that is strictly later than now.
+func (w *World) nextMultiple(d scenarios.Duration) scenarios.Duration {
+	if d == scenarios.Forever {
+		return d
+	}
+	return w.later(d - w.now%d)
+}
