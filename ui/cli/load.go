@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sagasim/scenarios"
+	"sagasim/ui/report"
+)
+
+const (
+	defaultFile = "scenarios.toml"
+	// builtInName stands for the suite in messages, where it must not be taken for a file in this folder.
+	builtInName = "built-in scenarios.toml"
+)
+
+// entry is a scenario as the command line asks for it.
+type entry struct {
+	*scenarios.Scenario
+	// path is its file, and empty for the built-in suite.
+	path string
+	// folder is its place under --db.
+	folder string
+	// err says that a flag does not fit this scenario.
+	err error
+}
+
+// orDefault gives the paths to read. The empty one is the built-in suite.
+func orDefault(paths []string) []string {
+	if len(paths) > 0 {
+		return paths
+	}
+	if _, err := os.Lstat(defaultFile); errors.Is(err, fs.ErrNotExist) {
+		return []string{""}
+	}
+	return []string{defaultFile}
+}
+
+// read gives the scenarios of the files that load, and the mistakes of those that do not.
+func (a *app) read(paths []string) (all []entry, mistakes scenarios.Mistakes) {
+	if slices.Contains(paths, "") {
+		return nil, report.MistakesOf(errors.New("a file name is empty"))
+	}
+	taken := fileNames{}
+	for _, path := range orDefault(paths) {
+		file, err := a.file(path)
+		if err != nil {
+			mistakes = append(mistakes, report.MistakesOf(err)...)
+			continue
+		}
+		for _, sc := range file.Scenarios {
+			all = append(all, entry{Scenario: sc, path: path, folder: taken.claim(sc.Name)})
+		}
+	}
+	return all, mistakes
+}
+
+func (a *app) file(path string) (*scenarios.File, error) {
+	if path == "" {
+		return scenarios.Parse(builtInName, a.suite)
+	}
+	return scenarios.Load(path)
+}
+
+// load gives the scenarios that -s chooses, with the other shared flags applied. There is at least one.
+func (a *app) load(paths []string) ([]entry, error) {
+	all, mistakes := a.read(paths)
+	if mistakes != nil {
+		return nil, mistakes
+	}
+	chosen, err := a.choose(all)
+	if err != nil {
+		return nil, err
+	}
+	return chosen, a.adjust(chosen)
+}
+
+// choose keeps, in file order, the scenarios that some -s matches.
+func (a *app) choose(all []entry) ([]entry, error) {
+	if len(a.patterns) == 0 {
+		return all, nil
+	}
+	var matchers []func(entry) bool
+	var mistakes scenarios.Mistakes
+	for _, pattern := range a.patterns {
+		matches := matcher(pattern, all)
+		if matchers = append(matchers, matches); !slices.ContainsFunc(all, matches) {
+			var names []string
+			for _, e := range all {
+				names = append(names, e.Base, e.Name)
+			}
+			cause := fmt.Sprintf("no scenario matches %q%s", pattern, scenarios.Suggest(pattern, slices.Compact(names)))
+			mistakes = append(mistakes, scenarios.Mistake{Cause: cause})
+		}
+	}
+	if mistakes != nil {
+		return nil, mistakes
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(e entry) bool {
+		return !slices.ContainsFunc(matchers, func(matches func(entry) bool) bool { return matches(e) })
+	}), nil
+}
+
+// matcher takes a pattern as a name if it is one. Brackets are never special, since the names from a design's list have them.
+func matcher(pattern string, all []entry) func(entry) bool {
+	named := func(e entry) bool { return e.Name == pattern || e.Base == pattern }
+	glob, err := regexp.Compile("^" + strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(pattern)) + "$")
+	if err != nil || slices.ContainsFunc(all, named) {
+		return named
+	}
+	return func(e entry) bool { return glob.MatchString(e.Name) || glob.MatchString(e.Base) }
+}
+
+// adjust applies --set, --fault and --seed. A flag that fits no scenario is a mistake of the whole command.
+func (a *app) adjust(entries []entry) error {
+	var settings []scenarios.Setting
+	for _, text := range a.sets {
+		s, err := scenarios.ParseSetting(text)
+		if err != nil {
+			return err
+		}
+		settings = append(settings, s)
+	}
+	for i := range entries {
+		entries[i].err = a.apply(&entries[i], settings)
+	}
+	if !slices.ContainsFunc(entries, func(e entry) bool { return e.err == nil }) {
+		return entries[0].err
+	}
+	return nil
+}
+
+func (a *app) apply(e *entry, settings []scenarios.Setting) error {
+	sc, err := e.With(settings...)
+	if err != nil {
+		return err
+	}
+	if a.seed != nil {
+		sc.Seed = *a.seed
+	}
+	for _, fault := range a.faults {
+		if sc, err = sc.WithFault(fault); err != nil {
+			return err
+		}
+	}
+	e.Scenario = sc
+	return nil
+}
+
+func scenariosOf(entries []entry) []*scenarios.Scenario {
+	all := make([]*scenarios.Scenario, len(entries))
+	for i, e := range entries {
+		all[i] = e.Scenario
+	}
+	return all
+}

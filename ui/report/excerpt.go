@@ -1,0 +1,125 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+)
+
+const excerptLines, excerptSagas = 12, 3
+
+// Excerpt tells the part of a trace that explains a failed result: what its unexpected findings rest on, and the events
+// of the same sagas around that. It is empty if the trace ends before any of those sagas begins.
+func Excerpt(t *trace.Trace, r *sim.Result) []Line {
+	findings := r.Unexpected()
+	marked, cast := marks(findings), involved(t, r, findings)
+	var story []int
+	for i := range t.Events {
+		e := &t.Events[i]
+		if marked[i] || !e.Plumbing() && e.Kind != trace.Found && (e.Saga == trace.NoSaga || slices.Contains(cast, e.Saga)) {
+			story = append(story, i)
+		}
+	}
+	if !slices.ContainsFunc(story, func(i int) bool { return t.Events[i].Saga != trace.NoSaga }) && r.Plan.Runs > excerptSagas {
+		return nil
+	}
+	var lines []Line
+	next := 0
+	for _, at := range highlights(t, story, marked) {
+		line := tell(t, story[at], marked[story[at]])
+		line.Omitted, next = at-next, at+1
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// involved picks a few sagas: those of the findings' first cases and those that ended wrongly, or else the first ones.
+func involved(t *trace.Trace, r *sim.Result, findings []*trace.Finding) []int32 {
+	var cast []int32
+	add := func(run int32) {
+		if run != trace.NoSaga && len(cast) < excerptSagas && !slices.Contains(cast, run) {
+			cast = append(cast, run)
+		}
+	}
+	for _, f := range findings {
+		for _, i := range f.Events {
+			if i < len(t.Events) {
+				add(t.Events[i].Saga)
+			}
+		}
+		if len(f.Sagas) > 0 {
+			add(t.Plan.Run(f.Sagas[0]))
+		}
+	}
+	for _, want := range r.Plan.Scenario.Expect.Outcomes {
+		if run := t.Plan.Run(want.Saga); r.Outcome(int(run)) != want.Outcome {
+			add(run)
+		}
+	}
+	if len(cast) == 0 {
+		for run := range min(excerptSagas, t.Plan.Runs) {
+			add(int32(run))
+		}
+	}
+	return cast
+}
+
+// highlights gives the places in a story that are most worth telling, in order: the marked events, then turning points,
+// then the rest, and repeats last. Among equals, the nearest to a mark wins.
+func highlights(t *trace.Trace, story []int, marked map[int]bool) []int {
+	type happening struct {
+		kind  trace.Kind
+		saga  int32
+		work  *plan.Work
+		fault scenarios.FaultKind
+	}
+	type candidate struct{ at, rank, distance int }
+	var anchors []int
+	for at, i := range story {
+		if marked[i] {
+			anchors = append(anchors, at)
+		}
+	}
+	seen := map[happening]bool{}
+	candidates := make([]candidate, len(story))
+	for at, i := range story {
+		e := &t.Events[i]
+		c, h := candidate{at: at, distance: len(story)}, happening{e.Kind, e.Saga, e.Work, e.Fault}
+		for _, anchor := range anchors {
+			c.distance = min(c.distance, max(at-anchor, anchor-at))
+		}
+		switch {
+		case marked[i]:
+		case seen[h] && e.Kind != trace.Committed:
+			c.rank = 3
+		case turningPoint(e):
+			c.rank = 1
+		default:
+			c.rank = 2
+		}
+		seen[h], candidates[at] = true, c
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(a.rank-b.rank, a.distance-b.distance) })
+	// A line that says "1 event left out" saves nothing, so a story that nearly fits is told whole.
+	if len(candidates) > excerptLines+3 {
+		candidates = candidates[:excerptLines]
+	}
+	var places []int
+	for _, c := range candidates {
+		places = append(places, c.at)
+	}
+	slices.Sort(places)
+	return places
+}
+
+func turningPoint(e *trace.Event) bool {
+	switch e.Kind {
+	case trace.Committed, trace.Refused, trace.Lost, trace.Waiting, trace.Abandoned, trace.Dismissed, trace.Parked, trace.Cancelled, trace.Forgotten, trace.Ended:
+		return true
+	}
+	return e.Fault != ""
+}

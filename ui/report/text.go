@@ -1,0 +1,185 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/trace"
+)
+
+const (
+	indent = "    "
+	// listed is how many sagas, failures or moves are named before the rest are only counted.
+	listed = 10
+	// widestName is how far names push their summaries to the right.
+	widestName = 40
+)
+
+// Text is the format for people.
+type Text struct {
+	*page
+	detailed  bool
+	nameWidth int
+	// open says that the last verdict took more than a line.
+	open, begun bool
+}
+
+// NewText makes the format for these scenarios. If it is detailed, it also tells the findings that were expected.
+func NewText(w io.Writer, style Style, all []*scenarios.Scenario, detailed bool) *Text {
+	return &Text{page: newPage(w, style), detailed: detailed, nameWidth: nameWidth(all)}
+}
+
+func nameWidth(all []*scenarios.Scenario) int {
+	width := 0
+	for _, sc := range all {
+		width = max(width, ansi.StringWidth(Safe(sc.Name)))
+	}
+	return min(width, widestName)
+}
+
+// Add writes one scenario: a line for a pass, and the reasons for anything else.
+func (t *Text) Add(v *Verdict) error {
+	status := v.Status()
+	long := status != Passed || len(v.Story) > 0 || len(v.Result.PassedOver) > 0 || t.detailed && len(v.Result.Findings) > 0
+	if t.begun && (t.open || long) {
+		t.line("")
+	}
+	t.open, t.begun = long, true
+	t.headline(v, status)
+	if v.Err != nil {
+		for _, m := range MistakesOf(v.Err).Sorted() {
+			t.mistake(indent, "", m)
+		}
+		return t.out.Flush()
+	}
+	if long {
+		t.explain(v, status)
+	}
+	if v.Saved != "" {
+		t.line(indent + t.paint(faint, "databases: ") + t.paint(plain, v.Saved))
+	}
+	return t.out.Flush()
+}
+
+// Close writes the last line, which has no colour so that a script can match it anywhere.
+func (t *Text) Close(tally Tally) error {
+	t.line("")
+	t.line(tally.String())
+	return t.out.Flush()
+}
+
+func (t *Text) headline(v *Verdict, status Status) {
+	badge := [...]string{
+		Passed:     t.paint(green, t.glyph("✓ ", "")+"pass"),
+		Incomplete: t.paint(yellow, t.glyph("? ", "")+"INCOMPLETE"),
+		Failed:     t.paint(red, t.glyph("✗ ", "")+"FAIL"),
+		Mistaken:   t.paint(red, t.glyph("✗ ", "")+"ERROR"),
+	}[status]
+	if status == Mistaken {
+		t.line(badge + "  " + t.paint(bold, v.Scenario.Name))
+		return
+	}
+	name, summary := t.paint(bold, v.Scenario.Name), t.paint(plain, outcomes(v.Result))
+	if status == Passed {
+		name = t.paint(plain, v.Scenario.Name)
+		var kinds []string
+		for _, f := range v.Result.Findings {
+			if !slices.Contains(kinds, f.Kind) {
+				kinds = append(kinds, f.Kind)
+			}
+		}
+		if kinds != nil {
+			summary += t.paint(faint, "; as expected: ") + t.paint(yellow, strings.Join(kinds, ", "))
+		}
+	}
+	t.line(badge + "  " + pad(name, t.nameWidth) + "  " + summary)
+}
+
+// outcomes sums up how the sagas ended: 2 completed, 1 aborted.
+func outcomes(r *sim.Result) string {
+	counts := map[scenarios.Outcome]int{}
+	for i := range r.Plan.Runs {
+		counts[r.Outcome(i)]++
+	}
+	var parts []string
+	for _, o := range []scenarios.Outcome{scenarios.Completed, scenarios.Aborted, scenarios.Parked, scenarios.Stuck, scenarios.Running, scenarios.NotStarted} {
+		if counts[o] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[o], o))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (t *Text) explain(v *Verdict, status Status) {
+	r := v.Result
+	if about := v.Scenario.About; about != "" && t.detailed {
+		t.hang(indent, faint, oneLine(about))
+	}
+	if r.Incomplete != "" {
+		t.hang(indent+t.paint(yellow, "no verdict: "), plain, r.Incomplete)
+	}
+	some(t.page, r.PassedOver, "move", func(m scenarios.Move) {
+		t.mistake(indent, "passed over: ", scenarios.Mistake{Pos: m.Pos, Cause: fmt.Sprintf("the move %q was not possible", m.Line)})
+	})
+	some(t.page, r.Failures(), "failure", t.failure)
+	unexpected := r.Unexpected()
+	some(t.page, unexpected, "finding", func(f *trace.Finding) { t.finding(f, red, "unexpected") })
+	if t.detailed {
+		expected := slices.DeleteFunc(slices.Clone(r.Findings), func(f *trace.Finding) bool { return slices.Contains(unexpected, f) })
+		some(t.page, expected, "finding", func(f *trace.Finding) { t.finding(f, yellow, "expected") })
+	}
+	if len(v.Story) > 0 || v.CutAfter > 0 {
+		t.line("")
+		t.story(indent, v.Story)
+	}
+	if v.CutAfter > 0 {
+		t.hang(indent, faint, fmt.Sprintf("Only the first %d events of this run are kept for its story. Start fewer sagas to see it all.", v.CutAfter))
+	}
+	if status == Failed {
+		t.line("")
+		t.line(indent + t.paint(faint, "replay: ") + t.paint(cyan, v.Replay))
+	}
+}
+
+// some writes the first few items, and counts the rest.
+func some[T any](p *page, items []T, noun string, write func(T)) {
+	for _, item := range items[:min(listed, len(items))] {
+		write(item)
+	}
+	if len(items) > listed {
+		p.line(indent + p.paint(faint, "and "+Count(len(items)-listed, "more "+noun)))
+	}
+}
+
+func (t *Text) failure(f sim.Failure) {
+	t.line("")
+	t.line(indent + t.paint(bold, f.Pos.String()+":") + " " + t.paint(plain, f.What))
+	t.hang(indent+"  expected  ", green, f.Expected)
+	t.hang(indent+"  actual    ", red, f.Actual)
+}
+
+func (t *Text) finding(f *trace.Finding, ink ansi.Style, adjective string) {
+	const named = 3
+	about := adjective
+	if n := len(f.Sagas); n > 0 {
+		about += ", in " + Count(n, "saga") + ": " + strings.Join(f.Sagas[:min(n, named)], ", ")
+		if n > named {
+			about += ", ..."
+		}
+	}
+	t.line("")
+	t.hang(indent+t.paint(ink, t.glyph("▲ ", "# ")+f.String())+" ", faint, "("+about+")")
+	t.hang(indent+"  ", plain, f.Detail)
+	if f.Advice != "" {
+		t.hang(indent+"  "+t.paint(cyan, "advice: "), plain, f.Advice)
+	}
+}
+
+// oneLine joins the lines of prose that was wrapped in its file.
+func oneLine(prose string) string { return strings.Join(strings.Fields(prose), " ") }

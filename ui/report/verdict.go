@@ -1,0 +1,99 @@
+// Package report words what came of scenarios, for people and for programs.
+package report
+
+import (
+	"errors"
+	"fmt"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+)
+
+// Status is how a scenario, or a whole command, came out. A later one outweighs an earlier.
+type Status uint8
+
+// The statuses.
+const (
+	Passed Status = iota
+	Incomplete
+	Failed
+	Mistaken
+)
+
+func (s Status) String() string { return [...]string{"passed", "incomplete", "failed", "error"}[s] }
+
+// Verdict is all that a format is told about one scenario.
+type Verdict struct {
+	Scenario *scenarios.Scenario
+	// Err is what kept the scenario from running, or its databases from being saved. Without it there is a Result.
+	Err    error
+	Result *sim.Result
+	// Story is the whole run or the part that explains a failure, if either was wanted.
+	Story []Line
+	// CutAfter is how many events were looked at, if the run has more.
+	CutAfter int
+	// Saved is the folder that holds its databases, if any.
+	Saved string
+	// Replay is the shell command that runs it again.
+	Replay string
+}
+
+// Status is how the scenario came out.
+func (v *Verdict) Status() Status {
+	switch {
+	case v.Err != nil:
+		return Mistaken
+	case len(v.Result.Failures()) > 0:
+		return Failed
+	case v.Result.Incomplete != "":
+		return Incomplete
+	}
+	return Passed
+}
+
+// Tally counts scenarios by their Status.
+type Tally [Mistaken + 1]int
+
+// Status is the worst that it has counted.
+func (t Tally) Status() Status {
+	worst := Mistaken
+	for worst > Passed && t[worst] == 0 {
+		worst--
+	}
+	return worst
+}
+
+func (t Tally) failed() int { return t[Failed] + t[Mistaken] }
+
+func (t Tally) String() string {
+	line := fmt.Sprintf("%d passed, %d failed", t[Passed], t.failed())
+	if t[Incomplete] > 0 {
+		line += fmt.Sprintf(", %d incomplete", t[Incomplete])
+	}
+	return line
+}
+
+// Format writes verdicts as they come, and is closed after the last.
+type Format interface {
+	Add(*Verdict) error
+	Close(Tally) error
+}
+
+// MistakesOf gives any error as mistakes. One that has no place in a file becomes a mistake without one.
+func MistakesOf(err error) scenarios.Mistakes {
+	if all, ok := errors.AsType[scenarios.Mistakes](err); ok || err == nil {
+		return all
+	}
+	if one, ok := errors.AsType[scenarios.Mistake](err); ok {
+		return scenarios.Mistakes{one}
+	}
+	return scenarios.Mistakes{{Cause: err.Error()}}
+}
+
+// Count puts a number before a noun: 1 saga, 2 sagas.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
