@@ -1,0 +1,145 @@
+// Package simtest makes random models and faults for property tests.
+package simtest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"sagasim/scenarios"
+)
+
+// Generator writes one model. The same seed gives the same text.
+type Generator struct {
+	rand     *rand.Rand
+	services int
+	steps    []string
+	model    strings.Builder
+}
+
+// New makes a model of up to maxSteps steps, with parallel steps, pivots, confirms, `when`, reads, blind writes and a handler.
+// Every undo is right, so only a missing safeguard can break its atomicity.
+func New(seed uint64, maxSteps int) *Generator {
+	g := &Generator{rand: rand.New(rand.NewPCG(seed, 0))}
+	g.services = 1 + g.rand.IntN(3)
+	for i := range g.services {
+		fmt.Fprintf(&g.model, `[service.s%d]
+schema = """
+CREATE TABLE shelf (id INTEGER PRIMARY KEY, n INTEGER NOT NULL CHECK (n >= 0), note TEXT);
+CREATE TABLE log (saga TEXT, step TEXT, n INTEGER);
+INSERT INTO shelf VALUES (1, %d, NULL);
+"""
+[[invariant]]
+name  = "s%[1]d-adds-up"
+never = "SELECT n FROM s%[1]d.shelf WHERE n + (SELECT total(n) FROM s%[1]d.log) != %[2]d"
+`, i, 1+g.rand.IntN(8))
+	}
+	g.model.WriteString("[saga.buy]\ninput = { gift = 0 }\n")
+	n := 2 + g.rand.IntN(maxSteps-1)
+	pivot := g.rand.IntN(2 * n)
+	for i := range n {
+		g.step(i, pivot)
+	}
+	if g.oneIn(3) {
+		fmt.Fprintf(&g.model, "[[handler]]\nname = \"notify\"\nservice = \"s0\"\non = \"%s.done\"\ndo = \"INSERT INTO log VALUES (:saga, 'notify', 0)\"\n",
+			g.pick(g.steps...))
+	}
+	return g
+}
+
+func (g *Generator) oneIn(n int) bool { return g.rand.IntN(n) == 0 }
+
+func (g *Generator) pick(from ...string) string { return from[g.rand.IntN(len(from))] }
+
+func (g *Generator) step(i, pivot int) {
+	name := fmt.Sprint("t", i)
+	line := func(key, value string) { fmt.Fprintf(&g.model, "%s = %s\n", key, value) }
+	sql := func(key, text string) { line(key, `"`+strings.ReplaceAll(text, "NAME", name)+`"`) }
+	g.model.WriteString("[[saga.buy.step]]\n")
+	sql("name", name)
+	sql("service", fmt.Sprint("s", g.rand.IntN(g.services)))
+	var after []string
+	for j, earlier := range g.steps {
+		if i == pivot || j == pivot || g.oneIn(2) {
+			after = append(after, `"`+earlier+`"`)
+		}
+	}
+	line("after", "["+strings.Join(after, ", ")+"]")
+	g.steps = append(g.steps, name)
+
+	const record = "INSERT INTO log VALUES (:saga, 'NAME', 0)"
+	switch kind := g.rand.IntN(5); {
+	case kind == 0:
+		sql("do", "SELECT n AS seen_NAME, note FROM shelf; INSERT INTO log VALUES (:saga, 'saw', 0 * :seen_NAME)")
+		sql("undo", "DELETE FROM log WHERE saga = :saga AND step = 'saw'")
+	case kind == 1:
+		sql("do", "UPDATE shelf SET note = 'NAME'; "+record)
+		sql("undo", "UPDATE shelf SET note = 'undone'; "+record)
+	case i > pivot:
+		sql("do", record)
+	default:
+		sql("do", "UPDATE shelf SET n = n - 1; INSERT INTO log VALUES (:saga, 'NAME', 1)")
+		sql("undo", "UPDATE shelf SET n = n + 1; INSERT INTO log VALUES (:saga, 'NAME', -1)")
+	}
+	if i == pivot {
+		line("pivot", "true")
+	}
+	if g.oneIn(4) {
+		sql("confirm", "INSERT INTO log VALUES (:saga, 'NAME confirmed', 0)")
+	}
+	if g.oneIn(5) {
+		sql("when", g.pick(":gift", "NOT :gift"))
+	}
+}
+
+// Faults writes n faults, each of which ends.
+func (g *Generator) Faults(n int) string {
+	var faults []string
+	for range n {
+		role := g.pick(g.steps...) + g.pick("", "", "", ".undo", ".confirm")
+		node := g.pick("s0", fmt.Sprint("s", g.services-1), "orchestrator")
+		times := fmt.Sprintf("times = %d", 1+g.rand.IntN(5))
+		span := fmt.Sprintf(`from = "%dms", for = "%dms"`, g.rand.IntN(400), 1+g.rand.IntN(8000))
+		by := fmt.Sprintf(`by = "%dms"`, 1+g.rand.IntN(8000))
+		either := g.pick(role, role, role+".reply", "*", "start")
+		faults = append(faults, "{ "+g.pick(
+			fmt.Sprintf(`kind = "drop", at = "%s", %s`, either, times),
+			fmt.Sprintf(`kind = "duplicate", at = "%s", %s, %s`, either, times, by),
+			fmt.Sprintf(`kind = "delay", at = "%s", %s, %s`, either, times, by),
+			fmt.Sprintf(`kind = "timeout", at = "%s", %s`, role, times),
+			fmt.Sprintf(`kind = "error", at = "%s", %s`, role, times),
+			fmt.Sprintf(`kind = "reject", at = "%s"`, role),
+			fmt.Sprintf(`kind = "crash", at = "%s", point = "%s"`, either, g.pick("before-commit", "after-commit", "after-publish")),
+			fmt.Sprintf(`kind = "outage", node = "%s", %s`, g.pick(node, "broker"), span),
+			fmt.Sprintf(`kind = "partition", between = ["%s", "broker"], %s`, node, span),
+		)+" }")
+	}
+	return "faults = [" + strings.Join(faults, ",\n") + "]\n"
+}
+
+// Design writes a protocol, and takes up to n safeguards away.
+func (g *Generator) Design(n int) string {
+	keys := []string{
+		"dedup = \"" + g.pick("none", "message-id", "mark-after", "mark-first") + "\"", "barrier = false", "undo_unknown = false",
+		"publish = \"" + g.pick("cdc", "event-store", "send-after", "send-first") + "\"", `delivery = "at-most-once"`, "saga_log = false",
+		"ordering = \"" + g.pick("saga", "service") + "\"", `deadline = "1.5s"`, `orchestrator = "s0"`, `dedup_ttl = "3s"`,
+		"recovery_retries = 1, give_up = \"" + g.pick("ticket", "degrade", "ignore") + "\"", `reconcile = "1m"`,
+	}
+	chosen := []string{"protocol = \"" + g.pick("orchestration", "orchestration", "choreography", "2pc") + "\"", "retries = 1"}
+	for _, i := range g.rand.Perm(len(keys))[:g.rand.IntN(n+1)] {
+		chosen = append(chosen, keys[i])
+	}
+	return "design = { " + strings.Join(chosen, ", ") + " }\n"
+}
+
+// Scenario loads the model with one scenario of these keys, and gives its text too.
+func (g *Generator) Scenario(t testing.TB, keys string) (*scenarios.Scenario, string) {
+	t.Helper()
+	text := g.model.String() + "[[scenario]]\nname = \"generated\"\n" + keys
+	file, err := scenarios.Parse("generated.toml", []byte(text))
+	if err != nil {
+		t.Fatalf("%v\n%s", err, text)
+	}
+	return file.Scenarios[0], text
+}
