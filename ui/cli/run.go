@@ -36,7 +36,12 @@ func (a *app) runCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, files []string) error { return r.run(files) },
 	}
 	cmd.Flags().BoolVar(&r.trace, "trace", false, "tell each run's whole story")
-	cmd.Flags().StringVar(&r.db, "db", "", "leave each scenario's SQLite databases under `DIR`")
+	cmd.Flags().Func("db", "leave each scenario's SQLite databases under `DIR`", func(dir string) error {
+		if r.db = dir; dir == "" {
+			return errors.New("it must name a folder")
+		}
+		return nil
+	})
 	cmd.Flags().Func("until", "stop at this virtual `TIME`, such as 150ms, with no verdict", func(text string) (err error) {
 		if r.options.Until, err = scenarios.ParseDuration(text); err == nil && r.options.Until == 0 {
 			return errors.New("it must be later than 0ms")

@@ -57,14 +57,16 @@ func (p *page) line(painted string) { _, _ = p.out.WriteString(strings.TrimRight
 func (p *page) hang(head string, ink ansi.Style, text string) {
 	const narrowest = 24
 	indent := ansi.StringWidth(head)
-	for _, row := range wrap(Safe(text), max(narrowest, p.Width-indent)) {
+	width := max(narrowest, p.Width-indent)
+	// Some scripts have no spaces to break at.
+	for row := range strings.SplitSeq(ansi.Hardwrap(wrap(Safe(text), width), width, true), "\n") {
 		p.line(head + p.paint(ink, row))
 		head = strings.Repeat(" ", indent)
 	}
 }
 
 // wrap breaks at spaces alone, so that names with hyphens and paths stay whole for whoever copies or searches them.
-func wrap(text string, width int) []string {
+func wrap(text string, width int) string {
 	var rows []string
 	start, end, used := 0, 0, 0
 	for word := range strings.SplitSeq(text, " ") {
@@ -74,7 +76,7 @@ func wrap(text string, width int) []string {
 		}
 		end, used = end+len(word)+1, used+size+1
 	}
-	return append(rows, text[start:])
+	return strings.Join(append(rows, text[start:]), "\n")
 }
 
 // pad fills painted text up to a width.
