@@ -1,7 +1,14 @@
 // Package tui is the terminal UI: a list of scenarios, and four panes that play one.
 package tui
 
-import "sagasim/scenarios"
+import (
+	"fmt"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"sagasim/scenarios"
+)
 
 // Options says what the UI opens.
 type Options struct {
@@ -17,6 +24,30 @@ type Options struct {
 
 // Run shows the UI until the user quits.
 func Run(o Options) error {
-	_, err := o.Load()
+	m, err := newModel(o)
+	if err != nil {
+		return err
+	}
+	_, err = tea.NewProgram(m, tea.WithAltScreen(), tea.WithMouseCellMotion()).Run()
 	return err
+}
+
+func newModel(o Options) (*model, error) {
+	all, err := o.Load()
+	if err != nil {
+		return nil, err
+	}
+	m := &model{options: o, list: list{all: all}, speed: normalSpeed}
+	if o.Open == "" {
+		return m, nil
+	}
+	m.list.chosen = slices.IndexFunc(all, func(sc *scenarios.Scenario) bool { return sc.Name == o.Open || sc.Base == o.Open })
+	if m.list.chosen < 0 {
+		var names []string
+		for _, sc := range all {
+			names = append(names, sc.Name)
+		}
+		return nil, fmt.Errorf("unknown scenario %q%s", o.Open, scenarios.Suggest(o.Open, names))
+	}
+	return m, nil
 }

@@ -1,0 +1,251 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+
+	"sagasim/store"
+	"sagasim/ui/tui/ink"
+	"sagasim/ui/tui/moment"
+)
+
+// dataPane is the services' rows, and the books that the design keeps.
+type dataPane struct {
+	// scroll is how far the view has been moved from the latest change.
+	scroll int
+}
+
+// section is the part of a table that the pane lists.
+type section struct {
+	*moment.Table
+	rows  []*moment.Row
+	total int
+	// latest is the index of the row that was written last.
+	latest int
+}
+
+// headHeight is a table's name and the names of its columns, which a book does without.
+func (s *section) headHeight() int {
+	if len(s.rows) > 0 && s.Kind == moment.Service {
+		return 2
+	}
+	return 1
+}
+
+func (v *dataPane) title(*player) string { return "Data" }
+
+func (v *dataPane) move(_ *player, by int) { v.scroll += by }
+
+// sections lists every row while the pane has the focus. Otherwise a long table shows only those round its latest change.
+func sections(p *player, height int) []section {
+	var all []section
+	for _, t := range p.run.Tables {
+		s := section{Table: t, rows: t.Rows(p.run.Cursor())}
+		if s.total = len(s.rows); s.total == 0 && t.Kind != moment.Service {
+			continue
+		}
+		for i, row := range s.rows {
+			if row.Beat > s.rows[s.latest].Beat {
+				s.latest = i
+			}
+		}
+		if limit := max(3, height/7); p.focus != dataAt && s.total > limit {
+			first := window(s.latest, s.total, limit)
+			s.rows, s.latest = s.rows[first:first+limit], s.latest-first
+		}
+		all = append(all, s)
+	}
+	return all
+}
+
+// anchor is the first line to show: the top, unless that hides the latest change to a service's rows, a lock or a ticket.
+func anchor(all []section, height int) (top, total int) {
+	beat, first, last := 0, 0, 0
+	for _, s := range all {
+		if len(s.rows) > 0 && s.Kind <= moment.Notices {
+			at := total + s.headHeight() + s.latest
+			if b := s.rows[s.latest].Beat; b > beat {
+				beat, first, last = b, at, at
+			} else if b == beat && b > 0 && at-first < height-2 {
+				last = at
+			}
+		}
+		total += s.headHeight() + len(s.rows)
+	}
+	return max(0, last+1-height), total
+}
+
+func (v *dataPane) view(p *player, width, height int) []ink.Line {
+	all := sections(p, height)
+	height = max(1, height-1)
+	start, total := anchor(all, height)
+	top := clamp(start+v.scroll, 0, total-height)
+	v.scroll = top - start
+	var lines []ink.Line
+	var writer *moment.Saga
+	at := 0
+	for _, s := range all {
+		head, room := s.headHeight(), height-len(lines)
+		skip := max(0, top-at)
+		if at += head + len(s.rows); at <= top || room <= 0 {
+			continue
+		}
+		// A table that is partly out of view keeps its head, and the rows under it stay where they are.
+		rows := s.rows[min(skip, len(s.rows)):]
+		if skip > 0 && len(rows) == 0 {
+			lines = append(lines, s.name(width))
+			lines = append(lines, make([]ink.Line, at-top-1)...)
+			continue
+		}
+		rows = rows[:clamp(room-head, 0, len(rows))]
+		lines = append(append(lines, s.name(width)), s.grid(p.run, rows, width)...)
+		for _, row := range rows {
+			if w := row.Writer(); w != nil {
+				writer = w
+			}
+		}
+	}
+	var key, more ink.Line
+	if writer != nil {
+		key = ink.Warn.Text("* by an unfinished saga")
+	}
+	if top > 0 {
+		more = ink.Accent.Text("↑")
+	}
+	if top+height < total {
+		more = ink.Join(more, ink.Accent.Text("↓"))
+	}
+	if key == nil && more != nil {
+		more = ink.Join(ink.Dim.Text("more "), more)
+	}
+	return append(ink.Block(lines, width, height), ink.Spread(width, key, more))
+}
+
+func (s *section) name(width int) ink.Line {
+	name, note := ink.Strong.Text(s.Name), ink.Line(nil)
+	if s.Kind != moment.Service {
+		name = ink.Accent.Text(s.Name)
+	}
+	switch {
+	case s.Wiped:
+		note = ink.Join(ink.Space(1), tag(moment.Crashed, "lost"))
+	case s.total == 0:
+		note = ink.Dim.Text(" (empty)")
+	case s.total > len(s.rows):
+		note = ink.Dim.Text(fmt.Sprintf(" (%d rows)", s.total))
+	}
+	return ink.Join(name.Clip(width-note.Width()), note)
+}
+
+// grid draws rows in columns. Where they are too wide, the columns' names give way, and then the columns that have not changed.
+func (s *section) grid(r *moment.Run, rows []*moment.Row, width int) []ink.Line {
+	const gutter = 3
+	if len(rows) == 0 {
+		return nil
+	}
+	cells, changed := make([][]ink.Line, len(rows)), make([]bool, len(s.Columns))
+	need := make([]int, len(s.Columns))
+	for i, row := range rows {
+		for c := range s.Columns {
+			text, differs := s.cell(row, c, r.Cursor())
+			cells[i], need[c], changed[c] = append(cells[i], text), max(need[c], text.Width()), changed[c] || differs
+		}
+	}
+	widths := slices.Clone(need)
+	var names []ink.Line
+	for c, name := range s.Columns {
+		if names = append(names, ink.Dim.Text(name)); s.Kind == moment.Service {
+			widths[c] = max(widths[c], names[c].Width())
+		}
+	}
+	gap := squeeze(widths, need, changed, width-gutter)
+	columns := func(line ink.Line, cells []ink.Line) ink.Line {
+		for c, text := range cells {
+			if widths[c] > 0 {
+				line = ink.Join(line, ink.Space(min(c, 1)*gap), text.Fit(widths[c]))
+			}
+		}
+		return line
+	}
+	var lines []ink.Line
+	if s.Kind == moment.Service {
+		lines = append(lines, columns(ink.Space(gutter), names))
+	}
+	for i, row := range rows {
+		mark, who := ink.Space(2), ink.Line(nil)
+		if w := row.Writer(); w != nil {
+			mark, who = ink.Warn.Text("* "), ink.Warn.Text("  * "+r.Plan.ID(w.Run))
+		}
+		line := columns(ink.Join(sign(row, r.Cursor()), mark), cells[i])
+		if line.Width()+who.Width() <= width {
+			line = ink.Join(line, who)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// squeeze narrows columns until they fit, and gives the gap between them.
+func squeeze(widths, need []int, changed []bool, room int) (gap int) {
+	const narrowest = 4
+	over := -room - 1
+	for _, w := range widths {
+		over += w + 1
+	}
+	if over+len(widths)-1 <= 0 {
+		return 2
+	}
+	for _, floor := range []func(c int) int{
+		func(c int) int { return max(need[c], narrowest) },
+		func(c int) int { return map[bool]int{true: need[c], false: narrowest}[changed[c]] },
+	} {
+		for over > 0 {
+			widest := 0
+			for c := range widths {
+				if widths[c]-floor(c) > widths[widest]-floor(widest) {
+					widest = c
+				}
+			}
+			if widths[widest] <= floor(widest) {
+				break
+			}
+			widths[widest]--
+			over--
+		}
+	}
+	for c := len(widths) - 1; c > 0 && over > 0 && slices.Contains(changed, true); c-- {
+		if !changed[c] {
+			over, widths[c] = over-widths[c]-1, 0
+		}
+	}
+	return 1
+}
+
+func sign(row *moment.Row, beat int) ink.Line {
+	switch {
+	case row.Beat != beat:
+		return ink.Space(1)
+	case row.Was == "":
+		return ink.Good.Text("+")
+	case row.Cells == "":
+		return ink.Bad.Text("-")
+	}
+	return ink.Title.Text("~")
+}
+
+func (s *section) cell(row *moment.Row, column, beat int) (text ink.Line, changed bool) {
+	const longest = 60
+	show := func(style ink.Style, v store.Value) ink.Line {
+		return style.Text(fmt.Sprintf("%.*s", longest+1, v)).Clip(longest)
+	}
+	was, is := row.Was.At(column), row.Cells.At(column)
+	switch {
+	case row.Beat != beat || was == is && row.Was != "" && row.Cells != "":
+		return show(ink.Plain, is), false
+	case row.Cells == "":
+		return show(ink.Bad, was), false
+	case row.Was == "" || s.Kind != moment.Service:
+		return show(ink.Good, is), false
+	}
+	return ink.Join(show(ink.Plain, was), ink.Title.Text("→"), show(ink.Title, is)), true
+}

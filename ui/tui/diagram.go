@@ -1,0 +1,195 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+
+	"sagasim/sim/plan"
+	"sagasim/ui/tui/ink"
+	"sagasim/ui/tui/moment"
+)
+
+const (
+	// timeWidth has the pointer, the clock and a finding's mark.
+	timeWidth                 = 8
+	narrowestLane, widestLane = 8, 28
+	// lastLane is the room after the last lifeline, for a glyph and a short word.
+	lastLane = 7
+)
+
+// diagram draws lines of the sequence diagram.
+type diagram struct {
+	*player
+	lanes                  []plan.NodeID
+	idWidth, width, stride int
+}
+
+// newDiagram lays out the lanes. If not all fit, it keeps those that the newest lines use.
+func newDiagram(p *player, lines []moment.Line, width int) *diagram {
+	d := &diagram{player: p, lanes: p.run.Lanes}
+	if p.run.Plan.Runs > 1 {
+		for _, g := range p.run.Plan.Groups {
+			d.idWidth = clamp(ink.Plain.Text(g.ID(g.Count-1)).Width()+1, d.idWidth, narrowestLane)
+		}
+	}
+	d.width = max(1, width-timeWidth-d.idWidth)
+	if room := max(2, (d.width-lastLane)/narrowestLane+1); room < len(d.lanes) {
+		var wanted, kept []plan.NodeID
+		for _, l := range lines {
+			wanted = append(wanted, l.To, l.From)
+		}
+		for _, id := range append(wanted, d.lanes...) {
+			if len(kept) < room && slices.Contains(d.lanes, id) && !slices.Contains(kept, id) {
+				kept = append(kept, id)
+			}
+		}
+		d.lanes = slices.DeleteFunc(slices.Clone(d.lanes), func(id plan.NodeID) bool { return !slices.Contains(kept, id) })
+	}
+	d.stride = clamp((d.width-max(lastLane, d.width/7))/max(1, len(d.lanes)-1), 2, widestLane)
+	return d
+}
+
+// x is the column of a node's lifeline, and negative if it has none.
+func (d *diagram) x(id plan.NodeID) int { return slices.Index(d.lanes, id) * d.stride }
+
+func (d *diagram) names() ink.Line {
+	margin := timeWidth + d.idWidth
+	row, free := ink.Space(margin+d.width), 0
+	if hidden := len(d.run.Lanes) - len(d.lanes); hidden > 0 {
+		row, free = row.Over(0, ink.Dim.Text("…")), 2
+	}
+	for i, id := range d.lanes {
+		name := ink.Strong.Text(d.run.Name(id))
+		if slices.Contains(d.run.Down, id) {
+			name = tag(moment.Crashed, d.run.Name(id))
+		}
+		// The first name can reach into the margin.
+		room := d.stride - 1
+		if i == 0 {
+			room += lastLane
+		}
+		name = name.Clip(room)
+		x := max(free, margin+d.x(id)-max(name.Width()/2, name.Width()-d.stride/2))
+		row, free = row.Over(x, name), x+name.Width()+1
+	}
+	return row
+}
+
+func (d *diagram) canvas(down []plan.NodeID) ink.Line {
+	var row ink.Line
+	for _, id := range d.lanes {
+		line := ink.Dim.Text("│")
+		if slices.Contains(down, id) {
+			line = ink.Bad.Text("┊")
+		}
+		row = ink.Join(row, line, ink.Space(min(d.stride-1, d.width-row.Width()-1)))
+	}
+	return row.Fit(d.width)
+}
+
+func (d *diagram) lifelines(down []plan.NodeID) ink.Line {
+	return ink.Join(ink.Space(timeWidth+d.idWidth), d.canvas(down))
+}
+
+// rows draws a line, on two rows if its words do not fit beside its arrow.
+func (d *diagram) rows(l moment.Line) []ink.Line {
+	var words ink.Line
+	if l.Tag.Word != "" {
+		words = tag(l.Tag.Look, l.Tag.Word)
+	}
+	row, from, to := d.canvas(l.Down), d.x(l.From), d.x(l.To)
+	switch {
+	case l.Label == "" && to < 0 && l.To != plan.Nowhere && l.Tag.Look != moment.Crashed && l.Tag.Look != moment.Restarted:
+		row = d.note(row, 0, ink.Join(ink.Plain.Text(d.run.Name(l.To)+": "), words))
+	case l.Label == "":
+		row = d.note(row, to, words)
+	case from < 0 || to < 0 || from == to:
+		label := "▸ " + l.Label + " "
+		if to < 0 {
+			label += "→ " + d.run.Name(l.To) + " "
+		}
+		row = d.note(row, to, ink.Join(shaftStyle(l).Text(label), words))
+	default:
+		var rest ink.Line
+		if row, rest = d.arrow(row, l, words); rest != nil {
+			return []ink.Line{ink.Join(d.margin(l), row), ink.Join(ink.Space(timeWidth+d.idWidth), d.note(d.canvas(l.Down), to, rest))}
+		}
+	}
+	return []ink.Line{ink.Join(d.margin(l), row)}
+}
+
+// note writes from a lifeline, or as near to it as there is room.
+func (d *diagram) note(row ink.Line, x int, words ink.Line) ink.Line {
+	if x = clamp(x, 0, d.width-words.Width()); x+words.Width() < d.width {
+		words = ink.Join(words, ink.Space(1))
+	}
+	return row.Over(x, words)
+}
+
+func shaftStyle(l moment.Line) ink.Style {
+	if l.Shaft == moment.Plain {
+		return ink.Plain
+	}
+	return looks[l.Shaft].style
+}
+
+// arrow draws a message between two lifelines, and gives back the words that found no room.
+func (d *diagram) arrow(row ink.Line, l moment.Line, words ink.Line) (drawn, rest ink.Line) {
+	from, to, style := d.x(l.From), d.x(l.To), shaftStyle(l)
+	lo, hi, label := min(from, to), max(from, to), style.Text(l.Label)
+	shaft := style.Repeat(cmp.Or(looks[l.Shaft].shaft, "─"), hi-lo-1)
+	head, headAt, tail := "▶", hi-lo-2, "├"
+	if to < from {
+		head, headAt, tail = "◀", 0, "┤"
+	}
+	if l.Short {
+		head, words = looks[l.Shaft].glyph, style.Text(l.Tag.Word)
+	}
+	if inside := shaft.Width() - 1; label.Width() <= inside {
+		if label.Width()+6 <= inside {
+			label = ink.Join(ink.Space(1), label, ink.Space(1))
+		}
+		x := (inside - label.Width()) / 2
+		if to < from {
+			x++
+		}
+		shaft, label = shaft.Over(x, label), nil
+	}
+	row = row.Over(lo+1, shaft.Over(headAt, style.Text(head))).Over(from, style.Text(tail))
+	if l.Short || label != nil {
+		if label != nil && words != nil {
+			label = ink.Join(label, ink.Space(1))
+		}
+		words = ink.Join(label, words)
+	}
+	// A tag's glyph sits on the receiver's lifeline. Other words go beside the arrow.
+	onLifeline := label == nil && !l.Short
+	switch n := words.Width(); {
+	case n == 0:
+		return row, nil
+	case onLifeline && to > from && to+n <= d.width:
+		return d.note(row, to, words), nil
+	case onLifeline && to < from && n <= to+1:
+		return row.Over(to+1-n, looks[l.Tag.Look].style.Text(l.Tag.Word+" "+looks[l.Tag.Look].glyph)), nil
+	case hi+2+n <= d.width:
+		return d.note(row, hi+1, ink.Join(ink.Space(1), words)), nil
+	case n < lo:
+		return row.Over(lo-n-1, ink.Join(words, ink.Space(1))), nil
+	}
+	return row, words
+}
+
+// margin has the time and the saga, and shows whether the line is the current one or part of the marked finding.
+func (d *diagram) margin(l moment.Line) ink.Line {
+	current := d.run.Cursor() > 0 && l.First >= d.run.Beats[d.run.Cursor()-1].Events
+	style, mark := ink.Dim, ink.Space(1)
+	if current {
+		style = ink.Title
+	}
+	if d.marked != nil && slices.ContainsFunc(d.marked.Events, func(i int) bool { return l.First <= i && i <= l.Last }) {
+		style, mark = ink.Alarm, ink.Alarm.Text("!")
+	}
+	at := style.Text(clock(l.At)).Clip(timeWidth - 2)
+	id := ink.Join(ink.Plain.Text(sagaID(d.run, l.Saga)).Clip(d.idWidth - 1)).Fit(d.idWidth)
+	return ink.Join(pointer(current), ink.Join(at, mark).Fit(timeWidth-1), id)
+}

@@ -1,0 +1,110 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+
+	"sagasim/ui/tui/ink"
+	"sagasim/ui/tui/moment"
+)
+
+// findingsPane tells what has gone wrong so far, and at the end whether the scenario expected it.
+type findingsPane struct {
+	chosen int
+	// scroll is how far the view is into a finding that is taller than the pane, and hidden how many of its lines are below it.
+	scroll, hidden int
+}
+
+func (v *findingsPane) title(p *player) string {
+	switch n := len(p.run.Findings); {
+	case p.marked != nil && len(p.marked.Events) > 0:
+		return "Findings: enter goes to the next of its events, esc unmarks"
+	case n == 0:
+		return "Findings"
+	default:
+		return fmt.Sprintf("Findings: %d of %d, enter shows its events", clamp(v.chosen, 0, n-1)+1, n)
+	}
+}
+
+func (v *findingsPane) move(p *player, by int) {
+	last := len(p.run.Findings) - 1
+	switch {
+	case by > 0 && v.hidden > 0, by < 0 && v.scroll > 0:
+		v.scroll = clamp(v.scroll+by, 0, v.scroll+v.hidden)
+	case clamp(v.chosen+by, 0, last) != v.chosen:
+		*v = findingsPane{chosen: clamp(min(v.chosen, last)+by, 0, last)}
+		p.marked = nil
+	}
+}
+
+// visitFinding marks the chosen finding's events, and goes to the first of them, and then to each in turn.
+func (p *player) visitFinding() {
+	r, next := p.run, 0
+	if p.marked != nil {
+		next = max(0, slices.IndexFunc(p.marked.Events, func(i int) bool { return r.BeatOf(i) > r.Cursor() }))
+	} else if len(r.Findings) > 0 {
+		p.marked = r.Findings[clamp(p.findings.chosen, 0, len(r.Findings)-1)]
+	}
+	if p.marked != nil && len(p.marked.Events) > 0 {
+		p.step(r.BeatOf(p.marked.Events[next]) - r.Cursor())
+	}
+}
+
+func (v *findingsPane) view(p *player, width, height int) []ink.Line {
+	var head, body []ink.Line
+	if p.run.AtEnd() {
+		head = verdict(p.run, width)
+	}
+	found := p.run.Findings
+	chosen := clamp(v.chosen, 0, len(found)-1)
+	if p.marked != nil {
+		// It stays in view while the cursor visits events from before it was found.
+		if !slices.Contains(found, p.marked) {
+			found = append(slices.Clip(found), p.marked)
+		}
+		chosen = slices.Index(found, p.marked)
+	}
+	if len(found) == 0 && head == nil {
+		return []ink.Line{ink.Dim.Text("Nothing has gone wrong so far.")}
+	}
+	head = ink.Head(head, width, max(1, height-min(len(found), 2)))
+	room, top, end := height-len(head), 0, 0
+	for i, f := range found {
+		words := ink.Join(ink.Alarm.Text(f.Kind+" "), ink.Plain.Text(f.Detail+" "))
+		if f.Cases > 1 && p.run.AtEnd() {
+			words = ink.Join(words, ink.Plain.Text(fmt.Sprintf("(%d cases in all.) ", f.Cases)))
+		}
+		lines := indent(ink.Join(pointer(i == chosen && len(found) > 1), ink.Alarm.Text("! ")), ink.Wrap(width-3, ink.Join(words, ink.Good.Text(f.Advice))))
+		if i == chosen {
+			top, end = len(body), len(body)+len(lines)
+		}
+		body = append(body, lines...)
+	}
+	v.scroll = clamp(v.scroll, 0, end-top-room)
+	if top += v.scroll; end <= room {
+		top = 0
+	}
+	v.hidden = max(0, end-top-room)
+	return append(head, ink.Head(body[min(top, len(body)):], width, room)...)
+}
+
+// verdict says whether the scenario's expectations held.
+func verdict(r *moment.Run, width int) []ink.Line {
+	switch result := r.Result; {
+	case result == nil:
+		return ink.Warn.Wrap(fmt.Sprintf("No verdict: only the first %d events are shown. `sagasim run` plays them all.", moment.MaxEvents), width)
+	case result.Incomplete != "":
+		return ink.Warn.Wrap("No verdict: "+result.Incomplete, width)
+	case r.Plan.Scenario.Explore != nil:
+		return ink.Warn.Wrap("No verdict: this is one run, and `sagasim run` searches the others.", width)
+	case result.Passed() && len(result.Findings) > 0:
+		return []ink.Line{ink.Good.Text("✓ Expectations held: the scenario is meant to go wrong in this way.")}
+	case result.Passed():
+		return []ink.Line{ink.Good.Text("✓ Expectations held, and nothing went wrong.")}
+	}
+	words := ink.Alarm.Text("✗ Expectations failed.")
+	for _, f := range r.Result.Failures() {
+		words = ink.Join(words, ink.Plain.Text(fmt.Sprintf(" %s: expected %s, got %s.", f.What, f.Expected, f.Actual)))
+	}
+	return ink.Wrap(width, words)
+}

@@ -1,0 +1,60 @@
+package ink
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+)
+
+// Style is a meaning, which has a colour.
+type Style uint8
+
+// The styles.
+const (
+	Plain Style = iota
+	Dim
+	Strong
+	Accent
+	Title
+	Chosen
+	Good
+	Warn
+	Bad
+	Alarm
+	Undo
+)
+
+// The terminal's theme has made its own 16 colours readable on its background, so there is no need to ask what that is.
+var styles = [...]lipgloss.Style{
+	Dim: colour("8"), Strong: lipgloss.NewStyle().Bold(true),
+	Accent: colour("6"), Title: colour("6").Bold(true), Chosen: colour("6").Bold(true).Reverse(true),
+	Good: colour("2"), Warn: colour("3"), Bad: colour("1"), Alarm: colour("1").Bold(true), Undo: colour("5"),
+}
+
+func colour(c lipgloss.Color) lipgloss.Style { return lipgloss.NewStyle().Foreground(c) }
+
+// Each glyph's stand-in is one column wide, as the glyph is.
+var ascii = strings.NewReplacer(strings.Fields(`
+	─ - │ | ╭ + ╮ + ╰ + ╯ + ├ + ┤ + ┬ + ┴ + ═ = ┄ . ┊ : ━ = ▶ > ◀ < › > ▸ > → > ← < ↑ ^ ↓ v … ~ · . ✓ + ✗ x ↶ < ↻ @
+	◷ T ◆ # ◇ o ⊘ / ‖ " ↯ X ▲ ^ ⚑ P ● * ■ # ○ o ≡ = » >`)...)
+
+// Render gives lines as a terminal takes them.
+func Render(lines []Line, plain bool) string {
+	var b strings.Builder
+	for i, l := range lines {
+		if i > 0 {
+			b.WriteByte('\n')
+		}
+		for _, s := range l {
+			if s.style == Plain || s.text == "" {
+				b.WriteString(s.text)
+			} else {
+				b.WriteString(styles[s.style].Render(s.text))
+			}
+		}
+	}
+	if plain {
+		return ascii.Replace(b.String())
+	}
+	return b.String()
+}

@@ -1,0 +1,124 @@
+package tui
+
+import (
+	"math"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"sagasim/ui/tui/ink"
+)
+
+// place is a set of the screens on which a key works.
+type place uint8
+
+const (
+	inList place = 1 << iota
+	inRun
+	// inWait is a scenario that has no run to show: it is being recorded, or has a mistake.
+	inWait
+	anywhere = inList | inRun | inWait
+)
+
+// binding is a key or a group of keys. The help and the bottom line are made from these.
+type binding struct {
+	where place
+	keys  []string
+	// shown is how the keys are written. hint is their word on the bottom line, if they have one.
+	shown, hint, help string
+	// act gets the index of the key that was pressed.
+	act func(m *model, key int) tea.Cmd
+}
+
+func bindings() []binding {
+	// do makes an action of a change that starts no work.
+	do := func(change func(*model, int)) func(*model, int) tea.Cmd {
+		return func(m *model, key int) tea.Cmd {
+			change(m, key)
+			return nil
+		}
+	}
+	// Keys that come in pairs list the backward one first.
+	sign := func(key int) int { return key%2*2 - 1 }
+	const far, page = math.MaxInt32, 10
+	return []binding{
+		{inList, []string{"enter", " "}, "enter", "play", "Play the scenario", (*model).openChosen},
+		{inRun, []string{" "}, "space", "play", "Play or pause", (*model).togglePlay},
+		{inRun, []string{"left", "right", "h", "l"}, "← →", "step", "One event back, forward (h l)",
+			do(func(m *model, k int) { m.player.step(sign(k)) })},
+		{inRun, []string{"g", "G", "home", "end"}, "g G", "", "To the start, the end", do(func(m *model, k int) { m.player.step(sign(k) * far) })},
+		{inRun, []string{"-", "+", "_", "="}, "- +", "speed", "Slower, faster",
+			do(func(m *model, k int) { m.speed = clamp(m.speed+sign(k), 0, len(speeds)-1) })},
+		{inList, []string{"up", "down", "k", "j"}, "↑ ↓", "choose", "Choose a scenario (k j)", do(func(m *model, k int) { m.move(sign(k)) })},
+		{inRun | inWait, []string{"up", "down", "k", "j"}, "↑ ↓", "", "Move in the pane (k j)", do(func(m *model, k int) { m.move(sign(k)) })},
+		{anywhere, []string{"pgup", "pgdown"}, "pgup/dn", "", "Move ten lines", do(func(m *model, k int) { m.move(sign(k) * page) })},
+		{inList, []string{"g", "G", "home", "end"}, "g G", "", "To the first, the last", do(func(m *model, k int) { m.move(sign(k) * far) })},
+		{inRun, []string{"shift+tab", "tab"}, "tab", "pane", "The next pane",
+			do(func(m *model, k int) { m.player.focus = (m.player.focus + sign(k) + paneCount) % paneCount })},
+		{inRun, []string{"1", "2", "3", "4"}, "1-4", "", "Choose a pane", do(func(m *model, k int) { m.player.focus = k })},
+		{inRun, []string{"z"}, "z", "zoom", "Zoom the pane", do(func(m *model, _ int) { m.player.zoomed = !m.player.zoomed })},
+		{inRun, []string{"enter"}, "enter", "", "Go to a finding's events", do(func(m *model, _ int) { m.player.visitFinding() })},
+		{inList, []string{"/"}, "/", "filter", "Filter the scenarios", do(func(m *model, _ int) { m.open(newFilter(m.list.filter, m.list.setFilter)) })},
+		{inRun, []string{"/"}, "/", "", "Filter the messages", do(func(m *model, _ int) { m.open(newFilter(m.player.messages.filter, m.player.messages.setFilter)) })},
+		{inRun | inWait, []string{"esc"}, "esc", "back", "Back", do(func(m *model, _ int) { m.back() })},
+		{inList, []string{"esc"}, "esc", "", "Clear the filter", do(func(m *model, _ int) { m.list.setFilter("") })},
+		{anywhere, []string{"?"}, "?", "help", "This help", do(func(m *model, _ int) { m.open(&help{}) })},
+		{anywhere, []string{"q"}, "q", "quit", "Quit", func(*model, int) tea.Cmd { return tea.Quit }},
+	}
+}
+
+func (m *model) place() place {
+	switch {
+	case m.player == nil:
+		return inList
+	case m.player.run == nil || m.player.mistake != nil:
+		return inWait
+	}
+	return inRun
+}
+
+// bound lists the bindings that work now.
+func (m *model) bound() []binding {
+	return slices.DeleteFunc(bindings(), func(b binding) bool { return b.where&m.place() == 0 })
+}
+
+func (m *model) press(key string) tea.Cmd {
+	for _, b := range m.bound() {
+		if i := slices.Index(b.keys, key); i >= 0 {
+			return b.act(m, i)
+		}
+	}
+	return nil
+}
+
+func (m *model) move(by int) {
+	switch p := m.player; m.place() {
+	case inList:
+		m.list.move(by)
+	case inRun:
+		p.panes()[p.focus].move(p, by)
+	default:
+		p.mistakeTop += by
+	}
+}
+
+// hints is the bottom line. Where it is too long, help and quit stay.
+func (m *model) hints() ink.Line {
+	const kept = 2
+	var hints []ink.Line
+	for _, b := range m.bound() {
+		if b.hint == "play" && m.player != nil && m.player.playing {
+			b.hint = "pause"
+		}
+		if b.hint != "" {
+			hints = append(hints, ink.Join(ink.Accent.Text(" "+b.shown), ink.Plain.Text(" "+b.hint+" ")))
+		}
+	}
+	for len(hints) > kept && ink.Join(hints...).Width() > m.width {
+		hints = slices.Delete(hints, len(hints)-kept-1, len(hints)-kept)
+	}
+	return ink.Join(hints...)
+}
+
+// clamp gives lo if the range is empty.
+func clamp(n, lo, hi int) int { return max(lo, min(n, hi)) }

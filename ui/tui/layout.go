@@ -1,0 +1,135 @@
+package tui
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sagasim/scenarios"
+	"sagasim/ui/tui/ink"
+)
+
+// pane is one view of the run at its cursor.
+type pane interface {
+	title(p *player) string
+	// view makes only the lines that fit.
+	view(p *player, width, height int) []ink.Line
+	// move takes the up and down keys.
+	move(p *player, by int)
+}
+
+const (
+	messagesAt = iota
+	dataAt
+	sagasAt
+	findingsAt
+	paneCount
+)
+
+const (
+	// A smaller screen shows one pane at a time.
+	fullWidth, fullHeight = 80, 24
+	// barsHeight is the top and bottom lines, and dividerWidth what lies between two panes.
+	barsHeight, dividerWidth = 2, 3
+)
+
+func (p *player) panes() [paneCount]pane {
+	return [...]pane{&p.messages, &p.data, &p.sagas, &p.findings}
+}
+
+// layout is the sizes of the panes' contents. They depend on the whole run, so that nothing jumps as it plays.
+type layout struct{ left, right, top, sagas, findings int }
+
+func (p *player) layout(width, height int) (l layout, single bool) {
+	const rules = 4
+	l.right = max(28, width*7/20)
+	l.left = width - l.right - frameWidth - dividerWidth
+	l.sagas, l.findings = clamp(p.run.Plan.Runs, 1, height/8), 1
+	if result := p.run.Result; result == nil || len(result.Findings) > 0 || !result.Passed() {
+		l.findings = min(height/6, 8)
+	}
+	l.top = height - barsHeight - rules - l.sagas - l.findings
+	return l, p.zoomed || width < fullWidth || height < fullHeight
+}
+
+// point gives the focus to the pane at a place in the frame.
+func (p *player) point(x, y, width, height int) {
+	switch l, single := p.layout(width, height); {
+	case single:
+	case y > l.top+l.sagas+1:
+		p.focus = findingsAt
+	case y > l.top:
+		p.focus = sagasAt
+	case x > l.left+dividerWidth:
+		p.focus = dataAt
+	default:
+		p.focus = messagesAt
+	}
+}
+
+func (p *player) view(speed, width, height int) []ink.Line {
+	lines := []ink.Line{p.header(speed, width)}
+	inner, rows := width-frameWidth, height-barsHeight-frameHeight
+	switch {
+	case p.mistake != nil:
+		body := explain(p.mistake, inner)
+		p.mistakeTop = clamp(p.mistakeTop, 0, len(body)-max(1, rows))
+		return append(lines, box(ink.Alarm.Text(" This scenario cannot run "), body[p.mistakeTop:], width, rows+frameHeight)...)
+	case p.run == nil:
+		return append(lines, box(nil, brief(p.scenario, inner), width, rows+frameHeight)...)
+	}
+	body := func(i, width, height int) []ink.Line {
+		return ink.Block(p.panes()[i].view(p, max(1, width), max(1, height)), width, height)
+	}
+	l, single := p.layout(width, height)
+	if single {
+		return append(lines, box(p.title(p.focus), body(p.focus, inner, rows), width, rows+frameHeight)...)
+	}
+	split := l.left + dividerWidth
+	return slices.Concat(lines,
+		[]ink.Line{ink.Join(rule("╭", "─", p.title(messagesAt), split), rule("┬", "╮", p.title(dataAt), width-split))},
+		walls(body(messagesAt, l.left, l.top), body(dataAt, l.right, l.top)),
+		[]ink.Line{ink.Join(rule("├", "─", p.title(sagasAt), split), rule("┴", "┤", nil, width-split))}, walls(body(sagasAt, inner, l.sagas)),
+		[]ink.Line{rule("├", "┤", p.title(findingsAt), width)}, walls(body(findingsAt, inner, l.findings)),
+		[]ink.Line{rule("╰", "╯", nil, width)})
+}
+
+func (p *player) title(i int) ink.Line {
+	text := fmt.Sprintf("%d %s", i+1, p.panes()[i].title(p))
+	if i == p.focus {
+		return ink.Title.Text("[" + text + "]")
+	}
+	return ink.Strong.Text(" " + text + " ")
+}
+
+func (p *player) header(speed, width int) ink.Line {
+	name := ink.Join(ink.Title.Text(" "+p.scenario.Name+"  "), ink.Plain.Text(strings.Join(design(p.scenario), ", ")))
+	var state ink.Line
+	switch {
+	case p.job != nil:
+		return ink.Spread(width, name, ink.Warn.Text("running… "))
+	case p.mistake != nil:
+		return name
+	case p.playing:
+		state = ink.Good.Text("▶ playing")
+	case p.run.AtEnd():
+		state = ink.Plain.Text("■ the end")
+	default:
+		state = ink.Warn.Text("‖ paused")
+	}
+	progress := ink.Dim.Text(fmt.Sprintf(" %d/%d  ", p.run.Cursor(), len(p.run.Beats)-1))
+	return ink.Spread(width, name, ink.Join(ink.Strong.Text(clock(p.run.Beat().At)), progress, state, ink.Dim.Text(" "+speeds[speed].name+" ")))
+}
+
+func explain(err error, width int) []ink.Line {
+	var mistakes scenarios.Mistakes
+	if !errors.As(err, &mistakes) {
+		return ink.Bad.Wrap(err.Error(), width)
+	}
+	var lines []ink.Line
+	for _, m := range mistakes {
+		lines = slices.Concat(lines, ink.Bad.Wrap(m.Error(), width), []ink.Line{ink.Plain.Text("    " + m.SourceLine()), nil})
+	}
+	return lines
+}

@@ -1,0 +1,89 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"sagasim/scenarios"
+	"sagasim/ui/tui/ink"
+	"sagasim/ui/tui/moment"
+)
+
+// look is how a family of happenings is drawn. No two that could be mistaken differ by colour alone.
+type look struct {
+	glyph   string
+	style   ink.Style
+	shaft   string
+	meaning string
+}
+
+var looks = [...]look{
+	moment.Plain:     {"·", ink.Dim, "─", ""},
+	moment.Begun:     {"●", ink.Accent, "", ""},
+	moment.Asked:     {"▸", ink.Accent, "", "asked for, not yet done"},
+	moment.Done:      {"✓", ink.Good, "", "committed"},
+	moment.Undone:    {"↶", ink.Undo, "━", "an undo, or a rollback"},
+	moment.Prepared:  {"◆", ink.Accent, "", "prepared, and holding locks"},
+	moment.Refused:   {"⊘", ink.Bad, "─", "refused: a business no"},
+	moment.Failed:    {"✗", ink.Bad, "", "an error, or given up"},
+	moment.Skipped:   {"○", ink.Plain, "", "ignored, barred or skipped"},
+	moment.Waiting:   {"‖", ink.Warn, "┄", "waiting"},
+	moment.Timer:     {"◷", ink.Warn, "", "a timer ran out"},
+	moment.Retry:     {"↻", ink.Warn, "", "another attempt"},
+	moment.Late:      {"»", ink.Warn, "┄", "a late message"},
+	moment.Lost:      {"✗", ink.Bad, "─", "a lost message"},
+	moment.Copy:      {"≡", ink.Warn, "═", "a message that comes twice"},
+	moment.Crashed:   {"↯", ink.Alarm, "", "a crash or an outage"},
+	moment.Restarted: {"▲", ink.Good, "", ""},
+	moment.Parked:    {"⚑", ink.Bad, "", "left to a person"},
+	moment.Completed: {"■", ink.Good, "", ""},
+	moment.Aborted:   {"■", ink.Undo, "", ""},
+	moment.Found:     {"!", ink.Alarm, "", "a finding"},
+}
+
+func tag(l moment.Look, word string) ink.Line {
+	return looks[l].style.Text(looks[l].glyph + " " + word)
+}
+
+func legend() []ink.Line {
+	const signWidth = 5
+	var lines []ink.Line
+	add := func(sign ink.Line, meaning string) {
+		lines = append(lines, ink.Join(ink.Space(signWidth-1-sign.Width()), sign, ink.Plain.Text(" "+meaning)))
+	}
+	for _, l := range looks {
+		if l.meaning != "" {
+			add(l.style.Text(l.shaft+l.shaft+l.glyph), l.meaning)
+		}
+	}
+	add(ink.Strong.Text("+~-"), "a row added, changed, deleted")
+	add(ink.Warn.Text("*"), "written by an unfinished saga")
+	return lines
+}
+
+// clock writes a moment in six columns, unless it is years away.
+func clock(at scenarios.Duration) string {
+	switch d := time.Duration(at); {
+	case at < scenarios.Minute:
+		return fmt.Sprintf("%.2fs", d.Seconds())
+	case at < scenarios.Hour:
+		return fmt.Sprintf("%dm%02ds", int(d.Minutes()), int(d.Seconds())%60)
+	case at < scenarios.Day:
+		return fmt.Sprintf("%dh%02dm", int(d.Hours()), int(d.Minutes())%60)
+	}
+	return fmt.Sprintf("%dd%02dh", int(at/scenarios.Day), int(at%scenarios.Day/scenarios.Hour))
+}
+
+func topic(sc *scenarios.Scenario) string { return cmp.Or(sc.Topic, "Scenarios") }
+
+// design names the protocol, and what else is not the default.
+func design(sc *scenarios.Scenario) []string {
+	words := []string{string(sc.Design.Protocol)}
+	for _, s := range sc.Changed() {
+		if s.Key != "protocol" {
+			words = append(words, s.String())
+		}
+	}
+	return words
+}

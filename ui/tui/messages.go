@@ -1,0 +1,177 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+	"sagasim/ui/tui/ink"
+	"sagasim/ui/tui/moment"
+)
+
+// fewSagas is the most that one diagram shows together.
+const fewSagas = 4
+
+// messagesPane is the sequence diagram, what is in flight, and the current event in words.
+type messagesPane struct {
+	// back is how many of the newest lines have been scrolled out of view.
+	back   int
+	filter string
+}
+
+func (v *messagesPane) setFilter(text string) { v.filter, v.back = text, 0 }
+
+func (v *messagesPane) move(_ *player, by int) { v.back = max(0, v.back-by) }
+
+func (v *messagesPane) title(p *player) string {
+	switch saga := p.followed(); {
+	case v.filter != "":
+		return "Messages with " + v.filter
+	case p.marked != nil:
+		return "Messages: ! marks " + p.marked.Kind
+	case saga != trace.NoSaga:
+		return "Messages of " + p.run.Plan.ID(saga)
+	}
+	return "Messages"
+}
+
+// followed is the saga that the diagram keeps to, if it does not show them all.
+func (p *player) followed() int32 {
+	switch {
+	case p.sagas.pinned != nil:
+		return p.sagas.pinned.Run
+	case p.run.Plan.Runs > fewSagas:
+		return p.run.Beat().Saga
+	}
+	return trace.NoSaga
+}
+
+// lines lists those that pass, up to the cursor, the newest first.
+func (v *messagesPane) lines(p *player, limit int) []moment.Line {
+	r, sagas := p.run, []int32{p.followed()}
+	all := sagas[0] == trace.NoSaga
+	if p.marked != nil {
+		for _, i := range p.marked.Events {
+			sagas = append(sagas, r.Events[i].Saga)
+		}
+	}
+	var lines []moment.Line
+	for i := r.Beat().Lines - 1; i >= 0 && len(lines) < limit; i-- {
+		l := &r.Lines[i]
+		passes := all || l.Saga == trace.NoSaga || slices.Contains(sagas, l.Saga)
+		if v.filter != "" {
+			passes = matches(v.filter, l.Label, l.Tag.Word, r.Name(l.From), r.Name(l.To), sagaID(r, l.Saga))
+		}
+		if passes {
+			lines = append(lines, *l)
+		}
+	}
+	return lines
+}
+
+func sagaID(r *moment.Run, saga int32) string {
+	if saga == trace.NoSaga {
+		return ""
+	}
+	return r.Plan.ID(saga)
+}
+
+func (v *messagesPane) view(p *player, width, height int) []ink.Line {
+	told := clamp(height/5, 2, 3)
+	foot := append([]ink.Line{inFlight(p.run, width)}, ink.Block(ink.Head(ink.Strong.Wrap(sentence(p.run), width), width, told), width, told)...)
+	room := max(1, height-1-len(foot))
+	lines := v.lines(p, v.back+room)
+	v.back = clamp(v.back, 0, len(lines)-1)
+	lines = lines[v.back:]
+	d := newDiagram(p, lines, width)
+	var rows []ink.Line
+	for _, l := range lines {
+		rows = append(d.rows(l), rows...)
+	}
+	if p.run.Cursor() == 0 && p.scenario.About != "" {
+		rows = ink.Head(append([]ink.Line{nil}, ink.Plain.Wrap(p.scenario.About, min(width, 72))...), width, room)
+		rows = ink.Block(rows, width, room)
+	}
+	rows = rows[max(0, len(rows)-room):]
+	for len(rows) < room {
+		rows = append(rows, d.lifelines(p.run.Down))
+	}
+	return slices.Concat([]ink.Line{d.names()}, rows, foot)
+}
+
+func inFlight(r *moment.Run, width int) ink.Line {
+	flights := r.Flights()
+	if len(flights) == 0 {
+		return ink.Dim.Text("in flight: nothing")
+	}
+	line := ink.Dim.Text("in flight: ")
+	for i, f := range flights {
+		text, style := trace.Label(f.Message), ink.Warn
+		if r.Plan.Runs > 1 {
+			text = r.Plan.ID(f.Message.Saga) + " " + text
+		}
+		switch {
+		case f.Last == trace.Queued || f.Last == trace.Sent && f.Until-r.Beat().At < scenarios.Second:
+			style = ink.Accent
+		case f.Last == trace.Waiting || f.Last == trace.Stalled:
+			text += " (waiting)"
+		case f.Until == scenarios.Forever:
+			text += " (held)"
+		default:
+			text += " (due " + clock(f.Until) + ")"
+		}
+		next, more := style.Text(text), ink.Dim.Text(fmt.Sprintf(" +%d more", len(flights)-i))
+		if i > 0 {
+			if next = ink.Join(ink.Dim.Text(", "), next); line.Width()+next.Width()+min(len(flights)-1-i, 1)*more.Width() > width {
+				return ink.Join(line.Clip(width-more.Width()), more)
+			}
+		}
+		line = ink.Join(line, next)
+	}
+	return line
+}
+
+// sentence tells what the node did in the current beat.
+func sentence(r *moment.Run) string {
+	switch {
+	case r.Cursor() == 0:
+		return "Press space to play, or → to take one step."
+	case r.AtEnd() && r.Result == nil:
+		return "The recording stops here."
+	case r.AtEnd():
+		return "The run is over. Press ← to go back, or esc for another scenario."
+	}
+	var b strings.Builder
+	subject := plan.Nowhere
+	events := r.Step()
+	quiet := !slices.ContainsFunc(events, func(e trace.Event) bool { return !e.Plumbing() && e.Kind != trace.Found })
+	for _, e := range events[:min(len(events), 50)] {
+		tells := !e.Plumbing() || e.Kind == trace.Started || e.Kind == trace.Answered || quiet && e.Kind == trace.Arrived
+		if !tells || e.Kind == trace.Found {
+			continue
+		}
+		words := r.Tell(&e)
+		// Some events are told with a subject of their own.
+		own := e.Kind == trace.Barred || e.Message != nil && strings.HasPrefix(words, trace.Label(e.Message)+" ") ||
+			e.Work != nil && strings.HasPrefix(words, e.Work.Role+" ")
+		switch {
+		case !own && e.Node == subject:
+			b.WriteString(", and ")
+		case b.Len() > 0:
+			b.WriteString("; ")
+		}
+		if own {
+			subject = plan.Nowhere
+		} else if e.Node != subject {
+			subject, words = e.Node, r.Name(e.Node)+" "+words
+		}
+		b.WriteString(words)
+	}
+	if saga := r.Lines[r.Beats[r.Cursor()-1].Lines].Saga; r.Plan.Runs > 1 && saga != trace.NoSaga {
+		return r.Plan.ID(saga) + ": " + b.String() + "."
+	}
+	return b.String() + "."
+}

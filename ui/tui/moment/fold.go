@@ -1,0 +1,120 @@
+package moment
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/trace"
+	"sagasim/store"
+)
+
+// folder holds the indexes that only the one pass over the trace needs.
+type folder struct {
+	*Run
+	j       *journal
+	tables  map[*store.Table]*Table
+	books   map[book]*Table
+	rows    map[rowKey]*Row
+	locks   map[holder][]store.Row
+	sagas   map[int32]*Saga
+	passing map[uint64]*Flight
+	queued  map[*protocol.Message]*Flight
+}
+
+func (r *Run) fold() error {
+	f := &folder{
+		Run: r, j: &r.journal, tables: map[*store.Table]*Table{}, books: map[book]*Table{}, rows: map[rowKey]*Row{},
+		locks: map[holder][]store.Row{}, sagas: map[int32]*Saga{}, passing: map[uint64]*Flight{}, queued: map[*protocol.Message]*Flight{},
+	}
+	for _, n := range r.Plan.Nodes[:r.Plan.Services] {
+		if err := f.firstRows(n); err != nil {
+			return err
+		}
+	}
+	f.endBeat(0)
+	for i := range r.Events {
+		e := &r.Events[i]
+		f.foldNode(e)
+		f.draw(i, e)
+		f.foldFlight(e)
+		f.foldSaga(e)
+		f.foldRows(e)
+		f.foldBooks(e)
+		last := i == len(r.Events)-1
+		// What the end of the run finds belongs to the last beat, which also gives the final outcomes.
+		if last && e.Kind != trace.Found || !last && r.Events[i+1].Step != e.Step {
+			if len(r.Lines) > r.Beats[len(r.Beats)-1].Lines {
+				f.endBeat(i + 1)
+			}
+		}
+	}
+	f.finish()
+	r.cursor = len(r.Beats) - 1
+	slices.SortStableFunc(r.Tables, func(a, b *Table) int { return int(a.Kind) - int(b.Kind) })
+	f.chooseLanes()
+	return nil
+}
+
+func (f *folder) finish() {
+	if f.Result != nil {
+		for _, s := range f.Sagas {
+			f.setOutcome(s, f.Result.Outcome(int(s.Run)))
+		}
+	}
+	f.endBeat(len(f.Events))
+}
+
+func (f *folder) endBeat(events int) {
+	b := Beat{Events: events, Lines: len(f.Lines), Saga: trace.NoSaga, swaps: len(f.journal)}
+	if events > 0 {
+		b.At = f.Events[events-1].At
+	}
+	if n := len(f.Beats); n > 0 {
+		b.Saga = f.Beats[n-1].Saga
+		for _, l := range f.Lines[f.Beats[n-1].Lines:] {
+			if b.Found = b.Found || l.Tag.Look == Found; l.Saga != trace.NoSaga {
+				b.Saga = l.Saga
+			}
+		}
+	}
+	f.Beats = append(f.Beats, b)
+}
+
+func (f *folder) foldNode(e *trace.Event) {
+	switch e.Kind {
+	case trace.Down:
+		set(f.j, &f.Down, append(slices.Clip(f.Down), e.Node))
+	case trace.Up:
+		set(f.j, &f.Down, slices.DeleteFunc(slices.Clone(f.Down), func(id plan.NodeID) bool { return id == e.Node }))
+	case trace.Found:
+		push(f.j, &f.Findings, e.Finding)
+	}
+}
+
+// chooseLanes puts a coordinator that stands alone first, and then the services that the scenario's sagas can reach.
+func (f *folder) chooseLanes() {
+	p := f.Plan
+	used := map[plan.NodeID]bool{}
+	for _, l := range f.Lines {
+		used[l.From], used[l.To] = true, true
+	}
+	for _, g := range p.Groups {
+		for _, a := range g.Kind.Actions {
+			used[a.Node.ID] = true
+		}
+	}
+	if int(p.Coordinator) >= p.Services {
+		f.Lanes = append(f.Lanes, p.Coordinator)
+	}
+	for _, n := range p.Nodes[:p.Services] {
+		if used[n.ID] {
+			f.Lanes = append(f.Lanes, n.ID)
+		}
+	}
+}
+
+func (f *folder) twoPhase(w *plan.Work) bool {
+	return f.Plan.Design.Protocol == scenarios.TwoPhase && w.Action.Step()
+}

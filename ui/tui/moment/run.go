@@ -1,0 +1,149 @@
+// Package moment turns a run's trace into what a screen shows, at any point of it.
+// The trace is folded once, into a journal of swaps. Going forward or back repeats those swaps, and does nothing else.
+package moment
+
+import (
+	"context"
+	"slices"
+	"sort"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+)
+
+// MaxEvents is where the recording of a huge scenario stops.
+const MaxEvents = 200_000
+
+// Run is a recorded run, and the Moment at its cursor.
+type Run struct {
+	*trace.Trace
+	Moment
+	// Result is nil if the recording stopped at MaxEvents.
+	Result *sim.Result
+	// Beats are the places where the cursor can rest. The first is the start, and the last the end.
+	Beats []Beat
+	// Lines are the whole run's sequence diagram, and Lanes the nodes that it shows.
+	Lines []Line
+	Lanes []plan.NodeID
+
+	cursor  int
+	journal journal
+}
+
+// Beat is a step with something to see, together with the plumbing before it.
+type Beat struct {
+	At scenarios.Duration
+	// Events and Lines count those up to the end of the beat.
+	Events, Lines int
+	// Saga is the one that it concerns, if any.
+	Saga  int32
+	Found bool
+
+	swaps int
+}
+
+// Moment is how everything stands after a beat.
+type Moment struct {
+	// Tables has the services' tables, and then the books that the design keeps.
+	Tables []*Table
+	// Sagas are those that have been launched, and Outcomes counts them in the order of Outcomes.
+	Sagas    []*Saga
+	Outcomes [len(Outcomes)]int
+	Down     []plan.NodeID
+	Findings []*trace.Finding
+
+	flights []*Flight
+}
+
+// Record plays a scenario, and gives its run with the cursor at the start.
+func Record(ctx context.Context, sc *scenarios.Scenario) (*Run, error) {
+	p, err := plan.Compile(sc)
+	if err != nil {
+		return nil, err
+	}
+	defer p.Close()
+	w, err := sim.New(p, sim.Options{Trace: true, Audit: true})
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	for len(w.Trace().Events) < MaxEvents && w.Step() {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	r := &Run{Trace: w.Trace()}
+	if w.Over() || w.Err() != nil {
+		if r.Result, err = w.Run(); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.fold(); err != nil {
+		return nil, err
+	}
+	r.Seek(0)
+	return r, nil
+}
+
+// Cursor is the index of the current beat.
+func (r *Run) Cursor() int { return r.cursor }
+
+// Beat is the current one.
+func (r *Run) Beat() Beat { return r.Beats[r.cursor] }
+
+// AtEnd says that the cursor is on the last beat.
+func (r *Run) AtEnd() bool { return r.cursor == len(r.Beats)-1 }
+
+// Seek moves the cursor to a beat, or as near to it as there is one.
+func (r *Run) Seek(beat int) {
+	from := r.Beat().swaps
+	r.cursor = max(0, min(beat, len(r.Beats)-1))
+	r.journal.travel(from, r.Beat().swaps)
+}
+
+// BeatOf is the beat that holds an event.
+func (r *Run) BeatOf(event int) int {
+	return sort.Search(len(r.Beats)-1, func(i int) bool { return r.Beats[i].Events > event })
+}
+
+// Step is the events of the current beat's own step.
+func (r *Run) Step() []trace.Event {
+	if r.cursor == 0 {
+		return nil
+	}
+	events := r.Events[r.Beats[r.cursor-1].Events:r.Beat().Events]
+	return events[sort.Search(len(events), func(i int) bool { return events[i].Step == events[len(events)-1].Step }):]
+}
+
+// Parting is the first beat that shows something which another run does not, or the end.
+// It goes by the diagrams, since two designs differ in their plumbing long before they differ in their story.
+func (r *Run) Parting(other *Run) int {
+	for i, l := range r.Lines {
+		if i == len(other.Lines) || r.gist(l) != other.gist(other.Lines[i]) {
+			return slices.IndexFunc(r.Beats, func(b Beat) bool { return b.Lines > i })
+		}
+	}
+	return len(r.Beats) - 1
+}
+
+type gist struct {
+	at       scenarios.Duration
+	saga     int32
+	from, to string
+	message  string
+	tag      Tag
+}
+
+func (r *Run) gist(l Line) gist {
+	return gist{l.At, l.Saga, r.Name(l.From), r.Name(l.To), l.Label, l.Tag}
+}
+
+// Name is a node's, and empty for Nowhere.
+func (r *Run) Name(id plan.NodeID) string {
+	if id == plan.Nowhere {
+		return ""
+	}
+	return r.Plan.Nodes[id].Name
+}

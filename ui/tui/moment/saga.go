@@ -1,0 +1,140 @@
+package moment
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/trace"
+)
+
+// Outcomes is the order in which a Moment counts sagas.
+var Outcomes = [...]scenarios.Outcome{
+	scenarios.Running, scenarios.Completed, scenarios.Aborted, scenarios.Parked, scenarios.Stuck, scenarios.NotStarted,
+}
+
+// Saga is how one saga stands.
+type Saga struct {
+	Run     int32
+	Kind    *plan.Saga
+	Outcome scenarios.Outcome
+	// Steps has an entry for each of Kind.Actions. The zero Tag is a step that nobody has asked for.
+	Steps []Tag
+
+	// ended is how it was ended, which parked work can hide.
+	ended  scenarios.Outcome
+	parked []*plan.Work
+}
+
+// Unfinished says that what the saga has written may yet be taken back.
+func (s *Saga) Unfinished() bool {
+	return s.Outcome == scenarios.Running || s.Outcome == scenarios.Parked || s.Outcome == scenarios.Stuck
+}
+
+func (f *folder) setOutcome(s *Saga, outcome scenarios.Outcome) {
+	if outcome == s.Outcome {
+		return
+	}
+	counts := f.Outcomes
+	if s.Outcome != "" {
+		counts[slices.Index(Outcomes[:], s.Outcome)]--
+	}
+	counts[slices.Index(Outcomes[:], outcome)]++
+	set(f.j, &f.Outcomes, counts)
+	set(f.j, &s.Outcome, outcome)
+}
+
+func (f *folder) foldSaga(e *trace.Event) {
+	if e.Saga == trace.NoSaga {
+		return
+	}
+	s := f.sagas[e.Saga]
+	if s == nil {
+		kind := f.Plan.Group(e.Saga).Kind
+		s = &Saga{Run: e.Saga, Kind: kind, Steps: make([]Tag, len(kind.Actions)), ended: scenarios.Running}
+		f.sagas[e.Saga] = s
+		push(f.j, &f.Sagas, s)
+	}
+	switch {
+	case e.Kind == trace.Ended && s.ended != scenarios.Aborted:
+		s.ended = e.Outcome
+	case e.Kind == trace.TurnedAway, e.Kind == trace.Lost && e.Message.Kind == protocol.Start && !slices.ContainsFunc(s.Steps, Tag.set):
+		s.ended = scenarios.NotStarted
+	case e.Kind == trace.Started && s.ended == scenarios.NotStarted:
+		s.ended = scenarios.Running
+	case e.Kind == trace.Parked:
+		s.parked = append(s.parked, e.Work)
+	case e.Kind == trace.Answered, f.Plan.Coordinator != e.Node && answers(e) && (!f.Plan.Coordinated() || !e.Work.Action.Step()):
+		s.parked = slices.DeleteFunc(s.parked, func(w *plan.Work) bool { return w == e.Work })
+	}
+	if len(s.parked) > 0 {
+		f.setOutcome(s, scenarios.Parked)
+	} else {
+		f.setOutcome(s, s.ended)
+	}
+	if e.Work != nil && e.Work.Action.Index < len(s.Steps) {
+		step := &s.Steps[e.Work.Action.Index]
+		if tag := f.stepState(e, *step); tag != *step && !slices.Contains(s.parked, e.Work) || e.Kind == trace.Parked {
+			set(f.j, step, tag)
+		}
+	}
+}
+
+func answers(e *trace.Event) bool {
+	return e.Kind == trace.Committed || e.Kind == trace.Refused || e.Kind == trace.Barred || e.Kind == trace.Repeated
+}
+
+// stepState is what an event makes of its step. Where the service and the coordinator disagree, it shows the latest word.
+func (f *folder) stepState(e *trace.Event, was Tag) Tag {
+	doing := map[scenarios.Phase]string{scenarios.Undo: "undoing", scenarios.Confirm: "confirming"}[e.Work.Phase]
+	if f.twoPhase(e.Work) {
+		doing = [...]string{scenarios.Do: "preparing", scenarios.Undo: "aborting", scenarios.Confirm: "committing"}[e.Work.Phase]
+	}
+	switch e.Kind {
+	case trace.Asked:
+		if e.Attempt > 1 {
+			return Tag{Retry, join(doing, try(e.Attempt, e.Work))}
+		}
+		return Tag{Asked, doing}
+	case trace.Queued, trace.Sent:
+		if !was.set() || e.Work.Phase == scenarios.Undo && was.Look == Done {
+			return Tag{Asked, doing}
+		}
+	case trace.Committed, trace.Repeated, trace.Answered:
+		switch {
+		case e.Verdict == protocol.Refused:
+			return Tag{Refused, "refused"}
+		case e.Verdict == protocol.Failed, was.Look == Undone, was.Look == Skipped, was.Look == Done && e.Kind != trace.Committed:
+		case e.Work.Phase == scenarios.Undo:
+			return Tag{Undone, "undone"}
+		case f.twoPhase(e.Work) && e.Work.Phase == scenarios.Do && e.Kind != trace.Committed:
+			return Tag{Prepared, "prepared"}
+		default:
+			return Tag{Look: Done}
+		}
+		if e.Kind == trace.Committed && e.Work.Phase == scenarios.Do {
+			return Tag{Failed, "ran after its undo"}
+		}
+	case trace.Failed:
+		return Tag{Failed, join(doing, "error")}
+	case trace.Barred:
+		if e.Work.Compensates() != nil {
+			return Tag{Undone, "nothing to undo"}
+		}
+	case trace.Released:
+		if e.Work.Phase == scenarios.Undo {
+			return Tag{Undone, "rolled back"}
+		}
+	case trace.Refused, trace.Skipped, trace.Waiting, trace.Prepared, trace.TimedOut, trace.Abandoned, trace.Dismissed, trace.Parked, trace.Joined:
+		return f.tag(e)
+	}
+	return was
+}
+
+func join(a, b string) string {
+	if a == "" {
+		return b
+	}
+	return a + ", " + b
+}

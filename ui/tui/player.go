@@ -1,0 +1,169 @@
+package tui
+
+import (
+	"context"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"sagasim/scenarios"
+	"sagasim/sim/trace"
+	"sagasim/ui/tui/moment"
+)
+
+// player shows one scenario at the cursor of its run.
+type player struct {
+	scenario *scenarios.Scenario
+	// run is the latest that was recorded. It stays while the next is under way, and behind a mistake.
+	run        *moment.Run
+	mistake    error
+	mistakeTop int
+	// job is the recording that is under way, if one is.
+	job *job
+
+	playing bool
+	// ticks numbers the timers, so that only the latest moves the cursor.
+	ticks int
+
+	focus  int
+	zoomed bool
+	// marked is the finding whose events stand out.
+	marked   *trace.Finding
+	messages messagesPane
+	data     dataPane
+	sagas    sagasPane
+	findings findingsPane
+}
+
+type job struct{ cancel context.CancelFunc }
+
+type recorded struct {
+	job *job
+	run *moment.Run
+	err error
+}
+
+type tick struct {
+	player *player
+	number int
+}
+
+var speeds = [...]struct {
+	name  string
+	pause time.Duration
+	beats int
+}{
+	{"0.25x", 3600 * time.Millisecond, 1}, {"0.5x", 1800 * time.Millisecond, 1}, {"1x", 900 * time.Millisecond, 1},
+	{"2x", 450 * time.Millisecond, 1}, {"5x", 180 * time.Millisecond, 1}, {"20x", 45 * time.Millisecond, 1},
+	{"100x", 45 * time.Millisecond, 5}, {"1000x", 45 * time.Millisecond, 50},
+}
+
+const normalSpeed = 2
+
+// show records a scenario in the background, and then puts it on the screen. It is the one way to change what happens:
+// given an edit of the scenario that is showing, it lands where the new run parts from the old.
+func (m *model) show(sc *scenarios.Scenario) tea.Cmd {
+	if m.player == nil {
+		m.player = &player{}
+	}
+	p := m.player
+	p.cancel()
+	ctx, cancel := context.WithCancel(context.Background())
+	j := &job{cancel}
+	p.scenario, p.job, p.playing = sc, j, false
+	return func() tea.Msg {
+		run, err := moment.Record(ctx, sc)
+		return recorded{j, run, err}
+	}
+}
+
+func (p *player) cancel() {
+	if p.job != nil {
+		p.job.cancel()
+		p.job = nil
+	}
+}
+
+func (m *model) land(r recorded) tea.Cmd {
+	p := m.player
+	if p == nil || p.job != r.job {
+		return nil
+	}
+	p.cancel()
+	if p.mistake = r.err; r.err != nil {
+		p.playing = false
+		return nil
+	}
+	beat := 0
+	if p.run != nil {
+		beat = r.run.Parting(p.run)
+	}
+	p.run, p.marked, p.sagas = r.run, nil, sagasPane{}
+	p.seek(beat)
+	return m.nextTick()
+}
+
+// back takes away the last thing that narrowed the view, and at last the scenario.
+func (m *model) back() {
+	switch p := m.player; {
+	case p.zoomed:
+		p.zoomed = false
+	case p.marked != nil || p.messages.filter != "" || p.sagas.pinned != nil:
+		p.marked, p.messages, p.sagas = nil, messagesPane{}, sagasPane{}
+	default:
+		p.cancel()
+		m.player = nil
+	}
+}
+
+// seek moves the cursor, and lets the panes follow it again.
+func (p *player) seek(beat int) {
+	known := len(p.run.Findings)
+	p.run.Seek(beat)
+	if p.messages.back, p.data.scroll = 0, 0; len(p.run.Findings) > known {
+		p.findings = findingsPane{chosen: known}
+	}
+}
+
+func (p *player) step(by int) {
+	p.playing = false
+	p.seek(p.run.Cursor() + by)
+}
+
+func (m *model) togglePlay(int) tea.Cmd {
+	p := m.player
+	if p.playing = !p.playing; p.playing {
+		if p.run.AtEnd() {
+			p.seek(0)
+		} else {
+			p.playOn(1)
+		}
+	}
+	return m.nextTick()
+}
+
+// playOn goes forward, and pauses at a finding and at the end.
+func (p *player) playOn(beats int) {
+	for ; beats > 0 && p.playing; beats-- {
+		p.seek(p.run.Cursor() + 1)
+		p.playing = !p.run.Beat().Found && !p.run.AtEnd()
+	}
+}
+
+func (m *model) advance(t tick) tea.Cmd {
+	if t.player != m.player || t.number != t.player.ticks {
+		return nil
+	}
+	t.player.playOn(speeds[m.speed].beats)
+	return m.nextTick()
+}
+
+// nextTick sets no timer while the run is paused.
+func (m *model) nextTick() tea.Cmd {
+	p := m.player
+	if p.ticks++; !p.playing {
+		return nil
+	}
+	t := tick{p, p.ticks}
+	return tea.Tick(speeds[m.speed].pause, func(time.Time) tea.Msg { return t })
+}

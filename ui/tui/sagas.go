@@ -1,0 +1,88 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+
+	"sagasim/ui/tui/ink"
+	"sagasim/ui/tui/moment"
+)
+
+// sagasPane has a line for each saga, with the state of every step.
+type sagasPane struct {
+	// pinned is the saga that the user chose to follow.
+	pinned *moment.Saga
+}
+
+func (v *sagasPane) title(*player) string { return "Sagas" }
+
+// chosen is the index of the pinned saga, or else of the one that the current beat concerns.
+func (v *sagasPane) chosen(r *moment.Run) int {
+	run := r.Beat().Saga
+	if v.pinned != nil {
+		run = v.pinned.Run
+	}
+	return slices.IndexFunc(r.Sagas, func(s *moment.Saga) bool { return s.Run == run })
+}
+
+func (v *sagasPane) move(p *player, by int) {
+	if r := p.run; len(r.Sagas) > 0 && r.Plan.Runs > 1 {
+		v.pinned = r.Sagas[clamp(v.chosen(r)+by, 0, len(r.Sagas)-1)]
+	}
+}
+
+func (v *sagasPane) view(p *player, width, height int) []ink.Line {
+	r := p.run
+	if len(r.Sagas) == 0 {
+		return []ink.Line{ink.Dim.Text("No saga has started yet.")}
+	}
+	var lines []ink.Line
+	if r.Plan.Runs > height && height > 1 {
+		counts := ink.Plain.Text(fmt.Sprintf(" %d of %d begun", len(r.Sagas), r.Plan.Runs))
+		for i, outcome := range moment.Outcomes {
+			if r.Outcomes[i] > 0 {
+				counts = ink.Join(counts, ink.Space(2), tag(moment.OutcomeLook(outcome), fmt.Sprintf("%d %s", r.Outcomes[i], outcome)))
+			}
+		}
+		lines, height = append(lines, counts), height-1
+	}
+	chosen := v.chosen(r)
+	first := window(chosen, len(r.Sagas), height)
+	shown := r.Sagas[first:min(first+height, len(r.Sagas))]
+	names, nameWidth := make([]ink.Line, len(shown)), 0
+	for i, s := range shown {
+		names[i] = ink.Join(ink.Strong.Text(r.Plan.ID(s.Run)), ink.Plain.Text(" "+s.Kind.Name))
+		nameWidth = clamp(names[i].Width(), nameWidth, width/4)
+	}
+	for i, s := range shown {
+		outcome := looks[moment.OutcomeLook(s.Outcome)].style.Text(string(s.Outcome))
+		line := ink.Join(pointer(first+i == chosen && r.Plan.Runs > 1), names[i].Fit(nameWidth), ink.Space(2), outcome, ink.Space(len("completed")-outcome.Width()))
+		lines = append(lines, ink.Join(line, steps(s, width-line.Width())))
+	}
+	return lines
+}
+
+// steps shortens the steps that need no words to their glyphs, until the line fits.
+func steps(s *moment.Saga, width int) ink.Line {
+	var full, short []ink.Line
+	for i, a := range s.Kind.Actions {
+		state := s.Steps[i]
+		if a == s.Kind.Finish {
+			continue
+		}
+		l, words := looks[state.Look], a.Name
+		brief := l.style.Text(" " + l.glyph)
+		if state.Word != "" {
+			words += " (" + state.Word + ")"
+		}
+		full = append(full, ink.Join(ink.Space(2), tag(state.Look, words)))
+		if state.Look != moment.Plain && state.Look != moment.Done && state.Look != moment.Undone {
+			brief = full[len(full)-1]
+		}
+		short = append(short, brief)
+	}
+	for i := 0; i < len(full) && ink.Join(full...).Width() > width; i++ {
+		full[i] = short[i]
+	}
+	return ink.Join(full...)
+}
