@@ -82,7 +82,7 @@ func (v *dataPane) view(p *player, width, height int) []ink.Line {
 	top := clamp(start+v.scroll, 0, total-height)
 	v.scroll = top - start
 	var lines []ink.Line
-	var writer *moment.Saga
+	unfinished := false
 	at := 0
 	for _, s := range all {
 		head, room := s.headHeight(), height-len(lines)
@@ -93,21 +93,18 @@ func (v *dataPane) view(p *player, width, height int) []ink.Line {
 		// A table that is partly out of view keeps its head, and the rows under it stay where they are.
 		rows := s.rows[min(skip, len(s.rows)):]
 		if skip > 0 && len(rows) == 0 {
-			lines = append(lines, s.name(width))
-			lines = append(lines, make([]ink.Line, at-top-1)...)
 			continue
+		}
+		if at > head+len(s.rows) && total+len(all) <= height {
+			lines = append(lines, nil)
 		}
 		rows = rows[:clamp(room-head, 0, len(rows))]
 		lines = append(append(lines, s.name(width)), s.grid(p.run, rows, width)...)
-		for _, row := range rows {
-			if w := row.Writer(); w != nil {
-				writer = w
-			}
-		}
+		unfinished = unfinished || slices.ContainsFunc(rows, func(row *moment.Row) bool { return row.Writer() != nil })
 	}
 	var key, more ink.Line
-	if writer != nil {
-		key = ink.Warn.Text("* by an unfinished saga")
+	if unfinished {
+		key = ink.Warn.Text("* its saga is unfinished")
 	}
 	if top > 0 {
 		more = ink.Accent.Text("↑")
@@ -174,10 +171,10 @@ func (s *section) grid(r *moment.Run, rows []*moment.Row, width int) []ink.Line 
 	for i, row := range rows {
 		mark, who := ink.Space(2), ink.Line(nil)
 		if w := row.Writer(); w != nil {
-			mark, who = ink.Warn.Text("* "), ink.Warn.Text("  * "+r.Plan.ID(w.Run))
+			mark, who = ink.Warn.Text("* "), ink.Warn.Text("  by "+r.Plan.ID(w.Run))
 		}
 		line := columns(ink.Join(sign(row, r.Cursor()), mark), cells[i])
-		if line.Width()+who.Width() <= width {
+		if r.Plan.Runs > 1 && line.Width()+who.Width() <= width {
 			line = ink.Join(line, who)
 		}
 		lines = append(lines, line)

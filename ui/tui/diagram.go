@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"sagasim/sim/plan"
 	"sagasim/ui/tui/ink"
@@ -101,10 +102,15 @@ func (d *diagram) rows(l moment.Line) []ink.Line {
 	switch {
 	case l.Label == "" && to < 0 && l.To != plan.Nowhere && l.Tag.Look != moment.Crashed && l.Tag.Look != moment.Restarted:
 		row = d.note(row, 0, ink.Join(ink.Plain.Text(d.run.Name(l.To)+": "), words))
+	case l.Label == "" && to+words.Width() > d.width && words.Width() <= to:
+		row = d.note(row, to+1-words.Width(), mirrored(l.Tag))
 	case l.Label == "":
 		row = d.note(row, to, words)
 	case from < 0 || to < 0 || from == to:
 		label := "▸ " + l.Label + " "
+		if l.Shaft == moment.Retry {
+			label = l.Label + " "
+		}
 		if to < 0 {
 			label += "→ " + d.run.Name(l.To) + " "
 		}
@@ -126,6 +132,11 @@ func (d *diagram) note(row ink.Line, x int, words ink.Line) ink.Line {
 	return row.Over(x, words)
 }
 
+// mirrored is a tag that ends on its lifeline.
+func mirrored(t moment.Tag) ink.Line {
+	return looks[t.Look].style.Text(t.Word + " " + looks[t.Look].glyph)
+}
+
 func shaftStyle(l moment.Line) ink.Style {
 	if l.Shaft == moment.Plain {
 		return ink.Plain
@@ -136,7 +147,15 @@ func shaftStyle(l moment.Line) ink.Style {
 // arrow draws a message between two lifelines, and gives back the words that found no room.
 func (d *diagram) arrow(row ink.Line, l moment.Line, words ink.Line) (drawn, rest ink.Line) {
 	from, to, style := d.x(l.From), d.x(l.To), shaftStyle(l)
-	lo, hi, label := min(from, to), max(from, to), style.Text(l.Label)
+	label := style.Text(l.Label)
+	if step, rest, undo := strings.Cut(l.Label, ".undo"); undo && label.Width() > max(from-to, to-from)-2 && l.Tag.Look == moment.Undone {
+		l.Tag.Word = step + " " + l.Tag.Word
+		label, words = style.Text("undo"+rest), tag(l.Tag.Look, l.Tag.Word)
+	}
+	if l.Short {
+		to += cmp.Compare(from, to) * (d.stride / 3)
+	}
+	lo, hi := min(from, to), max(from, to)
 	shaft := style.Repeat(cmp.Or(looks[l.Shaft].shaft, "─"), hi-lo-1)
 	head, headAt, tail := "▶", hi-lo-2, "├"
 	if to < from {
@@ -144,6 +163,9 @@ func (d *diagram) arrow(row ink.Line, l moment.Line, words ink.Line) (drawn, res
 	}
 	if l.Short {
 		head, words = looks[l.Shaft].glyph, style.Text(l.Tag.Word)
+		if l.Shaft == moment.Late && to < from {
+			head = "«"
+		}
 	}
 	if inside := shaft.Width() - 1; label.Width() <= inside {
 		if label.Width()+6 <= inside {
@@ -170,7 +192,9 @@ func (d *diagram) arrow(row ink.Line, l moment.Line, words ink.Line) (drawn, res
 	case onLifeline && to > from && to+n <= d.width:
 		return d.note(row, to, words), nil
 	case onLifeline && to < from && n <= to+1:
-		return row.Over(to+1-n, looks[l.Tag.Look].style.Text(l.Tag.Word+" "+looks[l.Tag.Look].glyph)), nil
+		return row.Over(to+1-n, mirrored(l.Tag)), nil
+	case l.Short && to < from && n < to-1:
+		return row.Over(to-n, words), nil
 	case hi+2+n <= d.width:
 		return d.note(row, hi+1, ink.Join(ink.Space(1), words)), nil
 	case n < lo:

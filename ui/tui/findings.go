@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sagasim/sim/trace"
 	"sagasim/ui/tui/ink"
 	"sagasim/ui/tui/moment"
 )
@@ -65,16 +66,18 @@ func (v *findingsPane) view(p *player, width, height int) []ink.Line {
 		chosen = slices.Index(found, p.marked)
 	}
 	if len(found) == 0 && head == nil {
-		return []ink.Line{ink.Dim.Text("Nothing has gone wrong so far.")}
+		return []ink.Line{ink.Dim.Text("No findings so far.")}
 	}
 	head = ink.Head(head, width, max(1, height-min(len(found), 2)))
 	room, top, end := height-len(head), 0, 0
 	for i, f := range found {
-		words := ink.Join(ink.Alarm.Text(f.Kind+" "), ink.Plain.Text(f.Detail+" "))
-		if f.Cases > 1 && p.run.AtEnd() {
-			words = ink.Join(words, ink.Plain.Text(fmt.Sprintf("(%d cases in all.) ", f.Cases)))
+		detail, advice := tellFinding(f, p.run.AtEnd(), width)
+		// With the focus the pane scrolls. Without it, the story gives way to the advice.
+		if p.focus != findingsAt && len(detail)+len(advice) > room {
+			advice = ink.Head(advice, width-signWidth, room/2)
+			detail = ink.Head(detail, width-signWidth, room-len(advice))
 		}
-		lines := indent(ink.Join(pointer(i == chosen && len(found) > 1), ink.Alarm.Text("! ")), ink.Wrap(width-3, ink.Join(words, ink.Good.Text(f.Advice))))
+		lines := indent(ink.Join(pointer(i == chosen && len(found) > 1), ink.Alarm.Text("! ")), slices.Concat(detail, advice))
 		if i == chosen {
 			top, end = len(body), len(body)+len(lines)
 		}
@@ -85,7 +88,38 @@ func (v *findingsPane) view(p *player, width, height int) []ink.Line {
 		top = 0
 	}
 	v.hidden = max(0, end-top-room)
-	return append(head, ink.Head(body[min(top, len(body)):], width, room)...)
+	if body = body[min(top, len(body)):]; v.hidden > 0 {
+		body = ink.Head(body, width, room)
+	}
+	return append(head, body...)
+}
+
+// signWidth is the pointer and the mark before a finding.
+const signWidth = 3
+
+// tellFinding words a finding. Its cases are counted only once the run is over.
+func tellFinding(f *trace.Finding, over bool, width int) (detail, advice []ink.Line) {
+	words := ink.Join(ink.Alarm.Text(f.Kind+"  "), ink.Plain.Text(f.Detail))
+	if f.Cases > 1 && over {
+		words = ink.Join(words, ink.Plain.Text(fmt.Sprintf(" (%d cases in all.)", f.Cases)))
+	}
+	if f.Advice != "" {
+		advice = ink.Good.Wrap(f.Advice, width-signWidth)
+	}
+	return ink.Wrap(width-signWidth, words), advice
+}
+
+// tallest is how many lines the pane needs at the end of the run, up to a limit.
+func (v *findingsPane) tallest(r *moment.Run, width, limit int) int {
+	height := len(verdict(r, width))
+	if r.Result == nil {
+		return limit
+	}
+	for _, f := range r.Result.Findings[:min(limit, len(r.Result.Findings))] {
+		detail, advice := tellFinding(f, true, width)
+		height += len(detail) + len(advice)
+	}
+	return min(height, limit)
 }
 
 // verdict says whether the scenario's expectations held.
@@ -100,7 +134,7 @@ func verdict(r *moment.Run, width int) []ink.Line {
 	case result.Passed() && len(result.Findings) > 0:
 		return []ink.Line{ink.Good.Text("✓ Expectations held: the scenario is meant to go wrong in this way.")}
 	case result.Passed():
-		return []ink.Line{ink.Good.Text("✓ Expectations held, and nothing went wrong.")}
+		return []ink.Line{ink.Good.Text("✓ Expectations held, with no findings.")}
 	}
 	words := ink.Alarm.Text("✗ Expectations failed.")
 	for _, f := range r.Result.Failures() {

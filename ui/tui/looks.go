@@ -47,10 +47,10 @@ func tag(l moment.Look, word string) ink.Line {
 }
 
 func legend() []ink.Line {
-	const signWidth = 5
+	const column = 5
 	var lines []ink.Line
 	add := func(sign ink.Line, meaning string) {
-		lines = append(lines, ink.Join(ink.Space(signWidth-1-sign.Width()), sign, ink.Plain.Text(" "+meaning)))
+		lines = append(lines, ink.Join(ink.Space(column-1-sign.Width()), sign, ink.Plain.Text(" "+meaning)))
 	}
 	for _, l := range looks {
 		if l.meaning != "" {

@@ -62,27 +62,29 @@ func (v *sagasPane) view(p *player, width, height int) []ink.Line {
 	return lines
 }
 
-// steps shortens the steps that need no words to their glyphs, until the line fits.
+// steps lists a saga's steps. Until the line fits, those that need no attention lose their words, and then their names.
 func steps(s *moment.Saga, width int) ink.Line {
-	var full, short []ink.Line
+	var full, named, bare []ink.Line
 	for i, a := range s.Kind.Actions {
-		state := s.Steps[i]
 		if a == s.Kind.Finish {
 			continue
 		}
-		l, words := looks[state.Look], a.Name
-		brief := l.style.Text(" " + l.glyph)
+		state, words := s.Steps[i], a.Name
 		if state.Word != "" {
 			words += " (" + state.Word + ")"
 		}
-		full = append(full, ink.Join(ink.Space(2), tag(state.Look, words)))
-		if state.Look != moment.Plain && state.Look != moment.Done && state.Look != moment.Undone {
-			brief = full[len(full)-1]
+		long := ink.Join(ink.Space(2), tag(state.Look, words))
+		short, glyph := long, long
+		if l := looks[state.Look]; state.Look == moment.Plain || state.Look == moment.Done || state.Look == moment.Undone {
+			short, glyph = ink.Join(ink.Space(2), tag(state.Look, a.Name)), l.style.Text(" "+l.glyph)
 		}
-		short = append(short, brief)
+		full, named, bare = append(full, long), append(named, short), append(bare, glyph)
 	}
-	for i := 0; i < len(full) && ink.Join(full...).Width() > width; i++ {
-		full[i] = short[i]
+	excess := ink.Join(full...).Width() - width
+	for _, shorter := range [][]ink.Line{named, bare} {
+		for i := 0; i < len(full) && excess > 0; i++ {
+			excess, full[i] = excess-full[i].Width()+shorter[i].Width(), shorter[i]
+		}
 	}
 	return ink.Join(full...)
 }

@@ -29,7 +29,7 @@ var bookForms = [...]struct {
 	columns []string
 }{
 	Locks:    {"locks", []string{"saga", "state"}},
-	Notices:  {"tickets and emails", []string{"saga", "kind", "about"}},
+	Notices:  {"tickets, emails", []string{"saga", "kind", "about"}},
 	EventLog: {"event log", []string{"saga", "event", "at"}},
 	Inbox:    {"inbox", []string{"saga", "request", "answer"}},
 	SagaLog:  {"saga log", []string{"saga", "last entry"}},

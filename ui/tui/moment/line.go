@@ -55,7 +55,7 @@ type Line struct {
 	First, Last int
 	From, To    plan.NodeID
 	Label       string
-	// Shaft is how the message travels: Plain, Undone, Refused, Copy, Late or Lost.
+	// Shaft is how the message travels: Plain, Undone, Refused, Copy, Late, Waiting or Lost. A Retry never left its node.
 	Shaft Look
 	// Short says that the message does not get there, for now.
 	Short bool
@@ -79,7 +79,9 @@ func (f *folder) draw(i int, e *trace.Event) {
 		}
 		return
 	case e.Kind == trace.Found:
-		l.To = plan.Nowhere
+		if l.To = plan.Nowhere; open != nil {
+			l.To = open.To
+		}
 	case e.Kind < trace.Arrived && e.Kind != trace.Blocked && (e.Fault != "" || e.Kind == trace.Stalled):
 		l.From, l.To, l.Label, l.Shaft, l.Short = e.Message.From, e.Message.To, f.label(e.Message), l.Tag.Look, true
 	case e.Kind < trace.Arrived:
@@ -87,7 +89,10 @@ func (f *folder) draw(i int, e *trace.Event) {
 	case open != nil && open.Label != "" && !open.Tag.set() && open.To == e.Node && e.Kind <= trace.Ignored:
 		open.Tag, open.Last = l.Tag, i
 		return
-	case e.Work != nil && e.Kind != trace.Pausing && e.Kind != trace.Released:
+	case e.Kind == trace.Pausing && open != nil && open.To == e.Node && (open.Label == "" || open.From == open.To):
+		open.Tag.Word, open.Last = join(open.Tag.Word, l.Tag.Word), i
+		return
+	case e.Work != nil && e.Kind != trace.Noticed && e.Kind != trace.Pausing && e.Kind != trace.Released:
 		l.Tag.Word = e.Work.Role + " " + l.Tag.Word
 	}
 	f.Lines = append(f.Lines, l)
@@ -101,7 +106,7 @@ func (f *folder) arrival(l *Line, e *trace.Event) {
 	}
 	switch {
 	case last == trace.Pausing:
-		l.Tag = Tag{Retry, fmt.Sprintf("try %d", e.Attempt)}
+		l.From, l.Shaft, l.Label = e.Node, Retry, fmt.Sprintf("%s #%d", f.label(m), e.Attempt)
 		return
 	case m.Kind == protocol.Start && last == trace.Sent:
 		l.Tag = Tag{Begun, f.Plan.ID(e.Saga) + " starts"}
@@ -179,7 +184,7 @@ func (f *folder) tag(e *trace.Event) Tag {
 	case trace.Pausing:
 		return Tag{Retry, "retry in " + (e.Until - e.At).String()}
 	case trace.Noticed:
-		return Tag{Parked, e.Note}
+		return Tag{Parked, e.Note + " for a person"}
 	case trace.Ended:
 		return Tag{OutcomeLook(e.Outcome), f.Plan.ID(e.Saga) + " " + string(e.Outcome)}
 	case trace.Down:
