@@ -3,7 +3,6 @@ package tui
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"sagasim/sim/plan"
 	"sagasim/ui/tui/ink"
@@ -109,10 +108,13 @@ func (d *diagram) rows(l moment.Line) []ink.Line {
 	case from < 0 || to < 0 || from == to:
 		label := "▸ " + l.Label + " "
 		if l.Shaft == moment.Retry {
-			label = l.Label + " "
+			label = "↻ " + l.Label + " "
+		}
+		if from < 0 && l.From != d.run.Plan.Client {
+			label += "from " + d.run.Name(l.From) + " "
 		}
 		if to < 0 {
-			label += "→ " + d.run.Name(l.To) + " "
+			label += "to " + d.run.Name(l.To) + " "
 		}
 		row = d.note(row, to, ink.Join(shaftStyle(l).Text(label), words))
 	default:
@@ -148,9 +150,9 @@ func shaftStyle(l moment.Line) ink.Style {
 func (d *diagram) arrow(row ink.Line, l moment.Line, words ink.Line) (drawn, rest ink.Line) {
 	from, to, style := d.x(l.From), d.x(l.To), shaftStyle(l)
 	label := style.Text(l.Label)
-	if step, rest, undo := strings.Cut(l.Label, ".undo"); undo && label.Width() > max(from-to, to-from)-2 && l.Tag.Look == moment.Undone {
-		l.Tag.Word = step + " " + l.Tag.Word
-		label, words = style.Text("undo"+rest), tag(l.Tag.Look, l.Tag.Word)
+	if l.Brief != "" && !l.Short && l.Tag.Word != "" && label.Width() > max(from-to, to-from)-2 {
+		l.Tag.Word = l.Step + " " + l.Tag.Word
+		label, words = style.Text(l.Brief), tag(l.Tag.Look, l.Tag.Word)
 	}
 	if l.Short {
 		to += cmp.Compare(from, to) * (d.stride / 3)

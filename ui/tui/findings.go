@@ -19,11 +19,11 @@ type findingsPane struct {
 func (v *findingsPane) title(p *player) string {
 	switch n := len(p.run.Findings); {
 	case p.marked != nil && len(p.marked.Events) > 0:
-		return "Findings: enter goes to the next of its events, esc unmarks"
+		return "Findings (enter: its next event; esc: unmark)"
 	case n == 0:
 		return "Findings"
 	default:
-		return fmt.Sprintf("Findings: %d of %d, enter shows its events", clamp(v.chosen, 0, n-1)+1, n)
+		return fmt.Sprintf("Findings: %d of %d (enter: go to its events; 4 z: read it all)", clamp(v.chosen, 0, n-1)+1, n)
 	}
 }
 

@@ -28,7 +28,9 @@ func Run(o Options) error {
 	if err != nil {
 		return err
 	}
-	_, err = tea.NewProgram(m, tea.WithAltScreen(), tea.WithMouseCellMotion()).Run()
+	// Bubble Tea wakes for every frame, even when nothing has changed.
+	const framesPerSecond = 30
+	_, err = tea.NewProgram(m, tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond)).Run()
 	return err
 }
 

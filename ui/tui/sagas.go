@@ -62,9 +62,11 @@ func (v *sagasPane) view(p *player, width, height int) []ink.Line {
 	return lines
 }
 
-// steps lists a saga's steps. Until the line fits, those that need no attention lose their words, and then their names.
+// steps lists a saga's steps. Until the line fits, those that need no attention lose their words, and then their names,
+// the farthest from where the saga has got to first.
 func steps(s *moment.Saga, width int) ink.Line {
 	var full, named, bare []ink.Line
+	reached := 0
 	for i, a := range s.Kind.Actions {
 		if a == s.Kind.Finish {
 			continue
@@ -72,6 +74,9 @@ func steps(s *moment.Saga, width int) ink.Line {
 		state, words := s.Steps[i], a.Name
 		if state.Word != "" {
 			words += " (" + state.Word + ")"
+		}
+		if state.Look != moment.Plain {
+			reached = len(full)
 		}
 		long := ink.Join(ink.Space(2), tag(state.Look, words))
 		short, glyph := long, long
@@ -82,7 +87,13 @@ func steps(s *moment.Saga, width int) ink.Line {
 	}
 	excess := ink.Join(full...).Width() - width
 	for _, shorter := range [][]ink.Line{named, bare} {
-		for i := 0; i < len(full) && excess > 0; i++ {
+		for lo, hi := 0, len(full)-1; lo <= hi && excess > 0; {
+			i := lo
+			if hi-reached > reached-lo {
+				i, hi = hi, hi-1
+			} else {
+				lo++
+			}
 			excess, full[i] = excess-full[i].Width()+shorter[i].Width(), shorter[i]
 		}
 	}

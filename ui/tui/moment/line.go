@@ -1,7 +1,6 @@
 package moment
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -55,6 +54,8 @@ type Line struct {
 	First, Last int
 	From, To    plan.NodeID
 	Label       string
+	// Brief, if there is one, is the Label without the name of its Step, for a short arrow.
+	Brief, Step string
 	// Shaft is how the message travels: Plain, Undone, Refused, Copy, Late, Waiting or Lost. A Retry never left its node.
 	Shaft Look
 	// Short says that the message does not get there, for now.
@@ -125,6 +126,15 @@ func (f *folder) arrival(l *Line, e *trace.Event) {
 	case m.Work != nil && m.Work.Compensates() != nil:
 		l.Shaft = Undone
 	}
+	switch {
+	case m.Kind != protocol.Request:
+	case m.Work.Phase == scenarios.Do && f.twoPhase(m.Work):
+		l.Step = m.Work.Action.Name
+		l.Brief = "prepare" + strings.TrimPrefix(l.Label, "prepare "+l.Step)
+	case m.Work.Phase == scenarios.Undo && !f.twoPhase(m.Work):
+		l.Step = m.Work.Action.Name
+		l.Brief = strings.TrimPrefix(l.Label, l.Step+".")
+	}
 }
 
 // label is a message's name on an arrow, where the direction already tells a reply from a request.
@@ -137,83 +147,4 @@ func (f *folder) label(m *protocol.Message) string {
 		return verb + strings.TrimPrefix(trace.Label(m), m.Role())
 	}
 	return trace.Label(m)
-}
-
-var fixedTags = map[trace.Kind]Tag{
-	trace.Blocked: {Waiting, "was queued"}, trace.Lost: {Lost, "lost"}, trace.TurnedAway: {Refused, "turned away"},
-	trace.Repeated: {Copy, "seen before"}, trace.Barred: {Skipped, "barred"}, trace.Skipped: {Skipped, "skipped"},
-	trace.Resumed: {Retry, "goes on"}, trace.Failed: {Failed, "error"}, trace.Refused: {Refused, "refused"},
-	trace.Prepared: {Prepared, "locked"}, trace.Expired: {Timer, "mark expires"}, trace.Ignored: {Skipped, "ignored"},
-	trace.TimedOut: {Timer, "timed out"}, trace.Abandoned: {Failed, "given up"}, trace.Dismissed: {Failed, "dropped"},
-	trace.Parked: {Parked, "parked"}, trace.Swept: {Retry, "tried again"}, trace.Cancelled: {Timer, "deadline"},
-	trace.Forgotten: {Crashed, "saga forgotten"}, trace.Wiped: {Crashed, "tables lost"}, trace.Rebuilt: {Restarted, "tables rebuilt"},
-	trace.Duplicated: {Copy, "duplicated"},
-}
-
-// tag is the zero Tag for plumbing.
-func (f *folder) tag(e *trace.Event) Tag {
-	switch e.Kind {
-	case trace.Stalled:
-		return Tag{Waiting, "waits for " + f.Name(e.Node)}
-	case trace.Dropped:
-		if e.Fault == "" {
-			return Tag{Lost, "not acknowledged"}
-		}
-		return Tag{Lost, "dropped"}
-	case trace.Delayed:
-		if e.Until == scenarios.Forever {
-			return Tag{Late, "held"}
-		}
-		return Tag{Late, "late"}
-	case trace.Joined:
-		return Tag{Waiting, "needs " + e.Note}
-	case trace.Waiting:
-		if len(e.Others) > 0 {
-			return Tag{Waiting, "waits for " + f.Plan.ID(e.Others[0])}
-		}
-		return Tag{Waiting, "waits"}
-	case trace.Committed:
-		if e.Work.Compensates() != nil {
-			return Tag{Undone, "undone"}
-		}
-		return Tag{Done, "done"}
-	case trace.Released:
-		if e.Work.Phase == scenarios.Undo {
-			return Tag{Undone, "rolled back"}
-		}
-	case trace.Pausing:
-		return Tag{Retry, "retry in " + (e.Until - e.At).String()}
-	case trace.Noticed:
-		return Tag{Parked, e.Note + " for a person"}
-	case trace.Ended:
-		return Tag{OutcomeLook(e.Outcome), f.Plan.ID(e.Saga) + " " + string(e.Outcome)}
-	case trace.Down:
-		if e.Fault == scenarios.Crash {
-			return Tag{Crashed, f.Name(e.Node) + " crashes"}
-		}
-		return Tag{Crashed, f.Name(e.Node) + " is down"}
-	case trace.Up:
-		return Tag{Restarted, f.Name(e.Node) + " is up"}
-	case trace.Cut:
-		return Tag{Crashed, "cut off from " + f.Name(e.Peer)}
-	case trace.Healed:
-		return Tag{Restarted, "reaches " + f.Name(e.Peer)}
-	case trace.Found:
-		return Tag{Found, e.Finding.Kind}
-	}
-	return fixedTags[e.Kind]
-}
-
-// OutcomeLook is how an outcome is drawn.
-func OutcomeLook(o scenarios.Outcome) Look {
-	return cmp.Or(map[scenarios.Outcome]Look{
-		scenarios.Running: Asked, scenarios.Completed: Completed, scenarios.Aborted: Aborted, scenarios.Parked: Parked, scenarios.Stuck: Failed,
-	}[o], Skipped)
-}
-
-func try(attempt int32, w *plan.Work) string {
-	if w.Endless() || int(attempt) > w.Retries+1 {
-		return fmt.Sprintf("try %d", attempt)
-	}
-	return fmt.Sprintf("try %d of %d", attempt, w.Retries+1)
 }

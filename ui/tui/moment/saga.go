@@ -126,8 +126,11 @@ func (f *folder) stepState(e *trace.Event, was Tag) Tag {
 		if e.Work.Phase == scenarios.Undo {
 			return Tag{Undone, "rolled back"}
 		}
-	case trace.Refused, trace.Skipped, trace.Waiting, trace.Prepared, trace.TimedOut, trace.Abandoned, trace.Dismissed, trace.Parked, trace.Joined:
+	case trace.Refused, trace.Skipped, trace.Waiting, trace.Prepared, trace.Joined:
 		return f.tag(e)
+	case trace.TimedOut, trace.Abandoned, trace.Dismissed, trace.Parked:
+		tag := f.tag(e)
+		return Tag{tag.Look, join(doing, tag.Word)}
 	}
 	return was
 }

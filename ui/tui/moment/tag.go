@@ -1,0 +1,94 @@
+package moment
+
+import (
+	"cmp"
+	"fmt"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+)
+
+var fixedTags = map[trace.Kind]Tag{
+	trace.Blocked: {Waiting, "was queued"}, trace.Lost: {Lost, "lost"}, trace.TurnedAway: {Refused, "turned away"},
+	trace.Repeated: {Copy, "seen before"}, trace.Skipped: {Skipped, "skipped"},
+	trace.Resumed: {Retry, "goes on"}, trace.Failed: {Failed, "error"}, trace.Refused: {Refused, "refused"},
+	trace.Prepared: {Prepared, "prepared"}, trace.Expired: {Timer, "mark expires"}, trace.Ignored: {Skipped, "ignored"},
+	trace.TimedOut: {Timer, "timed out"}, trace.Abandoned: {Failed, "given up"}, trace.Dismissed: {Failed, "dropped"},
+	trace.Parked: {Parked, "parked"}, trace.Swept: {Retry, "tried again"}, trace.Cancelled: {Timer, "deadline"},
+	trace.Forgotten: {Crashed, "saga forgotten"}, trace.Wiped: {Crashed, "tables lost"}, trace.Rebuilt: {Restarted, "tables rebuilt"},
+	trace.Duplicated: {Copy, "duplicated"},
+}
+
+// tag is the zero Tag for plumbing.
+func (f *folder) tag(e *trace.Event) Tag {
+	switch e.Kind {
+	case trace.Stalled:
+		return Tag{Waiting, "waits for " + f.Name(e.Node)}
+	case trace.Dropped:
+		if e.Fault == "" {
+			return Tag{Lost, "not acknowledged"}
+		}
+		return Tag{Lost, "dropped"}
+	case trace.Delayed:
+		if e.Until == scenarios.Forever {
+			return Tag{Late, "held"}
+		}
+		return Tag{Late, "late"}
+	case trace.Barred:
+		if e.Work.Compensates() != nil {
+			return Tag{Skipped, "nothing to undo"}
+		}
+		return Tag{Skipped, "barred"}
+	case trace.Joined:
+		return Tag{Waiting, "needs " + e.Note}
+	case trace.Waiting:
+		if len(e.Others) > 0 {
+			return Tag{Waiting, "waits for " + f.Plan.ID(e.Others[0])}
+		}
+		return Tag{Waiting, "waits"}
+	case trace.Committed:
+		if e.Work.Compensates() != nil {
+			return Tag{Undone, "undone"}
+		}
+		return Tag{Done, "done"}
+	case trace.Released:
+		if e.Work.Phase == scenarios.Undo {
+			return Tag{Undone, "rolled back"}
+		}
+	case trace.Pausing:
+		return Tag{Retry, "retry in " + (e.Until - e.At).String()}
+	case trace.Noticed:
+		return Tag{Parked, e.Note + " for a person"}
+	case trace.Ended:
+		return Tag{OutcomeLook(e.Outcome), f.Plan.ID(e.Saga) + " " + string(e.Outcome)}
+	case trace.Down:
+		if e.Fault == scenarios.Crash {
+			return Tag{Crashed, f.Name(e.Node) + " crashes"}
+		}
+		return Tag{Crashed, f.Name(e.Node) + " is down"}
+	case trace.Up:
+		return Tag{Restarted, f.Name(e.Node) + " is up"}
+	case trace.Cut:
+		return Tag{Crashed, "cut off from " + f.Name(e.Peer)}
+	case trace.Healed:
+		return Tag{Restarted, "reaches " + f.Name(e.Peer)}
+	case trace.Found:
+		return Tag{Found, e.Finding.Kind}
+	}
+	return fixedTags[e.Kind]
+}
+
+// OutcomeLook is how an outcome is drawn.
+func OutcomeLook(o scenarios.Outcome) Look {
+	return cmp.Or(map[scenarios.Outcome]Look{
+		scenarios.Running: Asked, scenarios.Completed: Completed, scenarios.Aborted: Aborted, scenarios.Parked: Parked, scenarios.Stuck: Failed,
+	}[o], Skipped)
+}
+
+func try(attempt int32, w *plan.Work) string {
+	if w.Endless() || int(attempt) > w.Retries+1 {
+		return fmt.Sprintf("try %d", attempt)
+	}
+	return fmt.Sprintf("try %d of %d", attempt, w.Retries+1)
+}
