@@ -12,6 +12,8 @@ import (
 	"sagasim/sim"
 )
 
+const jsonOpening = "{\"scenarios\":[\n"
+
 // JSON is the format for programs: one document, with a line for each scenario.
 type JSON struct {
 	out    io.Writer
@@ -19,7 +21,7 @@ type JSON struct {
 }
 
 // NewJSON makes the format. It must be given at least one verdict.
-func NewJSON(w io.Writer) *JSON { return &JSON{out: w, before: "{\"scenarios\":[\n"} }
+func NewJSON(w io.Writer) *JSON { return &JSON{out: w, before: jsonOpening} }
 
 type jsonPlace struct {
 	File string `json:"file,omitempty"`
@@ -86,6 +88,12 @@ type jsonLine struct {
 
 // Add writes one scenario.
 func (j *JSON) Add(v *Verdict) error {
+	before := j.before
+	j.before = ",\n"
+	return writeJSON(j.out, before, scenarioJSON(v), "")
+}
+
+func scenarioJSON(v *Verdict) jsonScenario {
 	status := v.Status()
 	s := jsonScenario{
 		jsonHead: headOf(v.Scenario), Passed: status == Passed, Status: status.String(), Databases: v.Saved, Replay: v.Replay, CutAfter: v.CutAfter,
@@ -97,9 +105,7 @@ func (j *JSON) Add(v *Verdict) error {
 	for _, l := range v.Story {
 		s.Story = append(s.Story, jsonLine{l.At.Milliseconds(), l.Saga, l.Node, l.Text, l.Fault, l.Marked})
 	}
-	before := j.before
-	j.before = ",\n"
-	return writeJSON(j.out, before, s, "")
+	return s
 }
 
 // Close ends the document with the totals.

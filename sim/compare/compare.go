@@ -1,0 +1,100 @@
+// Package compare plays one scenario under several designs, and measures what each costs.
+package compare
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/plan"
+)
+
+// MaxWatched is the most sagas for which invariants are timed. Each is asked again after every commit, over tables that grow.
+const MaxWatched = 500
+
+// Design is what one column lays over the scenario's own design. The empty one changes nothing.
+type Design []scenarios.Setting
+
+// Comparison is one scenario under several designs.
+type Comparison struct {
+	Scenario *scenarios.Scenario
+	// Sagas is how many each run starts.
+	Sagas int
+	// Watched says that the invariants were timed.
+	Watched bool
+	// Keys are those that some design sets, and Columns the designs in the order given.
+	Keys    []string
+	Columns []*Column
+}
+
+// Run plays the scenario's timed run under each design, on every core. Its seed deals each the same inputs and faults.
+// The error is the context's, or else that of the first design that has a mistake.
+func Run(ctx context.Context, sc *scenarios.Scenario, designs ...Design) (*Comparison, error) {
+	c := &Comparison{Scenario: sc, Columns: make([]*Column, len(designs))}
+	for _, start := range sc.Starts {
+		c.Sagas += start.Count
+	}
+	c.Watched = c.Sagas <= MaxWatched
+	varied := make([]*scenarios.Scenario, len(designs))
+	errs := make([]error, len(designs))
+	for i, design := range designs {
+		if varied[i], errs[i] = sc.With(design...); errs[i] != nil {
+			return nil, errs[i]
+		}
+		for _, s := range design {
+			if !slices.Contains(c.Keys, s.Key) {
+				c.Keys = append(c.Keys, s.Key)
+			}
+		}
+	}
+	var group sync.WaitGroup
+	busy := make(chan struct{}, runtime.GOMAXPROCS(0))
+	for i := range designs {
+		busy <- struct{}{}
+		group.Go(func() {
+			c.Columns[i], errs[i] = c.measure(ctx, varied[i])
+			<-busy
+		})
+	}
+	group.Wait()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	for _, err := range errs {
+		if err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// Incomplete says that some design's checks stopped short.
+func (c *Comparison) Incomplete() bool {
+	return slices.ContainsFunc(c.Columns, func(column *Column) bool { return column.Result.Incomplete != "" })
+}
+
+// play is sim.Run for as long as the context lasts.
+func play(ctx context.Context, sc *scenarios.Scenario, options sim.Options) (*sim.Result, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	p, err := plan.Compile(sc)
+	if err != nil {
+		return nil, err
+	}
+	defer p.Close()
+	w, err := sim.New(p, options)
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	for w.Step() {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	return w.Run()
+}

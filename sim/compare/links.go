@@ -1,0 +1,115 @@
+package compare
+
+import (
+	"maps"
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+)
+
+// Link says that Node must know of Knows: it sends it commands, or listens to its events. A reply needs no such knowledge.
+type Link struct{ Node, Knows string }
+
+// wiring follows every message that a plan could send, whether or not a run does. It asks the protocols themselves what comes next.
+type wiring struct {
+	plan  *plan.Plan
+	knows map[plan.NodeID][]plan.NodeID
+	seen  map[request]bool
+}
+
+type request struct {
+	work   *plan.Work
+	origin uint8
+}
+
+// links lists who must know of whom, for the kinds of saga that the scenario starts, in the order of the plan's nodes.
+func links(p *plan.Plan) []Link {
+	w := wiring{p, map[plan.NodeID][]plan.NodeID{}, map[request]bool{}}
+	for _, saga := range p.Sagas {
+		switch {
+		case !saga.InPlay:
+		case saga.First != nil:
+			w.choreography(saga)
+		default:
+			w.coordinator(saga)
+		}
+	}
+	var all []Link
+	for _, node := range slices.Sorted(maps.Keys(w.knows)) {
+		for _, other := range slices.Compact(slices.Sorted(slices.Values(w.knows[node]))) {
+			all = append(all, Link{p.Nodes[node].Name, p.Nodes[other].Name})
+		}
+	}
+	return all
+}
+
+func (w wiring) link(node, other plan.NodeID) {
+	if node != other {
+		w.knows[node] = append(w.knows[node], other)
+	}
+}
+
+func (w wiring) choreography(saga *plan.Saga) {
+	var out protocol.Output
+	out.Open(saga, &protocol.Message{To: saga.First.Node.ID}, true)
+	if len(saga.Steps) > 0 && w.plan.Design.Deadline != scenarios.Forever {
+		out.CancelAtDeadline(saga, 0, nil)
+	}
+	w.deliver(&out)
+	w.answer(&protocol.Message{Work: saga.First.Do})
+}
+
+func (w wiring) coordinator(saga *plan.Saga) {
+	p := w.plan
+	var out protocol.Output
+	out.Publish(slices.Concat(saga.Started, saga.Completed, saga.Aborted), &protocol.Message{From: p.Coordinator})
+	for _, step := range saga.Steps {
+		if !p.Coordinated() {
+			out.Publish(step.Do.Done, &protocol.Message{From: p.Coordinator})
+			continue
+		}
+		w.link(p.Coordinator, step.Node.ID)
+		w.answer(&protocol.Message{Work: step.Do, Attempt: 1})
+		w.answer(&protocol.Message{Work: step.Confirm, Attempt: 1})
+		if p.Design.Protocol == scenarios.Orchestration {
+			w.answer(&protocol.Message{Work: step.Undo, Attempt: 1})
+		}
+	}
+	w.deliver(&out)
+}
+
+func (w wiring) deliver(out *protocol.Output) {
+	for _, m := range out.Messages {
+		switch m.Kind {
+		case protocol.Request:
+			w.link(m.To, m.From)
+			w.answer(m)
+		case protocol.Cancel:
+			w.link(m.From, m.To)
+		}
+	}
+}
+
+// answer follows each way in which a request can end.
+func (w wiring) answer(m *protocol.Message) {
+	if w.seen[request{m.Work, m.Origin}] {
+		return
+	}
+	w.seen[request{m.Work, m.Origin}] = true
+	var out protocol.Output
+	a, success := m.Work.Action, protocol.Answer{Ran: true}
+	out.Respond(w.plan, m, success)
+	// A chain of confirms passes over the steps that were skipped, and so may reach any later one.
+	for _, step := range a.Saga.Steps {
+		if step.When != nil {
+			success.Skipped |= step.Bit()
+			out.Respond(w.plan, m, success)
+		}
+	}
+	if !m.Work.Insists && a != a.Saga.Finish {
+		out.Respond(w.plan, m, protocol.Answer{Verdict: protocol.Refused})
+	}
+	w.deliver(&out)
+}

@@ -1,0 +1,56 @@
+package report
+
+import (
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sagasim/sim/compare"
+)
+
+var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~$#@]")
+
+// asMarkdown keeps users' text from becoming markup.
+func asMarkdown(text string) string { return markup.ReplaceAllString(Safe(text), `\$0`) }
+
+// CompareMarkdown writes a comparison as one table, and what it comes to.
+func CompareMarkdown(w io.Writer, c *compare.Comparison) error {
+	p, s := newPage(w, Style{}), sheet{c}
+	write := func(row measureRow) {
+		line := "| " + asMarkdown(row.label) + " |"
+		for _, cell := range row.cells {
+			line += " " + asMarkdown(cell) + " |"
+		}
+		p.line(line)
+	}
+	p.line("### " + asMarkdown(s.heading()))
+	p.line("")
+	write(s.row(strings.Join(c.Keys, ", "), func(c *compare.Column) string {
+		var values []string
+		for _, setting := range c.Settings {
+			values = append(values, setting.Value)
+		}
+		return strings.Join(values, ", ")
+	}))
+	p.line("|---|" + strings.Repeat("--:|", len(c.Columns)))
+	for _, g := range s.groups() {
+		for _, row := range g.rows {
+			if g.title != "" {
+				row.label = g.title + ": " + row.label
+			}
+			write(row)
+		}
+	}
+	sentences := slices.Concat(s.conclusions(), s.notes())
+	if _, _, differ := extremes(s, knowledge); differ {
+		write(s.row("who must know of whom", knowledge))
+	} else {
+		sentences = append(sentences, "Who must know of whom, under every design: "+knowledge(c.Columns[0])+".")
+	}
+	p.line("")
+	for _, sentence := range sentences {
+		p.line("- " + asMarkdown(sentence))
+	}
+	return p.out.Flush()
+}

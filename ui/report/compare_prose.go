@@ -1,0 +1,183 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sagasim/scenarios"
+	"sagasim/sim/check"
+	"sagasim/sim/compare"
+)
+
+var protocolLegend = map[scenarios.Protocol]string{
+	scenarios.Orchestration: "A coordinator calls each step, and undoes them if one fails.",
+	scenarios.Choreography:  "No coordinator: each step's event sets off the next.",
+	scenarios.TwoPhase:      "Two-phase commit: steps lock their rows until all say yes.",
+	scenarios.Direct:        "Plain calls with no undo: the problem that the others solve.",
+	scenarios.Monolith:      "One database, one transaction, no network: the baseline.",
+}
+
+var measureLegend = [][2]string{
+	{"p50, p99", "Half, and 99%, of the completed sagas took at most this long."},
+	{"waiting", "Added up over all sagas, like messages, retries and undos."},
+	{"undo", "A new transaction that makes up for a step that committed."},
+	{"time false", "How long a reader could have seen that invariant broken. An invariant is a rule that the services' data must keep."},
+}
+
+var findingLegend = map[string]string{
+	"stuck":            "Work that never finished.",
+	"split-outcome":    "One saga was both completed and aborted.",
+	"duplicate-effect": "A step took effect twice.",
+	"orphan":           "A step of an aborted saga was never undone.",
+	"empty-undo":       "An undo took back what had not been done.",
+	"missing-effect":   "A saga completed without one of its steps.",
+	"deadlock":         "Sagas waited for each other in a circle.",
+	"dirty-read":       "A saga acted on another's work, which was then undone.",
+	"lost-update":      "A saga overwrote another's change without seeing it.",
+	"fuzzy-read":       "A saga read the same thing twice, and it had changed.",
+	"read-skew":        "A saga saw only a part of another's work.",
+}
+
+// legend explains the words that this comparison uses.
+func (s sheet) legend() (terms [][2]string) {
+	for _, c := range s.Columns {
+		protocol := c.Scenario.Design.Protocol
+		if term := [2]string{string(protocol), protocolLegend[protocol]}; !slices.Contains(terms, term) {
+			terms = append(terms, term)
+		}
+	}
+	for _, k := range scenarios.Keys() {
+		if k.Name != compare.ProtocolKey && slices.Contains(s.Keys, k.Name) {
+			terms = append(terms, [2]string{k.Name, k.Meaning})
+		}
+	}
+	terms = append(terms, measureLegend...)
+	for _, row := range s.findings().rows {
+		if meaning, ok := findingLegend[row.label]; ok {
+			terms = append(terms, [2]string{row.label, meaning})
+		}
+	}
+	return terms
+}
+
+func (s sheet) where(holds func(*compare.Column) bool) sheet {
+	part := *s.Comparison
+	part.Columns = slices.DeleteFunc(slices.Clone(s.Columns), func(c *compare.Column) bool { return !holds(c) })
+	return sheet{&part}
+}
+
+// who names the designs, or the first few.
+func (s sheet) who() string {
+	const named = 4
+	names := s.row("", designName).cells
+	if len(names) > named {
+		names = append(names[:named-1], Count(len(names)-named+1, "other design"))
+	}
+	return together(names)
+}
+
+// extremes finds the designs with the least and with the most of something, if they differ.
+func extremes[T cmp.Ordered](s sheet, of func(*compare.Column) T) (least, most sheet, differ bool) {
+	var values []T
+	for _, c := range s.Columns {
+		values = append(values, of(c))
+	}
+	if values = slices.Compact(slices.Sorted(slices.Values(values))); len(values) < 2 {
+		return s, s, false
+	}
+	with := func(value T) sheet { return s.where(func(c *compare.Column) bool { return of(c) == value }) }
+	return with(values[0]), with(values[len(values)-1]), true
+}
+
+// conclusions says what the numbers come to.
+func (s sheet) conclusions() []string {
+	// A monolith wins every race, which says nothing about the choice between the others.
+	rivals := s.where(func(c *compare.Column) bool { return c.Scenario.Design.Protocol != scenarios.Monolith })
+	if len(rivals.Columns) < 2 {
+		rivals = s
+	}
+	races := rivals.races()
+	if races != nil && len(rivals.Columns) < len(s.Columns) {
+		races[0] = "The monolith aside, " + strings.ToLower(races[0][:1]) + races[0][1:]
+	}
+	return append(s.consistency(), races...)
+}
+
+func (s sheet) consistency() (said []string) {
+	say := func(format string, holds func(*compare.Column) bool) {
+		if part := s.where(holds); len(part.Columns) > 0 {
+			said = append(said, fmt.Sprintf(format, part.who()))
+		}
+	}
+	broken := func(c *compare.Column) bool {
+		return slices.ContainsFunc(c.Invariants, func(inv compare.Invariant) bool { return inv.FalseAtEnd })
+	}
+	lapsed := func(c *compare.Column) bool {
+		return slices.ContainsFunc(c.Invariants, func(inv compare.Invariant) bool { return inv.FalseFor > 0 || cases(c, check.Invariant+inv.Name) > 0 })
+	}
+	say("The data ends up wrong under %s: an invariant is still false.", broken)
+	say("Under %s the invariants hold in the end, but on the way a reader can see half-done work.", func(c *compare.Column) bool { return lapsed(c) && !broken(c) })
+	say("Under %s the invariants hold throughout.", func(c *compare.Column) bool {
+		return s.Watched && len(c.Invariants) > 0 && !lapsed(c)
+	})
+	say("Under %s a saga is left unfinished, for a person to deal with.", func(c *compare.Column) bool {
+		return c.Outcomes[scenarios.Stuck]+c.Outcomes[scenarios.Parked] > 0
+	})
+	say("Under %s the invariants hold in the end.", func(c *compare.Column) bool {
+		return !s.Watched && len(c.Invariants) > 0 && !lapsed(c)
+	})
+	for _, kind := range []string{"dirty-read", "lost-update", "fuzzy-read", "read-skew"} {
+		say("Under %s sagas get in each other's way: "+kind+".", func(c *compare.Column) bool { return cases(c, kind) > 0 })
+	}
+	return said
+}
+
+func (s sheet) races() (said []string) {
+	completed := func(c *compare.Column) int { return c.Outcomes[scenarios.Completed] }
+	served := s.where(func(c *compare.Column) bool { return completed(c) > 0 })
+	if fast, slow, differ := extremes(served, func(c *compare.Column) scenarios.Duration { return c.P50 }); differ {
+		said = append(said, fmt.Sprintf("A typical saga completes in %s under %s, and in %s under %s.",
+			span(fast.Columns[0].P50), fast.who(), span(slow.Columns[0].P50), slow.who()))
+	}
+	if _, most, differ := extremes(s, func(c *compare.Column) scenarios.Duration { return c.Waited }); differ {
+		said = append(said, fmt.Sprintf("Sagas queue longest for each other's locks under %s: %s in all.", most.who(), span(most.Columns[0].Waited)))
+	}
+	if few, many, differ := extremes(s, completed); differ {
+		said = append(said, fmt.Sprintf("Of %s, %d complete under %s, but %d under %s.",
+			Count(s.Sagas, "saga"), completed(many.Columns[0]), many.who(), completed(few.Columns[0]), few.who()))
+	}
+	if few, many, differ := extremes(s, func(c *compare.Column) int { return c.Messages }); differ {
+		said = append(said, fmt.Sprintf("It takes %s under %s, and %d under %s.",
+			Count(few.Columns[0].Messages, "message"), few.who(), many.Columns[0].Messages, many.who()))
+	}
+	return said
+}
+
+// notes says what the numbers leave out.
+func (s sheet) notes() (said []string) {
+	if !s.Watched && len(s.Scenario.Model.Invariants) > 0 {
+		said = append(said, fmt.Sprintf("How long each invariant was false is left out: it is timed for up to %d sagas.", compare.MaxWatched))
+	}
+	if s.Scenario.Explore != nil {
+		said = append(said, "This is the timed run alone, without the scenario's search.")
+	}
+	for _, f := range s.Scenario.Faults {
+		missed := s.where(func(c *compare.Column) bool {
+			return slices.ContainsFunc(c.Unstruck, func(other scenarios.Fault) bool { return other == f })
+		})
+		if len(missed.Columns) > 0 {
+			said = append(said, fmt.Sprintf("The fault %s never struck under %s.", f, missed.who()))
+		}
+	}
+	if part := s.where(func(c *compare.Column) bool { return len(c.Result.PassedOver) > 0 }); len(part.Columns) > 0 {
+		said = append(said, fmt.Sprintf("Some of the scenario's moves were not possible under %s.", part.who()))
+	}
+	for _, c := range s.Columns {
+		if c.Result.Incomplete != "" {
+			said = append(said, fmt.Sprintf("The findings under %s are incomplete: %s.", designName(c), c.Result.Incomplete))
+		}
+	}
+	return said
+}

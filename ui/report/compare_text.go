@@ -1,0 +1,226 @@
+package report
+
+import (
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"sagasim/scenarios"
+	"sagasim/sim/compare"
+)
+
+const (
+	gutter = "  "
+	// narrowestSheet is the least width at which a comparison is laid out.
+	narrowestSheet = 40
+)
+
+// sheetText lays a comparison out for a terminal.
+type sheetText struct {
+	*page
+	sheet
+}
+
+// CompareText writes a comparison for people. No line is wider than the style's width, or than 40 columns if that is more.
+func CompareText(w io.Writer, style Style, c *compare.Comparison) error {
+	style.Width = max(style.Width, narrowestSheet)
+	t := sheetText{newPage(w, style), sheet{c}}
+	t.hang("", bold, t.heading())
+	if about := c.Scenario.About; about != "" {
+		t.hang("", faint, oneLine(about))
+	}
+	t.table()
+	t.bars()
+	t.bullets("What it comes to", t.conclusions())
+	t.terms("Who must know of whom, to call it or listen to it", t.coupling())
+	t.bullets("Notes", t.notes())
+	t.terms("Legend", t.legend())
+	return t.out.Flush()
+}
+
+func widest(texts ...string) (width int) {
+	for _, text := range texts {
+		width = max(width, ansi.StringWidth(Safe(text)))
+	}
+	return width
+}
+
+// table gives each design a column, and starts another block when the page is full.
+func (t sheetText) table() {
+	var header measureGroup
+	for i, key := range t.Keys {
+		header.rows = append(header.rows, t.row(key, func(c *compare.Column) string { return c.Settings[i].Value }))
+	}
+	groups := append([]measureGroup{header}, t.groups()...)
+	labels, widths := 0, make([]int, len(t.Columns))
+	for _, g := range groups {
+		for _, row := range g.rows {
+			labels = max(labels, widest(g.inset()+row.label))
+			for i, cell := range row.cells {
+				widths[i] = max(widths[i], min(t.Width/2, widest(cell)))
+			}
+		}
+	}
+	spare := t.Width
+	for _, width := range widths {
+		spare -= len(gutter) + width
+	}
+	labels = min(labels, max(spare, t.Width*3/10, len("waiting on locks")))
+	for from, to := 0, 0; from < len(widths); from = to {
+		used := labels
+		for ; to < len(widths) && used+len(gutter)+widths[to] <= t.Width; to++ {
+			used += len(gutter) + widths[to]
+		}
+		t.line("")
+		for i, g := range groups {
+			if g.title != "" {
+				t.line(t.paint(faint, g.title))
+			}
+			for _, row := range g.rows {
+				row.cells = row.cells[from:to]
+				t.tableRow(g.inset(), row, labels, widths[from:to], i == 0)
+			}
+			if i == 0 {
+				t.line(t.paint(faint, strings.Repeat(t.glyph("─", "-"), used)))
+			}
+		}
+	}
+}
+
+func (g measureGroup) inset() string {
+	if g.title == "" {
+		return ""
+	}
+	return gutter
+}
+
+// tableRow takes as many lines as its longest text needs.
+func (t sheetText) tableRow(inset string, row measureRow, labels int, widths []int, header bool) {
+	fold := func(text string, width int) []string {
+		return strings.Split(ansi.Hardwrap(Safe(text), width, true), "\n")
+	}
+	texts := [][]string{fold(row.label, labels-len(inset))}
+	for i, cell := range row.cells {
+		texts = append(texts, fold(cell, widths[i]))
+	}
+	height := len(slices.MaxFunc(texts, func(a, b []string) int { return len(a) - len(b) }))
+	for i := range texts {
+		texts[i] = append(texts[i], make([]string, height-len(texts[i]))...)
+	}
+	for y := range height {
+		line := pad(inset+texts[0][y], labels)
+		for i, width := range widths {
+			cell, ink := texts[i+1][y], plain
+			switch {
+			case header:
+				ink = bold
+			case row.harm && cell != nothing:
+				ink = red
+			}
+			line += pad(gutter, len(gutter)+width-ansi.StringWidth(cell)) + t.paint(ink, cell)
+		}
+		t.line(line)
+	}
+}
+
+// chart is a measure that is drawn as bars.
+type chart struct {
+	title string
+	of    func(*compare.Column) (size float64, text string)
+}
+
+var charts = []chart{
+	{"completed", func(c *compare.Column) (float64, string) {
+		return float64(c.Outcomes[scenarios.Completed]), strconv.Itoa(c.Outcomes[scenarios.Completed])
+	}},
+	{"p50 to complete", func(c *compare.Column) (float64, string) { return float64(c.P50), latency(c, c.P50) }},
+	{"messages", func(c *compare.Column) (float64, string) { return float64(c.Messages), strconv.Itoa(c.Messages) }},
+}
+
+// bars draws, side by side, the measures in which the designs differ.
+func (t sheetText) bars() {
+	const narrowestChart, widestChart = 18, 32
+	names := t.row("", designName).cells
+	left := min(widest(names...), t.Width*3/10)
+	drawn := slices.DeleteFunc(slices.Clone(charts), func(ch chart) bool {
+		_, _, differ := extremes(t.sheet, func(c *compare.Column) float64 { size, _ := ch.of(c); return size })
+		return !differ
+	})
+	if drawn = drawn[:min(len(drawn), (t.Width-left)/narrowestChart)]; len(drawn) == 0 {
+		return
+	}
+	width := min(widestChart, (t.Width-left)/len(drawn)) - len(gutter)
+	title, lines := pad("", left), make([]string, len(names))
+	for _, ch := range drawn {
+		title += gutter + pad(t.paint(faint, ch.title), width)
+		most, digits := 0.0, 0
+		for _, c := range t.Columns {
+			size, text := ch.of(c)
+			most, digits = max(most, size), max(digits, len(text))
+		}
+		for i, c := range t.Columns {
+			size, text := ch.of(c)
+			bar := strings.Repeat(t.glyph("■", "#"), int(math.Ceil(size/most*float64(max(0, width-digits-1)))))
+			lines[i] += gutter + pad(strings.TrimLeft(t.paint(cyan, bar)+" "+text, " "), width)
+		}
+	}
+	t.line("")
+	t.line(title)
+	for i, name := range names {
+		t.line(t.margin("", name, left) + lines[i])
+	}
+}
+
+// margin gives a name padded to a width. One that is too wide gets lines of its own first.
+func (t sheetText) margin(inset, name string, width int) string {
+	if widest(name) > width {
+		t.hang(inset, plain, name)
+		name = ""
+	}
+	return inset + pad(Safe(name), width)
+}
+
+// coupling has an entry for each different answer to who must know of whom.
+func (t sheetText) coupling() (terms [][2]string) {
+	for _, c := range t.Columns {
+		alike := t.where(func(other *compare.Column) bool { return slices.Equal(other.Links, c.Links) })
+		switch {
+		case len(alike.Columns) == len(t.Columns):
+			return [][2]string{{"every design", knowledge(c)}}
+		case alike.Columns[0] == c:
+			terms = append(terms, [2]string{strings.Join(alike.row("", designName).cells, ", "), knowledge(c)})
+		}
+	}
+	return terms
+}
+
+func (t sheetText) section(title string) {
+	t.line("")
+	t.hang("", bold, title)
+}
+
+func (t sheetText) bullets(title string, sentences []string) {
+	if len(sentences) > 0 {
+		t.section(title)
+	}
+	for _, sentence := range sentences {
+		t.hang(gutter+t.glyph("• ", "- "), plain, sentence)
+	}
+}
+
+func (t sheetText) terms(title string, terms [][2]string) {
+	t.section(title)
+	width := 0
+	for _, term := range terms {
+		if size := widest(term[0]); size <= t.Width/5 {
+			width = max(width, size)
+		}
+	}
+	for _, term := range terms {
+		t.hang(t.margin(gutter, term[0], width)+gutter, faint, term[1])
+	}
+}
