@@ -91,7 +91,9 @@ func (w *World) debts() map[int32]*debt {
 			return
 		}
 		d.work = cmp.Or(d.work, it.msg.Work, it.msg.Cause)
-		if s := w.runs[it.run].live; d.work != nil && !s.works[d.work.Index].parked && (it.msg.Attempt > 0 || !s.works[d.work.Index].answered) {
+		// A repeat of work that is done matters only once its service has taken it up, and cannot finish it.
+		matters := it.msg.Attempt > 0 || it.is(local) || d.waiter != nil
+		if s := w.runs[it.run].live; d.work != nil && !s.works[d.work.Index].parked && (matters || !s.works[d.work.Index].answered) {
 			add(it.run, d)
 		}
 	}

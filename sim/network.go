@@ -26,6 +26,10 @@ func (w *World) dispatch(it *item) {
 	}
 	if delay := handlerDelay(m); delay > 0 {
 		it.at, it.flags = it.at+delay, it.flags|timed
+		// A timer is no retry, even if it took one to set it.
+		if state := &w.edit(it.run).works[m.Work.Index]; state.timersSet&(1<<m.Slot) == 0 {
+			state.timersSet, it.flags = state.timersSet|1<<m.Slot, it.flags&^routine
+		}
 	}
 	w.runs[it.run].messages++
 	e := it.event(trace.Sent, m.From)
@@ -244,13 +248,16 @@ func (w *World) crossNetwork(it *item) bool {
 	return true
 }
 
+// recurring says that a fault never runs out, so that a retry which it holds up must stay a retry, or the run would never end.
+func recurring(f *scenarios.Fault) bool { return f.Times == scenarios.Endless }
+
 // postpone makes a message late by a fault's duration or, without a fault, holds it back until a move releases it.
 func (w *World) postpone(it item, kind trace.Kind, fault scenarios.FaultKind, f *scenarios.Fault) {
 	it.at, it.flags = scenarios.Forever, it.flags&^timed|spared|held
 	if f != nil {
 		it.at, it.flags = w.later(f.By), it.flags&^held|timed
 	}
-	if f == nil || !unfailing(f) {
+	if f == nil || !recurring(f) {
 		it.flags, it.spins = it.flags&^routine, 0
 	}
 	e := it.event(kind, it.msg.To)

@@ -16,17 +16,20 @@ type handling struct {
 	saga *saga
 	node *plan.Node
 	// crash is where the node dies, if it does, and downtime for how long.
-	crash    scenarios.CrashPoint
-	downtime scenarios.Duration
+	crash       scenarios.CrashPoint
+	downtime    scenarios.Duration
+	crashRecurs bool
 	// again marks the messages as ones that were sent before.
 	again bool
+	// interim says that the commit is short of an answer, so that there is no reply to make late.
+	interim bool
 }
 
 func (w *World) handle(it *item) handling {
 	h := handling{it: it, saga: w.edit(it.run), node: w.plan.Nodes[it.msg.To]}
 	w.offer |= offerCrash
 	if f := w.strike(onCrash, it.msg); f != nil {
-		h.crash, h.downtime = f.Point, f.For
+		h.crash, h.downtime, h.crashRecurs = f.Point, f.For, recurring(f)
 	} else if point := w.choice.Point; w.chosen(scenarios.Crash) {
 		h.crash = point
 	}
@@ -64,7 +67,9 @@ func (w *World) die(h *handling) {
 		w.up(h.node.ID)
 	case h.downtime != scenarios.Forever:
 		restart := w.newItem(restartTimer, w.later(h.downtime), trace.NoSaga)
-		restart.node = h.node.ID
+		if restart.node = h.node.ID; !h.crashRecurs {
+			restart.flags &^= routine
+		}
 		w.agenda.push(restart)
 	}
 }
@@ -81,7 +86,10 @@ func (s *saga) number(messages []*protocol.Message) {
 
 func (w *World) publish(h *handling, messages []*protocol.Message) {
 	id, mode := h.node.ID, h.node.Publish
-	late := w.lateness(h)
+	var late *scenarios.Fault
+	if !h.interim {
+		late = w.lateness(h)
+	}
 	dual := mode == scenarios.SendAfter || mode == scenarios.SendFirst
 	// In a search a relay takes no time, so there is nothing to keep unless it is held up.
 	prompt := w.free && h.crash == "" && w.canRelay(id) && len(w.nodes[id].outbox) == 0
@@ -91,7 +99,7 @@ func (w *World) publish(h *handling, messages []*protocol.Message) {
 			it.flags |= resent
 		}
 		if late != nil && (m.Kind == protocol.Reply || h.it.msg.Attempt == 0) {
-			if it.at = w.timeoutBy(late, h.it.msg.Work); !unfailing(late) {
+			if it.at = w.timeoutBy(late, h.it.msg.Work); !recurring(late) {
 				it.flags &^= routine
 			}
 		}
@@ -108,10 +116,10 @@ func (w *World) publish(h *handling, messages []*protocol.Message) {
 			w.emit(it.event(trace.Queued, id))
 		}
 	}
-	switch {
-	case h.crash == scenarios.AfterPublish:
+	switch h.crash {
+	case scenarios.AfterPublish:
 		w.sendOutbox(id)
-	case h.crash == "":
+	case "":
 		w.wakeRelay(id)
 	}
 }

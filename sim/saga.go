@@ -58,6 +58,8 @@ type workState struct {
 	kept *plan.Vars
 	// ticket is the request, while a service has it parked.
 	ticket *protocol.Message
+	// timersSet has a bit for each event of a delayed handler that has been sent. Only the horizon asks.
+	timersSet uint64
 	// lastID is that of the last message that asked for it.
 	lastID int32
 	curse  curse

@@ -36,7 +36,7 @@ func (w *World) newRequest(h handling) request {
 		r.vars, r.skipped = j.vars.Merge(r.vars), j.skipped|r.skipped
 	}
 	if undone := r.work.Compensates(); undone != nil {
-		r.vars = r.vars.Merge(r.saga.works[undone.Do.Index].kept)
+		r.vars = r.vars.Restore(undone.Do.SQL, r.saga.works[undone.Do.Index].kept)
 	}
 	return r
 }
@@ -74,7 +74,7 @@ func (w *World) attempt(r *request) {
 		w.wait(r, blockers)
 		return
 	}
-	if !w.pass(r, t.Vars) {
+	if !w.pass(r, &t) {
 		return
 	}
 	if t.Result != nil && t.Result.Refused() {
@@ -92,7 +92,7 @@ func (w *World) attempt(r *request) {
 }
 
 // pass takes a request that is about to run past the injected faults, and says whether none struck.
-func (w *World) pass(r *request, vars *plan.Vars) bool {
+func (w *World) pass(r *request, t *txn) bool {
 	if r.node.Dedup == scenarios.MarkFirst {
 		w.mark(r, mark{})
 	}
@@ -101,8 +101,8 @@ func (w *World) pass(r *request, vars *plan.Vars) bool {
 	}
 	switch fault := w.inject(r.msg, r.it.index); fault {
 	case scenarios.Error:
-		if r.node.Publish == scenarios.SendFirst {
-			w.publish(&r.handling, w.respond(r, protocol.Answer{Ran: true, Vars: vars}).Messages)
+		if r.node.Publish == scenarios.SendFirst && !t.refused() {
+			w.publish(&r.handling, w.respond(r, protocol.Answer{Ran: true, Vars: t.Vars}).Messages)
 		}
 		w.failed(r, fault, "")
 	case scenarios.Reject:
@@ -187,14 +187,15 @@ func (w *World) settle(r *request) {
 }
 
 // passOn commits something short of an answer. If the request is a start, that begins the saga and passes it on.
-func (w *World) passOn(r *request, taken bool, commit func()) bool {
+func (w *World) passOn(r *request, taken bool, commit func()) {
 	out := w.output()
 	start := r.msg.Kind == protocol.Start
+	r.interim = true
 	if start && !r.saga.started {
 		out.Open(r.saga.Kind, r.msg, taken)
 		r.saga.number(out.Messages)
 	}
-	return w.conclude(&r.handling, out.Messages, func() {
+	w.conclude(&r.handling, out.Messages, func() {
 		if start {
 			w.begin(r.saga, r.node.ID)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sagasim/scenarios"
+	"sagasim/sim/check"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
 	"sagasim/sim/trace"
@@ -96,7 +97,7 @@ func (w *World) prepare(r *request, t *txn) {
 
 // decide takes the coordinator's commit or abort. A saga's steps in one service are one transaction, so the first to hear it does for all.
 func (w *World) decide(r *request) {
-	if !w.pass(r, r.vars) {
+	if !w.pass(r, &txn{Txn: check.Txn{Vars: r.vars}}) {
 		return
 	}
 	id, s := r.node.ID, r.saga

@@ -13,6 +13,9 @@ type Access struct {
 	Read, Returned Columns
 	// Set is the columns that an update assigns, and Stamped those of them that only get a fixed variable or the time.
 	Set, Stamped Columns
+
+	// numbered says that SQLite, not the SQL, numbers the rows that it inserts.
+	numbered bool
 }
 
 // Writes says whether the table can change.
@@ -30,22 +33,20 @@ func (s *Schema) analyse(tx *Tx, st *Statement, fixed []string) *Error {
 	case verb.is("DELETE"):
 		st.Verb = Delete
 	}
-	st.Access = s.readAccess(ts, tx.replaces)
+	st.Access = s.readAccess(ts, tx.replaces, fixed)
 	if i := ts.outermost("RETURNING"); i >= 0 {
 		prepared, _, err := s.origin.prepare(st.sql[:ts[i].offset], transactionRights, true)
 		if err != nil {
 			return err
 		}
 		prepared.close()
-		for t, bare := range s.readAccess(ts[:i], tx.replaces) {
+		for t, bare := range s.readAccess(ts[:i], tx.replaces, fixed) {
 			st.Access[t].Returned, st.Access[t].Read = st.Access[t].Read, bare.Read
 		}
 	}
 	for i := range st.Access {
 		a, t := &st.Access[i], s.Tables[i]
-		a.Stamped = stamped(ts, t, fixed).And(a.Set)
 		st.FromTable = st.FromTable || a.Reads && (st.Verb != Insert || copiesFrom(ts, t) || s.copiesFromView(ts))
-		st.numbered = st.numbered || a.Inserts && t.serial >= 0 && !namesColumn(ts, t, t.serial)
 	}
 	st.blind = s.hasTriggers && tx.replaces && st.Verb != Select
 	st.id = s.statements
@@ -55,17 +56,51 @@ func (s *Schema) analyse(tx *Tx, st *Statement, fixed []string) *Error {
 		st.Alone = s.alone(len(st.Params), *st)
 		st.Alone.traits = tx.traits
 	}
+	if st.Verb == Insert && st.FromTable && (s.hasTriggers || ts.has("CONFLICT")) {
+		return s.findOrigin(st, ts)
+	}
+	return nil
+}
+
+// findOrigin makes a query of the rows that an INSERT is given. Its variables are the first of the statement's.
+func (s *Schema) findOrigin(st *Statement, ts tokens) *Error {
+	into := ts.outermost("INTO")
+	from, end := -1, len(st.sql)
+	for i := into; i < len(ts) && end == len(st.sql); i++ {
+		switch t := ts[i]; {
+		case t.depth != ts[into].depth:
+		case from < 0 && t.is("WITH", "SELECT", "VALUES") && !ts[i-1].is("DEFAULT"):
+			from = t.offset
+		case t.is("RETURNING", ";"), t.is("ON") && ts.at(i+1).is("CONFLICT"):
+			end = t.offset
+		}
+	}
+	if from < 0 {
+		return nil
+	}
+	sql := st.sql[:ts[ts.outermost("INSERT", "REPLACE")].offset] + "SELECT * FROM (" + st.sql[from:end] + "\n)"
+	prepared, _, err := s.origin.prepare(sql, transactionRights, false)
+	if err != nil {
+		return err
+	}
+	defer prepared.close()
+	st.origin = &Statement{sql: sql, id: s.statements, Params: prepared.parameters()}
+	s.statements++
 	return nil
 }
 
 // readAccess digests the authorizer's log.
-func (s *Schema) readAccess(ts tokens, replaces bool) []Access {
+func (s *Schema) readAccess(ts tokens, replaces bool, fixed []string) []Access {
 	access := make([]Access, len(s.Tables))
 	text := ts
 	var seen []string
-	for entry := range slices.Chunk(s.origin.log().clone().Values(), 4) {
+	log := slices.Collect(slices.Chunk(s.origin.log().clone().Values(), 4))
+	for _, entry := range log {
 		action, t, inside := entry[0].String(), s.Table(entry[1].String()), strings.ToLower(entry[3].String())
-		body := s.bodies[inside]
+		body, through := s.bodies[inside], s.Table(inside)
+		if body == nil {
+			body = ts
+		}
 		if t != nil && t.View {
 			inside = strings.ToLower(t.Name)
 		}
@@ -79,16 +114,20 @@ func (s *Schema) readAccess(ts tokens, replaces bool) []Access {
 		switch action {
 		case "read":
 			a.Reads = true
-			if column >= 0 && !onlyNew(body, t.Columns[column]) {
+			if column >= 0 && !onlyNew(body, t.Columns[column]) && !s.unasked(through, t.Columns[column], log) {
 				a.Read.Add(column)
 			}
 		case "update":
 			if column >= 0 {
 				a.Set.Add(column)
+				if stamped(body, t, fixed).Has(column) {
+					a.Stamped.Add(column)
+				}
 			}
 			a.Deletes = a.Deletes || replaces || column < 0
 		case "insert":
 			a.Inserts, a.Deletes = true, a.Deletes || replaces
+			a.numbered = a.numbered || t.serial >= 0 && !namesColumn(body.insertInto(t), t, t.serial)
 		case "delete":
 			a.Deletes = true
 		}
@@ -111,6 +150,28 @@ func onlyNew(body tokens, column string) bool {
 		}
 	}
 	return true
+}
+
+// unasked says that a view only passes a column on under its own name, and that nothing takes it from the view.
+func (s *Schema) unasked(view *Table, column string, log [][]Value) bool {
+	if view == nil || !view.View || view.column(column) < 0 {
+		return false
+	}
+	body := s.bodies[strings.ToLower(view.Name)]
+	if !body.at(3).is("AS") || body.has("DISTINCT", "GROUP", "ORDER", "UNION", "INTERSECT", "EXCEPT") {
+		return false
+	}
+	from := body.outermost("FROM")
+	for i, t := range body {
+		bare := i < from && t.depth == 0 && body.at(i+1).is(",", "FROM") &&
+			(body.at(i-1).is("SELECT", ",") || body.at(i-1).is(".") && body.at(i-3).is("SELECT", ","))
+		if t.name() == strings.ToLower(column) && !bare {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(log, func(entry []Value) bool {
+		return s.Table(entry[1].String()) == view && strings.EqualFold(entry[2].String(), column)
+	})
 }
 
 // insideColumnList says whether token i stands in the parentheses of INTO table (...).
@@ -224,12 +285,26 @@ func columnList(ts tokens) []string {
 }
 
 func namesColumn(ts tokens, t *Table, column int) bool {
-	list := columnList(ts)
-	if list == nil {
-		source := ts.outermost("SELECT", "VALUES")
-		return !ts.at(source+1).is("NULL") && !ts.at(source+2).is("NULL")
+	if value := insertedValue(ts, t, column); len(value) == 1 && value[0].is("NULL") || ts.has("DEFAULT") {
+		return false
 	}
-	return IndexOfName(list, t.Columns[column]) >= 0
+	if list := columnList(ts); list != nil {
+		return IndexOfName(list, t.Columns[column]) >= 0
+	}
+	return !ts.at(ts.outermost("SELECT", "VALUES") + 1).is("NULL")
+}
+
+// insertInto is the first statement that inserts into t, from its INTO on. A trigger may have several statements.
+func (ts tokens) insertInto(t *Table) tokens {
+	for i := range ts {
+		if ts[i].is("INTO") && ts.at(i+1).name() == strings.ToLower(t.Name) {
+			if end := ts[i:].outermost(";"); end >= 0 {
+				return ts[i : i+end]
+			}
+			return ts[i:]
+		}
+	}
+	return ts
 }
 
 // copiesFrom says whether t is named after a FROM, as against read by a foreign key, a trigger or an upsert.

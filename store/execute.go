@@ -97,6 +97,14 @@ func (db *DB) statement(st *Statement, args Row, reply *Reply) (err *Error) {
 			return err
 		}
 	}
+	if st.origin != nil {
+		var copied Reply
+		taken, _ := args.cut(len(st.origin.Params))
+		if err := db.statement(st.origin, taken, &copied); err != nil {
+			return err
+		}
+		reply.copied = copied.All
+	}
 	var before [][]Row
 	if st.blind {
 		if before, err = db.written(st); err != nil {
@@ -110,7 +118,8 @@ func (db *DB) statement(st *Statement, args Row, reply *Reply) (err *Error) {
 	if st.Guard && !c.truth() {
 		return &Error{Message: FalseGuard, constraint: true}
 	}
-	if rows := c.rows(); rows != "" {
+	// A guard's answer is its verdict, whatever value gave it.
+	if rows := c.rows(); rows != "" && !st.Guard {
 		reply.First, reply.All = c.firstRow().clone(), HashOf(rows)
 	}
 	if st.Verb == Select {

@@ -39,6 +39,9 @@ type Reply struct {
 	// Matched says that a write met a row.
 	Matched bool
 	Changes []Change
+
+	// copied is the hash of the rows of the statement's origin.
+	copied Hash
 }
 
 // Refused says whether a guard or a constraint said no.
@@ -52,10 +55,13 @@ func (r *Result) Output(i int) Value {
 
 // Copied is the hash of the rows that statement i inserted, leaving aside the numbers that SQLite gave them.
 func (r *Result) Copied(i int) Hash {
+	if r.tx.Statements[i].origin != nil {
+		return r.Replies[i].copied
+	}
 	var sum Hash
 	for _, c := range r.Replies[i].Changes {
 		if c.New != "" {
-			sum = sum.Plus(c.Table.content(c.New, r.tx.Statements[i].numbered))
+			sum = sum.Plus(c.Table.content(c.New, r.tx.Statements[i].Access[c.Table.Index].numbered))
 		}
 	}
 	return sum
@@ -66,7 +72,7 @@ func (r *Result) Effect() Hash {
 	var sum Hash
 	for i, reply := range r.Replies {
 		for _, c := range reply.Changes {
-			numbered := r.tx.Statements[i].numbered || c.Old != ""
+			numbered := r.tx.Statements[i].Access[c.Table.Index].numbered || c.Old != ""
 			sum = sum.Plus(c.Table.content(c.New, numbered)).Minus(c.Table.content(c.Old, numbered))
 		}
 	}

@@ -53,10 +53,10 @@ type Statement struct {
 	id      int
 	sql     string
 	sources []source
-	// numbered says that SQLite, not the statement, numbers the rows that it inserts.
-	numbered bool
 	// blind says that its triggers can miss a row that REPLACE deletes.
 	blind bool
+	// origin is the query of an INSERT ... SELECT whose changes are more than the rows that it copies: an upsert's, or a trigger's.
+	origin *Statement
 }
 
 // Script is the parts of a transaction, any of which may be empty.

@@ -111,13 +111,26 @@ func (c *compiler) variables() {
 		}
 		for _, a := range s.Actions {
 			if q := a.Do.SQL; q != nil {
-				q.Used = usedColumns(q.Tx, taken, s.Reader && a.Step())
+				q.Used = usedColumns(q.Tx, s.takenAfter(a), s.Reader && a.Step())
 			}
 		}
 	}
 	for _, inv := range c.Invariants {
 		c.Clock = c.Clock || inv.Query.Clock()
 	}
+}
+
+// takenAfter lists the variables of the SQL that can run once an action's do has.
+func (s *Saga) takenAfter(a *Action) (taken []string) {
+	for _, o := range s.Actions {
+		earlier := o == a || o.Step() && a.Follows&o.Bit() != 0
+		for _, q := range o.AllSQL() {
+			if !earlier || q == o.Undo.SQL || q == o.Confirm.SQL {
+				taken = append(taken, q.Tx.Params...)
+			}
+		}
+	}
+	return taken
 }
 
 func usedColumns(tx *store.Tx, taken []string, all bool) [][]int {

@@ -74,6 +74,19 @@ func (v *Vars) Merge(o *Vars) *Vars {
 	return next
 }
 
+// Restore merges the variables that were kept when q ran. Those that q defined win, though a later step may have used their names.
+func (v *Vars) Restore(q *SQL, kept *Vars) *Vars {
+	merged := v.Merge(kept)
+	if q == nil || kept == nil || !slices.ContainsFunc(q.outputs, func(i int) bool { return merged.cells[i] != kept.cells[i] }) {
+		return merged
+	}
+	next := &Vars{cells: slices.Clone(merged.cells), told: true}
+	for _, i := range q.outputs {
+		next.cells[i] = kept.cells[i]
+	}
+	return next
+}
+
 // Values lists the variables that have one, by name.
 func (p *Plan) Values(v *Vars) iter.Seq2[string, store.Value] {
 	return func(yield func(string, store.Value) bool) {
