@@ -16,7 +16,7 @@ func asMarkdown(text string) string { return markup.ReplaceAllString(Safe(text),
 
 // CompareMarkdown writes a comparison as one table, and what it comes to.
 func CompareMarkdown(w io.Writer, c *compare.Comparison) error {
-	p, s := newPage(w, Style{}), sheet{c}
+	p, s := newPage(w, Style{}), newSheet(c)
 	write := func(row measureRow) {
 		line := "| " + asMarkdown(row.label) + " |"
 		for _, cell := range row.cells {

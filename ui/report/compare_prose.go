@@ -23,21 +23,21 @@ var measureLegend = [][2]string{
 	{"p50, p99", "Half, and 99%, of the completed sagas took at most this long."},
 	{"waiting", "Added up over all sagas, like messages, retries and undos."},
 	{"undo", "A new transaction that makes up for a step that committed."},
-	{"time false", "How long a reader could have seen that invariant broken. An invariant is a rule that the services' data must keep."},
+	{"invariant", "A rule that the services' data must keep. It is false for as long as a reader could see it broken; + means and counting."},
 }
 
 var findingLegend = map[string]string{
-	"stuck":            "Work that never finished.",
-	"split-outcome":    "One saga was both completed and aborted.",
-	"duplicate-effect": "A step took effect twice.",
-	"orphan":           "A step of an aborted saga was never undone.",
-	"empty-undo":       "An undo took back what had not been done.",
-	"missing-effect":   "A saga completed without one of its steps.",
-	"deadlock":         "Sagas waited for each other in a circle.",
-	"dirty-read":       "A saga acted on another's work, which was then undone.",
-	"lost-update":      "A saga overwrote another's change without seeing it.",
-	"fuzzy-read":       "A saga read the same thing twice, and it had changed.",
-	"read-skew":        "A saga saw only a part of another's work.",
+	check.Stuck:           "Work that never finished.",
+	check.SplitOutcome:    "One saga was both completed and aborted.",
+	check.DuplicateEffect: "A step took effect twice.",
+	check.Orphan:          "A step of an aborted saga was never undone.",
+	check.EmptyUndo:       "An undo took back what had not been done.",
+	check.MissingEffect:   "A saga completed without one of its steps.",
+	check.Deadlock:        "Sagas waited for each other in a circle.",
+	check.DirtyRead:       "A saga acted on another's work, which was then undone.",
+	check.LostUpdate:      "A saga overwrote another's change without seeing it.",
+	check.FuzzyRead:       "A saga read the same thing twice, and it had changed.",
+	check.ReadSkew:        "A saga saw only a part of another's work.",
 }
 
 // legend explains the words that this comparison uses.
@@ -65,15 +65,36 @@ func (s sheet) legend() (terms [][2]string) {
 func (s sheet) where(holds func(*compare.Column) bool) sheet {
 	part := *s.Comparison
 	part.Columns = slices.DeleteFunc(slices.Clone(s.Columns), func(c *compare.Column) bool { return !holds(c) })
-	return sheet{&part}
+	return sheet{&part, s.all}
+}
+
+// names calls the designs by one key alone, if that tells them from all the others.
+func (s sheet) names() []string {
+	if len(s.Columns) == len(s.all) && len(s.all) > 1 {
+		return []string{"every design"}
+	}
+	for i := range s.Keys {
+		var names []string
+		for _, c := range s.Columns {
+			if name := settingName(c.Settings[i]); !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+		if !slices.ContainsFunc(s.all, func(c *compare.Column) bool {
+			return slices.Contains(names, settingName(c.Settings[i])) && !slices.Contains(s.Columns, c)
+		}) {
+			return names
+		}
+	}
+	return s.row("", designName).cells
 }
 
 // who names the designs, or the first few.
 func (s sheet) who() string {
 	const named = 4
-	names := s.row("", designName).cells
+	names := s.names()
 	if len(names) > named {
-		names = append(names[:named-1], Count(len(names)-named+1, "other design"))
+		names = append(names[:named-1], Count(len(names)-named+1, "other"))
 	}
 	return together(names)
 }
@@ -128,8 +149,10 @@ func (s sheet) consistency() (said []string) {
 	say("Under %s the invariants hold in the end.", func(c *compare.Column) bool {
 		return !s.Watched && len(c.Invariants) > 0 && !lapsed(c)
 	})
-	for _, kind := range []string{"dirty-read", "lost-update", "fuzzy-read", "read-skew"} {
-		say("Under %s sagas get in each other's way: "+kind+".", func(c *compare.Column) bool { return cases(c, kind) > 0 })
+	for _, row := range s.findings().rows {
+		if kind := row.label; check.Isolation(kind) {
+			say("Under %s sagas get in each other's way: "+kind+".", func(c *compare.Column) bool { return cases(c, kind) > 0 })
+		}
 	}
 	return said
 }

@@ -29,7 +29,13 @@ type measureGroup struct {
 }
 
 // sheet words a comparison, for text and Markdown alike.
-type sheet struct{ *compare.Comparison }
+type sheet struct {
+	*compare.Comparison
+	// all has every column, where the comparison has been narrowed to some.
+	all []*compare.Column
+}
+
+func newSheet(c *compare.Comparison) sheet { return sheet{c, c.Columns} }
 
 func (s sheet) row(label string, cell func(*compare.Column) string) measureRow {
 	row := measureRow{label: label}
@@ -72,11 +78,17 @@ func (s sheet) costs() (g measureGroup) {
 }
 
 func (s sheet) falseFor() measureGroup {
-	g := measureGroup{title: "time false"}
+	g := measureGroup{title: "invariant false for"}
+	if !s.Watched {
+		return g
+	}
 	for i, inv := range s.Scenario.Model.Invariants {
-		if s.Watched {
-			g.rows = append(g.rows, s.row(inv.Name, func(c *compare.Column) string { return span(c.Invariants[i].FalseFor) }))
-		}
+		g.rows = append(g.rows, s.row(inv.Name, func(c *compare.Column) string {
+			if c.Invariants[i].FalseAtEnd {
+				return span(c.Invariants[i].FalseFor) + "+"
+			}
+			return span(c.Invariants[i].FalseFor)
+		}))
 	}
 	return g
 }
@@ -97,7 +109,7 @@ func (s sheet) falseAtEnd() measureGroup {
 // findings counts the cases of each kind, but for those that other rows already tell.
 func (s sheet) findings() measureGroup {
 	g := measureGroup{title: "findings"}
-	told := map[string]bool{string(scenarios.Parked): true}
+	told := map[string]bool{check.Parked: true}
 	for _, inv := range s.Scenario.Model.Invariants {
 		told[check.Invariant+inv.Name] = !inv.Always
 	}
@@ -153,13 +165,18 @@ func span(d scenarios.Duration) string {
 	return ((d + unit/2) / unit * unit).String()
 }
 
-// designName is what sentences call a design. A protocol needs no key before it.
+// settingName leaves out the key of a protocol, whose name says enough.
+func settingName(s scenarios.Setting) string {
+	if s.Key == compare.ProtocolKey {
+		return s.Value
+	}
+	return s.String()
+}
+
 func designName(c *compare.Column) string {
 	var parts []string
 	for _, s := range c.Settings {
-		if parts = append(parts, s.String()); s.Key == compare.ProtocolKey {
-			parts[len(parts)-1] = s.Value
-		}
+		parts = append(parts, settingName(s))
 	}
 	return strings.Join(parts, " + ")
 }

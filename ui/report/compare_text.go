@@ -28,7 +28,7 @@ type sheetText struct {
 // CompareText writes a comparison for people. No line is wider than the style's width, or than 40 columns if that is more.
 func CompareText(w io.Writer, style Style, c *compare.Comparison) error {
 	style.Width = max(style.Width, narrowestSheet)
-	t := sheetText{newPage(w, style), sheet{c}}
+	t := sheetText{newPage(w, style), newSheet(c)}
 	t.hang("", bold, t.heading())
 	if about := c.Scenario.About; about != "" {
 		t.hang("", faint, oneLine(about))
@@ -143,9 +143,9 @@ var charts = []chart{
 
 // bars draws, side by side, the measures in which the designs differ.
 func (t sheetText) bars() {
-	const narrowestChart, widestChart = 18, 32
+	const narrowestChart, widestChart = 16, 32
 	names := t.row("", designName).cells
-	left := min(widest(names...), t.Width*3/10)
+	left := min(widest(names...), t.Width*2/5)
 	drawn := slices.DeleteFunc(slices.Clone(charts), func(ch chart) bool {
 		_, _, differ := extremes(t.sheet, func(c *compare.Column) float64 { size, _ := ch.of(c); return size })
 		return !differ
@@ -188,11 +188,8 @@ func (t sheetText) margin(inset, name string, width int) string {
 func (t sheetText) coupling() (terms [][2]string) {
 	for _, c := range t.Columns {
 		alike := t.where(func(other *compare.Column) bool { return slices.Equal(other.Links, c.Links) })
-		switch {
-		case len(alike.Columns) == len(t.Columns):
-			return [][2]string{{"every design", knowledge(c)}}
-		case alike.Columns[0] == c:
-			terms = append(terms, [2]string{strings.Join(alike.row("", designName).cells, ", "), knowledge(c)})
+		if alike.Columns[0] == c {
+			terms = append(terms, [2]string{strings.Join(alike.names(), ", "), knowledge(c)})
 		}
 	}
 	return terms
