@@ -5,17 +5,13 @@ import (
 	"testing"
 
 	"sagasim/sim"
+	"sagasim/sim/simtest"
 )
 
 // Each case is a rule of the language, most with a near miss beside it. Those with a search are run by that package's tests.
 func TestCases(t *testing.T) {
-	top, _ := filepath.Glob("testdata/cases/*.toml")
-	bugs, _ := filepath.Glob("testdata/cases/bugs/*.toml")
-	if len(top) == 0 || len(bugs) == 0 {
-		t.Fatal("the cases are missing")
-	}
-	for _, path := range append(top, bugs...) {
-		for _, sc := range load(t, path) {
+	for _, path := range simtest.Cases(t, "testdata") {
+		for _, sc := range simtest.Load(t, path) {
 			if sc.Explore != nil {
 				continue
 			}

@@ -83,6 +83,9 @@ func newEngine(p *plan.Plan, options Options, quiet bool) (*Engine, error) {
 	e.watch = watch{since: make([]scenarios.Duration, len(p.Invariants)), broken: make([]bool, len(p.Invariants))}
 	e.watch.total = slices.Clone(e.watch.since)
 	e.sortFaults()
+	for _, s := range p.Sagas {
+		e.history.committed = append(e.history.committed, make([]*plan.Work, s.Works()))
+	}
 	for _, n := range p.Nodes[:p.Services] {
 		db, err := n.Schema.Open()
 		if err != nil {
@@ -114,6 +117,11 @@ func (e *Engine) Plan() *plan.Plan { return e.plan }
 
 // Trace is the events so far, if they are kept.
 func (e *Engine) Trace() *trace.Trace { return &trace.Trace{Plan: e.plan, Events: e.events} }
+
+// Committed lists the works whose SQL has committed in any world of this engine.
+func (e *Engine) Committed() []*plan.Work {
+	return slices.DeleteFunc(slices.Concat(e.history.committed...), func(w *plan.Work) bool { return w == nil })
+}
 
 func (e *Engine) fail(err error) {
 	if e.err == nil {

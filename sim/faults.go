@@ -101,7 +101,7 @@ func (w *World) draw(i int, m *protocol.Message) bool {
 	role, key := roleOf(m)
 	count := &s.draws[i*roles+role]
 	hit := float64(w.plan.Roll(uint64(i), s.key(), key, uint64(*count))>>11)/(1<<53) < f.Chance
-	if hit && w.options.Trace {
+	if hit && w.options.Strikes {
 		w.history.strikes = append(w.history.strikes, Strike{Fault: i, Message: m, Skip: int(*count)})
 	}
 	*count++

@@ -36,7 +36,7 @@ func (w *World) checkAlways() {
 // checkEnd looks at the invariants once the run is over.
 func (w *World) checkEnd() {
 	for i, inv := range w.plan.Invariants {
-		if !(inv.Always && (w.watch.broken[i] || w.halfCommitted(inv.Query))) {
+		if !inv.Always || !w.watch.broken[i] && !w.halfCommitted(inv.Query) {
 			if rows := w.violations(i, inv); len(rows) > 0 {
 				w.findings.Violated(inv, rows, w.moment())
 			}
@@ -67,7 +67,7 @@ func (w *World) violations(i int, inv *plan.Invariant) [][]store.Value {
 	if err != nil {
 		w.fail(scenarios.Mistakes{plan.Blame("invariant "+inv.Name, err, inv.Never)})
 	}
-	if w.quiet && w.remembers {
+	if w.quiet && w.reductions.Remember {
 		w.violated[key] = rows
 	}
 	return rows

@@ -77,7 +77,7 @@ func (w *World) nextDue(holding bool) scenarios.Duration {
 func (w *World) Apply(m Move) (offer Offer, struck bool) {
 	w.choice = m.Choice
 	it := w.agenda.take(m.Item)
-	if it.kind == message && !w.free {
+	if it.kind == message && (!w.free || w.dead(&it)) {
 		it.at = w.now
 	}
 	w.process(it)

@@ -20,7 +20,9 @@ type Result struct {
 	// End is when the last thing happened.
 	End      scenarios.Duration
 	Findings []*trace.Finding
-	// Events is the trace, if it was asked for, and Strikes the hits of the faults that have a chance.
+	// Search is nil unless a search followed the timed run. Findings are then those of all its runs.
+	Search *Search
+	// Events and Strikes are there if the options asked for them.
 	Events  []trace.Event
 	Strikes []Strike
 	// Unstruck are the faults without a chance that never struck, and PassedOver the moves that were not possible.
@@ -31,12 +33,41 @@ type Result struct {
 	// Stopped says that the run was stopped early, so that nothing could be expected of it yet.
 	Stopped bool
 	Counts
+	// Committed lists the works whose SQL has committed.
+	Committed []*plan.Work
 	// Broken is how long each invariant was false, if that was watched.
 	Broken []scenarios.Duration
 
 	runs []run
 	// unmet are the expectations of outcomes and rows that do not hold.
 	unmet []Failure
+}
+
+// Search is what a search has covered, and how to see each of its findings again.
+type Search struct {
+	Complete bool
+	// Faults is the most faults that it was to place in a run. It is 0 for random runs.
+	Faults       int
+	States, Runs int
+	// Random says that it sampled runs, and Sharded that it took only a share of them.
+	Random, Sharded bool
+	// Reached has, for each kind of saga by name, the outcomes that some run gave it.
+	Reached map[string][]scenarios.Outcome
+	// NeverRan is the SQL that no run committed.
+	NeverRan []*plan.SQL
+	// Counterexamples has an entry for each finding of the search.
+	Counterexamples []Counterexample
+}
+
+// Counterexample is the simplest run that has a finding.
+type Counterexample struct {
+	// Finding points into the events of Replay.
+	Finding *trace.Finding
+	// Faults is how many it takes beyond the scenario's own.
+	Faults int
+	// Scenario expects no findings. Replay is its run, with the trace.
+	Scenario *scenarios.Scenario
+	Replay   *Result
 }
 
 // SagaResult is what came of one saga.
@@ -84,7 +115,7 @@ func (w *World) Run() (*Result, error) {
 	r := &Result{
 		Plan: w.plan, Digest: fmt.Sprintf("%016x%016x", w.digest.A, w.digest.B), End: w.now, Findings: w.findings.List,
 		Events: w.events, Strikes: w.history.strikes, PassedOver: w.passedOver, Incomplete: w.findings.Incomplete,
-		Stopped: !w.over, Counts: w.history.Counts, runs: w.runs,
+		Stopped: !w.over, Counts: w.history.Counts, Committed: w.Committed(), runs: w.runs,
 	}
 	if w.err != nil {
 		return nil, w.err
@@ -209,7 +240,7 @@ func (r *Result) Failures() []Failure {
 	sc := r.Plan.Scenario
 	failures := slices.Clone(r.unmet)
 	// A finding that has not turned up may yet lie in the part that was not checked.
-	missing := r.Incomplete == "" && slices.ContainsFunc(sc.Expect.Findings, func(entry string) bool {
+	missing := r.Incomplete == "" && (r.Search == nil || !r.Search.Sharded) && slices.ContainsFunc(sc.Expect.Findings, func(entry string) bool {
 		return !slices.ContainsFunc(r.Findings, func(f *trace.Finding) bool { return covers(entry, f) })
 	})
 	if missing || len(r.Unexpected()) > 0 {

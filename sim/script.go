@@ -130,13 +130,13 @@ func (w *World) matches(target, verb string) []int {
 			found = append(found, i)
 		}
 	}
+	var moves []Move
 	if w.free {
-		for _, m := range w.Moves(nil) {
-			add(m.Item)
-		}
+		moves = w.Moves(nil)
 	}
-	for i := 0; !w.free && i < len(w.agenda); i++ {
-		if w.agenda[i].kind == message {
+	for i := range w.agenda {
+		// A message that can change nothing need not wait for its time.
+		if it := &w.agenda[i]; it.kind == message && (!w.free || w.dead(it)) || slices.Contains(moves, Move{Item: i}) {
 			add(i)
 		}
 	}

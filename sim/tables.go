@@ -18,6 +18,8 @@ type history struct {
 	commits []commitRecord
 	notices [][]store.Value
 	strikes []Strike
+	// committed has, by kind of saga and then by work, the works whose SQL has committed.
+	committed [][]*plan.Work
 	// version changes whenever the sim tables must be filled again.
 	version uint64
 }
@@ -36,9 +38,10 @@ func (w *World) record(t *txn) {
 	if t.Work.Compensates() != nil {
 		w.history.Undos++
 	}
-	if w.quiet {
-		w.ran[t.Work.SQL] = true
-	} else if w.options.Audit {
+	if ran := &w.history.committed[t.saga.Kind.Index][t.Work.Index]; *ran == nil {
+		*ran = t.Work
+	}
+	if w.options.Audit && !w.quiet {
 		w.history.commits = append(w.history.commits, commitRecord{w.now, t.saga.Run, t.Work, t.Result.Changes})
 	}
 }

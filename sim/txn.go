@@ -124,14 +124,14 @@ func (w *World) commit(t *txn, fresh bool) {
 		return
 	}
 	w.record(t)
-	if t.next() == w.states[node.ID] {
+	if t.next().Hash == w.states[node.ID].Hash {
 		return
 	}
 	if err := t.DB.Keep(t.next()); err != nil {
 		w.fail(err)
 	}
 	w.states[node.ID], w.changed = t.next(), true
-	if w.quiet {
+	if w.rows.sums != nil {
 		w.hashRows(t.Result.Changes)
 	}
 	if w.sourced(node.ID) {

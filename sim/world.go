@@ -42,6 +42,8 @@ type World struct {
 type Options struct {
 	// Trace keeps the events.
 	Trace bool
+	// Strikes keeps the hits of the faults that have a chance.
+	Strikes bool
 	// Audit keeps sim.commits, even if no expectation asks for it.
 	Audit bool
 	// Watch times how long each invariant is false, which costs a query after every commit.

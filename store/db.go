@@ -33,6 +33,7 @@ type DB struct {
 	spare      bool
 	savepoints [][2]stmt
 	commit     stmt
+	branching  bool
 	memo       map[question]*Result
 	scratch    []byte
 	// follower is told of the changes that are kept, once a mirror has copied a table.
@@ -88,12 +89,15 @@ func (db *DB) Close() { db.conn.close() }
 // Root is the committed state.
 func (db *DB) Root() *State { return db.root }
 
-// Remember makes the database answer a repeated question from memory, and keep every state within reach.
-func (db *DB) Remember() { db.memo = map[question]*Result{} }
+// Branch makes the database keep every state within reach, as a search needs.
+func (db *DB) Branch() { db.branching = true }
 
-// Keep commits a state. Unless the database remembers, the states before it are then out of reach.
+// Remember makes the database branch, and answer a repeated question from memory.
+func (db *DB) Remember() { db.branching, db.memo = true, map[question]*Result{} }
+
+// Keep commits a state. Unless the database branches, the states before it are then out of reach.
 func (db *DB) Keep(s *State) error {
-	if db.memo != nil || s == db.root {
+	if db.branching || s == db.root {
 		return nil
 	}
 	if err := db.settle(s); err != nil {

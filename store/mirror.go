@@ -157,7 +157,7 @@ func (m *Mirror) copyTable(t *Table, from Source) (int64, *Error) {
 	if err != nil {
 		return 0, err
 	}
-	if from.Often && db.memo == nil && from.State == db.root {
+	if from.Often && !db.branching && from.State == db.root {
 		m.copies[t].following, db.follower = db, m.follow
 	}
 	return m.conn.pump(query, insert)

@@ -71,6 +71,7 @@ func (c *compiler) define(name string, texts ...scenarios.SQL) *store.Schema {
 	scripts := make([]string, len(texts))
 	for i, sql := range texts {
 		scripts[i] = sql.Text
+		c.seeded = c.seeded || strings.Contains(strings.ToLower(sql.Text), "random")
 	}
 	schema, err := store.Define(name, c.Roll(store.HashOf(name).A), scripts...)
 	if err != nil {

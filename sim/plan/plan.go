@@ -38,6 +38,8 @@ type Plan struct {
 	pure *store.Schema
 	// used marks the variables that some SQL takes.
 	used []bool
+	// seeded says that a schema or setup may throw dice.
+	seeded bool
 }
 
 // NodeID is an index into Plan.Nodes.

@@ -21,18 +21,17 @@ type Group struct {
 	drawn     bool
 }
 
-func (c *compiler) groups() {
-	for i := range c.Scenario.Starts {
-		start := &c.Scenario.Starts[i]
-		g := Group{Start: start, Base: int32(c.Runs), input: &Vars{cells: make([]cell, len(c.Vars))}}
-		g.Kind = c.Sagas[slices.IndexFunc(c.Sagas, func(s *Saga) bool { return s.Name == start.Saga })]
-		g.Kind.InPlay = true
+func (p *Plan) groups() {
+	for i := range p.Scenario.Starts {
+		start := &p.Scenario.Starts[i]
+		g := Group{Start: start, Base: int32(p.Runs), input: &Vars{cells: make([]cell, len(p.Vars))}}
+		g.Kind = p.Sagas[slices.IndexFunc(p.Sagas, func(s *Saga) bool { return s.Name == start.Saga })]
 		for _, input := range start.Input {
-			v := c.variable(input.Name)
+			v := store.IndexOfName(p.Vars, input.Name)
 			g.variables, g.input.cells[v].value = append(g.variables, v), Value(input.Value)
 			g.drawn = g.drawn || input.Ranged || len(input.Pick) > 0
 		}
-		c.Groups, c.Runs = append(c.Groups, g), c.Runs+start.Count
+		p.Groups, p.Runs = append(p.Groups, g), p.Runs+start.Count
 	}
 }
 
@@ -105,4 +104,16 @@ func (p *Plan) Roll(keys ...uint64) uint64 {
 		h = h.Mix(key)
 	}
 	return h.Mix(0).A
+}
+
+// Vary gives the plan of a scenario that differs from this one's in no more than its seed, faults and moves, or by leaving out
+// sagas or expectations. It needs no Close. It is nil if the first rows depend on the seed, and the scenario must be compiled anew.
+func (p *Plan) Vary(sc *scenarios.Scenario) *Plan {
+	if p.seeded {
+		return nil
+	}
+	varied := *p
+	varied.Scenario, varied.Groups, varied.Runs, varied.Expected = sc, nil, 0, p.Expected[:len(sc.Expect.SQL)]
+	varied.groups()
+	return &varied
 }

@@ -10,6 +10,7 @@ import (
 // saga compiles a saga's steps and the handlers that it can reach, and wires their events.
 func (c *compiler) saga(model *scenarios.Saga) *Saga {
 	s := &Saga{Name: model.Name, Index: len(c.Sagas), Reader: len(model.Steps) > 0}
+	s.InPlay = slices.ContainsFunc(c.Scenario.Starts, func(start scenarios.Start) bool { return start.Saga == s.Name })
 	for _, input := range model.Input {
 		s.Inputs = append(s.Inputs, input.Name)
 		c.variable(input.Name)

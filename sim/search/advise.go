@@ -1,0 +1,135 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+)
+
+// MaxAdviceKeys is the most changed design keys whose every combination Advise will try.
+const MaxAdviceKeys = 16
+
+// Advice is what can be done about a scenario's findings.
+type Advice struct {
+	// Broken is the search under the design as it is.
+	Broken *sim.Result
+	// Cures are the smallest sets of safeguards that leave no finding but the Incurable. There are none if no safeguard helps.
+	Cures []Cure
+	// Incurable are the findings that stay with every safeguard back. Only a change to the model or the protocol removes them.
+	Incurable []*trace.Finding
+	// Incomplete says why there may be cures that are not listed.
+	Incomplete string
+}
+
+// Cure is a set of safeguards to put back.
+type Cure struct {
+	Settings []scenarios.Setting
+	// Scenario has them applied, and Proof is the complete search of it.
+	Scenario *scenarios.Scenario
+	Proof    sim.Search
+}
+
+// Advise finds the fewest design keys to put back to their defaults, the protocol kept, so that the search of a scenario is clean.
+// The scenario must have Explore. Findings that it allows do not count.
+func Advise(ctx context.Context, sc *scenarios.Scenario, options Options) (*Advice, error) {
+	bare := *sc
+	bare.Expect = scenarios.Expect{Allow: sc.Expect.Allow, Pos: sc.Expect.Pos}
+	broken, err := Check(ctx, &bare, sim.Options{}, options)
+	if err != nil {
+		return nil, err
+	}
+	a := &Advice{Broken: broken, Incomplete: broken.Incomplete, Incurable: broken.Unexpected()}
+	defaults := safeguards(sc)
+	if len(a.Incurable) == 0 || len(defaults) == 0 || ctx.Err() != nil {
+		return a, nil
+	}
+	if len(defaults) > MaxAdviceKeys {
+		return nil, scenarios.Mistakes{{Pos: sc.Pos, Cause: fmt.Sprintf("%d changed design keys are past the limit of %d for advice", len(defaults), MaxAdviceKeys)}}
+	}
+	safest, err := bare.With(defaults...)
+	if err != nil {
+		return nil, err
+	}
+	best, err := Check(ctx, safest, sim.Options{}, options)
+	if err != nil {
+		return nil, err
+	}
+	// A cure is proved by its own search, however far the search of the broken design got.
+	a.Incurable, a.Incomplete = best.Unexpected(), best.Incomplete
+	matters := func(key trace.Key) bool {
+		return !slices.Contains(sc.Expect.Allow, key.Kind) && !slices.Contains(sc.Expect.Allow, key.String()) &&
+			!slices.ContainsFunc(a.Incurable, func(f *trace.Finding) bool { return f.Key == key })
+	}
+	if !slices.ContainsFunc(broken.Findings, func(f *trace.Finding) bool { return matters(f.Key) }) {
+		a.Incurable, a.Incomplete = broken.Unexpected(), cmp.Or(a.Incomplete, broken.Incomplete)
+		return a, nil
+	}
+	options.enough = matters
+	for size := 1; size <= len(defaults) && len(a.Cures) == 0 && ctx.Err() == nil; size++ {
+		for _, settings := range combinations(defaults, size) {
+			if err := a.try(ctx, &bare, settings, options); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return a, nil
+}
+
+func (a *Advice) try(ctx context.Context, sc *scenarios.Scenario, settings []scenarios.Setting, options Options) error {
+	sc, err := sc.With(settings...)
+	if err != nil {
+		return err
+	}
+	p, err := plan.Compile(sc)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	timed, err := sim.Play(p, sim.Options{})
+	if err != nil || slices.ContainsFunc(timed.Findings, func(f *trace.Finding) bool { return options.enough(f.Key) }) {
+		return err
+	}
+	s, err := cover(ctx, p, options)
+	if err != nil || s.stopped {
+		return err
+	}
+	if incomplete := cmp.Or(timed.Incomplete, s.incomplete); incomplete != "" {
+		a.Incomplete = incomplete
+	} else {
+		a.Cures = append(a.Cures, Cure{settings, sc, *s.summary()})
+	}
+	return nil
+}
+
+// safeguards is the default of each key that the scenario has changed, but for the protocol.
+func safeguards(sc *scenarios.Scenario) []scenarios.Setting {
+	var defaults []scenarios.Setting
+	for _, changed := range sc.Changed() {
+		for _, key := range scenarios.Keys() {
+			if key.Name != "protocol" && key.Default != changed.Value && (changed.Key == key.Name || strings.HasSuffix(changed.Key, "."+key.Name)) {
+				defaults = append(defaults, scenarios.Setting{Key: changed.Key, Value: key.Default})
+			}
+		}
+	}
+	return defaults
+}
+
+func combinations(from []scenarios.Setting, size int) [][]scenarios.Setting {
+	if size == 0 {
+		return [][]scenarios.Setting{nil}
+	}
+	var all [][]scenarios.Setting
+	for i := range from {
+		for _, rest := range combinations(from[i+1:], size-1) {
+			all = append(all, slices.Concat(from[i:i+1], rest))
+		}
+	}
+	return all
+}

@@ -1,0 +1,135 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/trace"
+)
+
+// prove turns the path to a finding into a scenario with moves, as few as will do.
+func (s *survey) prove(seen sighting, budget int) (sim.Counterexample, error) {
+	moves, err := s.lines(seen.path, budget)
+	if err != nil {
+		return sim.Counterexample{}, err
+	}
+	sc := s.blank(seen.key)
+	shows := func(moves []scenarios.Move) bool {
+		sc.Moves = moves
+		return s.shows(sc, seen.key, sim.Options{}) != nil
+	}
+	// The timed run takes over after the last line, so most of the tail can go, and so can any line that it would have done anyway.
+	last := len(moves) - 1
+	for last >= 0 && !isFault(moves[last]) {
+		last--
+	}
+	for n := last + 1; n < len(moves); n++ {
+		if shows(moves[:n]) {
+			moves = moves[:n]
+		}
+	}
+	for i := len(moves) - 1; i >= 0; i-- {
+		if fewer := slices.Concat(moves[:i], moves[i+1:]); !isFault(moves[i]) && shows(fewer) {
+			moves = fewer
+		}
+	}
+	sc.Moves = moves
+	return s.replay(sc, seen.key, seen.faults)
+}
+
+func isFault(m scenarios.Move) bool {
+	return slices.ContainsFunc(sim.Choices, func(c sim.Choice) bool { return strings.HasSuffix(m.Line, ": "+c.String()) })
+}
+
+// lines walks a path again, and names each move on the way.
+func (s *survey) lines(end *path, budget int) ([]scenarios.Move, error) {
+	e, err := sim.NewSearchEngine(s.plan, *s.options.reductions)
+	if err != nil {
+		return nil, err
+	}
+	defer e.Close()
+	var steps []*path
+	for p := end; p != nil; p = p.before {
+		steps = append(steps, p)
+	}
+	var moves []scenarios.Move
+	w, world := worker{Engine: e}, e.Root()
+	apply := func(m sim.Move) {
+		moves = append(moves, scenarios.Move{Line: world.Line(m), Pos: s.plan.Scenario.Pos})
+		world.Apply(m)
+	}
+	for _, step := range slices.Backward(steps) {
+		apply(step.move())
+		budget -= min(1, int(step.choice))
+		w.settle(world, budget > 0, apply)
+	}
+	return moves, e.Err()
+}
+
+// blank is the searched scenario as the start of a counterexample: it expects no findings, and does not search.
+func (s *survey) blank(key trace.Key) *scenarios.Scenario {
+	sc := *s.plan.Scenario
+	sc.Name += "-" + strings.NewReplacer(":", "-", "@", "-at-").Replace(key.String())
+	sc.Base, sc.Explore, sc.Moves, sc.Expect = sc.Name, nil, nil, scenarios.Expect{Allow: sc.Expect.Allow, Pos: sc.Expect.Pos}
+	sc.Faults = slices.Clone(sc.Faults)
+	for i := range sc.Faults {
+		sc.Faults[i] = optional(sc.Faults[i])
+	}
+	return &sc
+}
+
+// optional makes a fault one that need not strike, since a fix may well take its target away.
+func optional(f scenarios.Fault) scenarios.Fault {
+	if !f.Random && f.Kind != scenarios.Outage && f.Kind != scenarios.Partition {
+		f.Random, f.Chance = true, 1
+	}
+	return f
+}
+
+func find(r *sim.Result, key trace.Key) *trace.Finding {
+	if i := slices.IndexFunc(r.Findings, func(f *trace.Finding) bool { return f.Key == key }); i >= 0 {
+		return r.Findings[i]
+	}
+	return nil
+}
+
+// shows runs a scenario, and gives the result if that has the finding and made all of its moves.
+func (s *survey) shows(sc *scenarios.Scenario, key trace.Key, options sim.Options) *sim.Result {
+	r, err := s.play(sc, options)
+	if err != nil || find(r, key) == nil || len(r.PassedOver) > 0 {
+		return nil
+	}
+	return r
+}
+
+// play runs a variant of the searched scenario, and compiles it only if it has to.
+func (s *survey) play(sc *scenarios.Scenario, options sim.Options) (*sim.Result, error) {
+	if p := s.plan.Vary(sc); p != nil {
+		return sim.Play(p, options)
+	}
+	return sim.Run(sc, options)
+}
+
+// tracedSagas is the most sagas in a counterexample whose trace is kept.
+const tracedSagas = 1000
+
+// replay runs a counterexample as its users will. One that did not show its finding would be a fault of the search.
+func (s *survey) replay(sc *scenarios.Scenario, key trace.Key, faults int) (sim.Counterexample, error) {
+	r := s.shows(sc, key, sim.Options{Trace: sc.Sagas() <= tracedSagas})
+	if r == nil {
+		return sim.Counterexample{}, fmt.Errorf("internal error: the search found %s in %s, but its counterexample does not replay", key, s.plan.Scenario.Name)
+	}
+	if len(r.Unstruck) > 0 {
+		fewer := *sc
+		fewer.Faults = slices.DeleteFunc(slices.Clone(sc.Faults), func(f scenarios.Fault) bool { return slices.Contains(r.Unstruck, f) })
+		if again := s.shows(&fewer, key, sim.Options{Trace: r.Events != nil}); again != nil {
+			sc, r = &fewer, again
+		}
+	}
+	found := find(r, key)
+	sc.About = found.Detail
+	return sim.Counterexample{Finding: found, Faults: faults, Scenario: sc, Replay: r}, nil
+}

@@ -1,0 +1,112 @@
+package search
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/plan"
+	"sagasim/sim/simtest"
+)
+
+var models = flag.Uint64("models", 40, "how many models each property test generates")
+
+// A model too large for a quick test is passed over.
+const quickStates = 6000
+
+func TestReductionsChangeNoFinding(t *testing.T) {
+	for seed := range *models {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			g := simtest.New(seed, 3)
+			size := [...]string{"explore = { faults = 2 }\n", "start = [{ count = 2 }]\nexplore = { faults = 1 }\n", "start = [{ count = 3 }]\nexplore = { faults = 0 }\n"}
+			sc, text := g.Scenario(t, size[seed%3]+g.Design(2))
+			run := func(r sim.Reductions, states int) *sim.Result {
+				result, err := Check(t.Context(), sc, sim.Options{}, Options{reductions: &r, MaxStates: states, Workers: 1})
+				if err != nil {
+					t.Fatalf("%+v: %v\n%s", r, err, text)
+				}
+				return result
+			}
+			reduced := run(sim.AllReductions, quickStates)
+			if !reduced.Search.Complete {
+				t.Skip("too large")
+			}
+			plain := run(sim.Reductions{Remember: reduced.Search.States > quickStates/10}, 10*quickStates)
+			if !plain.Search.Complete {
+				t.Skip("too large")
+			}
+			if !maps.Equal(fewest(plain), fewest(reduced)) || fmt.Sprint(plain.Search.Reached) != fmt.Sprint(reduced.Search.Reached) {
+				t.Errorf("plain: %v %v\nreduced: %v %v\n%s", fewest(plain), plain.Search.Reached, fewest(reduced), reduced.Search.Reached, text)
+			}
+		})
+	}
+}
+
+func TestTheSearchFindsWhatRandomRunsFind(t *testing.T) {
+	for seed := range *models {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			g := simtest.New(seed, 3)
+			start := [...]string{"", "start = [{ count = 2 }]\n"}[seed%2]
+			sc, text := g.Scenario(t, start+g.Design(2)+`explore = { runs = 60, kinds = ["drop", "delay", "duplicate", "error", "reject"] }`)
+			random, err := Check(t.Context(), sc, sim.Options{}, Options{Workers: 1})
+			if err != nil {
+				t.Fatalf("%v\n%s", err, text)
+			}
+			budget := 2 - int(seed%2)
+			sc.Explore = &scenarios.Explore{Faults: budget}
+			exhaustive := check(t, sc, Options{MaxStates: 3 * quickStates, Workers: 1})
+			if !exhaustive.Search.Complete {
+				t.Skip("too large")
+			}
+			for _, c := range random.Search.Counterexamples {
+				// A fault that still has a chance may have struck any number of times.
+				counted := !slices.ContainsFunc(c.Scenario.Faults, func(f scenarios.Fault) bool { return f.Chance < 1 })
+				if found, ok := fewest(exhaustive)[c.Finding.Key.String()]; counted && c.Faults <= budget && (!ok || found > c.Faults) {
+					t.Errorf("%s takes only %v, but the search has %v\n%s", c.Finding.Key, c.Scenario.Faults, fewest(exhaustive), text)
+				}
+			}
+		})
+	}
+}
+
+func TestAReductionIsOffWhereItIsUnsound(t *testing.T) {
+	all := sim.AllReductions
+	ordered, named, counted := all, all, all
+	ordered.RowOrder, ordered.Symmetry, named.Symmetry, counted.DeadMessages, counted.RepliesFirst = false, false, false, false, false
+	for keys, want := range map[string]sim.Reductions{
+		``: all,
+		`patch.create.require = "SELECT count(*) < 2 FROM orders"`:                           all,
+		`patch.create.require = "SELECT qty = :qty FROM orders WHERE id = :saga"`:            all,
+		`patch.create.require = "SELECT qty = :qty FROM orders"`:                             ordered,
+		`patch.create.require = "SELECT count(*) + qty FROM orders"`:                         ordered,
+		`patch.create.require = "SELECT (SELECT sku FROM orders WHERE qty = 1) IS NULL"`:     ordered,
+		`patch.create.undo = "DELETE FROM orders WHERE rowid = 1"`:                           ordered,
+		`patch.create.undo = "UPDATE orders SET qty = 0 RETURNING sku"`:                      ordered,
+		`patch.create.require = "SELECT NOT EXISTS (SELECT 1 FROM orders WHERE id > :saga)"`: named,
+		`patch.create.require = "SELECT :saga = 'o1'"`:                                       named,
+		`patch.create.require = "SELECT substr(:saga, 2) = '1'"`:                             named,
+		`setup.order = "INSERT INTO orders VALUES ('o' || 1, 'book', 1, 30, 'CANCELLED')"`:   named,
+		`design = { ordering = "saga" }`:                                                     counted,
+		`faults = [{ kind = "drop", at = "*" }]`:                                             counted,
+	} {
+		p, err := plan.Compile(parse(t, "start = [{ count = 2 }]\n"+keys))
+		if err != nil {
+			t.Fatal(err)
+		}
+		e, err := sim.NewSearchEngine(p, all)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := e.Reductions(); got != want {
+			t.Errorf("%s: got %+v", keys, got)
+		}
+		e.Close()
+		p.Close()
+	}
+}

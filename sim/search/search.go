@@ -1,0 +1,206 @@
+// Package search finds the failures that nobody scripted: by trying every run or random ones, and then the design that cures them.
+package search
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+)
+
+const (
+	// DefaultMaxStates stops a search at the same point on every machine.
+	DefaultMaxStates = 20_000_000
+	// MaxSagas is the most sagas in an exhaustive search. Its states grow exponentially with them, so far fewer are practical.
+	MaxSagas = 32
+)
+
+// Options bounds a search. What to search is in the scenario's Explore; limits on time and memory come through the context.
+type Options struct {
+	// MaxStates is DefaultMaxStates if it is zero, and Workers the number of cores.
+	MaxStates, Workers int
+	// Shard, from 1, is which of Shards shares of the random runs to take. Zero Shards takes them all.
+	Shard, Shards int
+	// Progress is called now and then, from the goroutine that called the search.
+	Progress func(Progress)
+
+	// reductions is all of them if it is nil.
+	reductions *sim.Reductions
+	// enough stops the search at a finding.
+	enough func(trace.Key) bool
+}
+
+// Progress is how far a search has got.
+type Progress struct {
+	// Faults is how many an exhaustive search is placing now, and OfRuns how many runs a random one will make.
+	Faults, OfRuns         int
+	States, Runs, Findings int
+}
+
+// Check plays a scenario's timed run and then, if it has Explore, searches. The error is scenarios.Mistakes, unless the machine fails.
+// A search that the context stops gives what it has found, with the context's cause as the reason why it is incomplete.
+func Check(ctx context.Context, sc *scenarios.Scenario, run sim.Options, options Options) (*sim.Result, error) {
+	p, err := plan.Compile(sc)
+	if err != nil {
+		return nil, err
+	}
+	defer p.Close()
+	r, err := sim.Play(p, run)
+	if err != nil {
+		return nil, err
+	}
+	return r, Explore(ctx, r, options)
+}
+
+// Explore adds a search to the result of a timed run whose plan is still open, if its scenario asks for one.
+func Explore(ctx context.Context, r *sim.Result, options Options) error {
+	p := r.Plan
+	if p.Scenario.Explore == nil || r.Stopped {
+		return nil
+	}
+	s, err := cover(ctx, p, options)
+	if err != nil {
+		return err
+	}
+	for i := range p.Runs {
+		s.reach(p.Group(int32(i)).Kind, r.Outcome(i))
+	}
+	s.commit(r.Committed)
+	r.Search, r.Incomplete = s.summary(), cmp.Or(r.Incomplete, s.incomplete)
+	for _, lead := range s.leads {
+		example, err := lead.prove()
+		if err != nil {
+			return err
+		}
+		r.Search.Counterexamples = append(r.Search.Counterexamples, example)
+		if !slices.ContainsFunc(r.Findings, func(f *trace.Finding) bool { return f.Key == lead.key }) {
+			// Its events are those of the counterexample, not of the timed run.
+			found := *example.Finding
+			found.Events = nil
+			r.Findings = append(r.Findings, &found)
+		}
+	}
+	return nil
+}
+
+// survey is what a search of either kind collects.
+type survey struct {
+	plan    *plan.Plan
+	options Options
+	sim.Search
+	leads      []lead
+	incomplete string
+	// stopped says that it has found enough.
+	stopped bool
+	ran     map[*plan.SQL]bool
+}
+
+// lead is a finding, and the way to make a counterexample of the run that had it.
+type lead struct {
+	key   trace.Key
+	prove func() (sim.Counterexample, error)
+}
+
+func cover(ctx context.Context, p *plan.Plan, options Options) (*survey, error) {
+	options.MaxStates, options.Workers = cmp.Or(options.MaxStates, DefaultMaxStates), cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
+	options.reductions = cmp.Or(options.reductions, &sim.AllReductions)
+	s := &survey{plan: p, options: options, ran: map[*plan.SQL]bool{}}
+	s.Reached = map[string][]scenarios.Outcome{}
+	if p.Scenario.Explore.Runs > 0 {
+		return s, s.sample(ctx)
+	}
+	if p.Runs > MaxSagas {
+		return nil, scenarios.Mistakes{{
+			Pos:   p.Scenario.Pos,
+			Cause: fmt.Sprintf("%d sagas are past the limit of %d for a search of every run; sample runs with --runs instead", p.Runs, MaxSagas),
+		}}
+	}
+	return s, s.exhaust(ctx)
+}
+
+func (s *survey) knows(key trace.Key) bool {
+	return slices.ContainsFunc(s.leads, func(l lead) bool { return l.key == key })
+}
+
+func (s *survey) add(l lead) {
+	s.leads = append(s.leads, l)
+	s.stopped = s.stopped || s.options.enough != nil && s.options.enough(l.key)
+}
+
+func (s *survey) reach(kind *plan.Saga, outcome scenarios.Outcome) {
+	if reached := s.Reached[kind.Name]; !slices.Contains(reached, outcome) {
+		s.Reached[kind.Name] = append(reached, outcome)
+		slices.Sort(s.Reached[kind.Name])
+	}
+}
+
+// commit notes works that have run, in this plan or in one compiled from the same model.
+func (s *survey) commit(works []*plan.Work) {
+	for _, work := range works {
+		s.ran[s.plan.Sagas[work.Action.Saga.Index].Work(work.Index).SQL] = true
+	}
+}
+
+// goesOn reports progress, and says whether the search may continue.
+func (s *survey) goesOn(ctx context.Context, p Progress) bool {
+	if p.States, p.Runs, p.Findings = s.States, s.Runs, len(s.leads); s.options.Progress != nil {
+		s.options.Progress(p)
+	}
+	if ctx.Err() != nil {
+		s.incomplete = "the search stopped early: " + context.Cause(ctx).Error()
+	}
+	return s.incomplete == "" && !s.stopped
+}
+
+// committable yields the SQL that the scenario's sagas could commit under its protocol.
+func (s *survey) committable(yield func(*plan.SQL) bool) {
+	undoing := s.plan.Design.Protocol == scenarios.Orchestration || s.plan.Design.Protocol == scenarios.Choreography
+	for _, saga := range s.plan.Sagas {
+		for i := 0; saga.InPlay && i < saga.Works(); i++ {
+			if work := saga.Work(i); work.SQL != nil && (undoing || work.Phase != scenarios.Undo) && !yield(work.SQL) {
+				return
+			}
+		}
+	}
+}
+
+func (s *survey) summary() *sim.Search {
+	s.Complete = s.incomplete == ""
+	for q := range s.committable {
+		if !s.ran[q] {
+			s.NeverRan = append(s.NeverRan, q)
+		}
+	}
+	return &s.Search
+}
+
+// engines makes one for each worker, and a function that closes them once it has noted what they ran.
+func (s *survey) engines() ([]*sim.Engine, func(), error) {
+	var engines []*sim.Engine
+	done := func() {
+		for _, e := range engines {
+			s.commit(e.Committed())
+			e.Close()
+		}
+	}
+	for range s.options.Workers {
+		e, err := sim.NewSearchEngine(s.plan, *s.options.reductions)
+		if err != nil {
+			done()
+			return nil, nil, err
+		}
+		engines = append(engines, e)
+	}
+	return engines, done, nil
+}
+
+func (s *survey) allows(kind scenarios.FaultKind) bool {
+	kinds := s.plan.Scenario.Explore.Kinds
+	return len(kinds) == 0 || slices.Contains(kinds, kind)
+}
