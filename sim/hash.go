@@ -160,11 +160,15 @@ func (n *node) idle() bool {
 }
 
 func (w *World) hashItem(it *item) store.Hash {
-	const onlyForStories = copied | redelivered | resent
-	h := store.Hash{}.Mix(uint64(it.kind)<<56 | uint64(it.spins)<<48 | uint64(it.flags&^onlyForStories)<<32 | uint64(uint16(it.node)))
+	const onlyForStories = copied | resent
+	var h store.Hash
 	if !it.is(held) && (it.kind != message || it.is(timed)) {
 		h = h.Mix(uint64(max(0, it.at-w.now)))
 	}
+	if w.reductions.DeadMessages && w.dead(it) {
+		return h.Mix(uint64(it.flags&(timed|held|spared|inLine))<<32 | uint64(it.msg.Kind)<<16 | uint64(it.msg.To))
+	}
+	h = h.Mix(uint64(it.kind)<<56 | uint64(it.spins)<<48 | uint64(it.flags&^onlyForStories)<<32 | uint64(uint16(it.node)))
 	switch it.kind {
 	case clientTimer:
 		return h.Mix(uint64(w.plan.StartsAt(it.run)))

@@ -88,5 +88,9 @@ func (w *World) Apply(m Move) (offer Offer, struck bool) {
 	return w.offer, struck
 }
 
-// Finish ends a run that has no moves left.
-func (w *World) Finish() { w.finish() }
+// Finish plays the rest as a timed run. So a retry that a search has let lie is still followed to the horizon before it is called stuck.
+func (w *World) Finish() {
+	for w.Step() {
+		continue
+	}
+}

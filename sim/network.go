@@ -124,6 +124,9 @@ func (w *World) leaveLine(it *item) {
 
 // acknowledge is the end of a message.
 func (w *World) acknowledge(it *item) {
+	if it.is(redelivered) {
+		w.rouse()
+	}
 	w.leaveLine(it)
 	w.release(it.run)
 }

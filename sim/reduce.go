@@ -16,6 +16,7 @@ type Reductions struct {
 	// Remember answers a repeated transaction or invariant from memory.
 	Remember bool
 	// DeadMessages delivers at once, and without faults, a message that can change nothing.
+	// Where a fault on it could still block a queue or crash a node, it takes one such message for another.
 	DeadMessages bool
 	// RepliesFirst delivers a coordinator's one awaited reply before anything else.
 	RepliesFirst bool
@@ -46,11 +47,11 @@ func (e *Engine) reduce(r Reductions) {
 		})
 		e.harmless = append(e.harmless, !remembers && (n.ID != p.Coordinator || d.SagaLog))
 	}
-	// A queue and a scripted fault both count every message, even one that changes nothing.
-	uncounted := p.Coordinated() && d.Ordering == scenarios.Unordered && len(p.Scenario.Faults) == 0
+	// A scripted fault counts every message, even one that changes nothing.
+	uncounted := p.Coordinated() && len(p.Scenario.Faults) == 0
 	r.DeadMessages = r.DeadMessages && uncounted
 	// An outcome is all that other sagas could see of a reply.
-	r.RepliesFirst = r.RepliesFirst && uncounted && e.harmless[p.Coordinator] &&
+	r.RepliesFirst = r.RepliesFirst && uncounted && d.Ordering == scenarios.Unordered && e.harmless[p.Coordinator] &&
 		!slices.ContainsFunc(actions, func(a *plan.Action) bool { return a.GiveUp == scenarios.Degrade }) &&
 		!slices.ContainsFunc(p.Invariants, func(inv *plan.Invariant) bool {
 			return inv.Always && slices.Contains(inv.Query.Tables, p.Sim.Table("sagas"))
@@ -144,7 +145,7 @@ func (w *World) dead(it *item) bool {
 // Forced gives a move that the search need not branch on at all, if there is one.
 func (w *World) Forced() (Move, bool) {
 	for i := 0; w.reductions.DeadMessages && i < len(w.agenda); i++ {
-		if it := &w.agenda[i]; w.dead(it) && w.harmless[it.msg.To] && w.harmless[w.plan.Coordinator] {
+		if it := &w.agenda[i]; !it.is(inLine) && w.dead(it) && w.harmless[it.msg.To] && w.harmless[w.plan.Coordinator] {
 			return Move{Item: i}, true
 		}
 	}

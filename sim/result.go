@@ -108,9 +108,7 @@ func Play(p *plan.Plan, options Options) (*Result, error) {
 
 // Run steps the world to its end, and checks the expectations.
 func (w *World) Run() (*Result, error) {
-	for w.Step() {
-		continue
-	}
+	w.Finish()
 	sc := w.plan.Scenario
 	r := &Result{
 		Plan: w.plan, Digest: fmt.Sprintf("%016x%016x", w.digest.A, w.digest.B), End: w.now, Findings: w.findings.List,

@@ -63,9 +63,7 @@ func (e *Engine) Sample(p *plan.Plan) *World {
 	e.plan, e.faultsOf = p, [strikePoints][]int{}
 	e.sortFaults()
 	w := e.newWorld(false)
-	for w.Step() {
-		continue
-	}
+	w.Finish()
 	return w
 }
 

@@ -31,6 +31,7 @@ type DB struct {
 	path []*State
 	// spare says that one more savepoint is open, with nothing after it.
 	spare      bool
+	rollbacks  int
 	savepoints [][2]stmt
 	commit     stmt
 	branching  bool
@@ -122,15 +123,24 @@ func (db *DB) settle(s *State) *Error {
 		}
 	}
 	clear(db.path)
-	db.root, db.path, db.spare = s, db.path[:0], false
+	db.root, db.path, db.spare, db.rollbacks = s, db.path[:0], false, 0
 	s.parent, s.changes = nil, nil
 	return nil
 }
+
+const rollbacksPerTransaction = 64
 
 // seek brings the connection to s: back to where their ways part, and forward from there.
 func (db *DB) seek(s *State) *Error {
 	if n := len(db.path); n > 0 && db.path[n-1].Hash == s.Hash {
 		return nil
+	}
+	// SQLite's journal of savepoints only grows until the transaction ends, and each rollback reads it.
+	if db.rollbacks > rollbacksPerTransaction && db.conn.inTransaction() {
+		if err := db.conn.exec("ROLLBACK", ""); err != nil {
+			return err
+		}
+		db.path, db.spare, db.rollbacks = db.path[:0], false, 0
 	}
 	var ahead []*State
 	keep := 0
@@ -183,7 +193,7 @@ func (db *DB) rollback(i int) *Error {
 		db.path, db.spare = db.path[:0], false
 		return nil
 	}
-	db.path, db.spare = db.path[:i], true
+	db.path, db.spare, db.rollbacks = db.path[:i], true, db.rollbacks+1
 	return db.conn.run(db.savepoints[i][1], "", trusted)
 }
 

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -27,43 +26,31 @@ type suspicion struct {
 	otherwise *store.Result
 }
 
-// fewWriters is the most writers whose every combination is tried at once.
-const fewWriters = 6
+// A read is judged at once against up to fewWriters writers, and against more in arrears.
+// A search cannot wait, and so tries up to fewSets of their combinations, and then all together.
+const (
+	fewWriters = 3
+	fewSets    = 256
+)
 
 // read looks for the undos that would have changed a transaction's answer.
 func (c *Checker) read(t *Txn) {
-	node := t.Work.Action.Node.ID
-	if len(c.rules.of(t.Work).undos) == 0 || len(c.writers[node]) == 0 {
+	pool := c.writers[t.Work.Action.Node.ID]
+	if len(c.rules.of(t.Work).undos) == 0 || len(pool) == 0 {
 		return
 	}
 	q := question{t.Saga.Run, t.Work, t.Args, t.Result, t.Moment}
-	if c.rules.long || !c.quiet && len(c.writers[node]) > 4*fewWriters {
+	if !c.quiet && (c.rules.long || len(pool) > fewSets || len(c.candidates(&q, pool)) > fewWriters) {
 		c.postpone(t, q)
 		return
 	}
-	pool := c.writers[node]
-	suspect := func(writers []*writer) bool {
+	eachSmallest(c.candidates(&q, pool), fewSets, func(writers []*writer) bool {
 		otherwise := c.judge(t.DB, t.Before, &q, pool, writers)
 		if otherwise != nil {
 			c.suspect(suspicion{q, writers, writers, otherwise})
 		}
 		return otherwise != nil
-	}
-	var rest []*writer
-	for _, w := range c.candidates(&q, pool) {
-		if !suspect([]*writer{w}) {
-			rest = append(rest, w)
-		}
-	}
-	switch {
-	case len(rest) < 2 || c.judge(t.DB, t.Before, &q, pool, rest) == nil:
-	case len(rest) <= fewWriters:
-		eachSmallest(rest, suspect)
-	case c.quiet:
-		suspect(rest)
-	default:
-		c.postpone(t, q)
-	}
+	})
 }
 
 func (c *Checker) candidates(q *question, pool []*writer) []*writer {
@@ -76,21 +63,28 @@ func (c *Checker) candidates(q *question, pool []*writer) []*writer {
 	return found
 }
 
-// eachSmallest tries the sets of two or more writers, but none that holds a set which has already been found guilty.
-func eachSmallest(writers []*writer, guilty func([]*writer) bool) {
-	var found []uint
-	for set := uint(1); set < 1<<len(writers); set++ {
-		if bits.OnesCount(set) < 2 || slices.ContainsFunc(found, func(f uint) bool { return set&f == f }) {
-			continue
+// eachSmallest tries each writer alone, and then the innocent ones together: up to limit sets of them, and all at once.
+// A set has one writer of a saga, which stands for that saga's undos down to its own.
+func eachSmallest(writers []*writer, limit int, guilty func([]*writer) bool) {
+	var innocent []*writer
+	for i, w := range writers {
+		if !guilty(writers[i : i+1]) {
+			innocent = append(innocent, w)
 		}
-		var chosen []*writer
-		for i, w := range writers {
-			if set&(1<<i) != 0 {
-				chosen = append(chosen, w)
+	}
+	sets := [][]*writer{nil}
+	for _, w := range innocent {
+		for _, set := range sets {
+			if slices.ContainsFunc(set, func(o *writer) bool { return o.run == w.run }) {
+				continue
 			}
-		}
-		if guilty(chosen) {
-			found = append(found, set)
+			if len(sets) > limit {
+				guilty(innocent)
+				return
+			}
+			if larger := append(slices.Clip(set), w); len(set) == 0 || !guilty(larger) {
+				sets = append(sets, larger)
+			}
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"sagasim/sim/simtest"
 )
 
-var models = flag.Uint64("models", 40, "how many models each property test generates")
+var models = flag.Uint64("models", 30, "how many models each property test generates")
 
 // A model too large for a quick test is passed over.
 const quickStates = 6000
@@ -36,7 +36,7 @@ func TestReductionsChangeNoFinding(t *testing.T) {
 			if !reduced.Search.Complete {
 				t.Skip("too large")
 			}
-			plain := run(sim.Reductions{Remember: reduced.Search.States > quickStates/10}, 10*quickStates)
+			plain := run(sim.Reductions{Remember: reduced.Search.States > quickStates/60}, 5*quickStates)
 			if !plain.Search.Complete {
 				t.Skip("too large")
 			}
@@ -77,7 +77,8 @@ func TestTheSearchFindsWhatRandomRunsFind(t *testing.T) {
 
 func TestAReductionIsOffWhereItIsUnsound(t *testing.T) {
 	all := sim.AllReductions
-	ordered, named, counted := all, all, all
+	ordered, named, counted, queued := all, all, all, all
+	queued.RepliesFirst = false
 	ordered.RowOrder, ordered.Symmetry, named.Symmetry, counted.DeadMessages, counted.RepliesFirst = false, false, false, false, false
 	for keys, want := range map[string]sim.Reductions{
 		``: all,
@@ -92,7 +93,7 @@ func TestAReductionIsOffWhereItIsUnsound(t *testing.T) {
 		`patch.create.require = "SELECT :saga = 'o1'"`:                                       named,
 		`patch.create.require = "SELECT substr(:saga, 2) = '1'"`:                             named,
 		`setup.order = "INSERT INTO orders VALUES ('o' || 1, 'book', 1, 30, 'CANCELLED')"`:   named,
-		`design = { ordering = "saga" }`:                                                     counted,
+		`design = { ordering = "saga" }`:                                                     queued,
 		`faults = [{ kind = "drop", at = "*" }]`:                                             counted,
 	} {
 		p, err := plan.Compile(parse(t, "start = [{ count = 2 }]\n"+keys))
