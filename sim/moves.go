@@ -82,8 +82,12 @@ func (w *World) Apply(m Move) (offer Offer, struck bool) {
 	}
 	w.process(it)
 	struck, w.choice = w.choice == Choice{}, Choice{}
-	if w.free {
-		w.agenda.extract(w.stale)
+	// A cancelled timer is only history.
+	for i := len(w.agenda) - 1; w.free && i >= 0; i-- {
+		if w.stale(&w.agenda[i]) {
+			w.agenda.take(i)
+			i = len(w.agenda)
+		}
 	}
 	return w.offer, struck
 }

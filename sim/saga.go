@@ -71,10 +71,8 @@ type workState struct {
 func (w *World) edit(run int32) *saga {
 	s := w.runs[run].live
 	if s.owner != w.owner {
-		own := *s
-		s, w.runs[run].live = &own, &own
-		s.owner, s.Effects, s.log, s.works = w.owner, slices.Clone(s.Effects), s.log.Clone(), slices.Clone(s.works)
-		s.timers, s.line, s.draws = slices.Clone(s.timers), slices.Clone(s.line), slices.Clone(s.draws)
+		s = w.copySaga(s)
+		w.runs[run].live = s
 	}
 	s.sum.valid = false
 	return s

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"sagasim/scenarios"
@@ -22,6 +23,9 @@ type searchMemory struct {
 	// pinned says that the sagas' inputs name each other.
 	pinned    bool
 	lastOwner uint64
+	// spareWorlds and spareSagas are memory to use again, since most clones lead nowhere new.
+	spareWorlds []*World
+	spareSagas  []*saga
 }
 
 // engines keeps the owner marks of different engines apart.
@@ -67,11 +71,47 @@ func (e *Engine) Sample(p *plan.Plan) *World {
 	return w
 }
 
-// Clone copies a world, which must not change afterwards, to run on this engine. It reuses the memory of into, unless that is nil.
-func (e *Engine) Clone(w, into *World) *World {
-	if into == nil {
-		into = &World{agenda: make(agenda, 0, len(w.agenda)+2)}
+// Discard takes back a clone that has not itself been cloned, so that the next one can reuse its memory.
+func (e *Engine) Discard(w *World) {
+	for _, r := range w.runs {
+		if r.live != nil && r.live.owner == w.owner {
+			e.spareSagas = append(e.spareSagas, r.live)
+		}
 	}
+	e.Recycle(w)
+}
+
+// Recycle takes back a world whose clones live on, and may share its sagas.
+func (e *Engine) Recycle(w *World) {
+	const enough = 1 << 12
+	if len(e.spareWorlds) < enough {
+		e.spareWorlds = append(e.spareWorlds, w)
+	}
+}
+
+func reuse[T any](spares *[]*T) *T {
+	n := len(*spares)
+	if n == 0 {
+		return new(T)
+	}
+	spare := (*spares)[n-1]
+	*spares = (*spares)[:n-1]
+	return spare
+}
+
+func (w *World) copySaga(from *saga) *saga {
+	s := reuse(&w.spareSagas)
+	effects, calls, works, timers := s.Effects, s.log.Calls, s.works, s.timers
+	*s = *from
+	s.owner, s.line, s.draws = w.owner, slices.Clone(from.line), slices.Clone(from.draws)
+	s.Effects, s.log.Calls = append(effects[:0], from.Effects...), append(calls[:0], from.log.Calls...)
+	s.works, s.timers = append(works[:0], from.works...), append(timers[:0], from.timers...)
+	return s
+}
+
+// Clone copies a world, which must not change afterwards, to run on this engine.
+func (e *Engine) Clone(w *World) *World {
+	into := reuse(&e.spareWorlds)
 	old := *into
 	e.lastOwner++
 	*into = *w
@@ -82,7 +122,9 @@ func (e *Engine) Clone(w, into *World) *World {
 	into.runs = append(old.runs[:0], w.runs...)
 	into.faults = append(old.faults[:0], w.faults...)
 	into.degraded = append(old.degraded[:0], w.degraded...)
-	into.rows.sums = append(old.rows.sums[:0], w.rows.sums...)
+	if w.rows.sums != nil {
+		into.rows.sums = append(old.rows.sums[:0], w.rows.sums...)
+	}
 	w.checker.CloneInto(&into.checker, e.findings)
 	return into
 }

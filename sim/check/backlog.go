@@ -84,20 +84,47 @@ func (c *Checker) catchUp(node plan.NodeID) {
 }
 
 func (c *Checker) hear(b *backlog, q *question) {
-	guilty := func(writers []*writer) bool {
-		otherwise := c.judge(b.db, b.db.Root(), q, b.undone, writers)
+	root := b.db.Root()
+	guilty := func(writers []*writer) (convicted, undone bool) {
+		state := c.undo(b.db, root, q.At, b.undone, writers)
+		otherwise := c.judge(b.db, root, state, q, b.undone, writers)
 		if otherwise != nil {
 			c.convict(q, writers, otherwise)
 		}
-		return otherwise != nil
+		return otherwise != nil, state != root
 	}
 	candidates := c.candidates(q, b.undone)
-	for i := range candidates {
-		if guilty(candidates[i : i+1]) {
+	// On a hot row most undos are the same undo.
+	var cleared []likeness
+	for i, w := range candidates {
+		like, alone := c.likeness(q, w), !slices.ContainsFunc(b.undone, func(o *writer) bool { return o != w && o.run == w.run })
+		if alone && slices.Contains(cleared, like) {
+			continue
+		}
+		convicted, undone := guilty(candidates[i : i+1])
+		if convicted {
 			return
+		}
+		if undone && alone && w.action.Confirm.SQL == nil {
+			cleared = append(cleared, like)
 		}
 	}
 	if len(candidates) > 1 {
 		guilty(candidates)
 	}
+}
+
+// likeness is the same for two undos that do the same to a read.
+type likeness struct {
+	undo *plan.Work
+	args store.Hash
+}
+
+func (c *Checker) likeness(q *question, w *writer) likeness {
+	rules, like := c.rules.of(q.work), likeness{undo: w.action.UndoneBy}
+	values := w.bind(like.undo, q.At).Values
+	for _, param := range rules.params[slices.Index(rules.undos, like.undo)] {
+		like.args = like.args.Then(store.HashOf(values.At(param)))
+	}
+	return like
 }

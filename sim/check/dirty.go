@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/store"
 )
@@ -45,7 +46,7 @@ func (c *Checker) read(t *Txn) {
 		return
 	}
 	eachSmallest(c.candidates(&q, pool), fewSets, func(writers []*writer) bool {
-		otherwise := c.judge(t.DB, t.Before, &q, pool, writers)
+		otherwise := c.judge(t.DB, t.Before, c.undo(t.DB, t.Before, q.At, pool, writers), &q, pool, writers)
 		if otherwise != nil {
 			c.suspect(suspicion{q, writers, writers, otherwise})
 		}
@@ -97,19 +98,19 @@ func (c *Checker) suspect(s suspicion) {
 	}
 }
 
-// judge gives the result that the read would have had after these writers' undos, if its answer differs and no confirm excuses it.
-func (c *Checker) judge(db *store.DB, before *store.State, q *question, pool, writers []*writer) *store.Result {
-	first := map[int32]int{}
-	for _, w := range slices.Backward(writers) {
-		first[w.run] = w.action.Index
-	}
-	state := before
-	// A saga undoes its later steps first.
+// undo is the state after these writers' undos, the latest first. A saga undoes its later steps before an earlier one.
+func (c *Checker) undo(db *store.DB, state *store.State, now scenarios.Duration, pool, writers []*writer) *store.State {
+	whole := len(writers) == len(pool)
 	for _, w := range slices.Backward(pool) {
-		if from, ok := first[w.run]; ok && w.action.Index >= from {
-			state = c.after(db, state, w, w.action.UndoneBy, q.At)
+		if whole || slices.ContainsFunc(writers, func(o *writer) bool { return o.run == w.run && o.action.Index <= w.action.Index }) {
+			state = c.after(db, state, w, w.action.UndoneBy, now)
 		}
 	}
+	return state
+}
+
+// judge gives the result that the read would have had in the state after these writers' undos, if its answer differs and no confirm excuses it.
+func (c *Checker) judge(db *store.DB, before, state *store.State, q *question, pool, writers []*writer) *store.Result {
 	tx := q.work.SQL.Tx
 	if state.Hash == before.Hash {
 		return nil
@@ -120,9 +121,12 @@ func (c *Checker) judge(db *store.DB, before *store.State, q *question, pool, wr
 	}
 	state = before
 	for _, w := range pool {
-		if _, ok := first[w.run]; ok {
+		if w.action.Confirm.SQL != nil && slices.ContainsFunc(writers, func(o *writer) bool { return o.run == w.run }) {
 			state = c.after(db, state, w, w.action.Confirm, q.At)
 		}
+	}
+	if state.Hash == before.Hash {
+		return undone
 	}
 	if confirmed := c.suppose(db, state, tx, q.args); confirmed != nil && differs(q.work, undone, confirmed) < 0 {
 		return nil

@@ -22,8 +22,9 @@ type Rules struct {
 }
 
 type workRules struct {
-	// undos are those that could change this work's answer.
-	undos []*plan.Work
+	// undos are those that could change this work's answer, and params has for each the arguments by which it could.
+	undos  []*plan.Work
+	params [][]int
 	// tentative says that its commit matters to others for as long as it may be undone.
 	tentative bool
 	// watched marks the statements that select what some saga writes.
@@ -92,33 +93,50 @@ func (r *Rules) findUndos(w *plan.Work, works []*plan.Work) {
 			continue
 		}
 		undo := a.UndoneBy
-		sways := undo != nil && undo.Writes() && canSway(undo.SQL.Tx, w.SQL.Tx, a.Node.Schema)
-		if sways {
-			r.of(w).undos = append(r.of(w).undos, undo)
+		var sways bool
+		if undo != nil && undo.Writes() {
+			var params []int
+			if params, sways = swaying(undo.SQL.Tx, w.SQL.Tx, a.Node.Schema); sways {
+				r.of(w).undos, r.of(w).params = append(r.of(w).undos, undo), append(r.of(w).params, params)
+			}
 		}
 		// A confirm can excuse a dirty read, and any undo may end a wait.
 		r.of(other).tentative = r.of(other).tentative || sways || a.Confirm.Writes() || waits && undo != nil && undo.Writes()
 	}
 }
 
-// canSway says whether running undo first could change what tx answers.
-func canSway(undo, tx *store.Tx, schema *store.Schema) bool {
-	for _, u := range undo.Statements {
-		for _, st := range tx.Statements {
-			for i, t := range schema.Tables {
-				w, r := &u.Access[i], &st.Access[i]
-				switch {
-				case !w.Writes():
-				case schema.Linked, r.Set.Any(), r.Deletes:
-					return true
-				case (w.Inserts || w.Deletes) && (r.Reads || r.Inserts && t.Entangled.Any()):
-					return true
-				case w.Set.And(r.Read.Or(r.Returned)).Any(), r.Inserts && w.Set.And(t.Entangled).Any():
-					return true
-				case r.Reads && t.Entangled == store.AllColumns:
-					return true
-				}
+// swaying gives the arguments of undo that bear on what tx answers after it, and says whether the undo can change that at all.
+func swaying(undo, tx *store.Tx, schema *store.Schema) (params []int, sways bool) {
+	affected := slices.Clone(tx.Statements)
+	for _, u := range slices.Backward(undo.Statements) {
+		feeds := sways && len(u.Columns) > 0
+		if !feeds && !slices.ContainsFunc(affected, func(st *store.Statement) bool { return canSway(u, st, schema) }) {
+			continue
+		}
+		affected, sways = append(affected, u), true
+		for _, name := range u.Params {
+			if i := store.IndexOfName(undo.Params, name); i >= 0 {
+				params = append(params, i)
 			}
+		}
+	}
+	return params, sways
+}
+
+// canSway says whether running u first could change what st does.
+func canSway(u, st *store.Statement, schema *store.Schema) bool {
+	for i, t := range schema.Tables {
+		w, r := &u.Access[i], &st.Access[i]
+		switch {
+		case !w.Writes():
+		case schema.Linked, r.Set.Any(), r.Deletes:
+			return true
+		case (w.Inserts || w.Deletes) && (r.Reads || r.Inserts && t.Entangled.Any()):
+			return true
+		case w.Set.And(r.Read.Or(r.Returned)).Any(), r.Inserts && w.Set.And(t.Entangled).Any():
+			return true
+		case r.Reads && t.Entangled == store.AllColumns:
+			return true
 		}
 	}
 	return false

@@ -64,12 +64,16 @@ func (c *Checker) find(run int32, a *plan.Action) int {
 	return slices.IndexFunc(c.writers[a.Node.ID], func(w *writer) bool { return w.run == run && w.action == a })
 }
 
+func (w *writer) bind(work *plan.Work, now scenarios.Duration) store.Args {
+	return work.SQL.Bind(w.vars, w.id, now, func() uint64 { return 0 })
+}
+
 // after is the state once a work of the writer has run as well. One that fails changes nothing.
 func (c *Checker) after(db *store.DB, s *store.State, w *writer, work *plan.Work, now scenarios.Duration) *store.State {
 	if work == nil || work.SQL == nil {
 		return s
 	}
-	if res := c.suppose(db, s, work.SQL.Tx, work.SQL.Bind(w.vars, w.id, now, func() uint64 { return 0 })); res != nil {
+	if res := c.suppose(db, s, work.SQL.Tx, w.bind(work, now)); res != nil {
 		return res.Next
 	}
 	return s

@@ -75,7 +75,6 @@ type round struct {
 
 type worker struct {
 	*sim.Engine
-	spare        *sim.World
 	moves, ahead []sim.Move
 	// seen has the states that the chunk in hand has already led to.
 	seen map[store.Hash]int
@@ -167,14 +166,14 @@ func (r *round) expand(w *worker, chunk []state, h *harvest) {
 				}
 			}
 		}
+		w.Recycle(from.world)
 	}
 	h.err = w.Err()
 }
 
 // try makes one move from a state, and keeps the world that it leads to if that is new.
 func (r *round) try(w *worker, from state, step path, h *harvest) sim.Offer {
-	world := w.Clone(from.world, w.spare)
-	w.spare = world
+	world := w.Clone(from.world)
 	offer, _ := world.Apply(step.move())
 	faults := from.faults + min(1, int(step.choice))
 	w.settle(world, faults < r.budget, func(m sim.Move) { world.Apply(m) })
@@ -185,10 +184,12 @@ func (r *round) try(w *worker, from state, step path, h *harvest) sim.Offer {
 		kept := new(step)
 		r.note(h, keys, incomplete, sighting{path: kept, faults: faults})
 		if fresh {
-			w.seen[hash], w.spare = faults, nil
+			w.seen[hash] = faults
 			h.states = append(h.states, state{world, hash, kept, faults})
+			return offer
 		}
 	}
+	w.Discard(world)
 	return offer
 }
 
@@ -208,8 +209,8 @@ func (w *worker) settle(world *sim.World, faultsLeft bool, apply func(sim.Move))
 }
 
 func (r *round) finish(w *worker, from state, h *harvest) {
-	world := w.Clone(from.world, w.spare)
-	w.spare = world
+	world := w.Clone(from.world)
+	defer w.Discard(world)
 	world.Finish()
 	h.runs++
 	world.Outcomes(func(kind *plan.Saga, outcome scenarios.Outcome) {
