@@ -69,8 +69,8 @@ func replay(ts *testscript.TestScript, _ bool, args []string) {
 	exits(ts, false, []string{args[0], "sh", "-c", command})
 }
 
-// onTerminal runs the program on a terminal that never answers, and gives all that it wrote there.
-func onTerminal(t *testing.T, columns uint16, env []string, args ...string) string {
+// startOnTerminal starts the program on a terminal that never answers.
+func startOnTerminal(t *testing.T, columns uint16, env []string, args ...string) (*exec.Cmd, *os.File) {
 	t.Helper()
 	cmd := exec.Command("sagasim", args...)
 	cmd.Dir, cmd.Env = t.TempDir(), append(env, "TERM=xterm-256color", suiteVariable+"="+suitePath(t))
@@ -78,7 +78,14 @@ func onTerminal(t *testing.T, columns uint16, env []string, args ...string) stri
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer terminal.Close()            //nolint:errcheck // It was only read.
+	t.Cleanup(func() { _, _ = cmd.Process.Kill(), terminal.Close() })
+	return cmd, terminal
+}
+
+// onTerminal gives all that the program wrote there.
+func onTerminal(t *testing.T, columns uint16, env []string, args ...string) string {
+	t.Helper()
+	cmd, terminal := startOnTerminal(t, columns, env, args...)
 	screen, _ := io.ReadAll(terminal) // Linux ends a terminal's output with an error.
 	if err := cmd.Wait(); err != nil {
 		t.Fatalf("%v\n%s", err, screen)

@@ -37,7 +37,7 @@ func (a *app) compareCommand() *cobra.Command {
 }
 
 func (a *app) compare(ctx context.Context, files, lists []string) error {
-	e, err := a.toCompare(files)
+	e, err := a.one("compare", files, func(e entry) bool { return e.Name == showpiece })
 	if err != nil {
 		return err
 	}
@@ -67,23 +67,6 @@ func (a *app) compare(ctx context.Context, files, lists []string) error {
 	return write(c)
 }
 
-// toCompare finds the one scenario that the command line means.
-func (a *app) toCompare(files []string) (entry, error) {
-	entries, err := a.load(files)
-	if err != nil {
-		return entry{}, err
-	}
-	i := slices.IndexFunc(entries, func(e entry) bool { return e.Name == showpiece })
-	switch {
-	case len(entries) == 1:
-		i = 0
-	case i < 0 || len(files) > 0 || len(a.patterns) > 0:
-		return entry{}, fmt.Errorf("compare takes one scenario, not %d; pick one with -s NAME, such as -s %s (`sagasim list` names them all)",
-			len(entries), shellQuote(entries[0].Name))
-	}
-	return entries[i], entries[i].err
-}
-
 func (a *app) designs(sc *scenarios.Scenario, lists []string) ([]compare.Design, error) {
 	designs, err := compare.Vary(sc, lists...)
 	if err != nil {
@@ -108,5 +91,5 @@ func (a *app) replayColumn(e entry, column *compare.Column) string {
 	for _, s := range column.Settings {
 		flags.sets = append(flags.sets, s.String())
 	}
-	return (&runner{app: &flags}).replay(e)
+	return flags.command("run", e, "--trace")
 }

@@ -80,6 +80,23 @@ func (a *app) load(paths []string) ([]entry, error) {
 	return chosen, a.adjust(chosen)
 }
 
+// one finds the one scenario that a command means. With neither FILE nor -s, that is the first usual one.
+func (a *app) one(command string, files []string, usual func(entry) bool) (entry, error) {
+	entries, err := a.load(files)
+	if err != nil {
+		return entry{}, err
+	}
+	i := slices.IndexFunc(entries, usual)
+	switch {
+	case len(entries) == 1:
+		i = 0
+	case i < 0 || len(files) > 0 || len(a.patterns) > 0:
+		return entry{}, fmt.Errorf("%s takes one scenario, not %d; pick one with -s NAME, such as -s %s (`sagasim list` names them all)",
+			command, len(entries), shellQuote(entries[0].Name))
+	}
+	return entries[i], entries[i].err
+}
+
 // choose keeps, in file order, the scenarios that some -s matches.
 func (a *app) choose(all []entry) ([]entry, error) {
 	if len(a.patterns) == 0 {

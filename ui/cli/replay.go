@@ -9,32 +9,44 @@ import (
 	"sagasim/ui/report"
 )
 
-// replay is the command that runs one scenario again as it was run now, and tells its story.
-func (r *runner) replay(e entry) string {
-	words := []string{"sagasim", "run"}
-	switch {
-	case strings.HasPrefix(e.path, "-"):
-		words = append(words, "./"+e.path)
-	case e.path != "":
-		words = append(words, e.path)
+// command is how to take up one scenario again, with the shared flags as they are now and more of the command's own.
+func (a *app) command(name string, e entry, more ...string) string {
+	words := []string{"sagasim", name}
+	if e.path != "" {
+		words = append(words, asArgument(e.path))
 	}
 	words = append(words, "-s", e.Name, "--seed", strconv.FormatInt(e.Seed, 10))
-	for _, set := range r.sets {
+	for _, set := range a.sets {
 		words = append(words, "--set", set)
 	}
-	for _, fault := range r.faults {
+	for _, fault := range a.faults {
 		words = append(words, "--fault", fault)
 	}
-	if r.options.Until > 0 {
-		words = append(words, "--until", r.options.Until.String())
-	}
-	if r.ascii {
+	if a.ascii {
 		words = append(words, "--ascii")
 	}
-	for i, word := range words {
-		words[i] = shellQuote(word)
+	return shellWords(append(words, more...))
+}
+
+// saveCommand is how to keep a scenario's counterexamples.
+func (a *app) saveCommand(e entry, more ...string) string {
+	return a.command("explore", e, more...) + " --save found.toml"
+}
+
+// asArgument keeps a path from being taken for a flag.
+func asArgument(path string) string {
+	if strings.HasPrefix(path, "-") {
+		return "./" + path
 	}
-	return strings.Join(words, " ") + " --trace"
+	return path
+}
+
+func shellWords(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = shellQuote(word)
+	}
+	return strings.Join(quoted, " ")
 }
 
 var bareWord = regexp.MustCompile(`^[\w./-][\w./:=,+@%-]*$`)

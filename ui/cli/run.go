@@ -1,16 +1,19 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/plan"
+	"sagasim/sim/search"
 	"sagasim/ui/report"
 )
 
@@ -20,6 +23,7 @@ const excerptEvents, traceEvents = 250_000, 1_000_000
 // runner is the `run` command and its own flags.
 type runner struct {
 	*app
+	searcher
 	trace   bool
 	db      string
 	options sim.Options
@@ -33,7 +37,7 @@ func (a *app) runCommand() *cobra.Command {
 		Example: `  sagasim run -s retry-charges-twice --trace
   sagasim run shop.toml --format json
   sagasim run -s happy-path --until 150ms --db out`,
-		RunE: func(_ *cobra.Command, files []string) error { return r.run(files) },
+		RunE: func(cmd *cobra.Command, files []string) error { return r.run(cmd.Context(), files) },
 	}
 	cmd.Flags().BoolVar(&r.trace, "trace", false, "tell each run's whole story")
 	cmd.Flags().Func("db", "leave each scenario's SQLite databases under `DIR`", func(dir string) error {
@@ -48,19 +52,17 @@ func (a *app) runCommand() *cobra.Command {
 		}
 		return err
 	})
+	r.limitFlags(cmd)
 	a.formatFlag(cmd, "text or json")
 	return cmd
 }
 
-func (r *runner) run(files []string) error {
+func (r *runner) run(ctx context.Context, files []string) error {
 	entries, err := r.load(files)
 	if err != nil {
 		return err
 	}
-	format, err := pickFormat(r.format, map[string]report.Format{
-		"text": report.NewText(os.Stdout, r.style(os.Stdout), scenariosOf(entries), r.trace || len(entries) == 1),
-		"json": report.NewJSON(os.Stdout),
-	})
+	format, err := r.newFormat(entries)
 	if err != nil {
 		return err
 	}
@@ -69,32 +71,77 @@ func (r *runner) run(files []string) error {
 			return fmt.Errorf("--db: %w", err)
 		}
 	}
-	var tally report.Tally
-	for v := range inOrder(entries, r.judge) {
-		tally[v.Status()]++
-		if err := format.Add(v); err != nil {
-			return err
-		}
+	words := []string{"--trace"}
+	if r.options.Until > 0 {
+		words = []string{"--until", r.options.Until.String(), "--trace"}
 	}
-	r.status = tally.Status()
+	tally, err := r.judgeAll(ctx, entries, format, func(e entry, v *report.Verdict) {
+		v.Replay, v.Save = r.command("run", e, words...), r.saveCommand(e)
+	})
+	if err != nil {
+		return err
+	}
 	return format.Close(tally)
 }
 
-// verdict checks one scenario.
-func verdict(sc *scenarios.Scenario, options sim.Options) (*sim.Result, error) {
-	if sc.Explore != nil {
-		return nil, scenarios.Mistakes{{Pos: sc.Pos, Cause: "`explore` is not supported yet; without it, the timed run is checked"}}
+func (r *runner) newFormat(entries []entry) (report.Format, error) {
+	return pickFormat(r.format, map[string]report.Format{
+		"text": report.NewText(os.Stdout, r.style(os.Stdout), scenariosOf(entries), r.trace || len(entries) == 1),
+		"json": report.NewJSON(os.Stdout),
+	})
+}
+
+// judgeAll writes a verdict for each entry, in order, once the command has put its own touches to it.
+func (r *runner) judgeAll(ctx context.Context, entries []entry, format report.Format, touch func(entry, *report.Verdict)) (tally report.Tally, err error) {
+	// Only a search has something to show for being stopped.
+	if slices.ContainsFunc(entries, func(e entry) bool { return e.Explore != nil }) {
+		var release func()
+		ctx, release = r.interruptible(ctx)
+		defer release()
 	}
-	return sim.Run(sc, options)
+	next, skipped := 0, 0
+	for v := range inOrder(entries, func(e entry) *report.Verdict { return r.judge(ctx, e) }) {
+		e := entries[next]
+		if next++; v == nil {
+			skipped++
+			continue
+		}
+		touch(e, v)
+		tally[v.Status()]++
+		if r.progress.aside(func() { err = format.Add(v) }); err != nil {
+			return tally, err
+		}
+	}
+	if tally[report.Incomplete] += skipped; skipped > 0 {
+		r.progress.say("Interrupted before " + report.Count(skipped, "more scenario") + " began.")
+	}
+	r.status = tally.Status()
+	return tally, nil
+}
+
+// verdict checks one scenario: its timed run, and its search if it has one.
+func (r *runner) verdict(ctx context.Context, sc *scenarios.Scenario) (result *sim.Result, err error) {
+	if sc.Explore == nil {
+		return sim.Run(sc, r.options)
+	}
+	err = r.limited(ctx, sc.Name, func(ctx context.Context, options search.Options) (err error) {
+		result, err = search.Check(ctx, sc, r.options, options)
+		return err
+	})
+	return result, err
 }
 
 // judge gets a verdict with nothing recorded, and plays the run again for a story or the databases only if they are wanted.
-func (r *runner) judge(e entry) *report.Verdict {
-	v := &report.Verdict{Scenario: e.Scenario, Err: e.err, Replay: r.replay(e)}
-	if v.Err == nil {
-		v.Result, v.Err = verdict(e.Scenario, r.options)
+// After Ctrl-C it gives nil.
+func (r *runner) judge(ctx context.Context, e entry) *report.Verdict {
+	if ctx.Err() != nil {
+		return nil
 	}
-	if v.Err == nil && (r.trace || v.Status() == report.Failed) {
+	v := &report.Verdict{Scenario: e.Scenario, Err: e.err}
+	if v.Err == nil {
+		v.Result, v.Err = r.verdict(ctx, e.Scenario)
+	}
+	if v.Err == nil && (r.trace || report.TimedRunFails(v.Result)) {
 		v.Err = r.narrate(v)
 	}
 	if v.Err == nil && r.db != "" {

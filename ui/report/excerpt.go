@@ -14,8 +14,9 @@ const excerptLines, excerptSagas = 12, 3
 
 // Excerpt tells the part of a trace that explains a failed result: what its unexpected findings rest on, and the events
 // of the same sagas around that. It is empty if the trace ends before any of those sagas begins.
-func Excerpt(t *trace.Trace, r *sim.Result) []Line {
-	findings := r.Unexpected()
+func Excerpt(t *trace.Trace, r *sim.Result) []Line { return excerpt(t, r, r.Unexpected()) }
+
+func excerpt(t *trace.Trace, r *sim.Result, findings []*trace.Finding) []Line {
 	marked, cast := marks(findings), involved(t, r, findings)
 	var story []int
 	for i := range t.Events {
@@ -30,6 +31,10 @@ func Excerpt(t *trace.Trace, r *sim.Result) []Line {
 	var lines []Line
 	next := 0
 	for _, at := range highlights(t, story, marked) {
+		// To say that one event was left out takes as long as to tell it.
+		if at == next+1 {
+			lines, next = append(lines, tell(t, story[next], false)), at
+		}
 		line := tell(t, story[at], marked[story[at]])
 		line.Omitted, next = at-next, at+1
 		lines = append(lines, line)
@@ -60,7 +65,8 @@ func involved(t *trace.Trace, r *sim.Result, findings []*trace.Finding) []int32 
 			add(run)
 		}
 	}
-	if len(cast) == 0 {
+	// An invariant's rows need not name the sagas that broke it, so in a counterexample all take part.
+	if len(cast) == 0 || len(r.Plan.Scenario.Moves) > 0 {
 		for run := range min(excerptSagas, t.Plan.Runs) {
 			add(int32(run))
 		}
@@ -68,7 +74,7 @@ func involved(t *trace.Trace, r *sim.Result, findings []*trace.Finding) []int32 
 	return cast
 }
 
-// highlights gives the places in a story that are most worth telling, in order: the marked events, then turning points,
+// highlights gives the places in a story that are most worth telling, in order: the marked events and faults, then turning points,
 // then the rest, and repeats last. Among equals, the nearest to a mark wins.
 func highlights(t *trace.Trace, story []int, marked map[int]bool) []int {
 	type happening struct {
@@ -93,7 +99,7 @@ func highlights(t *trace.Trace, story []int, marked map[int]bool) []int {
 			c.distance = min(c.distance, max(at-anchor, anchor-at))
 		}
 		switch {
-		case marked[i]:
+		case marked[i], e.Fault != "" && !seen[h]:
 		case seen[h] && e.Kind != trace.Committed:
 			c.rank = 3
 		case turningPoint(e):
@@ -104,7 +110,7 @@ func highlights(t *trace.Trace, story []int, marked map[int]bool) []int {
 		seen[h], candidates[at] = true, c
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(a.rank-b.rank, a.distance-b.distance) })
-	// A line that says "1 event left out" saves nothing, so a story that nearly fits is told whole.
+	// A story that nearly fits is told whole.
 	if len(candidates) > excerptLines+3 {
 		candidates = candidates[:excerptLines]
 	}

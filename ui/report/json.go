@@ -10,6 +10,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/trace"
 )
 
 const jsonOpening = "{\"scenarios\":[\n"
@@ -20,7 +21,7 @@ type JSON struct {
 	before string
 }
 
-// NewJSON makes the format. It must be given at least one verdict.
+// NewJSON makes the format.
 func NewJSON(w io.Writer) *JSON { return &JSON{out: w, before: jsonOpening} }
 
 type jsonPlace struct {
@@ -45,6 +46,7 @@ type jsonScenario struct {
 	EndMS      int64                        `json:"end_ms"`
 	Outcomes   map[string]scenarios.Outcome `json:"outcomes"`
 	Findings   []jsonFinding                `json:"findings"`
+	Search     *jsonSearch                  `json:"search,omitempty"`
 	Failures   []jsonFailure                `json:"failures"`
 	Errors     []jsonMistake                `json:"errors"`
 	PassedOver []string                     `json:"passed_over,omitempty"`
@@ -63,6 +65,7 @@ type jsonFinding struct {
 	Detail   string   `json:"detail"`
 	Advice   string   `json:"advice"`
 	Expected bool     `json:"expected"`
+	*jsonExample
 }
 
 type jsonFailure struct {
@@ -102,15 +105,24 @@ func scenarioJSON(v *Verdict) jsonScenario {
 	if v.Result != nil {
 		s.fill(v.Result)
 	}
-	for _, l := range v.Story {
-		s.Story = append(s.Story, jsonLine{l.At.Milliseconds(), l.Saga, l.Node, l.Text, l.Fault, l.Marked})
-	}
+	s.Story = storyJSON(v.Story)
 	return s
+}
+
+func storyJSON(story []Line) (lines []jsonLine) {
+	for _, l := range story {
+		lines = append(lines, jsonLine{l.At.Milliseconds(), l.Saga, l.Node, l.Text, l.Fault, l.Marked})
+	}
+	return lines
+}
+
+func findingJSON(f *trace.Finding, expected bool) jsonFinding {
+	return jsonFinding{f.Kind, f.Step, append([]string{}, f.Sagas...), f.Cases, f.Detail, f.Advice, expected, nil}
 }
 
 // Close ends the document with the totals.
 func (j *JSON) Close(t Tally) error {
-	_, err := fmt.Fprintf(j.out, "\n],\"passed\":%d,\"failed\":%d,\"incomplete\":%d}\n", t[Passed], t.failed(), t[Incomplete])
+	_, err := fmt.Fprintf(j.out, strings.TrimPrefix(j.before, ",\n")+"\n],\"passed\":%d,\"failed\":%d,\"incomplete\":%d}\n", t[Passed], t.failed(), t[Incomplete])
 	return err
 }
 
@@ -127,7 +139,12 @@ func (s *jsonScenario) fill(r *sim.Result) {
 	}
 	unexpected := r.Unexpected()
 	for _, f := range r.Findings {
-		s.Findings = append(s.Findings, jsonFinding{f.Kind, f.Step, append([]string{}, f.Sagas...), f.Cases, f.Detail, f.Advice, !slices.Contains(unexpected, f)})
+		found := findingJSON(f, !slices.Contains(unexpected, f))
+		found.jsonExample = exampleJSON(r, f)
+		s.Findings = append(s.Findings, found)
+	}
+	if r.Search != nil {
+		s.Search = new(searchJSON(r.Search))
 	}
 	for _, f := range r.Failures() {
 		s.Failures = append(s.Failures, jsonFailure{placeOf(f.Pos), f.What, f.Expected, f.Actual})

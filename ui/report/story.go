@@ -18,6 +18,8 @@ type Line struct {
 	Fault scenarios.FaultKind
 	// Marked says that a finding rests on the event, and Finding that the event is one.
 	Marked, Finding, Plumbing bool
+	// Untimed hides a time that says nothing new.
+	Untimed bool
 	// Omitted is how many events of the story were left out just before this one.
 	Omitted int
 }
@@ -83,6 +85,10 @@ func (p *page) story(indent string, lines []Line) {
 		case l.Plumbing && !l.Marked:
 			ink = faint
 		}
-		p.hang(indent+mark+columns(l.At.String(), l.Saga, l.Node), ink, text)
+		when := l.At.String()
+		if l.Untimed {
+			when = ""
+		}
+		p.hang(indent+mark+columns(when, l.Saga, l.Node), ink, text)
 	}
 }

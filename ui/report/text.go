@@ -46,7 +46,7 @@ func nameWidth(all []*scenarios.Scenario) int {
 // Add writes one scenario: a line for a pass, and the reasons for anything else.
 func (t *Text) Add(v *Verdict) error {
 	status := v.Status()
-	long := status != Passed || len(v.Story) > 0 || len(v.Result.PassedOver) > 0 || t.detailed && len(v.Result.Findings) > 0
+	long := status != Passed || v.Explored || len(v.Story) > 0 || len(v.Result.PassedOver) > 0 || t.detailed && (len(v.Result.Findings) > 0 || v.Result.Search != nil)
 	if t.begun && (t.open || long) {
 		t.line("")
 	}
@@ -86,6 +86,9 @@ func (t *Text) headline(v *Verdict, status Status) {
 		return
 	}
 	name, summary := t.paint(bold, v.Scenario.Name), t.paint(plain, outcomes(v.Result))
+	if v.Result.Search != nil {
+		summary = t.paint(plain, extent(v.Result.Search))
+	}
 	if status == Passed {
 		name = t.paint(plain, v.Scenario.Name)
 		var kinds []string
@@ -124,25 +127,37 @@ func (t *Text) explain(v *Verdict, status Status) {
 	if r.Incomplete != "" {
 		t.hang(indent+t.paint(yellow, "no verdict: "), plain, r.Incomplete)
 	}
+	if r.Search != nil {
+		t.coverage(r)
+	}
 	some(t.page, r.PassedOver, "move", func(m scenarios.Move) {
 		t.mistake(indent, "passed over: ", scenarios.Mistake{Pos: m.Pos, Cause: fmt.Sprintf("the move %q was not possible", m.Line)})
 	})
 	some(t.page, r.Failures(), "failure", t.failure)
 	unexpected := r.Unexpected()
-	some(t.page, unexpected, "finding", func(f *trace.Finding) { t.finding(f, red, "unexpected") })
+	some(t.page, unexampled(r, unexpected), "finding", func(f *trace.Finding) { t.finding(f, red, "unexpected") })
 	if t.detailed {
 		expected := slices.DeleteFunc(slices.Clone(r.Findings), func(f *trace.Finding) bool { return slices.Contains(unexpected, f) })
-		some(t.page, expected, "finding", func(f *trace.Finding) { t.finding(f, yellow, "expected") })
+		some(t.page, unexampled(r, expected), "finding", func(f *trace.Finding) { t.finding(f, yellow, "expected") })
 	}
 	if len(v.Story) > 0 || v.CutAfter > 0 {
 		t.line("")
+		if r.Search != nil {
+			t.line(indent + t.paint(bold, "The timed run"))
+		}
 		t.story(indent, v.Story)
 	}
 	if v.CutAfter > 0 {
 		t.hang(indent, faint, fmt.Sprintf("Only the first %d events of this run are kept for its story. Start fewer sagas to see it all.", v.CutAfter))
 	}
-	if status == Failed {
+	told := t.examples(r)
+	if status == Failed || told && v.Save != "" {
 		t.line("")
+	}
+	if told && v.Save != "" {
+		t.line(indent + t.paint(faint, "save as tests: ") + t.paint(cyan, v.Save))
+	}
+	if status == Failed {
 		t.line(indent + t.paint(faint, "replay: ") + t.paint(cyan, v.Replay))
 	}
 }

@@ -36,6 +36,10 @@ type Verdict struct {
 	Saved string
 	// Replay is the shell command that runs it again.
 	Replay string
+	// Explored says that the search is what was asked for, so that even a pass tells what it has reached.
+	Explored bool
+	// Save is the command that saves its counterexamples, unless they are being saved.
+	Save string
 }
 
 // Status is how the scenario came out.

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sagasim/scenarios"
+)
+
+// scope is the flags that say what to search, in place of a scenario's `explore`.
+type scope struct {
+	// faults is nil unless the flag is given.
+	faults *int
+	runs   int
+	kinds  []scenarios.FaultKind
+}
+
+func (s *scope) flags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Func("faults", "try every run with up to `K` faults (default: the scenario's, else 2)", func(text string) error {
+		n, err := wholeNumber(text, 0, scenarios.MaxSearchFaults)
+		s.faults = &n
+		return err
+	})
+	flags.Func("runs", "try `N` random runs instead, for workloads too large for that", func(text string) (err error) {
+		s.runs, err = wholeNumber(text, 1, scenarios.MaxCount)
+		return err
+	})
+	flags.Func("kinds", "inject only these `KINDS` of fault, such as drop,crash", s.addKinds)
+}
+
+func (s *scope) addKinds(list string) error {
+	var known []string
+	for _, kind := range scenarios.FaultKinds {
+		known = append(known, string(kind))
+	}
+	for name := range strings.SplitSeq(list, ",") {
+		switch name = strings.ToLower(strings.TrimSpace(name)); {
+		case name == string(scenarios.Timeout):
+			return errors.New(`a search makes timeouts by delaying replies; write "delay"`)
+		case !slices.Contains(known, name):
+			return fmt.Errorf("unknown fault kind %q%s", name, scenarios.Suggest(name, known))
+		}
+		s.kinds = append(s.kinds, scenarios.FaultKind(name))
+	}
+	return nil
+}
+
+// setSearch gives each entry the search that the flags and its own `explore` come to.
+func (s *scope) setSearch(entries []entry) error {
+	if s.faults != nil && s.runs > 0 {
+		return errors.New("give either --faults, to try every run, or --runs, to try random ones")
+	}
+	for i, e := range entries {
+		sc, explore := *e.Scenario, scenarios.Explore{Faults: scenarios.DefaultSearchFaults}
+		if sc.Explore != nil {
+			explore = *sc.Explore
+		}
+		if s.faults != nil {
+			explore.Faults, explore.Runs = *s.faults, 0
+		}
+		if explore.Runs = cmp.Or(s.runs, explore.Runs); s.kinds != nil {
+			explore.Kinds = s.kinds
+		}
+		for _, kind := range explore.Kinds {
+			if explore.Runs == 0 && (kind == scenarios.Outage || kind == scenarios.Partition) {
+				return fmt.Errorf("only a search of random runs tries the kind %q; give --runs N, or other --kinds", kind)
+			}
+		}
+		sc.Explore, entries[i].Scenario = &explore, &sc
+	}
+	return nil
+}
+
+// words are the flags, as they would be typed again.
+func (s *scope) words() (words []string) {
+	if s.faults != nil {
+		words = append(words, "--faults", strconv.Itoa(*s.faults))
+	}
+	if s.runs > 0 {
+		words = append(words, "--runs", strconv.Itoa(s.runs))
+	}
+	for _, kind := range s.kinds {
+		words = append(words, "--kinds", string(kind))
+	}
+	return words
+}

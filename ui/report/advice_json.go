@@ -1,0 +1,48 @@
+package report
+
+import (
+	"encoding/json"
+	"io"
+)
+
+type jsonAdvice struct {
+	jsonHead
+	Status     string        `json:"status"`
+	Incomplete string        `json:"incomplete,omitempty"`
+	Search     jsonSearch    `json:"search"`
+	Findings   []jsonFinding `json:"findings"`
+	Cures      []jsonCure    `json:"cures"`
+	Incurable  []jsonFinding `json:"incurable"`
+}
+
+type jsonCure struct {
+	Flags  string                     `json:"flags"`
+	Set    map[string]json.RawMessage `json:"set"`
+	Proof  jsonSearch                 `json:"proof"`
+	Before jsonMeasures               `json:"before"`
+	After  jsonMeasures               `json:"after"`
+}
+
+// AdviceJSON writes advice for programs.
+func AdviceJSON(w io.Writer, a *Advice) error {
+	j := jsonAdvice{headOf(a.Broken.Plan.Scenario), a.Status().String(), a.Incomplete, searchJSON(a.Broken.Search), []jsonFinding{}, []jsonCure{}, []jsonFinding{}}
+	for _, f := range a.Broken.Unexpected() {
+		found := findingJSON(f, false)
+		found.jsonExample = exampleJSON(a.Broken, f)
+		j.Findings = append(j.Findings, found)
+	}
+	for i, cure := range a.Cures {
+		cost := func(column int) jsonMeasures { return measuresJSON(a.Costs.Columns[column], a.Costs.Watched) }
+		c := jsonCure{a.Flags[i], map[string]json.RawMessage{}, searchJSON(&cure.Proof), cost(0), cost(i + 1)}
+		for _, s := range cure.Settings {
+			c.Set[s.Key] = typed(s.Key, s.Value)
+		}
+		j.Cures = append(j.Cures, c)
+	}
+	for _, f := range a.incurable() {
+		found := findingJSON(f, false)
+		found.Advice = a.countermeasure(f)
+		j.Incurable = append(j.Incurable, found)
+	}
+	return writeJSON(w, jsonOpening, j, "\n]}\n")
+}

@@ -1,0 +1,49 @@
+package report
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/trace"
+)
+
+type jsonSearch struct {
+	Complete bool                           `json:"complete"`
+	States   int                            `json:"states"`
+	Runs     int                            `json:"runs"`
+	Faults   int                            `json:"faults"`
+	Random   bool                           `json:"random"`
+	Outcomes map[string][]scenarios.Outcome `json:"outcomes"`
+	NeverRan []jsonSQL                      `json:"never_ran"`
+}
+
+type jsonSQL struct {
+	jsonPlace
+	What string `json:"what"`
+}
+
+// jsonExample is what a search adds to a finding.
+type jsonExample struct {
+	Faults int        `json:"faults"`
+	Moves  []string   `json:"moves"`
+	Story  []jsonLine `json:"story,omitempty"`
+}
+
+func searchJSON(s *sim.Search) jsonSearch {
+	j := jsonSearch{s.Complete, s.States, s.Runs, s.Faults, s.Random, s.Reached, []jsonSQL{}}
+	for _, q := range s.NeverRan {
+		j.NeverRan = append(j.NeverRan, jsonSQL{placeOf(q.Pos()), q.What})
+	}
+	return j
+}
+
+func exampleJSON(r *sim.Result, f *trace.Finding) *jsonExample {
+	c, ok := exampleOf(r, f)
+	if !ok {
+		return nil
+	}
+	j := &jsonExample{c.Faults, []string{}, storyJSON(Example{c, []*trace.Finding{c.Finding}}.story())}
+	for _, m := range c.Scenario.Moves {
+		j.Moves = append(j.Moves, m.Line)
+	}
+	return j
+}
