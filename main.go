@@ -4,6 +4,7 @@ package main
 import (
 	_ "embed"
 	"os"
+	"runtime/debug"
 
 	"sagasim/ui/cli"
 )
@@ -11,4 +12,8 @@ import (
 //go:embed scenarios.toml
 var suite []byte
 
-func main() { os.Exit(cli.Main(suite)) }
+func main() {
+	// Runs and searches make much short-lived garbage over little that lasts, so collecting less often is a fifth faster.
+	debug.SetGCPercent(250)
+	os.Exit(cli.Main(suite))
+}

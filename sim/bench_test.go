@@ -14,7 +14,7 @@ func BenchmarkWorkloads(b *testing.B) {
 	for _, name := range []string{"steady", "chaos"} {
 		for _, sagas := range []int{10_000, 100_000} {
 			b.Run(fmt.Sprint(name, "/", sagas), func(b *testing.B) {
-				sc := *simtest.Named(b, "testdata/bench.toml", name)
+				sc := *simtest.Named(b, "../docs/bench/bench.toml", name)
 				sc.Starts, sc.Expect = slices.Clone(sc.Starts), scenarios.Expect{}
 				sc.Starts[0].Count = sagas
 				for b.Loop() {

@@ -107,6 +107,10 @@ func (w *World) up(id plan.NodeID) {
 		w.agenda.push(it)
 	}
 	n.stalled = nil
+	// A log reader catches up before its node takes new work, or a node that keeps crashing would replay ever more.
+	if w.plan.Nodes[id].Publish == scenarios.CDC {
+		w.relay(id)
+	}
 	for other := range plan.NodeID(len(w.nodes)) {
 		if other == id || id == w.plan.Broker {
 			w.wakeRelay(other)

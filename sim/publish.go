@@ -93,6 +93,9 @@ func (w *World) publish(h *handling, messages []*protocol.Message) {
 	dual := mode == scenarios.SendAfter || mode == scenarios.SendFirst
 	// In a search a relay takes no time, so there is nothing to keep unless it is held up.
 	prompt := w.free && h.crash == "" && w.canRelay(id) && len(w.nodes[id].outbox) == 0
+	if h.crash == scenarios.AfterPublish && mode != scenarios.CDC {
+		w.relay(id) // It is these messages that the crash leaves unmarked, and they may not overtake earlier ones.
+	}
 	for _, m := range messages {
 		it := w.envelope(m)
 		if h.again {
@@ -151,13 +154,16 @@ func (w *World) wakeRelay(id plan.NodeID) {
 // sendOutbox sends what has not been sent, and marks nothing: each entry stays, in case it must go again.
 func (w *World) sendOutbox(id plan.NodeID) {
 	n := w.node(id)
-	for i := range n.outbox {
-		if entry := &n.outbox[i]; !entry.is(relayed) && w.canRelay(id) {
-			it := w.envelope(entry.msg)
-			it.at, it.flags, it.spins = entry.at, entry.flags, entry.spins
-			entry.at, entry.flags = 0, entry.flags|relayed|resent
-			w.transmit(it)
-		}
+	unsent := len(n.outbox)
+	for unsent > 0 && !n.outbox[unsent-1].is(relayed) {
+		unsent--
+	}
+	for i := unsent; i < len(n.outbox) && w.canRelay(id); i++ {
+		entry := &n.outbox[i]
+		it := w.envelope(entry.msg)
+		it.at, it.flags, it.spins = entry.at, entry.flags, entry.spins
+		entry.at, entry.flags = 0, entry.flags|relayed|resent
+		w.transmit(it)
 	}
 }
 

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -119,7 +120,7 @@ func (w *World) Run() (*Result, error) {
 		return nil, w.err
 	}
 	if r.Stopped {
-		r.Incomplete = fmt.Sprintf("stopped at %s, before its end", w.now)
+		r.Incomplete = cmp.Or(r.Incomplete, fmt.Sprintf("stopped at %s, before its end", w.now))
 		return r, nil
 	}
 	for i := range w.plan.Invariants {

@@ -1,13 +1,15 @@
 package sim
 
 import (
+	"fmt"
+
 	"sagasim/scenarios"
 	"sagasim/sim/trace"
 )
 
 // Step makes the next move of the scenario's script, or else the earliest. It says whether the run goes on.
 func (w *World) Step() bool {
-	if w.over || w.err != nil {
+	if w.over || w.err != nil || w.spent() {
 		return false
 	}
 	if len(w.script) > 0 && w.playScript() {
@@ -34,6 +36,28 @@ func (w *World) Step() bool {
 		return false
 	}
 	w.process(w.agenda.take(0))
+	return true
+}
+
+// A run may make MaxItems messages and timers, and ItemsPerSaga more for each saga that it has begun.
+// Only a storm needs more, in which each repeat sets off several others.
+const (
+	MaxItems     = 2_000_000
+	ItemsPerSaga = 5_000
+)
+
+// spent says that the run must stop short, and notes why.
+func (w *World) spent() bool {
+	const lookEvery = 1 << 10
+	limit := MaxItems + ItemsPerSaga*uint64(w.plan.Runs-w.unlaunched)
+	switch w.ticks++; {
+	case w.seq > limit:
+		w.findings.Incomplete = fmt.Sprintf("a run was stopped at %s, past the limit of %d messages and timers: its repeats or retries do not die down", w.now, limit)
+	case w.ticks%lookEvery == 0 && w.options.Interrupt != nil && w.options.Interrupt() != nil:
+		w.findings.Incomplete = fmt.Sprintf("a run was stopped at %s: %v", w.now, w.options.Interrupt())
+	default:
+		return false
+	}
 	return true
 }
 

@@ -22,6 +22,9 @@ type waiter struct {
 	// blockers hold the locks that it needs. Without any, it waits for its `wait`.
 	blockers []int32
 	since    check.Moment
+	question store.Hash
+	// touched says that its own saga has committed here since it was last tried.
+	touched bool
 }
 
 // wait puts a request aside, neither marked nor acknowledged.
@@ -42,6 +45,7 @@ func (w *World) putAside(it *item, work *plan.Work, vars *plan.Vars, blockers []
 	if wait := work.Action.Wait; wait != nil {
 		entry.args = w.bind(s, work, wait, vars)
 	}
+	entry.question = w.questionOf(&entry, s, vars)
 	if s.waiting++; s.waiting == 1 {
 		s.waitingSince = w.now
 	}
@@ -74,42 +78,65 @@ func (w *World) wake(id plan.NodeID, committer *saga) {
 	if monolith := w.plan.Coordinator; w.design.Protocol == scenarios.Monolith && id != monolith {
 		defer w.wake(monolith, nil)
 	}
-	if n := w.nodes[id]; len(n.waiting) == 0 || n.waking || n.down > 0 {
+	if len(w.nodes[id].waiting) == 0 || w.nodes[id].down > 0 {
 		return
 	}
 	n := w.node(id)
+	own := committer != nil && committer.waiting > 0
+	for i := 0; own && i < len(n.waiting); i++ {
+		n.waiting[i].touched = n.waiting[i].touched || n.waiting[i].run == committer.Run
+	}
+	// A commit that changes no data and no lock can answer only the requests of its own saga.
+	all := committer == nil || w.changed || w.plan.Clock
 	var last *waiter
-	for i := range n.waiting {
+	for i := 0; i < len(n.waiting) && !n.waking && (all || own); i++ {
 		entry := &n.waiting[i]
 		before := entry.blockers
-		if w.canResume(entry, last) {
+		switch {
+		case !entry.touched && !all:
+			continue
+		case !entry.touched && last != nil && last.question != (store.Hash{}) && last.question == entry.question:
+			entry.blockers = last.blockers
+		case w.canResume(entry):
 			it := w.stopWaiting(n, i)
 			it.at, it.flags, n.waking = w.now, it.flags&^timed|local|resumed|spared, true
 			w.agenda.push(it)
 			return
 		}
-		if last = entry; !slices.Equal(before, entry.blockers) || committer != nil && committer.waiting > 0 {
+		if last, entry.touched = entry, false; !slices.Equal(before, entry.blockers) || own && all {
 			w.findCircle(entry)
 		}
 	}
 }
 
-// canResume says whether a waiting request would now get an answer. The last one that was asked could not.
-func (w *World) canResume(entry, last *waiter) bool {
+// questionOf is the same for two waiting requests that must get the same answer, as in a queue on one lock. It is zero in case of doubt.
+func (w *World) questionOf(entry *waiter, s *saga, vars *plan.Vars) store.Hash {
+	a := entry.work.Action
+	h := store.HashOf(entry.args.Values).Mix(uint64(a.Saga.Index)<<32 | uint64(entry.work.Index))
+	switch {
+	case w.plan.Clock || entry.msg.Work == nil || a.Wait != nil && a.Wait.Tx.Random():
+		return store.Hash{}
+	case w.design.Protocol != scenarios.TwoPhase:
+		return h
+	case entry.work.SQL == nil || entry.work.SQL.Tx.Random() || a.Confirm.SQL != nil || w.nodes[a.Node.ID].branch(s.Run) != nil:
+		return store.Hash{}
+	}
+	return h.Then(store.HashOf(w.bind(s, entry.work, entry.work.SQL, vars).Values))
+}
+
+// canResume says whether a waiting request would now get an answer.
+func (w *World) canResume(entry *waiter) bool {
 	s, m := w.runs[entry.run].live, entry.msg
 	if m.Work == nil {
 		return w.tryMonolith(s, nil).waiting == nil
 	}
 	r := w.newRequest(handling{it: &entry.item, saga: s, node: w.plan.Nodes[m.To]})
-	if r.marked() != nil || r.barred() {
+	switch {
+	case r.marked() != nil || r.barred():
 		return true
-	}
-	// A queue on one lock asks one question many times over.
-	if w.design.Protocol != scenarios.TwoPhase {
-		same := last != nil && last.work == entry.work && last.args == entry.args
-		return !same && !w.waits(s, r.work, w.states[m.To], r.vars)
-	}
-	if slices.ContainsFunc(entry.blockers, func(run int32) bool { return w.nodes[m.To].branch(run) != nil }) && len(entry.blockers) == 1 {
+	case w.design.Protocol != scenarios.TwoPhase:
+		return !w.waits(s, r.work, w.states[m.To], r.vars)
+	case len(entry.blockers) == 1 && w.nodes[m.To].branch(entry.blockers[0]) != nil:
 		return false
 	}
 	_, blockers, ready := w.tryLocked(&r)
@@ -127,7 +154,7 @@ func (w *World) holdsUp(entry *waiter) []int32 {
 	waiting := func(run int32) bool { return w.runs[run].live != nil && w.runs[run].live.waiting > 0 }
 	a := entry.work.Action
 	switch {
-	case !w.awaited(entry.msg):
+	case len(entry.blockers) > 0 && !slices.ContainsFunc(entry.blockers, waiting), !w.awaited(entry.msg):
 		return nil
 	case len(entry.blockers) > 0 && a.Step():
 		return slices.DeleteFunc(slices.Clone(entry.blockers), func(run int32) bool { return !waiting(run) })

@@ -50,6 +50,8 @@ type Options struct {
 	Watch bool
 	// Until stops the run after that moment, unless it is zero.
 	Until scenarios.Duration
+	// Interrupt is asked now and then, unless it is nil. An error stops the run, which is then incomplete.
+	Interrupt func() error
 }
 
 // New makes a world at the start of its scenario. Close it when done.

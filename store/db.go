@@ -128,7 +128,11 @@ func (db *DB) settle(s *State) *Error {
 	return nil
 }
 
-const rollbacksPerTransaction = 64
+const (
+	rollbacksPerTransaction = 64
+	// deepest is the last savepoint. Each write visits all that are open, so past it one savepoint moves along with the path.
+	deepest = 48
+)
 
 // seek brings the connection to s: back to where their ways part, and forward from there.
 func (db *DB) seek(s *State) *Error {
@@ -145,7 +149,7 @@ func (db *DB) seek(s *State) *Error {
 	var ahead []*State
 	keep := 0
 	for ; s.Hash != db.root.Hash; s = s.parent {
-		if i := s.depth - db.root.depth; i > 0 && i <= len(db.path) && db.path[i-1].Hash == s.Hash {
+		if i := s.depth - db.root.depth; i > 0 && (i < min(deepest, len(db.path)) || i == len(db.path)) && db.path[i-1].Hash == s.Hash {
 			keep = i
 			break
 		}
@@ -171,7 +175,12 @@ func (db *DB) savepoint() *Error {
 	if db.spare {
 		return nil
 	}
-	i := len(db.path)
+	i := min(len(db.path), deepest)
+	if len(db.path) > deepest {
+		if err := db.conn.exec(fmt.Sprint("RELEASE s", deepest), ""); err != nil {
+			return err
+		}
+	}
 	if i == len(db.savepoints) {
 		var pair [2]stmt
 		for j, verb := range [...]string{"SAVEPOINT", "ROLLBACK TO"} {
@@ -194,7 +203,7 @@ func (db *DB) rollback(i int) *Error {
 		return nil
 	}
 	db.path, db.spare, db.rollbacks = db.path[:i], true, db.rollbacks+1
-	return db.conn.run(db.savepoints[i][1], "", trusted)
+	return db.conn.run(db.savepoints[min(i, deepest)][1], "", trusted)
 }
 
 func (db *DB) sequences() (Hash, *Error) {

@@ -101,20 +101,46 @@ func (m *Mirror) Run(q *Query, now int64, limit int, source func(*Table) Source)
 	if err := m.create(q); err != nil {
 		return nil, err
 	}
-	budget := int64(MaxWork)
+	var size int64
 	for _, t := range q.Tables {
 		if err := m.sync(t, source(t), now); err != nil {
 			return nil, err
 		}
-		budget += m.copies[t].rows * WorkPerRow
+		size += m.copies[t].rows
 	}
-	m.conn.setBudget(budget)
-	m.conn.setClock(now, 0)
-	rows, err := m.conn.query(q.sql[leadingBlank(q.sql):], "", queryRights, limit)
+	run := func(budget int64) ([][]Value, *Error) {
+		m.conn.setBudget(budget)
+		m.conn.setClock(now, 0)
+		return m.conn.query(q.sql[leadingBlank(q.sql):], "", queryRights, limit)
+	}
+	// A query that does much more than pass over its rows is likely to scan a table for each row of another. Indexes cure that.
+	rows, err := run(quickWork + size*quickWorkPerRow)
+	if err != nil && err.Limit {
+		if err = m.index(q); err == nil {
+			rows, err = run(MaxWork + size*WorkPerRow)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
 	return rows, nil
+}
+
+const quickWork, quickWorkPerRow = 1_000_000, 100
+
+// index indexes each column that a query compares for equality.
+func (m *Mirror) index(q *Query) *Error {
+	var sql strings.Builder
+	ts := lex(q.sql)
+	for i, token := range ts {
+		compared := ts.at(i+1).is("=", "==", "IS") || ts.at(i-1).is("=", "==", "IS") || ts.at(i-1).is(".") && ts.at(i-3).is("=", "==", "IS")
+		for _, t := range q.Tables {
+			if name := token.name(); compared && t.column(name) >= 0 {
+				fmt.Fprintf(&sql, "CREATE INDEX IF NOT EXISTS %s ON %s (%s);", quote(fmt.Sprint(t, " by ", name)), quote(t.String()), quote(name))
+			}
+		}
+	}
+	return m.conn.script(sql.String(), trusted)
 }
 
 func (m *Mirror) sync(t *Table, from Source, now int64) (err *Error) {

@@ -93,13 +93,19 @@ func (c *Checker) hear(b *backlog, q *question) {
 		}
 		return otherwise != nil, state != root
 	}
+	if !c.spend(len(b.undone) / cheapVisits) {
+		return
+	}
 	candidates := c.candidates(q, b.undone)
 	// On a hot row most undos are the same undo.
 	var cleared []likeness
 	for i, w := range candidates {
-		like, alone := c.likeness(q, w), !slices.ContainsFunc(b.undone, func(o *writer) bool { return o != w && o.run == w.run })
+		like, alone := c.likeness(q, w), w.alone()
 		if alone && slices.Contains(cleared, like) {
 			continue
+		}
+		if !c.spend(len(b.undone) / cheapVisits) {
+			return
 		}
 		convicted, undone := guilty(candidates[i : i+1])
 		if convicted {

@@ -35,7 +35,7 @@ func Isolation(kind string) bool {
 // The isolation checks ask "what if?" of the database. These bound how often, for a run and for each of its commits.
 const (
 	MaxQuestions       = 2_000_000
-	QuestionsPerCommit = 300
+	QuestionsPerCommit = 100
 )
 
 // Checker is the memory of the checks. It is plain data, like the world that holds it.

@@ -100,7 +100,10 @@ func (c *Checker) suspect(s suspicion) {
 
 // undo is the state after these writers' undos, the latest first. A saga undoes its later steps before an earlier one.
 func (c *Checker) undo(db *store.DB, state *store.State, now scenarios.Duration, pool, writers []*writer) *store.State {
-	whole := len(writers) == len(pool)
+	whole := len(writers) == len(pool) || !slices.ContainsFunc(writers, func(w *writer) bool { return !w.alone() })
+	if whole {
+		pool = writers
+	}
 	for _, w := range slices.Backward(pool) {
 		if whole || slices.ContainsFunc(writers, func(o *writer) bool { return o.run == w.run && o.action.Index <= w.action.Index }) {
 			state = c.after(db, state, w, w.action.UndoneBy, now)

@@ -80,7 +80,7 @@ func (f *Findings) Violated(inv *plan.Invariant, rows [][]store.Value, at Moment
 		if inv.Always {
 			return fmt.Sprintf("At %s %s does not hold: %s.", at.At, inv.Name, strings.Join(shown, "; ")), []int{at.Event}
 		}
-		return fmt.Sprintf("At the end %s does not hold: %s.", inv.Name, strings.Join(shown, "; ")), []int{at.Event}
+		return fmt.Sprintf("At the end %s does not hold: %s.", inv.Name, strings.Join(shown, "; ")), nil
 	}, runs...)
 }
 

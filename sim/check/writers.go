@@ -64,6 +64,12 @@ func (c *Checker) find(run int32, a *plan.Action) int {
 	return slices.IndexFunc(c.writers[a.Node.ID], func(w *writer) bool { return w.run == run && w.action == a })
 }
 
+// alone says that its saga has no other undo in its service.
+func (w *writer) alone() bool {
+	a := w.action
+	return !slices.ContainsFunc(a.Saga.Actions, func(o *plan.Action) bool { return o != a && o.Node == a.Node && o.UndoneBy != nil })
+}
+
 func (w *writer) bind(work *plan.Work, now scenarios.Duration) store.Args {
 	return work.SQL.Bind(w.vars, w.id, now, func() uint64 { return 0 })
 }

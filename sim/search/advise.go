@@ -47,7 +47,7 @@ func Advise(ctx context.Context, sc *scenarios.Scenario, options Options) (*Advi
 	}
 	a := &Advice{Broken: broken, Incomplete: broken.Incomplete, Incurable: broken.Unexpected()}
 	defaults := safeguards(sc)
-	if len(a.Incurable) == 0 || len(defaults) == 0 || ctx.Err() != nil {
+	if len(a.Incurable) == 0 || len(defaults) == 0 {
 		return a, nil
 	}
 	if len(defaults) > MaxAdviceKeys {
@@ -61,6 +61,10 @@ func Advise(ctx context.Context, sc *scenarios.Scenario, options Options) (*Advi
 	if err != nil {
 		return nil, err
 	}
+	if best.Incomplete != "" {
+		a.Incurable, a.Incomplete = best.Unexpected(), best.Incomplete
+		return a, nil
+	}
 	// A cure is proved by its own search, however far the search of the broken design got.
 	a.Incurable, a.Incomplete = best.Unexpected(), best.Incomplete
 	matters := func(key trace.Key) bool {
@@ -72,8 +76,12 @@ func Advise(ctx context.Context, sc *scenarios.Scenario, options Options) (*Advi
 		return a, nil
 	}
 	options.enough = matters
-	for size := 1; size <= len(defaults) && len(a.Cures) == 0 && ctx.Err() == nil; size++ {
+	for size := 1; size <= len(defaults) && len(a.Cures) == 0; size++ {
 		for _, settings := range combinations(defaults, size) {
+			if err := context.Cause(ctx); err != nil {
+				a.Incomplete = "the search stopped early: " + err.Error()
+				return a, nil
+			}
 			if err := a.try(ctx, &bare, settings, options); err != nil {
 				return nil, err
 			}

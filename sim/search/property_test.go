@@ -111,3 +111,14 @@ func TestAReductionIsOffWhereItIsUnsound(t *testing.T) {
 		p.Close()
 	}
 }
+
+func TestRandomFaultsNeverBreakASoundDesign(t *testing.T) {
+	for _, protocol := range []string{"orchestration", "choreography", "2pc"} {
+		for _, size := range []string{"start = [{ count = 2 }]\nexplore = { runs = 1500 }", "start = [{ count = 9, every = \"200ms\" }]\nexplore = { runs = 100 }"} {
+			r := check(t, parse(t, fmt.Sprintf("design = { protocol = %q }\n%s", protocol, size)), Options{})
+			if !r.Passed() || len(r.Search.Reached["checkout"]) < 3 {
+				t.Errorf("%s: %s %v, reached %v", protocol, r.Incomplete, r.Failures(), r.Search.Reached)
+			}
+		}
+	}
+}

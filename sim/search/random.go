@@ -73,7 +73,7 @@ func (r *sampled) quick(e *sim.Engine, p *plan.Plan) {
 
 func (r *sampled) full(s *survey) {
 	var result *sim.Result
-	if result, r.err = s.play(r.scenario, sim.Options{}); r.err != nil {
+	if result, r.err = s.play(r.scenario, sim.Options{Interrupt: s.interrupt}); r.err != nil {
 		return
 	}
 	for _, f := range result.Findings {
@@ -162,7 +162,9 @@ func (d *dealer) span() scenarios.Duration {
 }
 
 func (d *dealer) faults(kind scenarios.FaultKind) []scenarios.Fault {
-	anywhere := scenarios.Fault{At: scenarios.Role{Name: scenarios.AnyRole}, Times: scenarios.Endless, Random: true, Chance: pick(d, 0.02, 0.05, 0.1, 0.2)}
+	// Every fault ends, or it could keep even a sound design from ever finishing.
+	times := 3 * (d.plan.Runs + 1)
+	anywhere := scenarios.Fault{At: scenarios.Role{Name: scenarios.AnyRole}, Times: times, Random: true, Chance: pick(d, 0.02, 0.05, 0.1, 0.2)}
 	start := anywhere
 	start.At.Name = scenarios.StartRole
 	switch kind {

@@ -51,12 +51,15 @@ func Check(ctx context.Context, sc *scenarios.Scenario, run sim.Options, options
 		return nil, err
 	}
 	defer p.Close()
+	run.Interrupt = interrupt(ctx)
 	r, err := sim.Play(p, run)
 	if err != nil {
 		return nil, err
 	}
 	return r, Explore(ctx, r, options)
 }
+
+func interrupt(ctx context.Context) func() error { return func() error { return context.Cause(ctx) } }
 
 // Explore adds a search to the result of a timed run whose plan is still open, if its scenario asks for one.
 func Explore(ctx context.Context, r *sim.Result, options Options) error {
@@ -99,6 +102,8 @@ type survey struct {
 	// stopped says that it has found enough.
 	stopped bool
 	ran     map[*plan.SQL]bool
+	// interrupt says why the search must stop, if it must.
+	interrupt func() error
 }
 
 // lead is a finding, and the way to make a counterexample of the run that had it.
@@ -110,7 +115,7 @@ type lead struct {
 func cover(ctx context.Context, p *plan.Plan, options Options) (*survey, error) {
 	options.MaxStates, options.Workers = cmp.Or(options.MaxStates, DefaultMaxStates), cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
 	options.reductions = cmp.Or(options.reductions, &sim.AllReductions)
-	s := &survey{plan: p, options: options, ran: map[*plan.SQL]bool{}}
+	s := &survey{plan: p, options: options, ran: map[*plan.SQL]bool{}, interrupt: interrupt(ctx)}
 	s.Reached = map[string][]scenarios.Outcome{}
 	if p.Scenario.Explore.Runs > 0 {
 		return s, s.sample(ctx)

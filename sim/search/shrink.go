@@ -43,7 +43,7 @@ func (s *survey) shrink(run *scenarios.Scenario, key trace.Key) (sim.Counterexam
 func (sh *shrinker) accepts(change func(*scenarios.Scenario)) bool {
 	sc := *sh.best
 	change(&sc)
-	if sh.budget -= sc.Sagas(); sh.budget < 0 || sc.Sagas() == 0 || sh.shows(&sc, sh.key, sim.Options{}) == nil {
+	if sh.budget -= sc.Sagas(); sh.budget < 0 || sh.interrupt() != nil || sc.Sagas() == 0 || sh.shows(&sc, sh.key, sim.Options{}) == nil {
 		return false
 	}
 	sh.best = &sc

@@ -122,7 +122,9 @@ func (r *runner) judgeAll(ctx context.Context, entries []entry, format report.Fo
 // verdict checks one scenario: its timed run, and its search if it has one.
 func (r *runner) verdict(ctx context.Context, sc *scenarios.Scenario) (result *sim.Result, err error) {
 	if sc.Explore == nil {
-		return sim.Run(sc, r.options)
+		options := r.options
+		options.Interrupt = func() error { return context.Cause(ctx) }
+		return sim.Run(sc, options)
 	}
 	err = r.limited(ctx, sc.Name, func(ctx context.Context, options search.Options) (err error) {
 		result, err = search.Check(ctx, sc, r.options, options)

@@ -41,7 +41,7 @@ func bindings() []binding {
 	// Keys that come in pairs list the backward one first.
 	sign := func(key int) int { return key%2*2 - 1 }
 	const far, page = math.MaxInt32, 10
-	return []binding{
+	core := []binding{
 		{inList, []string{"enter", " "}, "enter", "play", "Play the scenario", (*model).openChosen},
 		{inRun, []string{" "}, "space", "play", "Play or pause", (*model).togglePlay},
 		{inRun, []string{"left", "right", "h", "l"}, "← →", "step", "One event back, forward (h l)",
@@ -65,6 +65,7 @@ func bindings() []binding {
 		{anywhere, []string{"?"}, "?", "help", "This help", do(func(m *model, _ int) { m.open(&help{}) })},
 		{anywhere, []string{"q"}, "q", "quit", "Quit", func(*model, int) tea.Cmd { return tea.Quit }},
 	}
+	return slices.Concat(core[:len(core)-2], analysisBindings(), lessonBindings(), core[len(core)-2:])
 }
 
 func (m *model) place() place {

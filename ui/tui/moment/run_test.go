@@ -30,6 +30,9 @@ func TestTheLastMomentHasTheEnginesRows(t *testing.T) {
 		// The engine itself judges the rows, as expectations.
 		check := *sc
 		check.Expect.SQL = nil
+		if sc.Explore != nil { // Its findings are those of a search.
+			check.Expect.Findings, check.Expect.Allow = nil, slices.Concat(sc.Expect.Findings, sc.Expect.Allow)
+		}
 		for _, table := range r.Tables {
 			if table.Kind == Service && !table.Wiped {
 				check.Expect.SQL = append(check.Expect.SQL, expectRows(r, table))

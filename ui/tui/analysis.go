@@ -1,0 +1,3 @@
+package tui
+
+func analysisBindings() []binding { return nil }

@@ -1,0 +1,3 @@
+package tui
+
+func lessonBindings() []binding { return nil }
