@@ -154,7 +154,7 @@ func (w *World) Line(m Move) string {
 	if nth := slices.Index(w.matches(target, verb), m.Item); nth > 0 {
 		line += fmt.Sprintf(" #%d", nth+1)
 	}
-	if verb = cmp.Or(verb, m.Choice.String()); verb != "" {
+	if verb = cmp.Or(verb, m.String()); verb != "" {
 		line += ": " + verb
 	}
 	return line

@@ -203,40 +203,6 @@ func (w *World) passOn(r *request, taken bool, commit func()) {
 	})
 }
 
-// join is the messages that have come for a work that needs several. It never changes.
-type join struct {
-	arrived, skipped uint64
-	vars             *plan.Vars
-}
-
-// joining records a message that is one of several, and says whether others are still missing.
-func (w *World) joining(r *request) bool {
-	n := len(r.work.Action.Joins)
-	if n == 0 || r.work.Phase != scenarios.Do {
-		return false
-	}
-	j := &join{arrived: 1 << r.msg.Slot, skipped: r.skipped, vars: r.vars}
-	if old := r.state().join; old != nil {
-		j.arrived |= old.arrived
-	}
-	if j.arrived == 1<<n-1 {
-		r.state().join = j
-		return false
-	}
-	w.passOn(r, true, func() {
-		r.state().join = j
-		e := r.event(trace.Joined)
-		if !w.quiet {
-			e.Note = j.missing(r.work.Action)
-		}
-		w.emit(e)
-		if r.node.Dedup == scenarios.MessageID {
-			w.mark(r, mark{answered: true})
-		}
-	})
-	return true
-}
-
 // skip passes over a step whose `when` is not true, or its undo, where no coordinator has done so.
 func (w *World) skip(r *request) bool {
 	a := r.work.Action

@@ -62,33 +62,6 @@ func (s *Schema) analyse(tx *Tx, st *Statement, fixed []string) *Error {
 	return nil
 }
 
-// findOrigin makes a query of the rows that an INSERT is given. Its variables are the first of the statement's.
-func (s *Schema) findOrigin(st *Statement, ts tokens) *Error {
-	into := ts.outermost("INTO")
-	from, end := -1, len(st.sql)
-	for i := into; i < len(ts) && end == len(st.sql); i++ {
-		switch t := ts[i]; {
-		case t.depth != ts[into].depth:
-		case from < 0 && t.is("WITH", "SELECT", "VALUES") && !ts[i-1].is("DEFAULT"):
-			from = t.offset
-		case t.is("RETURNING", ";"), t.is("ON") && ts.at(i+1).is("CONFLICT"):
-			end = t.offset
-		}
-	}
-	if from < 0 {
-		return nil
-	}
-	sql := st.sql[:ts[ts.outermost("INSERT", "REPLACE")].offset] + "SELECT * FROM (" + st.sql[from:end] + "\n)"
-	prepared, _, err := s.origin.prepare(sql, transactionRights, false)
-	if err != nil {
-		return err
-	}
-	defer prepared.close()
-	st.origin = &Statement{sql: sql, id: s.statements, Params: prepared.parameters()}
-	s.statements++
-	return nil
-}
-
 // readAccess digests the authorizer's log.
 func (s *Schema) readAccess(ts tokens, replaces bool, fixed []string) []Access {
 	access := make([]Access, len(s.Tables))
@@ -174,15 +147,6 @@ func (s *Schema) unasked(view *Table, column string, log [][]Value) bool {
 	})
 }
 
-// insideColumnList says whether token i stands in the parentheses of INTO table (...).
-func insideColumnList(ts tokens, i int) bool {
-	open := i
-	for open > 0 && ts[open].depth >= ts[i].depth {
-		open--
-	}
-	return ts.at(open - 2).is("INTO")
-}
-
 // addJoins adds the columns of USING and NATURAL joins, which the authorizer leaves out.
 func (s *Schema) addJoins(access []Access, ts tokens) {
 	if !ts.has("USING", "NATURAL") {
@@ -210,114 +174,4 @@ func (s *Schema) addJoins(access []Access, ts tokens) {
 			}
 		}
 	}
-}
-
-// stamped finds the columns of t that are set to nothing but a fixed variable or the time.
-func stamped(ts tokens, t *Table, fixed []string) Columns {
-	var columns Columns
-	for i := range ts {
-		column := t.column(ts[i].name())
-		if column < 0 || !ts.at(i-1).is("SET", ",") || !ts.at(i+1).is("=") {
-			continue
-		}
-		value := ts.term(i + 2)
-		if len(value) == 3 && value[0].is("excluded") {
-			value = insertedValue(ts, t, t.column(value[2].name()))
-		}
-		if isStamp(value, fixed) {
-			columns.Add(column)
-		}
-	}
-	return columns
-}
-
-// term is the expression that begins at i, in a list of them.
-func (ts tokens) term(i int) tokens {
-	depth, end := ts.at(i).depth, i
-	for t := ts.at(end); end < len(ts) && t.depth >= depth; t = ts.at(end) {
-		if t.depth == depth && t.is(",", ";", "WHERE", "FROM", "RETURNING", "ON") {
-			break
-		}
-		end++
-	}
-	return ts[min(i, len(ts)):min(end, len(ts))]
-}
-
-// insertedValue is the expression that INSERT ... VALUES gives a column.
-func insertedValue(ts tokens, t *Table, column int) tokens {
-	values, place := ts.outermost("VALUES"), column
-	if list := columnList(ts); list != nil && column >= 0 {
-		place = IndexOfName(list, t.Columns[column])
-	}
-	if values < 0 || place < 0 {
-		return nil
-	}
-	i := values + 2
-	for range place {
-		i += len(ts.term(i)) + 1
-	}
-	return ts.term(i)
-}
-
-func isStamp(value tokens, fixed []string) bool {
-	if len(value) == 1 && value[0].kind == parameter {
-		return IndexOfName(fixed, value[0].text[1:]) >= 0
-	}
-	return traitsOf(value).clock && !slices.ContainsFunc(value, func(t token) bool { return t.kind == parameter })
-}
-
-// columnList is the columns that INSERT INTO table (...) names, or nil.
-func columnList(ts tokens) []string {
-	open := ts.outermost("INTO") + 2
-	if ts.at(open).is("AS", ".") {
-		open += 2
-	}
-	if !ts.at(open).is("(") {
-		return nil
-	}
-	var names []string
-	for _, t := range ts.inside(open) {
-		if !t.is(",") {
-			names = append(names, t.name())
-		}
-	}
-	return names
-}
-
-func namesColumn(ts tokens, t *Table, column int) bool {
-	if value := insertedValue(ts, t, column); len(value) == 1 && value[0].is("NULL") || ts.has("DEFAULT") {
-		return false
-	}
-	if list := columnList(ts); list != nil {
-		return IndexOfName(list, t.Columns[column]) >= 0
-	}
-	return !ts.at(ts.outermost("SELECT", "VALUES") + 1).is("NULL")
-}
-
-// insertInto is the first statement that inserts into t, from its INTO on. A trigger may have several statements.
-func (ts tokens) insertInto(t *Table) tokens {
-	for i := range ts {
-		if ts[i].is("INTO") && ts.at(i+1).name() == strings.ToLower(t.Name) {
-			if end := ts[i:].outermost(";"); end >= 0 {
-				return ts[i : i+end]
-			}
-			return ts[i:]
-		}
-	}
-	return ts
-}
-
-// copiesFrom says whether t is named after a FROM, as against read by a foreign key, a trigger or an upsert.
-func copiesFrom(ts tokens, t *Table) bool {
-	from := slices.IndexFunc(ts, func(t token) bool { return t.is("FROM") })
-	for i := from + 1; from >= 0 && i < len(ts); i++ {
-		if ts[i].name() == strings.ToLower(t.Name) && !ts[i-1].is("INTO") {
-			return true
-		}
-	}
-	return false
-}
-
-func (s *Schema) copiesFromView(ts tokens) bool {
-	return slices.ContainsFunc(s.Tables, func(t *Table) bool { return t.View && copiesFrom(ts, t) })
 }

@@ -67,7 +67,7 @@ func TestTheSearchFindsWhatRandomRunsFind(t *testing.T) {
 			for _, c := range random.Search.Counterexamples {
 				// A fault that still has a chance may have struck any number of times.
 				counted := !slices.ContainsFunc(c.Scenario.Faults, func(f scenarios.Fault) bool { return f.Chance < 1 })
-				if found, ok := fewest(exhaustive)[c.Finding.Key.String()]; counted && c.Faults <= budget && (!ok || found > c.Faults) {
+				if found, ok := fewest(exhaustive)[c.Finding.String()]; counted && c.Faults <= budget && (!ok || found > c.Faults) {
 					t.Errorf("%s takes only %v, but the search has %v\n%s", c.Finding.Key, c.Scenario.Faults, fewest(exhaustive), text)
 				}
 			}

@@ -38,7 +38,7 @@ func parse(t *testing.T, keys string) *scenarios.Scenario {
 func fewest(r *sim.Result) map[string]int {
 	found := map[string]int{}
 	for _, c := range r.Search.Counterexamples {
-		found[c.Finding.Key.String()] = c.Faults
+		found[c.Finding.String()] = c.Faults
 	}
 	return found
 }
@@ -162,7 +162,7 @@ func TestARandomFailureShrinksToOneSagaAndOneFault(t *testing.T) {
 setup = { stock = "UPDATE items SET stocked = 1000, available = 1000" }
 start = [{ count = 30, every = "100ms", input = { amount = 1 } }]
 explore = { runs = 12, kinds = ["duplicate", "drop"] }`), Options{})
-	i := slices.IndexFunc(r.Search.Counterexamples, func(c sim.Counterexample) bool { return c.Finding.Key.String() == "duplicate-effect@charge" })
+	i := slices.IndexFunc(r.Search.Counterexamples, func(c sim.Counterexample) bool { return c.Finding.String() == "duplicate-effect@charge" })
 	if i < 0 {
 		t.Fatalf("found only %v", fewest(r))
 	}
@@ -194,7 +194,7 @@ func TestAdvice(t *testing.T) {
 		}
 		var incurable []string
 		for _, f := range a.Incurable {
-			incurable = append(incurable, f.Key.String())
+			incurable = append(incurable, f.String())
 		}
 		if fmt.Sprint(cures) != tc.cures || fmt.Sprint(incurable) != tc.incurable || a.Incomplete != "" {
 			t.Errorf("%s: cures %v, incurable %v, %s", tc.keys, cures, incurable, a.Incomplete)
