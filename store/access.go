@@ -24,6 +24,12 @@ func (a *Access) Writes() bool { return a.Inserts || a.Deletes || a.Set.Any() }
 // analyse fills in what a statement does, from the authorizer's log of its compilation and from its text.
 func (s *Schema) analyse(tx *Tx, st *Statement, fixed []string) *Error {
 	ts := lex(st.sql)
+	for i, t := range ts {
+		// Otherwise it would tell of whatever the connection happened to run last.
+		if t.is("changes") && ts.at(i+1).is("(") && ts.at(i+2).is(")") && !tx.Writes {
+			return &Error{Message: "changes() means nothing before the transaction's first write", Offset: t.offset}
+		}
+	}
 	verb := ts.at(ts.outermost("SELECT", "VALUES", "INSERT", "REPLACE", "UPDATE", "DELETE"))
 	switch {
 	case verb.is("INSERT", "REPLACE"):

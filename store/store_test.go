@@ -125,13 +125,14 @@ func TestOnlyAConstraintRefuses(t *testing.T) {
 		"INSERT INTO c VALUES (9)":                                       true,
 		"INSERT INTO c VALUES (9); INSERT INTO p VALUES (9)":             false,
 		"INSERT INTO c VALUES (1); INSERT OR ROLLBACK INTO p VALUES (2)": true,
+		"DELETE FROM c; SELECT changes()":                                false,
 		"INSERT OR FAIL INTO p VALUES (7), (1)":                          true,
 	} {
 		if res := must(try(db, before, sql)); res.Refused() != refused || dump(db, before) != rows {
 			t.Errorf("%s: refusal %q, and then\n%s", sql, res.Refusal, dump(db, before))
 		}
 	}
-	for _, sql := range []string{"INSERT INTO p VALUES ('x')", "SELECT json('{')", `SELECT "misspelt" FROM p`} {
+	for _, sql := range []string{"INSERT INTO p VALUES ('x')", "SELECT json('{')", `SELECT "misspelt" FROM p`, "SELECT changes()"} {
 		if _, err := try(db, before, sql); err == nil {
 			t.Errorf("%s is no mistake", sql)
 		}
