@@ -200,3 +200,9 @@ func (e Example) needs(searched *scenarios.Scenario) string {
 	}
 	return needs
 }
+
+// Extent says how much a search has covered.
+func Extent(s *sim.Search) string { return extent(s) }
+
+// Needs says what it takes to bring an example about.
+func (e Example) Needs(searched *scenarios.Scenario) string { return e.needs(searched) }

@@ -35,6 +35,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return m, m.wheel(msg)
 	case recorded:
 		return m, m.land(msg)
+	case news:
+		return m, msg(m)
 	case tick:
 		return m, m.advance(msg)
 	default:

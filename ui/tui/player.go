@@ -20,6 +20,8 @@ type player struct {
 	mistakeTop int
 	// job is the recording that is under way, if one is.
 	job *job
+	// proved is the search that found the scenario clean, if one has.
+	proved *scenarios.Explore
 
 	playing bool
 	// ticks numbers the timers, so that only the latest moves the cursor.

@@ -35,7 +35,7 @@ func colour(c lipgloss.Color) lipgloss.Style { return lipgloss.NewStyle().Foregr
 
 // Each glyph's stand-in is one column wide, as the glyph is.
 var ascii = strings.NewReplacer(strings.Fields(`
-	─ - │ | ╭ + ╮ + ╰ + ╯ + ├ + ┤ + ┬ + ┴ + ═ = ┄ . ┊ : ━ = ▶ > ◀ < › > ▸ > → > ← < ↑ ^ ↓ v … ~ · . ✓ + ✗ x ↶ < ↻ @
+	─ - │ | ╭ + ╮ + ╰ + ╯ + ├ + ┤ + ┬ + ┴ + ┼ + ═ = ┄ . ┊ : ━ = ▶ > ◀ < › > ▸ > → > ← < ↑ ^ ↓ v … ~ · . ✓ + ✗ x ↶ < ↻ @
 	◷ T ◆ # ◇ o ⊘ / ‖ " ↯ X ▲ ^ ⚑ P ● * ■ # ○ o ≡ = » > « <`)...)
 
 // Render gives lines as a terminal takes them.

@@ -1,0 +1,125 @@
+package tui
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"sagasim/scenarios"
+	"sagasim/sim/compare"
+	"sagasim/sim/search"
+	"sagasim/ui/report"
+	"sagasim/ui/tui/ink"
+)
+
+// adviceScreen finds the fewest safeguards that make a search clean, and applies them.
+type adviceScreen struct {
+	scenario *scenarios.Scenario
+	scope    scenarios.Explore
+	job      *background
+	advice   *report.Advice
+	err      error
+	reader
+}
+
+func (m *model) openAdvice(scope scenarios.Explore) (cmd tea.Cmd) {
+	s := &adviceScreen{scenario: m.player.scenario, scope: scope}
+	m.open(s)
+	s.job, cmd = inBackground(func(ctx context.Context, options search.Options) (*report.Advice, error) {
+		return costedAdvice(ctx, within(s.scenario, scope), options)
+	}, func(_ *model, advice *report.Advice, err error) tea.Cmd {
+		s.advice, s.err = advice, err
+		return nil
+	})
+	return cmd
+}
+
+func costedAdvice(ctx context.Context, sc *scenarios.Scenario, options search.Options) (*report.Advice, error) {
+	found, err := search.Advise(ctx, sc, options)
+	if err != nil {
+		return nil, err
+	}
+	advice, designs := &report.Advice{Advice: found, Explore: "press e"}, []compare.Design{nil}
+	for _, cure := range found.Cures {
+		var words []string
+		for _, s := range cure.Settings {
+			words = append(words, s.String())
+		}
+		designs, advice.Flags = append(designs, cure.Settings), append(advice.Flags, commas(words))
+	}
+	if len(found.Cures) > 0 {
+		// A cure that was proved before Esc is kept, and needs its cost.
+		advice.Costs, err = compare.Run(context.WithoutCancel(ctx), sc, designs...)
+	}
+	return advice, err
+}
+
+func (s *adviceScreen) update(m *model, msg tea.Msg) tea.Cmd {
+	switch key, _ := msg.(tea.KeyMsg); key.String() {
+	case "enter":
+		if s.err == nil && s.advice != nil && len(s.advice.Cures) > 0 {
+			return s.apply(m)
+		}
+	case "e":
+		s.job.drop()
+		m.close()
+		return m.openSearch(s.scope)
+	case "esc":
+		m.leave(s.job)
+	case "q":
+		return tea.Quit
+	default:
+		s.press(key.String())
+	}
+	return nil
+}
+
+// apply replays the same faults under the chosen cure, from where that makes a difference.
+func (s *adviceScreen) apply(m *model) tea.Cmd {
+	cured := *s.advice.Cures[s.chosen].Scenario
+	cured.Explore = s.scenario.Explore
+	m.close()
+	cmd := m.show(&cured)
+	if len(s.advice.Incurable) == 0 {
+		m.player.proved = &s.scope
+	}
+	return cmd
+}
+
+func (s *adviceScreen) draw(m *model, _ []ink.Line) []ink.Line {
+	width := readable(m)
+	page := func(state ink.Line, body []ink.Line, passages [][2]int, hints ...string) []ink.Line {
+		return wholeScreen(m, s.scenario, state, s.frame(m, "Advice: what would cure it", body, passages), hints...)
+	}
+	switch {
+	case s.job.running():
+		intro := ink.Plain.Wrap("One search as it is, and one more for each set of safeguards to put back.", width)
+		return page(ink.Warn.Text("searching…"), slices.Concat(intro, []ink.Line{nil}, searching(s.job, s.scenario, s.scope, width)), nil, "esc: stop")
+	case s.err != nil:
+		return page(ink.Alarm.Text("✗ cannot advise"), explain(s.err, width), nil, "esc: back")
+	case s.advice.Broken.Search == nil:
+		return page(ink.Warn.Text("‖ incomplete"), ink.Warn.Wrap("INCOMPLETE: "+s.advice.Incomplete+".", width), nil, "esc: back")
+	}
+	body, texts := reported(m, width, func(w io.Writer, style report.Style) error { return report.AdviceText(w, style, s.advice) })
+	var passages [][2]int
+	for i, flags := range s.advice.Flags {
+		at := slices.IndexFunc(texts, func(text string) bool { return strings.TrimSpace(text) == report.Safe(flags) })
+		length := slices.Index(append(texts[at:len(texts):len(texts)], ""), "")
+		if passages = append(passages, [2]int{at - 1, at + length}); i == s.chosen {
+			body[at] = ink.Join(ink.Space(2), pointer(true), ink.Chosen.Text(" "+flags+" "))
+		}
+	}
+	state, hints := ink.Good.Text("✓ clean"), []string{"↑ ↓: move", "e: the stories", "esc: back"}
+	if len(passages) > 0 {
+		state, hints = ink.Good.Text(report.Count(len(passages), "cure")), slices.Insert(hints, 0, "enter: apply it and replay")
+	}
+	if s.advice.Incomplete != "" {
+		state = ink.Warn.Text("‖ incomplete")
+	} else if n := len(s.advice.Incurable); n > 0 {
+		state = ink.Alarm.Text("! " + report.Count(n, "incurable finding"))
+	}
+	return page(state, body, passages, hints...)
+}

@@ -1,0 +1,170 @@
+package tui
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+)
+
+// bench is a screen whose background work waits until a test lets it go on.
+type bench struct {
+	screen
+	queue []tea.Cmd
+}
+
+func analyse(t *testing.T, path, name string) *bench { return &bench{screen: start(t, path, name)} }
+
+var benchKeys = map[string]tea.KeyType{"enter": tea.KeyEnter, "esc": tea.KeyEsc, "space": tea.KeySpace, "pgdown": tea.KeyPgDown}
+
+// hit types words, and starts none of the work that they ask for.
+func (b *bench) hit(words string) *bench {
+	for word := range strings.FieldsSeq(words) {
+		key := tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(word)}
+		if kind, ok := benchKeys[word]; ok {
+			key = tea.KeyMsg{Type: kind}
+		}
+		_, cmd := b.Update(key)
+		b.queue = append(b.queue, cmd)
+		if chaos, ok := b.top().(*chaosScreen); ok {
+			chaos.pace = 0
+		}
+		b.View()
+	}
+	return b
+}
+
+// until does the work that is waiting, up to a condition. The timer of a run that plays never fires.
+func (b *bench) until(enough func() bool) *bench {
+	for len(b.queue) > 0 && !enough() {
+		cmd := b.queue[0]
+		if b.queue = b.queue[1:]; cmd == nil {
+			continue
+		}
+		switch msg := cmd().(type) {
+		case tea.BatchMsg:
+			b.queue = append(b.queue, msg...)
+		case recorded:
+			b.Update(msg)
+		default:
+			_, next := b.Update(msg)
+			b.queue = append(b.queue, next)
+		}
+	}
+	b.View()
+	return b
+}
+
+func (b *bench) do(words string) *bench { return b.hit(words).until(func() bool { return false }) }
+
+func (b *bench) batches(n int) *bench {
+	chaos := b.top().(*chaosScreen)
+	goal := chaos.batches + n
+	return b.until(func() bool { return chaos.batches == goal })
+}
+
+func (b *bench) sees(texts ...string) *bench {
+	b.Helper()
+	b.shows(texts...)
+	return b
+}
+
+func TestSearchFindsAndPlays(t *testing.T) {
+	b := analyse(t, suite, "retry-charges-twice").hit("e").sees("searching", "up to 2 faults", "own faults stay")
+	b.do("-").sees("It breaks", "up to 1 fault,", "›! duplicate-effect@charge  with no fault beyond", "no Proved")
+	b.do("j j").sees("›! duplicate-effect@reserve  with 1 fault")
+	if b.player.proved != nil {
+		t.Error("a search with findings was taken for a proof")
+	}
+	b.do("enter").sees("playing", " 0/").do("G").sees("duplicate-effect-at-reserve", "no Search for")
+}
+
+func TestACleanSearchSaysWhatItProved(t *testing.T) {
+	b := analyse(t, suite, "happy-path").do("e - -").sees("Proved: no finding in every run with no fault", "never ran", "no aborted")
+	b.do("+ enter").sees("Proved", "up to 1 fault", "■ aborted", "■ completed", "w save it")
+	if proved := b.player.proved; proved == nil || proved.Faults != 1 {
+		t.Errorf("proved %v", proved)
+	}
+	b.do("esc").sees("1 Messages")
+}
+
+func TestAStoppedSearchNeverLooksClean(t *testing.T) {
+	for _, key := range []string{"e", "a"} {
+		b := analyse(t, suite, "happy-path").hit(key+" esc").sees("stopping").do("enter")
+		if b.sees("INCOMPLETE", "stopped early", "no ✓", "no clean", "no save it").player.proved != nil {
+			t.Error("a stopped search was taken for a proof")
+		}
+		b.do("esc "+key+" esc esc").sees("1 Messages", "no INCOMPLETE")
+	}
+	analyse(t, suite, "retry-charges-twice").do("e esc").sees("INCOMPLETE", "›! duplicate-effect@charge")
+}
+
+func TestManySagasGetRandomRuns(t *testing.T) {
+	b := analyse(t, odd, "crowd").hit("e").sees("30 sagas are too many", "333 runs").hit("+").sees("666 runs")
+	b.do("- - - - - - - -").sees("2 random runs", "no Proved")
+}
+
+func TestAdvice(t *testing.T) {
+	b := analyse(t, suite, "retry-charges-twice").do("e - a").sees("1 cure", "› dedup=inbox", "proof: no finding", "up to 1 fault", "cost:")
+	if b.do("enter").sees("seen before", "no dedup=none").player.proved == nil {
+		t.Error("the cure's proof was lost")
+	}
+	b.do("G").sees("with no findings").do("e - a").sees("clean already", "no apply it")
+	analyse(t, suite, "last-book-refused-for-nothing").do("a enter").
+		sees("No design can help", "countermeasure: Try a semantic lock", "no apply it").do("e").sees("›! dirty-read@reserve")
+}
+
+func TestCompare(t *testing.T) {
+	b := analyse(t, suite, "retry-charges-twice").do("c").sees("›orchestration", "monolith", "p50 to complete", "↓ more", "no Legend")
+	b.do("G").sees("took effect twice", "no ↓ more").do("g l l").sees("›2pc", "enter play 2pc")
+	b.do("enter").sees("2pc, dedup=none", "playing").do("c").sees("›2pc").do("esc c esc").sees("1 Messages")
+}
+
+func TestChaos(t *testing.T) {
+	b := analyse(t, suite, "retry-charges-twice").hit("x + +").batches(10)
+	b.sees("batch 10", "20% of messages", "Sagas  80", "completed", "█", "duplicate-effect@", "Latency p99")
+	if again := analyse(t, suite, "retry-charges-twice").hit("x + +").batches(10); again.View() != b.View() {
+		t.Error("one seed gave two streams")
+	}
+	b.do("space").sees("paused", "batch 10").hit("space l").batches(1).sees("batch 11", "every 200ms")
+	second := b.top().(*chaosScreen).sightings[1]
+	b.do("j enter").sees(second.batch.Name, "playing")
+	for _, f := range b.player.run.Result.Findings {
+		if f.Detail == second.detail {
+			return
+		}
+	}
+	t.Errorf("the batch does not show %q again", second.detail)
+}
+
+func TestChaosFindsNothingInASoundDesignAndStaysSmall(t *testing.T) {
+	b := analyse(t, suite, "happy-path").hit("x").batches(20).sees("None so far", "no stuck")
+	if b.hit("- - - - -").batches(keptBatches).sees("0% of messages"); len(b.top().(*chaosScreen).p99) != keptBatches {
+		t.Error("the series grow without end")
+	}
+	b.do("esc").sees("1 Messages")
+}
+
+func TestAnalysisScreensFit(t *testing.T) {
+	random, keys := rand.New(rand.NewPCG(3, 4)), strings.Fields("j j k pgdown g G h l")
+	for _, b := range []*bench{
+		analyse(t, suite, "retry-charges-twice").do("e -"), analyse(t, suite, "happy-path").do("e -"), analyse(t, suite, "happy-path").hit("e"),
+		analyse(t, suite, "retry-charges-twice").do("e - a"), analyse(t, odd, "eight").do("c"), analyse(t, odd, "eight").do("e - -"),
+		analyse(t, odd, "eight").hit("x").batches(3), analyse(t, suite, "retry-charges-twice").hit("x").batches(20), analyse(t, suite, "happy-path").hit("x"),
+	} {
+		for i := range 150 {
+			b.options.ASCII = i%2 == 0
+			scale := []int{1, 4, 16}[random.IntN(3)]
+			b.Update(tea.WindowSizeMsg{Width: random.IntN(12 * scale), Height: random.IntN(4 * scale)})
+			lines := strings.Split(b.hit(keys[random.IntN(len(keys))]).View(), "\n")
+			for _, line := range lines {
+				if ansi.StringWidth(line) > b.width || len(lines) > max(1, b.height) || strings.Contains(line, "\x1b[2J") ||
+					b.options.ASCII && strings.ContainsFunc(line, func(r rune) bool { return r > '~' && r < '\u3000' }) {
+					t.Fatalf("does not fit %dx%d:\n%s", b.width, b.height, b.View())
+				}
+			}
+		}
+	}
+}

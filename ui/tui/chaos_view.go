@@ -1,0 +1,136 @@
+package tui
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"sagasim/scenarios"
+	"sagasim/ui/report"
+	"sagasim/ui/tui/ink"
+	"sagasim/ui/tui/moment"
+)
+
+func (s *chaosScreen) draw(m *model, _ []ink.Line) []ink.Line {
+	width, height := m.width-frameWidth, m.height-barsHeight
+	state, toggle := ink.Good.Text("▶ playing"), "space: pause"
+	if s.job == nil {
+		state, toggle = ink.Warn.Text("‖ paused"), "space: play"
+	}
+	state = ink.Join(ink.Dim.Text(fmt.Sprintf("batch %d  ", s.batches)), state)
+	if s.err != nil {
+		return wholeScreen(m, s.scenario, state, box(ink.Alarm.Text(" The next batch cannot run "), explain(s.err, width), m.width, height), "esc: back")
+	}
+	head := s.head(width, m.height >= fullHeight)
+	// Two rows of charts and the findings share what four rules and the bottom edge leave.
+	room := height - len(head) - 5
+	tall := max(1, room/3)
+	list := max(1, room-2*tall)
+	left := (width - dividerWidth) / 2
+	right, split := width-dividerWidth-left, left+dividerWidth
+	pair := func(joint string, a, b chart) []ink.Line {
+		return append([]ink.Line{ink.Join(rule("├", "─", a.title(), split), rule(joint, "┤", b.title(), m.width-split))},
+			walls(a.bars(left, tall, m.options.ASCII), b.bars(right, tall, m.options.ASCII))...)
+	}
+	frame := slices.Concat(
+		[]ink.Line{rule("╭", "╮", ink.Title.Text(" Chaos "), m.width)}, walls(ink.Block(head, width, len(head))),
+		pair("┬", chart{"Completed a second", s.throughput, ink.Good, "%.1f"}, chart{"Findings a batch", s.findings, ink.Bad, "%.0f"}),
+		pair("┼", chart{"Latency p50", s.p50, ink.Accent, "%.2fs"}, chart{"Latency p99", s.p99, ink.Undo, "%.2fs"}),
+		[]ink.Line{ink.Join(rule("├", "─", ink.Strong.Text(" The latest of each finding "), split), rule("┴", "┤", nil, m.width-split))},
+		walls(ink.Block(s.latest(width, list), width, list)), []ink.Line{rule("╰", "╯", nil, m.width)})
+	return wholeScreen(m, s.scenario, state, frame, toggle, "- +: faults", "← →: arrivals", "↑ ↓: choose", "enter: play it", "esc: back")
+}
+
+// head is what the screen does, its dials, and the counts by outcome.
+func (s *chaosScreen) head(width int, roomy bool) (lines []ink.Line) {
+	if roomy {
+		lines = ink.Dim.Wrap(fmt.Sprintf("Each bar is a batch of %d sagas on fresh data, with the next seed. At random, "+
+			"messages are lost, late or doubled, steps fail, and nodes crash.", batchSagas), width)
+	}
+	dial := func(name string, at, of int, style ink.Style, value string) ink.Line {
+		return ink.Join(ink.Strong.Text(name+" "), style.Repeat("━", at), style.Text("●"), ink.Dim.Repeat("─", of-1-at), ink.Plain.Text(" "+value))
+	}
+	faults := dial("Faults", s.faults, len(faultRates), ink.Warn, fmt.Sprintf("%d%% of messages", faultRates[s.faults]))
+	arrivals := dial("Arrivals", s.arrivals, len(arrivalGaps), ink.Accent, "a saga every "+arrivalGaps[s.arrivals].String())
+	counts := ink.Join(ink.Strong.Text("Sagas  "), ink.Plain.Text(humanize.Comma(int64(s.batches*batchSagas))))
+	for _, outcome := range []scenarios.Outcome{scenarios.Completed, scenarios.Aborted, scenarios.Parked, scenarios.Stuck, scenarios.NotStarted, scenarios.Running} {
+		if n := s.outcomes[outcome]; n > 0 {
+			counts = ink.Join(counts, ink.Space(2), tag(moment.OutcomeLook(outcome), humanize.Comma(int64(n))+" "+string(outcome)))
+		}
+	}
+	lines = append(lines, ink.Join(faults.Fit((width+dividerWidth)/2), arrivals), counts)
+	if s.incomplete > 0 {
+		lines = append(lines, ink.Warn.Text(fmt.Sprintf("‖ INCOMPLETE: the checks stopped short in %d of the batches.", s.incomplete)))
+	}
+	return lines
+}
+
+// latest gives each finding a line, and the chosen one room for its whole sentence.
+func (s *chaosScreen) latest(width, height int) (lines []ink.Line) {
+	if len(s.sightings) == 0 {
+		return []ink.Line{ink.Plain.Text("None so far. More faults or quicker arrivals may bring one.")}
+	}
+	top := 0
+	for i, seen := range s.sightings {
+		words := ink.Join(ink.Alarm.Text(seen.String()+" "), ink.Warn.Text("("+report.Count(seen.cases, "case")+") "), ink.Plain.Text(seen.detail))
+		told := []ink.Line{words}
+		if i == s.chosen {
+			// Its height is fixed, so that the lines below it keep still as its sentence changes.
+			rows := clamp(height/2, 1, 2)
+			told = ink.Block(ink.Head(ink.Wrap(width-signWidth, words), width-signWidth, rows), width-signWidth, rows)
+			top = window(i+len(told)/2, len(s.sightings)+len(told)-1, height)
+		}
+		lines = append(lines, indent(ink.Join(pointer(i == s.chosen), ink.Alarm.Text("! ")), told)...)
+	}
+	return lines[top:]
+}
+
+// chart is a series drawn as bars from zero, the newest on the right.
+type chart struct {
+	name   string
+	values []float64
+	style  ink.Style
+	format string
+}
+
+func (c chart) title() ink.Line {
+	title := ink.Strong.Text(" " + c.name + " ")
+	if len(c.values) > 0 {
+		title = ink.Join(title, c.style.Text(fmt.Sprintf(c.format+" ", c.values[len(c.values)-1])))
+	}
+	return title
+}
+
+func (c chart) bars(width, height int, ascii bool) []ink.Line {
+	const axis, eighths = 7, 8
+	glyphs := []rune(" ▁▂▃▄▅▆▇█")
+	if ascii {
+		glyphs = []rune(" __..::##")
+	}
+	shown := c.values[len(c.values)-clamp(width-axis, 0, len(c.values)):]
+	most := slices.Max(append([]float64{0}, shown...))
+	lines := make([]ink.Line, height)
+	for y := range lines {
+		var label string
+		var row strings.Builder
+		if y == height-1 {
+			label = "0"
+		}
+		if y == 0 && most > 0 {
+			label = fmt.Sprintf(c.format, most)
+		}
+		for _, value := range shown {
+			level := 0
+			if value > 0 {
+				level = int(math.Ceil(value / most * float64(height*eighths)))
+			}
+			row.WriteRune(glyphs[clamp(level-(height-1-y)*eighths, 0, eighths)])
+		}
+		scale := ink.Dim.Text(fmt.Sprintf("%*s┤", axis-1, label))
+		lines[y] = ink.Join(scale, ink.Space(width-scale.Width()-len(shown)), c.style.Text(row.String()))
+	}
+	return ink.Block(lines, width, height)
+}

@@ -1,0 +1,89 @@
+package tui
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"sagasim/scenarios"
+	"sagasim/sim/compare"
+	"sagasim/sim/search"
+	"sagasim/ui/report"
+	"sagasim/ui/tui/ink"
+)
+
+// compareScreen shows a scenario under every protocol.
+type compareScreen struct {
+	scenario   *scenarios.Scenario
+	job        *background
+	comparison *compare.Comparison
+	err        error
+	column     int
+	reader
+}
+
+func (m *model) openComparison(int) (cmd tea.Cmd) {
+	s := &compareScreen{scenario: m.player.scenario}
+	m.open(s)
+	s.job, cmd = inBackground(func(ctx context.Context, _ search.Options) (*compare.Comparison, error) {
+		designs, err := compare.Vary(s.scenario)
+		if err != nil {
+			return nil, err
+		}
+		return compare.Run(ctx, s.scenario, designs...)
+	}, func(_ *model, c *compare.Comparison, err error) tea.Cmd {
+		if s.comparison, s.err = c, err; err == nil {
+			s.column = slices.IndexFunc(c.Columns, func(c *compare.Column) bool { return c.Scenario.Design.Protocol == s.scenario.Design.Protocol })
+		}
+		return nil
+	})
+	return cmd
+}
+
+func (s *compareScreen) update(m *model, msg tea.Msg) tea.Cmd {
+	key, _ := msg.(tea.KeyMsg)
+	switch by := map[string]int{"left": -1, "h": -1, "shift+tab": -1, "right": 1, "l": 1, "tab": 1}[key.String()]; {
+	case key.Type == tea.KeyEsc:
+		s.job.drop()
+		m.close()
+	case key.String() == "q":
+		return tea.Quit
+	case s.comparison == nil:
+	case key.Type == tea.KeyEnter:
+		// What the scenario expects is true of its own design.
+		return m.playFromStart(unexpecting(s.comparison.Columns[s.column].Scenario))
+	case by != 0:
+		s.column = clamp(s.column+by, 0, len(s.comparison.Columns)-1)
+	default:
+		s.press(key.String())
+	}
+	return nil
+}
+
+func (s *compareScreen) draw(m *model, _ []ink.Line) []ink.Line {
+	width := m.width - frameWidth
+	page := func(state ink.Line, body []ink.Line, hints ...string) []ink.Line {
+		return wholeScreen(m, s.scenario, state, s.frame(m, "The same sagas and faults under every protocol", body, nil), hints...)
+	}
+	switch {
+	case s.job.running():
+		return page(ink.Warn.Text("running…"), ink.Plain.Wrap("Playing it once under each protocol.", width), "esc: back")
+	case s.err != nil:
+		return page(ink.Alarm.Text("✗ cannot compare"), explain(s.err, width), "esc: back")
+	}
+	body, texts := reported(m, width, func(w io.Writer, style report.Style) error { return report.CompareText(w, style, s.comparison) })
+	name := string(s.comparison.Columns[s.column].Scenario.Design.Protocol)
+	for i, text := range texts {
+		if x := strings.Index(text, "  "+name); x > 0 && strings.HasPrefix(text, compare.ProtocolKey+" ") {
+			body[i] = body[i].Over(x+1, ink.Join(pointer(true), ink.Chosen.Text(name)))
+		}
+	}
+	var state ink.Line
+	if s.comparison.Incomplete() {
+		state = ink.Warn.Text("‖ incomplete")
+	}
+	return page(state, body, "← →: choose", "↑ ↓: scroll", "esc: back", "enter: play "+name)
+}

@@ -1,0 +1,188 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/search"
+	"sagasim/sim/trace"
+	"sagasim/ui/report"
+	"sagasim/ui/tui/ink"
+)
+
+const (
+	// exhaustedSagas is the most for which every run is tried unasked, and sampledSagas about how many the random runs start in all.
+	exhaustedSagas, sampledSagas = 3, 10_000
+)
+
+// scopeOf is the search that suits a scenario.
+func scopeOf(sc *scenarios.Scenario) scenarios.Explore {
+	switch n := sc.Sagas(); {
+	case sc.Explore != nil:
+		return *sc.Explore
+	case n > exhaustedSagas:
+		return scenarios.Explore{Runs: max(1, sampledSagas/n)}
+	case n > 1:
+		return scenarios.Explore{Faults: 1}
+	}
+	return scenarios.Explore{Faults: scenarios.DefaultSearchFaults}
+}
+
+func within(sc *scenarios.Scenario, scope scenarios.Explore) *scenarios.Scenario {
+	bare := unexpecting(sc)
+	bare.Explore = &scope
+	return bare
+}
+
+// searchScenario searches in the background. The result's Unexpected are all its findings that the scenario does not allow.
+func searchScenario(sc *scenarios.Scenario, scope scenarios.Explore, done func(*model, *sim.Result, error) tea.Cmd) (*background, tea.Cmd) {
+	return inBackground(func(ctx context.Context, options search.Options) (*sim.Result, error) {
+		return search.Check(ctx, within(sc, scope), sim.Options{}, options)
+	}, done)
+}
+
+// searchScreen looks for ways to break a scenario.
+type searchScreen struct {
+	scenario *scenarios.Scenario
+	scope    scenarios.Explore
+	job      *background
+	result   *sim.Result
+	err      error
+	reader
+}
+
+func (m *model) openSearch(scope scenarios.Explore) tea.Cmd {
+	s := &searchScreen{scenario: m.player.scenario}
+	m.open(s)
+	return s.start(scope)
+}
+
+func (s *searchScreen) start(scope scenarios.Explore) (cmd tea.Cmd) {
+	s.job.drop()
+	*s = searchScreen{scenario: s.scenario, scope: scope}
+	s.job, cmd = searchScenario(s.scenario, scope, func(m *model, r *sim.Result, err error) tea.Cmd {
+		s.result, s.err = r, err
+		// The file may have been reloaded meanwhile.
+		if s.clean() && m.player != nil && m.player.scenario == s.scenario {
+			m.player.proved = &scope
+		}
+		return nil
+	})
+	return cmd
+}
+
+func (s *searchScreen) found() []*trace.Finding {
+	if s.err != nil || s.result == nil {
+		return nil
+	}
+	return s.result.Unexpected()
+}
+
+func (s *searchScreen) clean() bool {
+	return s.err == nil && s.result != nil && s.result.Incomplete == "" && len(s.found()) == 0
+}
+
+// example is the simplest run that has a finding, and what it takes.
+func (s *searchScreen) example(f *trace.Finding) (run *scenarios.Scenario, detail, needs string) {
+	if s.result.Search != nil {
+		for _, c := range s.result.Search.Counterexamples {
+			if c.Finding.Key == f.Key {
+				return c.Scenario, c.Finding.Detail, "with " + report.Example{Counterexample: c}.Needs(s.scenario)
+			}
+		}
+	}
+	return s.scenario, f.Detail, "in the run on the screen"
+}
+
+func (s *searchScreen) update(m *model, msg tea.Msg) tea.Cmd {
+	key, _ := msg.(tea.KeyMsg)
+	switch scope := s.scope; key.String() {
+	case "+", "=", "-", "_":
+		switch more := strings.Contains("+=", key.String()); {
+		case more && scope.Runs > 0:
+			scope.Runs = min(2*scope.Runs, scenarios.MaxCount)
+		case scope.Runs > 0:
+			scope.Runs = max(1, scope.Runs/2)
+		case more:
+			scope.Faults = min(scope.Faults+1, scenarios.MaxSearchFaults)
+		default:
+			scope.Faults = max(0, scope.Faults-1)
+		}
+		return s.start(scope)
+	case "enter":
+		if found := s.found(); len(found) > 0 {
+			run, _, _ := s.example(found[s.chosen])
+			return m.playFromStart(run)
+		}
+	case "a", "w":
+		s.job.drop()
+		if m.close(); key.String() == "a" {
+			return m.openAdvice(scope)
+		}
+		return m.press("w")
+	case "esc":
+		m.leave(s.job)
+	case "q":
+		return tea.Quit
+	default:
+		s.press(key.String())
+	}
+	return nil
+}
+
+// leave is Esc on a screen with a search: it stops the search, and the next closes the screen.
+func (m *model) leave(job *background) {
+	if job.running() && !job.stopping {
+		job.stop()
+		return
+	}
+	job.drop()
+	m.close()
+}
+
+// searching tells what a search under way is trying, and how far it has got.
+func searching(job *background, sc *scenarios.Scenario, scope scenarios.Explore, width int) []ink.Line {
+	trying := "Trying every order of messages, with up to " + report.Count(scope.Faults, "fault") + " in every place."
+	if scope.Runs > 0 {
+		trying = "Trying " + report.Count(scope.Runs, "run") + ", each under its own mix of random faults."
+	}
+	return slices.Concat(ink.Strong.Wrap(trying, width), searchTerms(sc, scope, width), []ink.Line{nil}, ink.Warn.Wrap(job.status(sc.Name), width))
+}
+
+// searchTerms is what must be known to read a search's result rightly.
+func searchTerms(sc *scenarios.Scenario, scope scenarios.Explore, width int) []ink.Line {
+	var terms []string
+	if scope.Runs > 0 && sc.Explore == nil {
+		terms = append(terms, fmt.Sprintf("%d sagas are too many to try every run.", sc.Sagas()))
+	}
+	if len(scope.Kinds) > 0 {
+		terms = append(terms, "Only faults of these kinds: "+commas(scope.Kinds)+".")
+	}
+	if len(sc.Faults) > 0 {
+		terms = append(terms, "The scenario's own faults stay in every run.")
+	}
+	if len(sc.Moves) > 0 {
+		terms = append(terms, "The moves on the screen make one run; the search picks its own for the others.")
+	}
+	if len(sc.Expect.Allow) > 0 {
+		terms = append(terms, "Allowed, and so left out: "+commas(sc.Expect.Allow)+".")
+	}
+	if terms == nil {
+		return nil
+	}
+	return ink.Plain.Wrap(strings.Join(terms, " "), width)
+}
+
+func commas[T ~string](words []T) string {
+	texts := make([]string, len(words))
+	for i, word := range words {
+		texts[i] = string(word)
+	}
+	return strings.Join(texts, ", ")
+}

@@ -1,0 +1,85 @@
+package tui
+
+import (
+	"maps"
+	"slices"
+
+	"sagasim/ui/report"
+	"sagasim/ui/tui/ink"
+	"sagasim/ui/tui/moment"
+)
+
+func (s *searchScreen) draw(m *model, _ []ink.Line) []ink.Line {
+	width, dial := readable(m), "- +: fewer, more faults"
+	if s.scope.Runs > 0 {
+		dial = "- +: fewer, more runs"
+	}
+	page := func(state ink.Line, body []ink.Line, passages [][2]int, hints ...string) []ink.Line {
+		return wholeScreen(m, s.scenario, state, s.frame(m, "Search for a way to break it", body, passages), hints...)
+	}
+	switch {
+	case s.job.running():
+		return page(ink.Warn.Text("searching…"), searching(s.job, s.scenario, s.scope, width), nil, "esc: stop", dial)
+	case s.err != nil:
+		return page(ink.Alarm.Text("✗ cannot search"), explain(s.err, width), nil, "esc: back")
+	}
+	state, body := s.verdict(width)
+	body = append(body, searchTerms(s.scenario, s.scope, width)...)
+	found := s.found()
+	if len(found) == 0 {
+		hints := []string{dial, "esc: back"}
+		if s.clean() {
+			hints = slices.Insert(hints, 0, "w: save it as a test")
+		}
+		return page(state, append(body, s.coverage(width)...), nil, hints...)
+	}
+	var passages [][2]int
+	for i, f := range found {
+		_, detail, needs := s.example(f)
+		title := ink.Join(ink.Alarm.Text(f.String()+"  "), ink.Warn.Text(needs))
+		lines := indent(ink.Join(pointer(i == s.chosen), ink.Alarm.Text("! ")), append(ink.Wrap(width-signWidth, title), ink.Plain.Wrap(detail, width-signWidth)...))
+		passages = append(passages, [2]int{len(body) + 1, len(body) + 1 + len(lines)})
+		body = slices.Concat(body, []ink.Line{nil}, lines)
+	}
+	return page(state, append(body, s.coverage(width)...), passages, "enter: play it", "↑ ↓: choose", "a: advise", dial, "esc: back")
+}
+
+func (s *searchScreen) verdict(width int) (state ink.Line, lines []ink.Line) {
+	r, count := s.result, report.Count(len(s.found()), "finding")
+	switch {
+	case r.Incomplete != "":
+		words := ink.Plain.Text("Nothing is proved, as " + r.Incomplete + ". It had " + count + " by then, and there may be more.")
+		return ink.Warn.Text("‖ incomplete"), ink.Wrap(width, ink.Join(ink.Warn.Text("‖ INCOMPLETE. "), words))
+	case !s.clean():
+		return ink.Alarm.Text("! " + count), ink.Wrap(width, ink.Join(ink.Alarm.Text("It breaks: "), ink.Strong.Text(count+" from "+report.Extent(r.Search)+".")))
+	case r.Search.Random:
+		return ink.Good.Text("✓ nothing found"), slices.Concat(ink.Good.Wrap("✓ No finding in "+report.Extent(r.Search)+".", width),
+			[]ink.Line{nil}, ink.Plain.Wrap("That is evidence, and no proof: a run that was not dealt may still break it.", width))
+	}
+	return ink.Good.Text("✓ proved"), slices.Concat(ink.Good.Wrap("✓ Proved: no finding in "+report.Extent(r.Search)+".", width), []ink.Line{nil},
+		ink.Plain.Wrap("In whatever order the messages arrive, and wherever those faults strike, nothing goes wrong. "+
+			"That holds for this model, design and "+report.Count(s.scenario.Sagas(), "saga")+"; more faults or sagas may still break it.", width))
+}
+
+// coverage tells what the search has reached, since a saga that always aborts is clean too.
+func (s *searchScreen) coverage(width int) []ink.Line {
+	covered := s.result.Search
+	if covered == nil {
+		return nil
+	}
+	lines := []ink.Line{nil, ink.Strong.Text("Outcomes reached")}
+	for _, saga := range slices.Sorted(maps.Keys(covered.Reached)) {
+		line := ink.Plain.Text(saga)
+		for _, outcome := range covered.Reached[saga] {
+			line = ink.Join(line, ink.Space(2), tag(moment.OutcomeLook(outcome), string(outcome)))
+		}
+		lines = append(lines, indent(ink.Space(2), ink.Wrap(width-2, line))...)
+	}
+	if covered.Complete && len(covered.NeverRan) > 0 {
+		lines = append(lines, nil, ink.Strong.Text("SQL that never ran, and so is untested"))
+		for _, q := range covered.NeverRan {
+			lines = append(lines, indent(ink.Space(2), ink.Plain.Wrap(q.Pos().String()+": "+q.What, width-2))...)
+		}
+	}
+	return lines
+}
