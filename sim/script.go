@@ -37,7 +37,7 @@ type scriptLine struct {
 	choice Choice
 }
 
-var linePattern = regexp.MustCompile(`^(?:@([^\s+]+)(?:\+(\d{1,9}))?\s+)?([^\s:]+(?:\s+[^\s:#][^\s:]*)?)(?:\s+#([1-9]\d{0,8}))?\s*(?::\s*(.*))?$`)
+var linePattern = regexp.MustCompile(`^(?:@([^\s+]+)(?:\+(\d{1,9}))?\s+)?([^\s:][^:]*?)(?:\s+#([1-9]\d{0,8}))?\s*(?::\s*(.*))?$`)
 
 func (c Choice) String() string {
 	switch {
@@ -73,7 +73,6 @@ func parseLine(move scenarios.Move) (line scriptLine, cause string) {
 	if parts == nil {
 		return line, `write a saga and a message, and perhaps a fault: "o1 charge" or "o1 charge: delay"`
 	}
-	words := func(s string) string { return strings.Join(strings.Fields(s), " ") }
 	line = scriptLine{Move: move, timed: parts[1] != "", beat: math.MaxInt, target: words(parts[3]), verb: strings.ToLower(words(parts[5]))}
 	if line.timed {
 		var err error
@@ -103,6 +102,8 @@ func parseLine(move scenarios.Move) (line scriptLine, cause string) {
 	return line, ""
 }
 
+func words(s string) string { return strings.Join(strings.Fields(s), " ") }
+
 // name is how a line of `moves` calls an item.
 func (w *World) name(it *item) (target, verb string) {
 	if it.run == trace.NoSaga {
@@ -126,7 +127,7 @@ func (w *World) name(it *item) (target, verb string) {
 func (w *World) matches(target, verb string) []int {
 	var found []int
 	add := func(i int) {
-		if t, v := w.name(&w.agenda[i]); t == target && v == verb {
+		if t, v := w.name(&w.agenda[i]); v == verb && words(t) == words(target) {
 			found = append(found, i)
 		}
 	}
