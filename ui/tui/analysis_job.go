@@ -12,7 +12,7 @@ import (
 )
 
 // searchStates bounds each search, so that one key cannot eat the machine. `sagasim explore` goes further.
-const searchStates = 2_000_000
+const searchStates = 500_000
 
 // news is a message that knows what to do, whichever overlay is on top.
 type news func(*model) tea.Cmd

@@ -82,7 +82,7 @@ func TestSearchFindsAndPlays(t *testing.T) {
 }
 
 func TestACleanSearchSaysWhatItProved(t *testing.T) {
-	b := analyse(t, suite, "happy-path").do("e - -").sees("Proved: no finding in every run with no fault", "never ran", "no aborted")
+	b := analyse(t, suite, "happy-path").do("e - -").sees("Proved clean: every run with no fault", "never ran", "no aborted")
 	b.do("+ enter").sees("Proved", "up to 1 fault", "■ aborted", "■ completed", "w save it")
 	if proved := b.player.proved; proved == nil || proved.Faults != 1 {
 		t.Errorf("proved %v", proved)
@@ -92,7 +92,7 @@ func TestACleanSearchSaysWhatItProved(t *testing.T) {
 
 func TestAStoppedSearchNeverLooksClean(t *testing.T) {
 	for _, key := range []string{"e", "a"} {
-		b := analyse(t, suite, "happy-path").hit(key+" esc").sees("stopping").do("enter")
+		b := analyse(t, suite, "happy-path").hit(key + " esc").sees("stopping").do("enter")
 		if b.sees("INCOMPLETE", "stopped early", "no ✓", "no clean", "no save it").player.proved != nil {
 			t.Error("a stopped search was taken for a proof")
 		}
@@ -145,6 +145,14 @@ func TestChaosFindsNothingInASoundDesignAndStaysSmall(t *testing.T) {
 		t.Error("the series grow without end")
 	}
 	b.do("esc").sees("1 Messages")
+}
+
+func TestChaosRunsEveryScenario(t *testing.T) {
+	for _, sc := range start(t, suite, "").list.all {
+		if _, err := playBatch(t.Context(), sc, 1, dials{faults: len(faultRates) - 1}); err != nil {
+			t.Errorf("%s: %v", sc.Name, err)
+		}
+	}
 }
 
 func TestAnalysisScreensFit(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"sagasim/scenarios"
 	"sagasim/sim/compare"
@@ -69,7 +70,7 @@ func playBatch(ctx context.Context, base *scenarios.Scenario, n int, d dials) (*
 type stream struct {
 	batches, incomplete int
 	outcomes            map[scenarios.Outcome]int
-	// The series have a value for each of the latest batches. Latency is in seconds.
+	// The series have a value for each of the latest batches.
 	throughput, p50, p99, findings []float64
 	// sightings has an entry for each kind of finding at each step, in the order in which they first came.
 	sightings []sighting
@@ -105,12 +106,11 @@ func (s *stream) add(c *compare.Column) {
 	for i := range batchSagas {
 		lasted = max(lasted, r.Plan.StartsAt(int32(i))+r.Saga(i).Latency)
 	}
-	seconds := func(d scenarios.Duration) float64 { return float64(d) / float64(scenarios.Second) }
 	push := func(series *[]float64, value float64) {
 		*series = append((*series)[max(0, len(*series)+1-keptBatches):], value)
 	}
-	push(&s.throughput, float64(c.Outcomes[scenarios.Completed])/seconds(lasted))
-	push(&s.p50, seconds(c.P50))
-	push(&s.p99, seconds(c.P99))
+	push(&s.throughput, float64(c.Outcomes[scenarios.Completed])/time.Duration(lasted).Seconds())
+	push(&s.p50, float64(c.P50))
+	push(&s.p99, float64(c.P99))
 	push(&s.findings, float64(cases))
 }

@@ -35,10 +35,12 @@ func (s *chaosScreen) draw(m *model, _ []ink.Line) []ink.Line {
 		return append([]ink.Line{ink.Join(rule("├", "─", a.title(), split), rule(joint, "┤", b.title(), m.width-split))},
 			walls(a.bars(left, tall, m.options.ASCII), b.bars(right, tall, m.options.ASCII))...)
 	}
+	decimals := func(n int) func(float64) string { return func(v float64) string { return fmt.Sprintf("%.*f", n, v) } }
+	latency := func(v float64) string { return clock(scenarios.Duration(v)) }
 	frame := slices.Concat(
 		[]ink.Line{rule("╭", "╮", ink.Title.Text(" Chaos "), m.width)}, walls(ink.Block(head, width, len(head))),
-		pair("┬", chart{"Completed a second", s.throughput, ink.Good, "%.1f"}, chart{"Findings a batch", s.findings, ink.Bad, "%.0f"}),
-		pair("┼", chart{"Latency p50", s.p50, ink.Accent, "%.2fs"}, chart{"Latency p99", s.p99, ink.Undo, "%.2fs"}),
+		pair("┬", chart{"Completed a second", s.throughput, ink.Good, decimals(1)}, chart{"Findings a batch", s.findings, ink.Bad, decimals(0)}),
+		pair("┼", chart{"Latency p50", s.p50, ink.Accent, latency}, chart{"Latency p99 (the slowest)", s.p99, ink.Undo, latency}),
 		[]ink.Line{ink.Join(rule("├", "─", ink.Strong.Text(" The latest of each finding "), split), rule("┴", "┤", nil, m.width-split))},
 		walls(ink.Block(s.latest(width, list), width, list)), []ink.Line{rule("╰", "╯", nil, m.width)})
 	return wholeScreen(m, s.scenario, state, frame, toggle, "- +: faults", "← →: arrivals", "↑ ↓: choose", "enter: play it", "esc: back")
@@ -47,7 +49,7 @@ func (s *chaosScreen) draw(m *model, _ []ink.Line) []ink.Line {
 // head is what the screen does, its dials, and the counts by outcome.
 func (s *chaosScreen) head(width int, roomy bool) (lines []ink.Line) {
 	if roomy {
-		lines = ink.Dim.Wrap(fmt.Sprintf("Each bar is a batch of %d sagas on fresh data, with the next seed. At random, "+
+		lines = ink.Plain.Wrap(fmt.Sprintf("Each bar is a batch of %d sagas on fresh data, with the next seed. At random, "+
 			"messages are lost, late or doubled, steps fail, and nodes crash.", batchSagas), width)
 	}
 	dial := func(name string, at, of int, style ink.Style, value string) ink.Line {
@@ -56,10 +58,13 @@ func (s *chaosScreen) head(width int, roomy bool) (lines []ink.Line) {
 	faults := dial("Faults", s.faults, len(faultRates), ink.Warn, fmt.Sprintf("%d%% of messages", faultRates[s.faults]))
 	arrivals := dial("Arrivals", s.arrivals, len(arrivalGaps), ink.Accent, "a saga every "+arrivalGaps[s.arrivals].String())
 	counts := ink.Join(ink.Strong.Text("Sagas  "), ink.Plain.Text(humanize.Comma(int64(s.batches*batchSagas))))
-	for _, outcome := range []scenarios.Outcome{scenarios.Completed, scenarios.Aborted, scenarios.Parked, scenarios.Stuck, scenarios.NotStarted, scenarios.Running} {
+	for _, outcome := range []scenarios.Outcome{scenarios.Completed, scenarios.Aborted, scenarios.Parked, scenarios.Stuck, scenarios.Running, scenarios.NotStarted} {
 		if n := s.outcomes[outcome]; n > 0 {
 			counts = ink.Join(counts, ink.Space(2), tag(moment.OutcomeLook(outcome), humanize.Comma(int64(n))+" "+string(outcome)))
 		}
+	}
+	if s.outcomes[scenarios.NotStarted] > 0 {
+		counts = ink.Join(counts, ink.Plain.Text(" (call failed)"))
 	}
 	lines = append(lines, ink.Join(faults.Fit((width+dividerWidth)/2), arrivals), counts)
 	if s.incomplete > 0 {
@@ -68,7 +73,7 @@ func (s *chaosScreen) head(width int, roomy bool) (lines []ink.Line) {
 	return lines
 }
 
-// latest gives each finding a line, and the chosen one room for its whole sentence.
+// latest gives each finding two lines if all fit, and else only the chosen one.
 func (s *chaosScreen) latest(width, height int) (lines []ink.Line) {
 	if len(s.sightings) == 0 {
 		return []ink.Line{ink.Plain.Text("None so far. More faults or quicker arrivals may bring one.")}
@@ -78,14 +83,15 @@ func (s *chaosScreen) latest(width, height int) (lines []ink.Line) {
 		words := ink.Join(ink.Alarm.Text(seen.String()+" "), ink.Warn.Text("("+report.Count(seen.cases, "case")+") "), ink.Plain.Text(seen.detail))
 		told := []ink.Line{words}
 		if i == s.chosen {
-			// Its height is fixed, so that the lines below it keep still as its sentence changes.
-			rows := clamp(height/2, 1, 2)
-			told = ink.Block(ink.Head(ink.Wrap(width-signWidth, words), width-signWidth, rows), width-signWidth, rows)
-			top = window(i+len(told)/2, len(s.sightings)+len(told)-1, height)
+			top = len(lines)
+		}
+		// The height is fixed, so that the lines below keep still as the sentence changes.
+		if 2*len(s.sightings) <= height || i == s.chosen && height > 2 {
+			told = ink.Block(ink.Head(ink.Wrap(width-signWidth, words), width-signWidth, 2), width-signWidth, 2)
 		}
 		lines = append(lines, indent(ink.Join(pointer(i == s.chosen), ink.Alarm.Text("! ")), told)...)
 	}
-	return lines[top:]
+	return lines[window(top, len(lines), height):]
 }
 
 // chart is a series drawn as bars from zero, the newest on the right.
@@ -93,13 +99,13 @@ type chart struct {
 	name   string
 	values []float64
 	style  ink.Style
-	format string
+	format func(float64) string
 }
 
 func (c chart) title() ink.Line {
 	title := ink.Strong.Text(" " + c.name + " ")
 	if len(c.values) > 0 {
-		title = ink.Join(title, c.style.Text(fmt.Sprintf(c.format+" ", c.values[len(c.values)-1])))
+		title = ink.Join(title, c.style.Text(c.format(c.values[len(c.values)-1])+" "))
 	}
 	return title
 }
@@ -120,7 +126,7 @@ func (c chart) bars(width, height int, ascii bool) []ink.Line {
 			label = "0"
 		}
 		if y == 0 && most > 0 {
-			label = fmt.Sprintf(c.format, most)
+			label = c.format(most)
 		}
 		for _, value := range shown {
 			level := 0
@@ -129,7 +135,7 @@ func (c chart) bars(width, height int, ascii bool) []ink.Line {
 			}
 			row.WriteRune(glyphs[clamp(level-(height-1-y)*eighths, 0, eighths)])
 		}
-		scale := ink.Dim.Text(fmt.Sprintf("%*s┤", axis-1, label))
+		scale := ink.Join(ink.Plain.Text(fmt.Sprintf("%*s", axis-1, label)), ink.Dim.Text("│"))
 		lines[y] = ink.Join(scale, ink.Space(width-scale.Width()-len(shown)), c.style.Text(row.String()))
 	}
 	return ink.Block(lines, width, height)

@@ -148,7 +148,7 @@ func (m *model) leave(job *background) {
 
 // searching tells what a search under way is trying, and how far it has got.
 func searching(job *background, sc *scenarios.Scenario, scope scenarios.Explore, width int) []ink.Line {
-	trying := "Trying every order of messages, with up to " + report.Count(scope.Faults, "fault") + " in every place."
+	trying := "Trying every order of messages, with up to " + report.Count(scope.Faults, "fault") + ", wherever they can strike."
 	if scope.Runs > 0 {
 		trying = "Trying " + report.Count(scope.Runs, "run") + ", each under its own mix of random faults."
 	}

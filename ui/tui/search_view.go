@@ -56,7 +56,7 @@ func (s *searchScreen) verdict(width int) (state ink.Line, lines []ink.Line) {
 		return ink.Good.Text("✓ nothing found"), slices.Concat(ink.Good.Wrap("✓ No finding in "+report.Extent(r.Search)+".", width),
 			[]ink.Line{nil}, ink.Plain.Wrap("That is evidence, and no proof: a run that was not dealt may still break it.", width))
 	}
-	return ink.Good.Text("✓ proved"), slices.Concat(ink.Good.Wrap("✓ Proved: no finding in "+report.Extent(r.Search)+".", width), []ink.Line{nil},
+	return ink.Good.Text("✓ proved"), slices.Concat(ink.Good.Wrap("✓ Proved clean: "+report.Extent(r.Search)+".", width), []ink.Line{nil},
 		ink.Plain.Wrap("In whatever order the messages arrive, and wherever those faults strike, nothing goes wrong. "+
 			"That holds for this model, design and "+report.Count(s.scenario.Sagas(), "saga")+"; more faults or sagas may still break it.", width))
 }
