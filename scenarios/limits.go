@@ -42,4 +42,9 @@ const (
 	MaxCount = 1_000_000_000
 	// MaxSearchFaults holds for `explore.faults`.
 	MaxSearchFaults = 100
+
+	// MaxChoices holds for a lesson's answers and tasks, and for a task's countermeasures.
+	MaxChoices = 9
+	// MaxProse is in characters, and holds for each text of a lesson.
+	MaxProse = 5000
 )

@@ -10,6 +10,8 @@ type File struct {
 	Scenarios []*Scenario
 	// Model is the file's own model without patches, or nil.
 	Model *Model
+	// Lesson is nil unless the file has one.
+	Lesson *Lesson
 }
 
 // Load reads a file. Its error is Mistakes.
@@ -39,7 +41,7 @@ func (r *reader) document(path, ref string, data []byte) *document {
 	if root == nil {
 		return nil
 	}
-	top := r.fields(root, "the file", "service", "saga", "handler", "invariant", "design", "scenario")
+	top := r.fields(root, "the file", "service", "saga", "handler", "invariant", "design", "scenario", "lesson")
 	doc := &document{path: path, design: r.layer(top.get["design"]), scenarios: top.get["scenario"].list(), top: top}
 	if slices.ContainsFunc([]string{"service", "saga", "handler", "invariant"}, func(key string) bool { return top.get[key] != nil }) {
 		if doc.model = r.model(top); doc.model == nil {
@@ -56,7 +58,7 @@ func (r *reader) file(path string, data []byte) (*File, error) {
 		return nil, r.err()
 	}
 	if len(doc.scenarios) == 0 {
-		if doc.model == nil && len(doc.design) == 0 && len(r.mistakes) == 0 {
+		if doc.model == nil && len(doc.design) == 0 && doc.top.get["lesson"] == nil && len(r.mistakes) == 0 {
 			r.fail(Pos{File: path}, "the file holds no model, design or scenario")
 		}
 		doc.scenarios = []*node{tableNode([]*node{textNode("name", "default", doc.top.pos)}, doc.top.pos)}
@@ -81,6 +83,10 @@ func (r *reader) file(path string, data []byte) (*File, error) {
 	// A model that no scenario uses must still be right.
 	if doc.model != nil && !slices.ContainsFunc(file.Scenarios, func(sc *Scenario) bool { return sc.Model.unpatched == doc.model }) {
 		r.check(doc.model)
+	}
+	// A lesson names scenarios, so a mistake in one of them would be told twice.
+	if lesson := doc.top.get["lesson"]; lesson != nil && len(r.mistakes) == 0 {
+		file.Lesson = r.lesson(lesson, file.Scenarios)
 	}
 	if err := r.err(); err != nil {
 		return nil, err

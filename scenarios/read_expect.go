@@ -20,14 +20,18 @@ func (s scope) expect(n *node) Expect {
 	if findings := f.get["findings"]; findings != nil {
 		e.Pos = findings.pos
 	}
-	outcome := oneOf(s.reader, "outcome", Parked, Aborted, Completed, Stuck, NotStarted)
-	for _, entry := range s.entries(f.get["outcomes"], "expect.outcomes") {
-		e.Outcomes = append(e.Outcomes, ExpectedOutcome{s.sagaID(keyAsName(entry)), outcome(entry), entry.pos})
-	}
+	e.Outcomes = s.outcomes(f.get["outcomes"], "expect.outcomes")
 	for _, entry := range s.entries(f.get["sql"], "expect.sql") {
 		e.SQL = append(e.SQL, ExpectedRows{s.query(keyAsName(entry)), s.rows(entry)})
 	}
 	return e
+}
+
+func (s scope) outcomes(n *node, what string) []ExpectedOutcome {
+	outcome := oneOf(s.reader, "outcome", Parked, Aborted, Completed, Stuck, NotStarted)
+	return each(s.entries(n, what), func(entry *node) ExpectedOutcome {
+		return ExpectedOutcome{s.sagaID(keyAsName(entry)), outcome(entry), entry.pos}
+	})
 }
 
 func (s scope) findings(n *node) []string {
