@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"sagasim/sim/plan"
 	"sagasim/ui/tui/ink"
@@ -20,6 +21,8 @@ const (
 // diagram draws lines of the sequence diagram.
 type diagram struct {
 	*player
+	// parts label the events of the anomaly that is in view, if one is.
+	parts                  []moment.Part
 	lanes                  []plan.NodeID
 	idWidth, width, stride int
 }
@@ -27,6 +30,9 @@ type diagram struct {
 // newDiagram lays out the lanes. If not all fit, it keeps those that the newest lines use.
 func newDiagram(p *player, lines []moment.Line, width int) *diagram {
 	d := &diagram{player: p, lanes: p.run.Lanes}
+	if f := p.findingInView(); f != nil {
+		d.parts = p.run.Parts(f)
+	}
 	if p.run.Plan.Runs > 1 {
 		for _, g := range p.run.Plan.Groups {
 			d.idWidth = clamp(ink.Plain.Text(g.ID(g.Count-1)).Width()+1, d.idWidth, narrowestLane)
@@ -124,6 +130,25 @@ func (d *diagram) rows(l moment.Line) []ink.Line {
 		}
 	}
 	return []ink.Line{ink.Join(d.margin(l), row)}
+}
+
+// labels tells what a line is to the anomaly, on rows of their own.
+func (d *diagram) labels(l moment.Line) (rows []ink.Line) {
+	for _, part := range d.parts {
+		if part.Event < l.First || part.Event > l.Last {
+			continue
+		}
+		words := ink.Join(ink.Alarm.Text("↑ the "+part.Role), ink.Strong.Text(strings.TrimSuffix(": "+part.Values, ": ")))
+		row := d.lifelines(l.Down)
+		if x := timeWidth + d.idWidth + max(0, d.x(l.To)); x+words.Width() <= row.Width() {
+			rows = append(rows, row.Over(x, words))
+			continue
+		}
+		for _, piece := range ink.Wrap(row.Width()-2, words) {
+			rows = append(rows, row.Over(max(2, row.Width()-piece.Width()), piece))
+		}
+	}
+	return rows
 }
 
 // note writes from a lifeline, or as near to it as there is room.

@@ -3,8 +3,6 @@ package tui
 import (
 	"strings"
 
-	"github.com/charmbracelet/bubbles/cursor"
-	"github.com/charmbracelet/bubbles/textinput"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sagasim/ui/tui/ink"
@@ -12,18 +10,11 @@ import (
 
 // filter is the prompt on the bottom line. It applies its text as it is typed.
 type filter struct {
-	input textinput.Model
+	field
 	apply func(string)
 }
 
-func newFilter(text string, apply func(string)) *filter {
-	f := &filter{textinput.New(), apply}
-	f.input.Cursor.SetMode(cursor.CursorStatic)
-	f.input.KeyMap.Paste.SetEnabled(false)
-	f.input.SetValue(text)
-	f.input.Focus()
-	return f
-}
+func newFilter(text string, apply func(string)) *filter { return &filter{newField(text), apply} }
 
 func (f *filter) update(m *model, msg tea.Msg) tea.Cmd {
 	key, _ := msg.(tea.KeyMsg)
@@ -36,16 +27,15 @@ func (f *filter) update(m *model, msg tea.Msg) tea.Cmd {
 	case tea.KeyUp, tea.KeyDown:
 		return m.press(key.String())
 	default:
-		f.input, _ = f.input.Update(msg)
-		f.apply(f.input.Value())
+		f.take(msg)
+		f.apply(f.Value())
 	}
 	return nil
 }
 
 func (f *filter) draw(m *model, screen []ink.Line) []ink.Line {
-	text, at := []rune(f.input.Value()), f.input.Position()
-	prompt := ink.Join(ink.Accent.Text(" / "), ink.Plain.Text(string(text[:at])), ink.Accent.Text("│"), ink.Plain.Text(string(text[at:])))
-	screen[len(screen)-1] = ink.Spread(m.width, prompt, ink.Dim.Text("enter keep  esc clear "))
+	keys := keyLine("enter keep", "esc clear")
+	screen[len(screen)-1] = ink.Spread(m.width, ink.Join(ink.Accent.Text(" / "), f.line(m.width-keys.Width()-4)), keys)
 	return screen
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sagasim/sim/trace"
+	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
 	"sagasim/ui/tui/moment"
 )
@@ -38,15 +39,21 @@ func (v *findingsPane) move(p *player, by int) {
 	}
 }
 
+// findingInView is the marked finding, or else the chosen one, if there is any.
+func (p *player) findingInView() *trace.Finding {
+	if found := p.run.Findings; p.marked == nil && len(found) > 0 {
+		return found[clamp(p.findings.chosen, 0, len(found)-1)]
+	}
+	return p.marked
+}
+
 // visitFinding marks the chosen finding's events, and goes to the first of them, and then to each in turn.
 func (p *player) visitFinding() {
 	r, next := p.run, 0
 	if p.marked != nil {
 		next = max(0, slices.IndexFunc(p.marked.Events, func(i int) bool { return r.BeatOf(i) > r.Cursor() }))
-	} else if len(r.Findings) > 0 {
-		p.marked = r.Findings[clamp(p.findings.chosen, 0, len(r.Findings)-1)]
 	}
-	if p.marked != nil && len(p.marked.Events) > 0 {
+	if p.marked = p.findingInView(); p.marked != nil && len(p.marked.Events) > 0 {
 		p.step(r.BeatOf(p.marked.Events[next]) - r.Cursor())
 	}
 }
@@ -54,7 +61,7 @@ func (p *player) visitFinding() {
 func (v *findingsPane) view(p *player, width, height int) []ink.Line {
 	var head, body []ink.Line
 	if p.run.AtEnd() {
-		head = verdict(p.run, width)
+		head = p.verdict(width)
 	}
 	found := p.run.Findings
 	chosen := clamp(v.chosen, 0, len(found)-1)
@@ -110,8 +117,8 @@ func tellFinding(f *trace.Finding, over bool, width int) (detail, advice []ink.L
 }
 
 // tallest is how many lines the pane needs at the end of the run, up to a limit.
-func (v *findingsPane) tallest(r *moment.Run, width, limit int) int {
-	height := len(verdict(r, width))
+func (v *findingsPane) tallest(p *player, width, limit int) int {
+	r, height := p.run, len(p.verdict(width))
 	if r.Result == nil {
 		return limit
 	}
@@ -123,14 +130,24 @@ func (v *findingsPane) tallest(r *moment.Run, width, limit int) int {
 }
 
 // verdict says whether the scenario's expectations held.
-func verdict(r *moment.Run, width int) []ink.Line {
+func (p *player) verdict(width int) []ink.Line {
+	r := p.run
 	switch result := r.Result; {
 	case result == nil:
 		return ink.Warn.Wrap(fmt.Sprintf("No verdict: only the first %d events are shown. `sagasim run` plays them all.", moment.MaxEvents), width)
 	case result.Incomplete != "":
 		return ink.Warn.Wrap("No verdict: "+result.Incomplete, width)
+	case p.banner > 0 && len(result.Findings) == 0:
+		return []ink.Line{ink.Good.Text("✓ No findings in this run.")}
+	case p.banner > 0:
+		// A lesson gives its own verdict.
+		return nil
+	case p.edited() && len(result.Findings) == 0:
+		return ink.Good.Wrap("✓ This run ends with no findings."+unused(r)+" e searches the others; w saves it.", width)
+	case p.edited():
+		return ink.Strong.Wrap("Your run ends with "+report.Count(len(result.Findings), "finding")+"."+unused(r)+" d changes the design; w saves it.", width)
 	case r.Plan.Scenario.Explore != nil:
-		return ink.Warn.Wrap("No verdict: this is one run, and `sagasim run` searches the others.", width)
+		return ink.Warn.Wrap("No verdict: this is one run. e searches the others.", width)
 	case result.Passed() && len(result.Findings) > 0:
 		return []ink.Line{ink.Good.Text("✓ Expectations held: the scenario is meant to go wrong in this way.")}
 	case result.Passed():

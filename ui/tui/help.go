@@ -1,8 +1,11 @@
 package tui
 
 import (
+	"slices"
+
 	tea "github.com/charmbracelet/bubbletea"
 
+	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
 )
 
@@ -16,6 +19,10 @@ func (h *help) update(m *model, msg tea.Msg) tea.Cmd {
 			h.top--
 		case "down", "j":
 			h.top++
+		case "pgup", "g":
+			h.top = 0
+		case "pgdown", "G", " ":
+			h.top += dialogHeight(m)
 		default:
 			m.close()
 		}
@@ -24,21 +31,29 @@ func (h *help) update(m *model, msg tea.Msg) tea.Cmd {
 }
 
 func (h *help) draw(m *model, screen []ink.Line) []ink.Line {
-	const keyWidth, helpWidth = 9, 31
-	var keys, signs []ink.Line
-	for _, b := range m.bound() {
-		keys = append(keys, ink.Join(ink.Accent.Text(b.shown).Fit(keyWidth), ink.Plain.Text(b.help).Fit(helpWidth)))
-	}
-	if m.place() == inRun {
-		signs = legend()
-	}
-	body := append(append(keys, nil), signs...)
-	if m.width >= fullWidth {
-		body = ink.Block(keys, keyWidth+helpWidth, max(len(keys), len(signs)))
-		for i, sign := range signs {
-			body[i] = ink.Join(body[i], sign)
+	const keyWidth, columnWidth = 8, 38
+	// columns folds a list in two where there is room.
+	columns := func(lines []ink.Line) []ink.Line {
+		if m.width < fullWidth {
+			return lines
 		}
+		left := ink.Block(lines, columnWidth, (len(lines)+1)/2)
+		for i, l := range lines[len(left):] {
+			left[i] = ink.Join(left[i], l)
+		}
+		return left
 	}
-	h.top = clamp(h.top, 0, len(body)+frameHeight-len(screen))
-	return dialog(screen, "Help: any key closes it", body[min(h.top, len(body)):])
+	var keys []ink.Line
+	for _, b := range m.bound() {
+		keys = append(keys, ink.Join(ink.Accent.Text(b.shown).Fit(keyWidth), ink.Plain.Text(b.help)))
+	}
+	body, hints := columns(keys), []string{"esc close"}
+	if m.place() == inRun {
+		body = slices.Concat(body, []ink.Line{nil}, columns(legend()))
+	}
+	hidden := len(body) - max(1, dialogHeight(m))
+	if h.top = clamp(h.top, 0, hidden); hidden > 0 {
+		hints = []string{"↑↓ scroll: " + report.Count(hidden-h.top, "more line"), "esc close"}
+	}
+	return prompt(m, screen, "Keys and signs", body[h.top:], hints...)
 }

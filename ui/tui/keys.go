@@ -44,28 +44,48 @@ func bindings() []binding {
 	core := []binding{
 		{inList, []string{"enter", " "}, "enter", "play", "Play the scenario", (*model).openChosen},
 		{inRun, []string{" "}, "space", "play", "Play or pause", (*model).togglePlay},
-		{inRun, []string{"left", "right", "h", "l"}, "← →", "step", "One event back, forward (h l)",
+		{inRun, []string{"left", "right", "h", "l"}, "←→", "step", "One event back, forward (h l)",
 			do(func(m *model, k int) { m.player.step(sign(k)) })},
 		{inRun, []string{"g", "G", "home", "end"}, "g G", "", "To the start, the end", do(func(m *model, k int) { m.player.step(sign(k) * far) })},
-		{inRun, []string{"-", "+", "_", "="}, "- +", "speed", "Slower, faster",
+		{inRun, []string{"-", "+", "_", "="}, "- +", "", "Slower, faster",
 			do(func(m *model, k int) { m.speed = clamp(m.speed+sign(k), 0, len(speeds)-1) })},
 		{inList, []string{"up", "down", "k", "j"}, "↑ ↓", "choose", "Choose a scenario (k j)", do(func(m *model, k int) { m.move(sign(k)) })},
 		{inRun | inWait, []string{"up", "down", "k", "j"}, "↑ ↓", "", "Move in the pane (k j)", do(func(m *model, k int) { m.move(sign(k)) })},
 		{anywhere, []string{"pgup", "pgdown"}, "pgup/dn", "", "Move ten lines", do(func(m *model, k int) { m.move(sign(k) * page) })},
 		{inList, []string{"g", "G", "home", "end"}, "g G", "", "To the first, the last", do(func(m *model, k int) { m.move(sign(k) * far) })},
-		{inRun, []string{"shift+tab", "tab"}, "tab", "pane", "The next pane",
+		{inRun, []string{"shift+tab", "tab"}, "tab", "", "The next pane",
 			do(func(m *model, k int) { m.player.focus = (m.player.focus + sign(k) + paneCount) % paneCount })},
 		{inRun, []string{"1", "2", "3", "4"}, "1-4", "", "Choose a pane", do(func(m *model, k int) { m.player.focus = k })},
-		{inRun, []string{"z"}, "z", "zoom", "Zoom the pane", do(func(m *model, _ int) { m.player.zoomed = !m.player.zoomed })},
+		{inRun, []string{"z"}, "z", "", "Zoom the pane", do(func(m *model, _ int) { m.player.zoomed = !m.player.zoomed })},
 		{inRun, []string{"enter"}, "enter", "", "Go to a finding's events", do(func(m *model, _ int) { m.player.visitFinding() })},
 		{inList, []string{"/"}, "/", "filter", "Filter the scenarios", do(func(m *model, _ int) { m.open(newFilter(m.list.filter, m.list.setFilter)) })},
 		{inRun, []string{"/"}, "/", "", "Filter the messages", do(func(m *model, _ int) { m.open(newFilter(m.player.messages.filter, m.player.messages.setFilter)) })},
-		{inRun | inWait, []string{"esc"}, "esc", "back", "Back", do(func(m *model, _ int) { m.back() })},
+		{inRun, []string{"esc"}, "esc", "", "Back", do(func(m *model, _ int) { m.back() })},
+		{inWait, []string{"esc"}, "esc", "back", "Back", do(func(m *model, _ int) { m.back() })},
 		{inList, []string{"esc"}, "esc", "", "Clear the filter", do(func(m *model, _ int) { m.list.setFilter("") })},
+		{inRun, []string{"f"}, "f", "fault", "Break a message or a node", settled((*model).openFaults)},
+		{inRun, []string{"m"}, "m", "", "Choose the next message", settled((*model).openArrivals)},
+		{inRun, []string{"n"}, "n", "new saga", "Start another saga", settled((*model).openStart)},
+		{inRun, []string{"r"}, "r", "", "Retry a parked saga", settled((*model).openRetries)},
+		{inRun, []string{"d"}, "d", "design", "Change the design, and replay", settled((*model).openDesign)},
+		{inRun, []string{":"}, ":", "SQL", "Ask the databases, in SQL", settled((*model).openConsole)},
+		{inRun, []string{"w"}, "w", "save", "Save the run as a test", settled((*model).openSave)},
+		{inRun | inWait, []string{"u"}, "u", "undo", "Undo your last change", (*model).undo},
 		{anywhere, []string{"?"}, "?", "help", "This help", do(func(m *model, _ int) { m.open(&help{}) })},
 		{anywhere, []string{"q"}, "q", "quit", "Quit", func(*model, int) tea.Cmd { return tea.Quit }},
 	}
-	return slices.Concat(core[:len(core)-2], analysisBindings(), lessonBindings(), core[len(core)-2:])
+	return slices.Concat(core[:len(core)-2], analysisBindings(), core[len(core)-2:])
+}
+
+// settled holds an action back while the run on the screen is about to be replaced.
+func settled(act func(*model, int) tea.Cmd) func(*model, int) tea.Cmd {
+	return func(m *model, key int) tea.Cmd {
+		if m.player.job != nil {
+			m.say(ink.Warn, "Wait for the run to be played again.")
+			return nil
+		}
+		return act(m, key)
+	}
 }
 
 func (m *model) place() place {
@@ -80,7 +100,7 @@ func (m *model) place() place {
 
 // bound lists the bindings that work now.
 func (m *model) bound() []binding {
-	return slices.DeleteFunc(bindings(), func(b binding) bool { return b.where&m.place() == 0 })
+	return slices.DeleteFunc(m.course.bindings(bindings()), func(b binding) bool { return b.where&m.place() == 0 })
 }
 
 func (m *model) press(key string) tea.Cmd {
@@ -107,7 +127,11 @@ func (m *model) move(by int) {
 func (m *model) hints() ink.Line {
 	const kept = 2
 	var hints []ink.Line
-	for _, b := range m.bound() {
+	// A key that is not named here comes first.
+	order := []string{"space", "←→", "f", "n", "d", "c", "e", "x", ":", "w", "u", "esc", "?", "q"}
+	bound := m.bound()
+	slices.SortStableFunc(bound, func(a, b binding) int { return slices.Index(order, a.shown) - slices.Index(order, b.shown) })
+	for _, b := range bound {
 		if b.hint == "play" && m.player != nil && m.player.playing {
 			b.hint = "pause"
 		}

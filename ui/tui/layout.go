@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sagasim/scenarios"
+	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
 )
 
@@ -45,9 +46,9 @@ func (p *player) layout(width, height int) (l layout, single bool) {
 	const rules = 4
 	l.right = max(28, width*7/20)
 	l.left = width - l.right - frameWidth - dividerWidth
-	l.sagas, l.findings = clamp(p.run.Plan.Runs, 1, height/8), p.findings.tallest(p.run, width-frameWidth, height/6)
+	l.sagas, l.findings = clamp(p.run.Plan.Runs, 1, height/8), p.findings.tallest(p, width-frameWidth, height/6)
 	l.top = height - barsHeight - rules - l.sagas - l.findings
-	return l, p.zoomed || width < fullWidth || height < fullHeight
+	return l, p.zoomed || width < fullWidth || height+p.banner < fullHeight
 }
 
 // point gives the focus to the pane at a place in the frame.
@@ -102,6 +103,9 @@ func (p *player) title(i int) ink.Line {
 
 func (p *player) header(speed, width int) ink.Line {
 	name := ink.Join(ink.Title.Text(" "+p.scenario.Name+"  "), ink.Plain.Text(strings.Join(design(p.scenario), ", ")))
+	if n := p.faultsAdded(); n > 0 {
+		name = ink.Join(name, ink.Warn.Text("  +"+report.Count(n, "fault")))
+	}
 	var state ink.Line
 	switch {
 	case p.job != nil:

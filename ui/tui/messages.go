@@ -89,7 +89,7 @@ func (v *messagesPane) view(p *player, width, height int) []ink.Line {
 	d := newDiagram(p, lines, width)
 	var rows []ink.Line
 	for _, l := range lines {
-		rows = append(d.rows(l), rows...)
+		rows = slices.Concat(d.rows(l), d.labels(l), rows)
 	}
 	if p.run.Cursor() == 0 && p.scenario.About != "" {
 		rows = ink.Head(append([]ink.Line{nil}, ink.Plain.Wrap(p.scenario.About, min(width, 72))...), width, room)
@@ -142,7 +142,7 @@ func sentence(r *moment.Run) string {
 	case r.AtEnd() && r.Result == nil:
 		return "The recording stops here."
 	case r.AtEnd():
-		return "The run is over. Press ← to go back, or esc for another scenario."
+		return "The run is over. Press ← to go back, or esc to leave it."
 	}
 	var b strings.Builder
 	subject := plan.Nowhere

@@ -16,13 +16,26 @@ type model struct {
 	// overlays lie on the screen, and the last one has the keyboard.
 	overlays []overlay
 	speed    int
+	// queries is the history of the SQL prompt, and savedTo the file that was last written.
+	queries []string
+	savedTo string
+	// watcher is nil where nothing is reloaded. unreadable is the mistake that the file was last saved with.
+	watcher       *watcher
+	unreadable    error
+	unreadableTop int
+	// notice shows until the next key.
+	notice ink.Line
+	// onRecorded, if it is set, hears of each run that has come on the screen.
+	onRecorded func(*model) tea.Cmd
+	// course is nil outside `sagasim learn`.
+	course *course
 }
 
 func (m *model) Init() tea.Cmd {
 	if m.options.Open == "" {
-		return nil
+		return m.watch()
 	}
-	return m.show(m.list.selected())
+	return tea.Batch(m.show(m.list.selected()), m.watch())
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -37,6 +50,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return m, m.land(msg)
 	case news:
 		return m, msg(m)
+	case reloaded:
+		return m, tea.Batch(m.reload(msg), m.watch())
 	case tick:
 		return m, m.advance(msg)
 	default:
@@ -56,9 +71,12 @@ func (m *model) typed(key tea.KeyMsg) tea.Cmd {
 		}
 		return tea.Batch(cmds...)
 	}
+	m.notice = nil
 	switch top := m.top(); {
 	case key.Type == tea.KeyCtrlC:
 		return tea.Quit
+	case m.unreadable != nil:
+		return m.pressUnreadable(key.String())
 	case top != nil:
 		return top.update(m, key)
 	}
@@ -71,8 +89,12 @@ func (m *model) wheel(mouse tea.MouseMsg) tea.Cmd {
 	if !turned {
 		return nil
 	}
+	if c, ok := m.top().(*console); ok {
+		c.scroll(map[tea.KeyType]int{tea.KeyUp: -1, tea.KeyDown: 1}[arrow])
+		return nil
+	}
 	if m.top() == nil && m.place()&inRun != 0 {
-		m.player.point(mouse.X, mouse.Y-1, m.width, m.height)
+		m.player.point(mouse.X, mouse.Y-1-m.player.banner, m.width, m.height-m.player.banner)
 	}
 	return m.typed(tea.KeyMsg{Type: arrow})
 }
@@ -82,14 +104,23 @@ func (m *model) View() string {
 		return ""
 	}
 	var lines []ink.Line
-	if m.player == nil {
+	switch {
+	case m.course != nil:
+		lines = m.course.view(m)
+	case m.player == nil:
 		lines = m.list.view(m.options.Path, m.width, m.height)
-	} else {
+	default:
 		lines = m.player.view(m.speed, m.width, m.height)
 	}
 	screen := append(ink.Block(lines, m.width, m.height-1), m.hints().Fit(m.width))
+	if m.notice != nil {
+		m.drawNotice(screen)
+	}
 	for _, o := range m.overlays {
 		screen = o.draw(m, screen)
+	}
+	if m.unreadable != nil {
+		screen = m.drawUnreadable(screen)
 	}
 	return ink.Render(screen, m.options.ASCII)
 }

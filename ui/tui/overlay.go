@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"strings"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sagasim/ui/tui/ink"
@@ -29,17 +31,45 @@ func (m *model) top() overlay {
 	return m.overlays[len(m.overlays)-1]
 }
 
-// dialog paints a framed body in the middle of the screen.
-func dialog(screen []ink.Line, title string, body []ink.Line) []ink.Line {
-	room, width := screen[0].Width(), 0
-	for _, l := range body {
-		width = max(width, l.Width()+frameWidth)
+// dialogWidth and dialogHeight are the room for the body of a prompt.
+func dialogWidth(m *model) int  { return clamp(m.width-frameWidth, 1, fullWidth-frameWidth) }
+func dialogHeight(m *model) int { return m.height - barsHeight - frameHeight }
+
+// prompt paints a framed body low on the screen, where it hides least of the diagram, and its keys on the bottom line.
+func prompt(m *model, screen []ink.Line, title string, body []ink.Line, hints ...string) []ink.Line {
+	width, height := dialogWidth(m), min(len(body), max(0, dialogHeight(m)))
+	// Only a body that is laid out for a wider screen ends in a rule of that width.
+	if len(body) > 0 && m.width > fullWidth {
+		width = clamp(body[len(body)-1].Width(), width, m.width-frameWidth)
 	}
-	width = min(width, room)
-	lines := box(ink.Title.Text(" "+title+" "), body, width, min(len(body)+frameHeight, len(screen)))
-	top := max(0, (len(screen)-len(lines))/2)
+	lines := box(ink.Title.Text(" "+title+" "), body, width+frameWidth, height+frameHeight)
+	left := max(0, (m.width-width-frameWidth)/2)
+	top := max(0, len(screen)-1-len(lines)-min(left, max(0, dialogHeight(m)-height)/2))
 	for i, l := range lines[:min(len(lines), len(screen))] {
-		screen[top+i] = screen[top+i].Over((room-width)/2, l)
+		screen[top+i] = screen[top+i].Over(left, l)
 	}
+	screen[len(screen)-1] = keyLine(hints...).Fit(m.width)
 	return screen
+}
+
+// keyLine words hints that each begin with their key.
+func keyLine(hints ...string) (line ink.Line) {
+	for _, hint := range hints {
+		key, words, _ := strings.Cut(hint, " ")
+		line = ink.Join(line, ink.Accent.Text(" "+key), ink.Plain.Text(" "+words+" "))
+	}
+	return line
+}
+
+// say shows a message above the bottom line, until the next key.
+func (m *model) say(style ink.Style, text string) { m.notice = style.Text(strings.TrimSpace(text)) }
+
+// drawNotice takes the place of the frame's last line, and then of the bottom line, so that it hides nothing of the run.
+func (m *model) drawNotice(screen []ink.Line) {
+	const longest = 3
+	lines := ink.Head(ink.Wrap(m.width-frameWidth, m.notice), m.width-frameWidth, min(longest, len(screen)))
+	top := max(0, len(screen)-max(barsHeight, len(lines)))
+	for i, l := range indent(ink.Title.Text(" ▸ "), lines) {
+		screen[top+i] = l.Fit(m.width)
+	}
 }

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"context"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -13,15 +12,23 @@ import (
 
 // player shows one scenario at the cursor of its run.
 type player struct {
-	scenario *scenarios.Scenario
+	// base is the scenario as it was opened, and scenario has the user's changes.
+	base, scenario *scenarios.Scenario
+	// orphaned says that the file has lost the base, which may yet come back.
+	orphaned bool
+	// history is what undo goes back to, the latest last.
+	history []version
+	// proved is the search that has come out clean for this very scenario, if one has.
+	proved *scenarios.Explore
 	// run is the latest that was recorded. It stays while the next is under way, and behind a mistake.
 	run        *moment.Run
 	mistake    error
 	mistakeTop int
 	// job is the recording that is under way, if one is.
 	job *job
-	// proved is the search that found the scenario clean, if one has.
-	proved *scenarios.Explore
+
+	// banner is how many lines a lesson has taken from the top of the screen.
+	banner int
 
 	playing bool
 	// ticks numbers the timers, so that only the latest moves the cursor.
@@ -35,14 +42,6 @@ type player struct {
 	data     dataPane
 	sagas    sagasPane
 	findings findingsPane
-}
-
-type job struct{ cancel context.CancelFunc }
-
-type recorded struct {
-	job *job
-	run *moment.Run
-	err error
 }
 
 type tick struct {
@@ -62,52 +61,11 @@ var speeds = [...]struct {
 
 const normalSpeed = 2
 
-// show records a scenario in the background, and then puts it on the screen. It is the one way to change what happens:
-// given an edit of the scenario that is showing, it lands where the new run parts from the old.
-func (m *model) show(sc *scenarios.Scenario) tea.Cmd {
-	if m.player == nil {
-		m.player = &player{}
-	}
-	p := m.player
-	p.cancel()
-	ctx, cancel := context.WithCancel(context.Background())
-	j := &job{cancel}
-	p.scenario, p.job, p.playing = sc, j, false
-	return func() tea.Msg {
-		run, err := moment.Record(ctx, sc)
-		return recorded{j, run, err}
-	}
-}
-
-func (p *player) cancel() {
-	if p.job != nil {
-		p.job.cancel()
-		p.job = nil
-	}
-}
-
-func (m *model) land(r recorded) tea.Cmd {
-	p := m.player
-	if p == nil || p.job != r.job {
-		return nil
-	}
-	p.cancel()
-	if p.mistake = r.err; r.err != nil {
-		p.playing = false
-		return nil
-	}
-	beat := 0
-	if p.run != nil {
-		beat = r.run.Parting(p.run)
-	}
-	p.run, p.marked, p.sagas = r.run, nil, sagasPane{}
-	p.seek(beat)
-	return m.nextTick()
-}
-
 // back takes away the last thing that narrowed the view, and at last the scenario.
 func (m *model) back() {
 	switch p := m.player; {
+	case p.job != nil && p.job.optional:
+		p.cancel()
 	case p.zoomed:
 		p.zoomed = false
 	case p.marked != nil || p.messages.filter != "" || p.sagas.pinned != nil:

@@ -2,12 +2,17 @@
 package tui
 
 import (
+	"context"
 	"fmt"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/fsnotify/fsnotify"
 
 	"sagasim/scenarios"
+	"sagasim/ui/tui/ink"
 )
 
 // Options says what the UI opens.
@@ -28,9 +33,27 @@ func Run(o Options) error {
 	if err != nil {
 		return err
 	}
+	files, err := fsnotify.NewWatcher()
+	if err != nil {
+		m.say(ink.Warn, "A saved file will not be reloaded: "+err.Error()+".")
+		return m.run()
+	}
+	defer files.Close() //nolint:errcheck // It only listens.
+	m.watcher = &watcher{files, map[string]bool{}}
+	m.watcher.add(m.list.all, nil)
+	return m.run()
+}
+
+// run has the terminal until the user quits. Bubble Tea restores it after a panic, SIGINT and SIGTERM, and when its context ends.
+func (m *model) run() error {
 	// Bubble Tea wakes for every frame, even when nothing has changed.
 	const framesPerSecond = 30
-	_, err = tea.NewProgram(m, tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond)).Run()
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGQUIT)
+	defer stop()
+	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond)).Run()
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	return err
 }
 

@@ -37,15 +37,31 @@ func start(t testing.TB, path, name string) screen {
 	return s
 }
 
-// await finishes a recording, if the command is one.
+// await finishes a recording, a query or a save, if the command is one.
 func (s screen) await(cmd tea.Cmd) {
-	if cmd != nil && s.player != nil && s.player.job != nil {
-		s.Update(cmd())
+	waits := s.player != nil && s.player.job != nil
+	switch top := s.top().(type) {
+	case *console:
+		waits = waits || top.busy.running()
+	case *form:
+		waits = waits || top.busy.running()
+	}
+	if cmd == nil || !waits {
+		return
+	}
+	msg := cmd()
+	batch, several := msg.(tea.BatchMsg)
+	for _, cmd := range batch {
+		s.await(cmd)
+	}
+	if !several && msg != nil {
+		s.Update(msg)
 	}
 }
 
 var named = map[string]tea.KeyType{
-	"enter": tea.KeyEnter, "esc": tea.KeyEsc, "tab": tea.KeyTab, "space": tea.KeySpace, "left": tea.KeyLeft, "right": tea.KeyRight, "pgdown": tea.KeyPgDown,
+	"enter": tea.KeyEnter, "esc": tea.KeyEsc, "tab": tea.KeyTab, "space": tea.KeySpace, "left": tea.KeyLeft, "right": tea.KeyRight,
+	"up": tea.KeyUp, "down": tea.KeyDown, "pgdown": tea.KeyPgDown,
 }
 
 // keys types words. One that names no key arrives merged, as fast typing does.
@@ -102,14 +118,14 @@ func TestStories(t *testing.T) {
 		{"event-store-rebuilds-the-credit", "G / tables enter", []string{"tables lost", "tables rebuilt"}},
 		{"lost-event-and-nobody-waits", "G", []string{"✗", "lost", "stuck"}},
 		{"happy-path", "G / reserve enter", []string{"├reserve", "no ─ charge"}},
-		{"happy-path", "+ + ?", []string{"5x", "Zoom the pane", "a late message"}},
+		{"happy-path", "+ + ?", []string{"5x", "Zoom the pane", "committed", "more lines"}},
 	} {
 		t.Run(c.name, func(t *testing.T) { start(t, suite, c.name).keys(c.keys).shows(c.shows...) })
 	}
 }
 
 func TestOddScenarios(t *testing.T) {
-	start(t, odd, "eight").keys("ll 2 z").shows("- ", "gone", `\x1b[2J`, "1→2").keys("l").shows("no gone")
+	start(t, odd, "eight").keys("ll 2 z").shows("│ -", "gone", `\x1b[2J`, "1→2").keys("l").shows("no gone")
 	start(t, odd, "eight").keys("G hh").shows("s8", "eighth", "+* 88")
 	start(t, odd, "crowd").keys("G").shows("30 completed", "Messages of o30", "(30 rows)").keys("3 kk").shows("Messages of o28", "o28 completed")
 	start(t, odd, "wrong").keys("G").shows("Expectations failed", "expected aborted, got")
@@ -170,15 +186,22 @@ func TestGoingBackShowsWhatGoingForwardDid(t *testing.T) {
 }
 
 func TestRandomKeysAndSizesFit(t *testing.T) {
-	keys := strings.Fields("l l l lllll h g G G j j k k pgdown tab 1 2 3 4 z enter enter enter space esc ? / + -")
-	for _, path := range []string{suite, odd} {
-		s, random := start(t, path, ""), rand.New(rand.NewPCG(1, 2))
+	keys := strings.Fields("l l l lllll h g G G j j k k pgdown tab 1 2 3 4 z enter enter enter space esc esc esc ? / + - f f f m n r d u : w b 日本 up down left right")
+	all := []screen{start(t, suite, ""), start(t, odd, "")}
+	// A save may be typed at random. With no slash in a form, it stays in this folder.
+	t.Chdir(t.TempDir())
+	for _, s := range all {
+		random := rand.New(rand.NewPCG(1, 2))
 		for range 2500 {
 			if random.IntN(4) == 0 {
 				scale := []int{1, 4, 16}[random.IntN(3)]
 				s.Update(tea.WindowSizeMsg{Width: random.IntN(12 * scale), Height: random.IntN(4 * scale)})
 			}
-			lines := strings.Split(s.keys(keys[random.IntN(len(keys))]).View(), "\n")
+			key := keys[random.IntN(len(keys))]
+			if _, typing := s.top().(*form); typing && key == "/" {
+				continue
+			}
+			lines := strings.Split(s.keys(key).View(), "\n")
 			for _, line := range lines {
 				if ansi.StringWidth(line) > s.width || len(lines) > max(1, s.height) || strings.Contains(line, "\x1b[2J") {
 					t.Fatalf("does not fit %dx%d:\n%s", s.width, s.height, s.View())

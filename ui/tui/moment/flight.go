@@ -12,6 +12,9 @@ type Flight struct {
 	// Last is the kind of the last event that befell it, and Until when it is due.
 	Last  trace.Kind
 	Until scenarios.Duration
+	// Event is the index of that event. Spared says that the network's faults no longer reach it.
+	Event  int
+	Spared bool
 
 	live bool
 }
@@ -27,11 +30,13 @@ func (m *Moment) Flights() []*Flight {
 	return live
 }
 
-func (f *folder) foldFlight(e *trace.Event) {
+func (f *folder) foldFlight(i int, e *trace.Event) {
 	if e.Message == nil {
 		return
 	}
-	flight, now := f.passing[e.Flight], Flight{e.Message, e.Kind, e.Until, true}
+	flight, now := f.passing[e.Flight], Flight{Message: e.Message, Last: e.Kind, Until: e.Until, Event: i, live: true}
+	now.Spared = e.Kind == trace.Stalled && flight != nil && flight.Spared ||
+		e.Kind == trace.Duplicated || e.Kind == trace.Delayed || e.Kind == trace.Waiting || e.Kind == trace.Pausing
 	switch e.Kind {
 	case trace.Queued, trace.Sent, trace.Stalled, trace.Dropped, trace.Duplicated, trace.Delayed, trace.Waiting, trace.Pausing:
 		// A log reader sends a message under another Flight than the outbox entry's.

@@ -38,7 +38,7 @@ func (r *Run) fold() error {
 		e := &r.Events[i]
 		f.foldNode(e)
 		f.draw(i, e)
-		f.foldFlight(e)
+		f.foldFlight(i, e)
 		f.foldSaga(e)
 		f.foldRows(e)
 		f.foldBooks(e)

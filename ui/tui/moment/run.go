@@ -27,9 +27,12 @@ type Run struct {
 	// Lines are the whole run's sequence diagram, and Lanes the nodes that it shows.
 	Lines []Line
 	Lanes []plan.NodeID
+	// Played counts the events after each of the first moves, and so after each line of `moves` before a timed one.
+	Played []int
 
 	cursor  int
 	journal journal
+	parts   map[*trace.Finding][]Part
 }
 
 // Beat is a step with something to see, together with the plumbing before it.
@@ -59,32 +62,24 @@ type Moment struct {
 
 // Record plays a scenario, and gives its run with the cursor at the start.
 func Record(ctx context.Context, sc *scenarios.Scenario) (*Run, error) {
-	p, err := plan.Compile(sc)
-	if err != nil {
-		return nil, err
-	}
-	defer p.Close()
-	w, err := sim.New(p, sim.Options{Trace: true, Audit: true})
-	if err != nil {
-		return nil, err
-	}
-	defer w.Close()
-	for len(w.Trace().Events) < MaxEvents && w.Step() {
-		if err := ctx.Err(); err != nil {
-			return nil, err
+	r := &Run{parts: map[*trace.Finding][]Part{}}
+	return r, Replay(ctx, sc, sim.Options{Audit: true}, 0, func(w *sim.World) error {
+		err := playTo(ctx, w, MaxEvents, func() {
+			if len(r.Played) < len(sc.Moves) {
+				r.Played = append(r.Played, len(w.Trace().Events))
+			}
+		})
+		if r.Trace = w.Trace(); err == nil && (w.Over() || w.Err() != nil) {
+			r.Result, err = w.Run()
 		}
-	}
-	r := &Run{Trace: w.Trace()}
-	if w.Over() || w.Err() != nil {
-		if r.Result, err = w.Run(); err != nil {
-			return nil, err
+		if err == nil {
+			err = r.fold()
 		}
-	}
-	if err := r.fold(); err != nil {
-		return nil, err
-	}
-	r.Seek(0)
-	return r, nil
+		if err == nil {
+			r.Seek(0)
+		}
+		return err
+	})
 }
 
 // Cursor is the index of the current beat.
@@ -126,6 +121,11 @@ func (r *Run) Parting(other *Run) int {
 		}
 	}
 	return len(r.Beats) - 1
+}
+
+// SameStory says that the diagrams of two runs are the same.
+func (r *Run) SameStory(other *Run) bool {
+	return slices.EqualFunc(r.Lines, other.Lines, func(a, b Line) bool { return r.gist(a) == other.gist(b) })
 }
 
 type gist struct {

@@ -21,10 +21,11 @@ type Saga struct {
 	Outcome scenarios.Outcome
 	// Steps has an entry for each of Kind.Actions. The zero Tag is a step that nobody has asked for.
 	Steps []Tag
+	// Parked is the work that waits for a person.
+	Parked []*plan.Work
 
 	// ended is how it was ended, which parked work can hide.
-	ended  scenarios.Outcome
-	parked []*plan.Work
+	ended scenarios.Outcome
 }
 
 // Unfinished says that what the saga has written may yet be taken back.
@@ -64,18 +65,20 @@ func (f *folder) foldSaga(e *trace.Event) {
 	case e.Kind == trace.Started && s.ended == scenarios.NotStarted:
 		s.ended = scenarios.Running
 	case e.Kind == trace.Parked:
-		s.parked = append(s.parked, e.Work)
+		set(f.j, &s.Parked, append(slices.Clip(s.Parked), e.Work))
 	case e.Kind == trace.Answered, f.Plan.Coordinator != e.Node && answers(e) && (!f.Plan.Coordinated() || !e.Work.Action.Step()):
-		s.parked = slices.DeleteFunc(s.parked, func(w *plan.Work) bool { return w == e.Work })
+		if i := slices.Index(s.Parked, e.Work); i >= 0 {
+			set(f.j, &s.Parked, slices.Concat(s.Parked[:i], s.Parked[i+1:]))
+		}
 	}
-	if len(s.parked) > 0 {
+	if len(s.Parked) > 0 {
 		f.setOutcome(s, scenarios.Parked)
 	} else {
 		f.setOutcome(s, s.ended)
 	}
 	if e.Work != nil && e.Work.Action.Index < len(s.Steps) {
 		step := &s.Steps[e.Work.Action.Index]
-		if tag := f.stepState(e, *step); tag != *step && !slices.Contains(s.parked, e.Work) || e.Kind == trace.Parked {
+		if tag := f.stepState(e, *step); tag != *step && !slices.Contains(s.Parked, e.Work) || e.Kind == trace.Parked {
 			set(f.j, step, tag)
 		}
 	}

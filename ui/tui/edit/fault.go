@@ -1,0 +1,185 @@
+package edit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/trace"
+	"sagasim/ui/tui/moment"
+)
+
+const downtime = 500 * scenarios.Millisecond
+
+// Faults lists those that can strike the message.
+func (m Message) Faults() []scenarios.Fault {
+	faults, landed := m.conceivable(), follow(m.Events, m.event).landed
+	if !m.final() {
+		return faults
+	}
+	return slices.DeleteFunc(faults, func(f scenarios.Fault) bool { return landed < 0 || !m.reaches(f, landed) })
+}
+
+// reaches says that the message, which lands at that event, gets to where a fault strikes and does not meet it anyway.
+func (m Message) reaches(f scenarios.Fault, landed int) bool {
+	landing, step := &m.Events[landed], m.Events[landed:stepEnd(m.Events, landed)]
+	handled := landing.Kind == trace.Arrived || landing.Kind == trace.Resumed
+	stopped := func(kinds ...trace.Kind) bool {
+		return slices.ContainsFunc(step, func(e trace.Event) bool { return e.Message == m.Message && slices.Contains(kinds, e.Kind) })
+	}
+	switch {
+	case slices.ContainsFunc(m.Events[landed-1:], struck(f, m.Events, landed)):
+		return false
+	case f.Kind == scenarios.Drop, f.Kind == scenarios.Duplicate, f.Kind == scenarios.Delay:
+		return handled || landing.Kind == trace.Delayed
+	case f.Kind == scenarios.Error, f.Kind == scenarios.Reject:
+		return handled && !stopped(trace.Repeated, trace.Barred, trace.Skipped, trace.Joined, trace.Waiting, trace.TurnedAway, trace.Failed, trace.Released)
+	}
+	return handled && !stopped(trace.TurnedAway)
+}
+
+// conceivable lists the faults for a message of its kind.
+func (m Message) conceivable() []scenarios.Fault {
+	var faults []scenarios.Fault
+	add := func(kind scenarios.FaultKind, at scenarios.Role) *scenarios.Fault {
+		faults = append(faults, scenarios.Fault{Kind: kind, At: at, Times: 1, Saga: m.Plan.ID(m.Saga), Pos: m.pos()})
+		return &faults[len(faults)-1]
+	}
+	setbacks := func(w *plan.Work) {
+		add(scenarios.Error, roleOf(w))
+		add(scenarios.Error, roleOf(w)).Times = scenarios.Endless
+		if h := w.Action.Handler; !w.Insists && (h == nil || len(h.Refused) > 0) {
+			add(scenarios.Reject, roleOf(w))
+		}
+	}
+	if m.Plan.Design.Protocol == scenarios.Monolith && m.To == m.Plan.Coordinator {
+		for _, a := range m.Plan.Group(m.Saga).Kind.Steps {
+			setbacks(a.Do)
+		}
+		return faults
+	}
+	if m.InNetwork() {
+		add(scenarios.Drop, m.role())
+		add(scenarios.Delay, m.role()).By = m.lateness()
+		add(scenarios.Duplicate, m.role()).By = scenarios.Millisecond
+	}
+	if w := m.Work; w != nil && w.Action != w.Action.Saga.Finish && m.Kind != protocol.Cancel {
+		if m.Attempt > 0 {
+			add(scenarios.Timeout, roleOf(w)).By = -1
+		}
+		setbacks(w)
+	}
+	for _, point := range []scenarios.CrashPoint{scenarios.BeforeCommit, scenarios.AfterCommit, scenarios.AfterPublish} {
+		f := add(scenarios.Crash, m.role())
+		f.Point, f.For = point, downtime
+	}
+	return faults
+}
+
+func roleOf(w *plan.Work) scenarios.Role { return scenarios.Role{Name: w.Action.Name, Phase: w.Phase} }
+
+func (m Message) role() scenarios.Role {
+	switch {
+	case m.Kind == protocol.Start:
+		return scenarios.Role{Name: scenarios.StartRole}
+	case m.Kind == protocol.Cancel:
+		return scenarios.Role{Name: scenarios.AnyRole}
+	case m.Work != nil && m.Role() == m.Work.Role:
+		return roleOf(m.Work)
+	}
+	role := roleOf(m.Cause)
+	role.Reply = true
+	return role
+}
+
+// lateness outlasts the wait for an answer, since a shorter delay changes little.
+func (m Message) lateness() scenarios.Duration {
+	for _, w := range []*plan.Work{m.Work, m.Cause} {
+		if w != nil && w.Action.Timeout > 0 && w.Action.Timeout <= scenarios.MaxDuration/2 {
+			return 2 * w.Action.Timeout
+		}
+	}
+	return 2 * scenarios.Second
+}
+
+// Strike adds one of the message's Faults to the scenario, aimed at this very occurrence.
+func (m Message) Strike(f scenarios.Fault) Action {
+	return func(ctx context.Context) (*moment.Run, error) {
+		sc, err := m.branch(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if f.Skip, err = m.occurrence(ctx, sc, f); err != nil {
+			return nil, err
+		}
+		sc.Faults = append(slices.Clip(sc.Faults), f)
+		r, err := m.record(ctx, sc)
+		if err != nil {
+			return nil, err
+		}
+		if way := m.in(r.Events); way.landed < 0 || !landOn(r, way.landed-1, struck(f, r.Events, way.landed)) {
+			return nil, m.missed(f)
+		}
+		return r, nil
+	}
+}
+
+func (m Message) missed(f scenarios.Fault) error {
+	return fmt.Errorf("%s does not get to where the %s would strike", m.Name(), f.Kind)
+}
+
+// struck tells the event by which a fault shows on the message that landed at event i.
+func struck(f scenarios.Fault, events []trace.Event, i int) func(trace.Event) bool {
+	landing := events[i]
+	return func(e trace.Event) bool {
+		if f.Kind == scenarios.Timeout {
+			return e.Fault == f.Kind && e.Saga == landing.Saga && e.Message.Cause == landing.Work && e.Message.Attempt == landing.Message.Attempt
+		}
+		return e.Fault == f.Kind && e.Step == landing.Step
+	}
+}
+
+var errStruckAlready = errors.New("the scenario has that fault there already")
+
+// occurrence counts what the fault must skip. The engine does the counting, for a fault that all but surely draws and never strikes.
+func (m Message) occurrence(ctx context.Context, sc *scenarios.Scenario, f scenarios.Fault) (skip int, err error) {
+	probe, probing := f, *sc
+	probe.Times, probe.Random, probe.Chance = 0, true, math.Nextafter(1, 0)
+	probing.Faults = append(slices.Clip(sc.Faults), probe)
+	r, err := moment.Record(ctx, sc)
+	if err != nil {
+		return 0, err
+	}
+	landed := m.in(r.Events).landed
+	switch {
+	case landed < 0:
+		return 0, m.missed(f)
+	case slices.ContainsFunc(r.Events[landed-1:], struck(f, r.Events, landed)):
+		return 0, errStruckAlready
+	}
+	// The run stops after the instant of the landing, so the message's own occurrence is the last that it has.
+	options := sim.Options{Strikes: true, Until: max(1, r.Events[landed].At)}
+	err = moment.Replay(ctx, &probing, options, landed+1, func(w *sim.World) error {
+		result, err := w.Run()
+		if err != nil {
+			return err
+		}
+		seen := 0
+		for _, s := range result.Strikes {
+			if s.Fault != len(sc.Faults) {
+				continue
+			}
+			if seen++; s.Message == result.Events[landed].Message || m.Plan.Design.Protocol == scenarios.Monolith {
+				skip = seen - 1
+			}
+		}
+		return nil
+	})
+	return skip, err
+}

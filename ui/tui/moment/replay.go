@@ -1,0 +1,35 @@
+package moment
+
+import (
+	"context"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/plan"
+)
+
+// Replay plays a scenario until it has had so many events, or to its end, and lends out the world as it then is.
+func Replay(ctx context.Context, sc *scenarios.Scenario, options sim.Options, events int, visit func(*sim.World) error) error {
+	p, err := plan.Compile(sc)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	options.Trace = true
+	w, err := sim.New(p, options)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	if err := playTo(ctx, w, events, func() {}); err != nil {
+		return err
+	}
+	return visit(w)
+}
+
+func playTo(ctx context.Context, w *sim.World, events int, stepped func()) error {
+	for len(w.Trace().Events) < events && ctx.Err() == nil && w.Step() {
+		stepped()
+	}
+	return ctx.Err()
+}

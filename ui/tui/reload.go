@@ -1,0 +1,159 @@
+package tui
+
+import (
+	"path/filepath"
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/fsnotify/fsnotify"
+
+	"sagasim/scenarios"
+	"sagasim/ui/report"
+	"sagasim/ui/tui/edit"
+	"sagasim/ui/tui/ink"
+	"sagasim/ui/tui/moment"
+)
+
+// watcher hears when a file of the scenarios is saved. It watches folders, since many editors save by renaming a new file.
+type watcher struct {
+	*fsnotify.Watcher
+	files map[string]bool
+}
+
+type reloaded struct {
+	all []*scenarios.Scenario
+	err error
+}
+
+// add takes the files that scenarios or mistakes come from. A built-in one has no path, and is passed over.
+func (w *watcher) add(all []*scenarios.Scenario, mistakes scenarios.Mistakes) {
+	names := map[string]bool{}
+	for _, sc := range all {
+		names[sc.Pos.File] = true
+		if !slices.Contains(scenarios.BuiltInModels, sc.Model.Ref) {
+			names[sc.Model.Ref] = true
+		}
+	}
+	for _, m := range mistakes {
+		names[m.Pos.File] = true
+	}
+	for name := range names {
+		link, _ := filepath.Abs(name)
+		if target, err := filepath.EvalSymlinks(link); err == nil && name != "" {
+			for _, path := range []string{link, target} {
+				// A folder that cannot be watched costs only the reload.
+				folder, _ := filepath.EvalSymlinks(filepath.Dir(path))
+				w.files[filepath.Join(folder, filepath.Base(path))] = w.Add(folder) == nil
+			}
+		}
+	}
+}
+
+// watch waits for a save, and then reads the scenarios again.
+func (m *model) watch() tea.Cmd {
+	// One save is several events, and the file can be empty or missing in between.
+	const settle = 100 * time.Millisecond
+	w, load := m.watcher, m.options.Load
+	if w == nil {
+		return nil
+	}
+	return func() tea.Msg {
+		var settled <-chan time.Time
+		for {
+			select {
+			case e, open := <-w.Events:
+				if !open {
+					return nil
+				}
+				if w.files[e.Name] && e.Op != fsnotify.Chmod {
+					settled = time.After(settle)
+				}
+			case <-w.Errors:
+				// Events were lost, and a save may have been among them.
+				settled = time.After(settle)
+			case <-settled:
+				all, err := load()
+				if w.add(all, nil); err != nil {
+					w.add(nil, report.MistakesOf(err))
+				}
+				return reloaded{all, err}
+			}
+		}
+	}
+}
+
+// reload takes the file's new scenarios, and makes the user's changes again. A mistake only covers what was there.
+func (m *model) reload(r reloaded) tea.Cmd {
+	if m.unreadable, m.unreadableTop = r.err, 0; r.err != nil {
+		if m.player != nil {
+			m.player.playing = false
+		}
+		return nil
+	}
+	named := func(name string) int {
+		return slices.IndexFunc(r.all, func(sc *scenarios.Scenario) bool { return sc.Name == name })
+	}
+	p := m.player
+	listed := p != nil && slices.Contains(m.list.all, p.base)
+	if len(m.list.all) > 0 {
+		m.list.chosen = max(0, named(m.list.all[m.list.chosen].Name))
+	}
+	m.list.all = r.all
+	m.list.move(0)
+	m.say(ink.Accent, "Reloaded.")
+	if p == nil || !listed && !p.orphaned {
+		return nil
+	}
+	if p.orphaned = named(p.base.Name) < 0; p.orphaned {
+		m.say(ink.Warn, "The file no longer has "+p.base.Name+". This is still its old run.")
+		return nil
+	}
+	// A menu holds actions on the old run.
+	if _, stale := m.top().(*menu); stale {
+		m.close()
+	}
+	fresh := r.all[named(p.base.Name)]
+	for i, v := range p.history {
+		p.history[i].scenario, _ = edit.Rebase(v.scenario, p.base, fresh)
+	}
+	sc, dropped := edit.Rebase(p.scenario, p.base, fresh)
+	p.base = fresh
+	return m.replay(sc, func(m *model, old *moment.Run) {
+		switch {
+		case old == nil:
+		case old.AtEnd():
+			p.seek(len(p.run.Beats))
+		default:
+			p.seek(old.Cursor())
+		}
+		words := "Reloaded." + unused(p.run)
+		if dropped > 0 {
+			words += " Left out: " + report.Count(dropped, "change") + " of yours that the file no longer allows."
+		}
+		m.say(ink.Accent, words)
+	})
+}
+
+// pressUnreadable takes the keys while the file has a mistake.
+func (m *model) pressUnreadable(key string) tea.Cmd {
+	switch key {
+	case "q":
+		return tea.Quit
+	case "esc":
+		m.unreadable = nil
+	case "up", "k":
+		m.unreadableTop--
+	case "down", "j":
+		m.unreadableTop++
+	}
+	return nil
+}
+
+func (m *model) drawUnreadable(screen []ink.Line) []ink.Line {
+	body := explain(m.unreadable, m.width-frameWidth)
+	body = append(body, ink.Plain.Wrap("Mend it and save, and you are back where you were.", m.width-frameWidth)...)
+	m.unreadableTop = clamp(m.unreadableTop, 0, len(body)-max(1, dialogHeight(m)))
+	lines := append([]ink.Line{screen[0]}, box(ink.Alarm.Text(" The file has a mistake "), body[m.unreadableTop:], m.width, m.height-barsHeight)...)
+	return append(ink.Block(lines, m.width, m.height-1), keyLine("↑↓ scroll", "esc go on with the old file", "q quit").Fit(m.width))
+}

@@ -1,0 +1,185 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"sagasim/scenarios"
+	"sagasim/ui/report"
+	"sagasim/ui/tui/edit"
+	"sagasim/ui/tui/ink"
+	"sagasim/ui/tui/moment"
+)
+
+// job is a recording that is under way.
+type job struct {
+	cancel context.CancelFunc
+	// optional says that a failure leaves the screen as it is.
+	optional bool
+	// arrive puts the cursor in the new run, and may say something of it. The old run is nil if there was none.
+	arrive func(m *model, old *moment.Run)
+}
+
+type recorded struct {
+	job *job
+	run *moment.Run
+	err error
+}
+
+// version is a scenario that the user has left behind, and where their cursor was.
+type version struct {
+	scenario *scenarios.Scenario
+	cursor   int
+}
+
+// show records a scenario in the background, and then puts it on the screen.
+// Given an edit of the scenario that is showing, it lands where the new run parts from the old.
+func (m *model) show(sc *scenarios.Scenario) tea.Cmd {
+	if m.player == nil {
+		m.player = &player{base: sc}
+	}
+	m.player.remember()
+	return m.replay(sc, func(m *model, old *moment.Run) {
+		if old != nil {
+			m.player.seek(m.player.run.Parting(old))
+		}
+	})
+}
+
+// whatIf shows the same faults under another design, and says what difference it makes.
+func (m *model) whatIf(sc *scenarios.Scenario, change string) tea.Cmd {
+	m.player.remember()
+	return m.replay(sc, func(m *model, old *moment.Run) {
+		r := m.player.run
+		if old == nil {
+			return
+		}
+		m.player.seek(r.Parting(old))
+		where := "the runs part here"
+		if r.SameStory(old) {
+			where = "the same things happen"
+		}
+		m.say(ink.Accent, fmt.Sprintf("With %s %s. %s%s", change, where, ending(r), unused(r)))
+	})
+}
+
+// ending tells in a few words what comes of a run.
+func ending(r *moment.Run) string {
+	if r.Result == nil {
+		return ""
+	}
+	var kinds []string
+	for _, f := range r.Result.Findings {
+		kinds = append(kinds, f.Kind)
+	}
+	if kinds == nil {
+		return "It ends with no findings."
+	}
+	return "It ends with " + strings.Join(kinds, ", ") + "."
+}
+
+// unused tells of the faults and moves that a run has no place for.
+func unused(r *moment.Run) (words string) {
+	if r.Result != nil && len(r.Result.Unstruck) > 0 {
+		words += " " + report.Count(len(r.Result.Unstruck), "fault") + " never struck."
+	}
+	if r.Result != nil && len(r.Result.PassedOver) > 0 {
+		words += " " + report.Count(len(r.Result.PassedOver), "move") + " could not be made."
+	}
+	return words
+}
+
+func (m *model) replay(sc *scenarios.Scenario, arrive func(*model, *moment.Run)) tea.Cmd {
+	m.player.scenario, m.player.proved = sc, nil
+	return m.player.begin(&job{arrive: arrive}, func(ctx context.Context) (*moment.Run, error) { return moment.Record(ctx, sc) })
+}
+
+// act tries an action at the cursor. One that does not do what it should changes nothing.
+func (m *model) act(action edit.Action, done string) tea.Cmd {
+	return m.player.begin(&job{optional: true, arrive: func(m *model, old *moment.Run) {
+		p := m.player
+		p.history = append(p.history, version{p.scenario, old.Cursor()})
+		p.scenario, p.proved = p.run.Plan.Scenario, nil
+		m.say(ink.Accent, done)
+	}}, action)
+}
+
+func (p *player) begin(j *job, record edit.Action) tea.Cmd {
+	p.cancel()
+	ctx, cancel := context.WithCancel(context.Background())
+	j.cancel, p.job, p.playing = cancel, j, false
+	return func() tea.Msg {
+		run, err := record(ctx)
+		return recorded{j, run, err}
+	}
+}
+
+func (p *player) cancel() {
+	if p.job != nil {
+		p.job.cancel()
+		p.job = nil
+	}
+}
+
+func (m *model) land(r recorded) tea.Cmd {
+	p := m.player
+	if p == nil || p.job != r.job {
+		return nil
+	}
+	p.cancel()
+	if r.err != nil && r.job.optional {
+		m.say(ink.Bad, "Nothing was changed: "+cause(r.err)+".")
+		return nil
+	}
+	if p.mistake = r.err; r.err != nil {
+		p.playing = false
+		return nil
+	}
+	old := p.run
+	p.run, p.marked, p.sagas, p.findings = r.run, nil, sagasPane{}, findingsPane{}
+	r.job.arrive(m, old)
+	p.seek(p.run.Cursor())
+	if m.onRecorded != nil {
+		return tea.Batch(m.onRecorded(m), m.nextTick())
+	}
+	return m.nextTick()
+}
+
+// cause is an error without the place of a flag, which the user never typed.
+func cause(err error) string {
+	if mistakes := (scenarios.Mistakes{}); errors.As(err, &mistakes) && len(mistakes) > 0 && mistakes[0].Pos.Line == 0 {
+		return mistakes[0].Cause
+	}
+	return err.Error()
+}
+
+// remember keeps what is on the screen for undo.
+func (p *player) remember() {
+	if p.run != nil && p.mistake == nil && (p.job == nil || p.job.optional) {
+		p.history = append(p.history, version{p.scenario, p.run.Cursor()})
+	}
+}
+
+func (m *model) undo(int) tea.Cmd {
+	p := m.player
+	if len(p.history) == 0 {
+		m.say(ink.Warn, "There is nothing to undo.")
+		return nil
+	}
+	last := p.history[len(p.history)-1]
+	p.history = p.history[:len(p.history)-1]
+	return m.replay(last.scenario, func(m *model, _ *moment.Run) {
+		m.player.seek(last.cursor)
+		m.say(ink.Accent, "Your last change is undone.")
+	})
+}
+
+// edited says that the scenario is no longer the one that was opened, whose expectations then do not apply.
+func (p *player) edited() bool { return p.scenario != p.base }
+
+// faultsAdded counts the faults that the user has added by hand, and that are still part of the run.
+func (p *player) faultsAdded() int { return edit.FaultsAdded(p.scenario) }
