@@ -40,9 +40,8 @@ type Task struct {
 	Goal, Hint string
 	// Scenario is where the learner starts. It expects nothing, and allows what the file's does.
 	Scenario *Scenario
-	// Faults is how many the learner may use to break it, or the search to test a fix. Kinds narrows them, unless it is empty.
+	// Faults is how many the learner may use to break it, or the search to test a fix.
 	Faults int
-	Kinds  []FaultKind
 	// Open lists the design keys that may change. One with a Value may change only to the values listed.
 	Open []Setting
 
@@ -50,6 +49,8 @@ type Task struct {
 	Findings []string
 	Outcomes []ExpectedOutcome
 
+	// Kinds narrows the faults that test a fix, unless it is empty.
+	Kinds []FaultKind
 	// MustComplete says that after a fix, each saga must complete in some run.
 	MustComplete    bool
 	Countermeasures []Countermeasure

@@ -7,9 +7,9 @@ import (
 
 // The keys of a task: those of every task, and those of each kind.
 var (
-	taskKeys  = []string{"kind", "goal", "hint", "scenario", "faults", "kinds", "lock", "unlock"}
+	taskKeys  = []string{"kind", "goal", "hint", "scenario", "faults", "lock", "unlock"}
 	breakKeys = []string{"findings", "outcomes"}
-	fixKeys   = []string{"must_complete", "countermeasure"}
+	fixKeys   = []string{"kinds", "must_complete", "countermeasure"}
 )
 
 // lesson reads the [lesson] of a file whose scenarios have no mistakes.
@@ -84,12 +84,6 @@ func (r *reader) task(n *node, all []*Scenario, played *Scenario) *Task {
 	set(&t.Goal, f.get["goal"], r.prose)
 	set(&t.Hint, f.get["hint"], r.prose)
 	set(&t.Faults, f.get["faults"], r.count(0, MaxSearchFaults))
-	// A learner can also take a node down, which a search of every run does not.
-	kinds := []FaultKind{Drop, Duplicate, Delay, Error, Reject, Crash}
-	if t.Kind == Break {
-		kinds = append(kinds, Outage)
-	}
-	t.Kinds = each(f.get["kinds"].list(), oneOf(r, "fault kind", kinds...))
 	t.Open = r.open(f, t.Kind)
 	for _, key := range map[TaskKind][]string{Break: fixKeys, Fix: breakKeys}[t.Kind] {
 		if f.get[key] != nil {
@@ -104,6 +98,7 @@ func (r *reader) task(n *node, all []*Scenario, played *Scenario) *Task {
 			r.fail(n.pos, "a task to break something needs findings or outcomes to reach")
 		}
 	case Fix:
+		t.Kinds = each(f.get["kinds"].list(), oneOf(r, "fault kind", Drop, Duplicate, Delay, Error, Reject, Crash))
 		t.MustComplete = true
 		set(&t.MustComplete, f.get["must_complete"], r.boolean)
 		if offered := f.get["countermeasure"].list(); r.fit(offered, MaxChoices, "countermeasures in one task") {

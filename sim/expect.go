@@ -75,14 +75,14 @@ func showRows(rows [][]store.Value, limit int) string {
 	return "[" + strings.Join(shown, ", ") + "]"
 }
 
-// covers says whether an entry of expect.findings or expect.allow stands for a finding.
-func covers(entry string, f *trace.Finding) bool { return entry == f.Kind || entry == f.String() }
+// Covers says whether an entry of expect.findings or expect.allow stands for a finding.
+func Covers(entry string, f *trace.Finding) bool { return entry == f.Kind || entry == f.String() }
 
 // Unexpected lists the findings that the scenario neither expects nor allows.
 func (r *Result) Unexpected() []*trace.Finding {
 	expect := &r.Plan.Scenario.Expect
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f *trace.Finding) bool {
-		return slices.ContainsFunc(slices.Concat(expect.Findings, expect.Allow), func(entry string) bool { return covers(entry, f) })
+		return slices.ContainsFunc(slices.Concat(expect.Findings, expect.Allow), func(entry string) bool { return Covers(entry, f) })
 	})
 }
 
@@ -95,7 +95,7 @@ func (r *Result) Failures() []Failure {
 	failures := slices.Clone(r.unmet)
 	// A finding that has not turned up may yet lie in the part that was not checked.
 	missing := r.Incomplete == "" && (r.Search == nil || !r.Search.Sharded) && slices.ContainsFunc(sc.Expect.Findings, func(entry string) bool {
-		return !slices.ContainsFunc(r.Findings, func(f *trace.Finding) bool { return covers(entry, f) })
+		return !slices.ContainsFunc(r.Findings, func(f *trace.Finding) bool { return Covers(entry, f) })
 	})
 	if missing || len(r.Unexpected()) > 0 {
 		var found []string
