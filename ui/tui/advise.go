@@ -79,11 +79,15 @@ func (s *adviceScreen) update(m *model, msg tea.Msg) tea.Cmd {
 
 // apply replays the same faults under the chosen cure, from where that makes a difference.
 func (s *adviceScreen) apply(m *model) tea.Cmd {
-	cured := *s.advice.Cures[s.chosen].Scenario
-	cured.Explore = s.scenario.Explore
+	// The file may have been reloaded meanwhile, and the proof is of the scenario as it was.
+	current := m.player.scenario
+	cured, err := current.With(s.advice.Cures[s.chosen].Settings...)
+	if s.err = err; err != nil {
+		return nil
+	}
 	m.close()
-	cmd := m.show(&cured)
-	if len(s.advice.Incurable) == 0 {
+	cmd := m.whatIf(cured, s.advice.Flags[s.chosen])
+	if len(s.advice.Incurable) == 0 && current == s.scenario {
 		m.player.proved = &s.scope
 	}
 	return cmd

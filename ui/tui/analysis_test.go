@@ -2,11 +2,14 @@ package tui
 
 import (
 	"math/rand/v2"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
+
+	"sagasim/scenarios"
 )
 
 // bench is a screen whose background work waits until a test lets it go on.
@@ -108,12 +111,25 @@ func TestManySagasGetRandomRuns(t *testing.T) {
 
 func TestAdvice(t *testing.T) {
 	b := analyse(t, suite, "retry-charges-twice").do("e - a").sees("1 cure", "› dedup=inbox", "proof: no finding", "up to 1 fault", "cost:")
-	if b.do("enter").sees("seen before", "no dedup=none").player.proved == nil {
+	if b.do("enter").sees("seen before", "With dedup=inbox the runs part here", "no dedup=none").player.proved == nil {
 		t.Error("the cure's proof was lost")
 	}
-	b.do("G").sees("with no findings").do("e - a").sees("clean already", "no apply it")
+	b.do("e - a").sees("clean already", "no apply it")
 	analyse(t, suite, "last-book-refused-for-nothing").do("a enter").
 		sees("No design can help", "countermeasure: Try a semantic lock", "no apply it").do("e").sees("›! dirty-read@reserve")
+}
+
+func TestFindCureProveAndSave(t *testing.T) {
+	b := analyse(t, suite, "retry-charges-twice")
+	b.savedTo = filepath.Join(t.TempDir(), "proof.toml")
+	b.do("e - j j enter").do("e - a").do("enter").do("e -").sees("Proved clean").do("w").sees("also search every run with up to 1 fault").do("enter")
+	file, err := scenarios.Load(b.savedTo)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, b.View())
+	}
+	if sc := file.Scenarios[0]; sc.Design.Dedup != scenarios.Inbox || sc.Explore == nil || sc.Explore.Faults != 1 {
+		t.Errorf("saved %s with the search %v", sc.Design.Dedup, sc.Explore)
+	}
 }
 
 func TestCompare(t *testing.T) {
