@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
@@ -39,6 +41,8 @@ const (
 	// beginTimer and endTimer bound an outage or a partition.
 	beginTimer
 	endTimer
+	// clockTimer lets a long time pass while a message is held back, where SQL could tell.
+	clockTimer
 )
 
 type flags uint16
@@ -196,6 +200,8 @@ func (w *World) stale(it *item) bool {
 		return s == nil || s.works[it.index].marks.expiring(it.seq) == nil
 	case beginTimer:
 		return w.live+w.unlaunched == 0
+	case clockTimer:
+		return !slices.ContainsFunc(w.agenda, func(o item) bool { return o.kind == message && o.is(held) })
 	}
 	return false
 }

@@ -14,6 +14,21 @@ type Choice struct {
 	Always bool
 }
 
+// Faults are those that one move brings, in the order in which they strike, and then zero Choices.
+type Faults [3]Choice
+
+// Precedes says that one delivery can meet this fault and then another: a duplicate or a crash leaves it to go on to its receiver.
+func (c Choice) Precedes(next Choice) bool {
+	injected := next.Kind == scenarios.Error || next.Kind == scenarios.Reject
+	switch c.Kind {
+	case scenarios.Duplicate:
+		return injected || next.Kind == scenarios.Crash || next == Choice{Kind: scenarios.Delay}
+	case scenarios.Crash:
+		return injected
+	}
+	return false
+}
+
 // Offer is the set of faults that could have struck a move.
 type Offer uint8
 
@@ -54,11 +69,11 @@ func (o Offer) Has(c Choice) bool {
 
 // chosen says whether the move brings a single fault of this kind, which has then struck.
 func (w *World) chosen(kind scenarios.FaultKind) bool {
-	return w.choice.Kind != "" && w.choice.Kind == kind && !w.choice.Always && w.spend()
+	return w.choices[0].Kind != "" && w.choices[0].Kind == kind && !w.choices[0].Always && w.spend()
 }
 
 func (w *World) spend() bool {
-	w.choice = Choice{}
+	w.choices = Faults{w.choices[1], w.choices[2]}
 	w.progress()
 	return true
 }
@@ -98,7 +113,7 @@ func sideOf(m *protocol.Message) curse {
 }
 
 func (w *World) offerCurses(m *protocol.Message) {
-	if !w.free && w.choice.Kind == "" {
+	if !w.free && w.choices[0].Kind == "" {
 		return
 	}
 	work := w.call(m)
@@ -108,7 +123,7 @@ func (w *World) offerCurses(m *protocol.Message) {
 		return
 	}
 	w.offer |= offerNetworkAlways
-	if kind := w.choice.Kind; w.choice.Always && kind != scenarios.Error && w.spend() {
+	if kind := w.choices[0].Kind; w.choices[0].Always && kind != scenarios.Error && w.spend() {
 		c := cursedDrops
 		if kind == scenarios.Delay {
 			c = cursedDelays
@@ -140,7 +155,7 @@ func (w *World) cursedToFail(m *protocol.Message, tries int32) bool {
 	}
 	if w.canCurse(m, m.Work, attempt) {
 		w.offer |= offerErrorAlways
-		if w.choice.Always && w.choice.Kind == scenarios.Error && w.spend() {
+		if w.choices[0].Always && w.choices[0].Kind == scenarios.Error && w.spend() {
 			w.edit(m.Saga).works[m.Work.Index].curse = cursedErrors
 		}
 	}

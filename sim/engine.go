@@ -60,9 +60,9 @@ type move struct {
 	// routine and spins are handed down to the items that it makes.
 	routine bool
 	spins   uint8
-	// choice is the fault that was chosen for it, until that strikes. offer collects those that could have.
-	choice Choice
-	offer  Offer
+	// choices are the faults that were chosen for it, until they strike. offer collects those that could have.
+	choices Faults
+	offer   Offer
 	// idle lists the sagas that may have nothing left to happen.
 	idle []int32
 	// changed says that data or an outcome has changed.

@@ -104,6 +104,7 @@ const (
 	isWaiting
 	isBlocked
 	isPrepared
+	isBlocking
 )
 
 // hashItems adds each item to its saga's share, and gives the hash of those that have no saga.
@@ -137,6 +138,10 @@ func (w *World) hashItems() (rest store.Hash) {
 		queue(n.line.blocked(), isBlocked, id)
 		for i := range n.waiting {
 			add(&n.waiting[i].item, isWaiting, id, i)
+			// Who is known to hold it up decides when it is tried again, and whether a circle is seen.
+			for _, run := range n.waiting[i].blockers {
+				w.parts[run] = w.parts[run].Plus(store.Hash{}.Mix(isBlocking<<48 | uint64(id)<<32 | uint64(i)))
+			}
 		}
 		for _, b := range n.prepared {
 			w.namer.Own = b.run
@@ -165,7 +170,7 @@ func (w *World) hashItem(it *item) store.Hash {
 	if !it.is(held) && (it.kind != message || it.is(timed)) {
 		h = h.Mix(uint64(max(0, it.at-w.now)))
 	}
-	if w.reductions.DeadMessages && w.dead(it) {
+	if w.reductions.DeadMessages && w.dead(it) && w.calm() {
 		return h.Mix(uint64(it.flags&(timed|held|spared|inLine))<<32 | uint64(it.msg.Kind)<<16 | uint64(it.msg.To))
 	}
 	h = h.Mix(uint64(it.kind)<<56 | uint64(it.spins)<<48 | uint64(it.flags&^onlyForStories)<<32 | uint64(uint16(it.node)))
@@ -180,8 +185,9 @@ func (w *World) hashItem(it *item) store.Hash {
 			tries = uint64(protocol.Backoff(w.design, it.index))
 		}
 		if m.Attempt > 0 {
+			// A coordinator that can forget a saga may begin it again, and count its attempts anew.
 			standing := w.runs[it.run].live.log.Standing(m)
-			if tries = uint64(standing) + 1; standing == protocol.Ahead {
+			if tries = uint64(standing) + 1; standing == protocol.Ahead || !w.design.SagaLog {
 				tries += uint64(m.Attempt) << 2
 			}
 		}
@@ -216,7 +222,7 @@ func (w *World) hashSaga(s *saga) {
 			continue
 		}
 		flags := uint64(state.curse)<<3 | bit(state.barred)<<2 | bit(state.answered)<<1 | bit(state.parked)
-		if work := s.Kind.Work(i); work.Action.Node.Dedup == scenarios.MessageID || work.SQL != nil && work.SQL.Tx.Random() {
+		if s.Kind.Work(i).Action.Node.Dedup == scenarios.MessageID || w.random {
 			flags |= uint64(state.lastID) << 8
 		}
 		if flags != 0 || state.marks != nil || state.join != nil {

@@ -1,15 +1,24 @@
 package sim
 
-import "sagasim/scenarios"
+import (
+	"slices"
 
-// Move is one way for a world to go on: an item of its agenda happens, perhaps with a fault.
+	"sagasim/scenarios"
+)
+
+// Move is one way for a world to go on: an item of its agenda happens, perhaps with faults.
 type Move struct {
-	Item int
-	Choice
+	Item   int
+	Faults Faults
 }
 
 // followed is how often a search follows an endless retry that changes nothing, before it lets the retry lie.
 const followed = 2
+
+// longWait is how much time a clockTimer lets pass: more than anything that is given for a year.
+const longWait = 400 * 24 * 60 * 60 * scenarios.Second
+
+func isClock(it item) bool { return it.kind == clockTimer }
 
 // Moves appends the moves that are possible when messages may arrive in any order, without their faults.
 // With none, the run is over.
@@ -40,6 +49,9 @@ func (w *World) Moves(moves []Move) []Move {
 		switch it := &w.agenda[i]; {
 		case it.kind == clientTimer:
 			possible = w.plan.StartsAt(it.run) == firstStart
+		case it.kind == clockTimer:
+			// It may not leap over a timer, even a retry that is let lie.
+			possible = !slices.ContainsFunc(w.agenda, func(o item) bool { return !o.is(held) })
 		case it.kind == message && !it.is(timed):
 			possible = true
 		default:
@@ -73,15 +85,15 @@ func (w *World) nextDue(holding bool) scenarios.Duration {
 	return due
 }
 
-// Apply makes a move. It gives the faults that could have struck, and says whether the move's own did, if it had one.
+// Apply makes a move. It gives the faults that could have struck, and says whether all of the move's own did.
 func (w *World) Apply(m Move) (offer Offer, struck bool) {
-	w.choice = m.Choice
+	w.choices = m.Faults
 	it := w.agenda.take(m.Item)
 	if it.kind == message && (!w.free || w.dead(&it)) {
 		it.at = w.now
 	}
 	w.process(it)
-	struck, w.choice = w.choice == Choice{}, Choice{}
+	struck, w.choices = w.choices[0].Kind == "", Faults{}
 	// A cancelled timer is only history.
 	for i := len(w.agenda) - 1; w.free && i >= 0; i-- {
 		if w.stale(&w.agenda[i]) {

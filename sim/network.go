@@ -221,4 +221,7 @@ func (w *World) postpone(it item, kind trace.Kind, fault scenarios.FaultKind, f 
 	e.Fault, e.Until = fault, it.at
 	w.emit(e)
 	w.agenda.push(it)
+	if f == nil && w.free && w.plan.Clock && !slices.ContainsFunc(w.agenda, isClock) {
+		w.agenda.push(item{kind: clockTimer, at: scenarios.Forever, run: trace.NoSaga, flags: held})
+	}
 }

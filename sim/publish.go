@@ -30,7 +30,7 @@ func (w *World) handle(it *item) handling {
 	w.offer |= offerCrash
 	if f := w.strike(onCrash, it.msg); f != nil {
 		h.crash, h.downtime, h.crashRecurs = f.Point, f.For, recurring(f)
-	} else if point := w.choice.Point; w.chosen(scenarios.Crash) {
+	} else if point := w.choices[0].Point; w.chosen(scenarios.Crash) {
 		h.crash = point
 	}
 	return h

@@ -41,22 +41,25 @@ func (e *Engine) reduce(r Reductions) {
 			actions = append(actions, s.Actions...)
 		}
 	}
+	e.random = slices.ContainsFunc(actions, func(a *plan.Action) bool {
+		return slices.ContainsFunc(a.AllSQL(), func(q *plan.SQL) bool { return q.Tx.Random() })
+	})
 	for _, n := range p.Nodes {
 		remembers := slices.ContainsFunc(actions, func(a *plan.Action) bool {
 			return a.Node == n && (a.Handler != nil || a.Wait != nil || d.Protocol == scenarios.TwoPhase)
 		})
 		e.harmless = append(e.harmless, !remembers && (n.ID != p.Coordinator || d.SagaLog))
 	}
-	// A scripted fault counts every message, even one that changes nothing.
-	uncounted := p.Coordinated() && len(p.Scenario.Faults) == 0
-	r.DeadMessages = r.DeadMessages && uncounted
+	// A redelivery lets time pass, and a coordinator that forgets a saga may come to await its messages again.
+	r.DeadMessages = r.DeadMessages && p.Coordinated() && !p.Clock && d.SagaLog
 	// An outcome is all that other sagas could see of a reply.
-	r.RepliesFirst = r.RepliesFirst && uncounted && d.Ordering == scenarios.Unordered && e.harmless[p.Coordinator] &&
+	r.RepliesFirst = r.RepliesFirst && p.Coordinated() && d.Ordering == scenarios.Unordered && e.harmless[p.Coordinator] &&
 		!slices.ContainsFunc(actions, func(a *plan.Action) bool { return a.GiveUp == scenarios.Degrade }) &&
 		!slices.ContainsFunc(p.Invariants, func(inv *plan.Invariant) bool {
 			return inv.Always && slices.Contains(inv.Query.Tables, p.Sim.Table("sagas"))
 		})
-	r.RowOrder = r.RowOrder && e.orderless(actions)
+	// Dice fall on rows in the order in which those are stored.
+	r.RowOrder = r.RowOrder && !e.random && e.orderless(actions)
 	r.Symmetry = r.Symmetry && r.RowOrder && p.Runs > 1 && e.anonymous(actions)
 	e.reductions = r
 }
@@ -79,7 +82,7 @@ func (e *Engine) anonymous(actions []*plan.Action) bool {
 		Numeric: func(variable string) bool { return e.numeric(variable, actions) },
 	}
 	for _, a := range actions {
-		if !a.Node.Schema.Anonymous(names) || slices.ContainsFunc(a.AllSQL(), func(q *plan.SQL) bool { return q.Tx.Random() || !q.Tx.Anonymous(names) }) {
+		if !a.Node.Schema.Anonymous(names) || slices.ContainsFunc(a.AllSQL(), func(q *plan.SQL) bool { return !q.Tx.Anonymous(names) }) {
 			return false
 		}
 	}
@@ -122,6 +125,19 @@ func (e *Engine) rowsHoldIDs() bool {
 	return false
 }
 
+// calm says that the scenario's own faults are over for good. Until then they may count a message, even one that changes nothing.
+func (w *World) calm() bool {
+	for i, state := range w.faults {
+		f := &w.plan.Scenario.Faults[i]
+		window := f.Kind == scenarios.Outage || f.Kind == scenarios.Partition
+		if state.active || !window && int(state.seen)-f.Skip < f.Times {
+			return false
+		}
+	}
+	return len(w.faults) == 0 || !slices.ContainsFunc(w.nodes, func(n *node) bool { return n.down > 0 }) &&
+		!slices.ContainsFunc(w.agenda, func(it item) bool { return it.kind == beginTimer })
+}
+
 // dead says that a message can change nothing, whenever it arrives: nobody awaits it, and its receiver's answer is settled for good.
 func (w *World) dead(it *item) bool {
 	m := it.msg
@@ -146,7 +162,7 @@ func (w *World) dead(it *item) bool {
 func (w *World) Forced() (Move, bool) {
 	for i := 0; w.reductions.DeadMessages && i < len(w.agenda); i++ {
 		if it := &w.agenda[i]; !it.is(inLine) && w.dead(it) && w.harmless[it.msg.To] && w.harmless[w.plan.Coordinator] {
-			return Move{Item: i}, true
+			return Move{Item: i}, w.calm()
 		}
 	}
 	return Move{}, false
@@ -157,7 +173,7 @@ func (w *World) Sole(moves []Move) (Move, bool) {
 	for i := 0; w.reductions.RepliesFirst && i < len(moves); i++ {
 		it := &w.agenda[moves[i].Item]
 		if it.kind == message && it.msg.Kind == protocol.Reply && !it.is(held|timed) && w.onlyCall(it) {
-			return moves[i], true
+			return moves[i], w.calm()
 		}
 	}
 	return Move{}, false

@@ -34,7 +34,7 @@ type scriptLine struct {
 	target string
 	nth    int
 	verb   string
-	choice Choice
+	faults Faults
 }
 
 var linePattern = regexp.MustCompile(`^(?:@([^\s+]+)(?:\+(\d{1,9}))?\s+)?([^\s:][^:]*?)(?:\s+#([1-9]\d{0,8}))?\s*(?::\s*(.*))?$`)
@@ -47,6 +47,14 @@ func (c Choice) String() string {
 		return string(c.Kind) + " " + string(c.Point)
 	}
 	return string(c.Kind)
+}
+
+func (f Faults) String() string {
+	var names []string
+	for i := 0; i < len(f) && f[i].Kind != ""; i++ {
+		names = append(names, f[i].String())
+	}
+	return strings.Join(names, " + ")
 }
 
 func parseScript(moves []scenarios.Move) ([]scriptLine, error) {
@@ -87,25 +95,45 @@ func parseLine(move scenarios.Move) (line scriptLine, cause string) {
 		line.nth, _ = strconv.Atoi(parts[4])
 		line.nth--
 	}
-	if line.verb == string(scenarios.Crash) {
-		line.verb += " " + string(scenarios.AfterCommit)
-	}
 	verbs := []string{timerVerb, expireVerb, retryVerb, killVerb, restartVerb}
-	for _, c := range Choices {
-		if verbs = append(verbs, c.String()); c.String() == line.verb {
-			line.choice, line.verb = c, ""
+	if line.verb == "" || slices.Contains(verbs, line.verb) {
+		return line, ""
+	}
+	line.faults, cause = parseFaults(line.verb, verbs)
+	line.verb = ""
+	return line, cause
+}
+
+func parseFaults(text string, verbs []string) (faults Faults, cause string) {
+	for i, name := range strings.Split(text, "+") {
+		if name = words(name); name == string(scenarios.Crash) {
+			name += " " + string(scenarios.AfterCommit)
 		}
+		known := slices.IndexFunc(Choices, func(c Choice) bool { return c.String() == name })
+		if known < 0 {
+			if text != name {
+				verbs = nil
+			}
+			for _, c := range Choices {
+				verbs = append(verbs, c.String())
+			}
+			return faults, fmt.Sprintf("unknown move %q%s", name, scenarios.Suggest(name, verbs))
+		}
+		if i > 0 && !faults[i-1].Precedes(Choices[known]) {
+			return faults, fmt.Sprintf("%s cannot follow %s in one delivery: the order is duplicate, then delay or crash, then error or reject", name, faults[i-1])
+		}
+		faults[i] = Choices[known]
 	}
-	if line.verb != "" && !slices.Contains(verbs, line.verb) {
-		return line, fmt.Sprintf("unknown move %q%s", line.verb, scenarios.Suggest(line.verb, verbs))
-	}
-	return line, ""
+	return faults, ""
 }
 
 func words(s string) string { return strings.Join(strings.Fields(s), " ") }
 
 // name is how a line of `moves` calls an item.
 func (w *World) name(it *item) (target, verb string) {
+	if it.kind == clockTimer {
+		return "clock", timerVerb
+	}
 	if it.run == trace.NoSaga {
 		return w.plan.Nodes[it.node].Name, timerVerb
 	}
@@ -155,7 +183,7 @@ func (w *World) Line(m Move) string {
 	if nth := slices.Index(w.matches(target, verb), m.Item); nth > 0 {
 		line += fmt.Sprintf(" #%d", nth+1)
 	}
-	if verb = cmp.Or(verb, m.String()); verb != "" {
+	if verb = cmp.Or(verb, m.Faults.String()); verb != "" {
 		line += ": " + verb
 	}
 	return line
@@ -197,7 +225,7 @@ func (w *World) play(line *scriptLine) bool {
 		if line.nth >= len(found) {
 			return false
 		}
-		_, struck := w.Apply(Move{found[line.nth], line.choice})
+		_, struck := w.Apply(Move{found[line.nth], line.faults})
 		return struck
 	}
 	defer w.endStep()

@@ -21,7 +21,9 @@ type searchMemory struct {
 	// classes has the hash of each saga's kind and input, and parts is room for the hash of each one's share of a world.
 	classes, parts []store.Hash
 	// pinned says that the sagas' inputs name each other.
-	pinned    bool
+	pinned bool
+	// random says that some SQL throws dice, which go by how often its work has been asked for.
+	random    bool
 	lastOwner uint64
 	// spareWorlds and spareSagas are memory to use again, since most clones lead nowhere new.
 	spareWorlds []*World

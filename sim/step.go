@@ -110,6 +110,9 @@ func (w *World) process(it item) {
 		w.up(it.node)
 	case beginTimer, endTimer:
 		w.window(&it)
+	case clockTimer:
+		w.now = w.later(longWait)
+		w.progress()
 	}
 	w.endStep()
 }
@@ -145,6 +148,7 @@ func (w *World) toTimed() {
 		return
 	}
 	w.free = false
+	w.agenda.extract(func(it *item) bool { return isClock(*it) })
 	for _, it := range w.agenda.extract(func(it *item) bool { return it.kind == clientTimer }) {
 		it.at, it.flags = max(w.now, w.plan.StartsAt(it.run)), alone
 		w.agenda.push(it)

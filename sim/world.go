@@ -70,6 +70,8 @@ func New(p *plan.Plan, options Options) (*World, error) {
 
 func (e *Engine) newWorld(free bool) *World {
 	p := e.plan
+	// The first timers must not inherit from the last move of an earlier world.
+	e.move = move{}
 	w := &World{
 		Engine: e, free: free, unlaunched: p.Runs, runs: make([]run, p.Runs), faults: make([]faultState, len(p.Scenario.Faults)),
 		degraded: make([]int32, len(p.Sagas)), checker: check.New(e.rules, e.findings),

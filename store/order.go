@@ -45,6 +45,9 @@ func (ts tokens) orderless(s *Schema) bool {
 		}
 		core := ts.core(i)
 		from, group := core.outermostOf("FROM"), core.outermostOf("GROUP")
+		if core.at(from - 1).is("DISTINCT") {
+			return false // This FROM is an operator's.
+		}
 		if from < 0 {
 			continue
 		}
@@ -84,7 +87,7 @@ func (ts tokens) takesAllRows(i int) bool {
 	for open >= 0 && ts[open].depth >= ts[i].depth {
 		open--
 	}
-	return open >= 0 && ts.at(open-1).is("EXISTS", "IN", "FROM", "JOIN")
+	return open >= 0 && ts.at(open-1).is("EXISTS", "IN", "FROM", "JOIN") && !ts.at(open-2).is("DISTINCT")
 }
 
 // own yields the places of a core's tokens, but for its subqueries and what is inside its aggregates.
@@ -117,9 +120,11 @@ func (ts tokens) hasBareColumn(from, group int) bool {
 	if having < 0 {
 		having = len(ts)
 	}
-	known := func(name string) bool {
+	known := func(at int) bool {
+		name := ts[at].name()
 		for i, t := range ts {
-			alias := i < from && ts.at(i-1).is("AS")
+			// Among the results an alias hides no column of the same name.
+			alias := i < from && ts.at(i-1).is("AS") && (i == at || at > having)
 			grouped := group >= 0 && i > group && i < having && t.depth == ts[0].depth && ts[i-1].is("BY", ",", ".") && (i+1 == having || ts.at(i+1).is(","))
 			if (alias || grouped) && t.name() == name {
 				return true
@@ -129,8 +134,8 @@ func (ts tokens) hasBareColumn(from, group int) bool {
 	}
 	for i := range ts.own {
 		t := ts[i]
-		column := t.name() != "" && !t.is(keywords...) && !ts.at(i+1).is("(", ".")
-		if (i < from || i > having) && (column && !known(t.name()) || t.is("*") && ts[i-1].is("SELECT", ",", ".") || t.is("(") && ts.at(i+1).is("SELECT")) {
+		column := t.name() != "" && (!t.is(keywords...) || t.is("KEY", "CONFLICT")) && !ts.at(i+1).is("(", ".")
+		if (i < from || i > having) && (column && !known(i) || t.is("*") && ts[i-1].is("SELECT", ",", ".") || t.is("(") && ts.at(i+1).is("SELECT")) {
 			return true
 		}
 	}

@@ -134,6 +134,19 @@ func (c *Checker) Close() {
 
 // Hash adds to each saga's part what the checks remember of it beyond its ledger.
 func (c *Checker) Hash(parts []store.Hash, n *plan.Namer) {
+	// A read is judged by undos that take the writers' own variables, the latest first.
+	for _, list := range c.writers {
+		rank := uint64(0)
+		for _, w := range list {
+			h := store.Hash{}.Mix(uint64(w.action.Do.Index))
+			if c.rules.of(w.action.Do).ordered {
+				rank++
+				h = h.Mix(rank)
+			}
+			n.Own = w.run
+			parts[w.run] = parts[w.run].Plus(n.Vars(h, w.vars))
+		}
+	}
 	for _, s := range c.suspicions {
 		for _, w := range s.untried {
 			h := store.Hash{}.Mix(uint64(s.work.Action.Saga.Index)<<32 | uint64(s.work.Index))

@@ -27,6 +27,8 @@ type workRules struct {
 	params [][]int
 	// tentative says that its commit matters to others for as long as it may be undone.
 	tentative bool
+	// ordered says that its undo overwrites cells, so that it matters whether it runs before or after another.
+	ordered bool
 	// watched marks the statements that select what some saga writes.
 	watched []bool
 	// blind has, for each statement and table, the columns that it sets without the transaction having read them.
@@ -60,6 +62,9 @@ func NewRules(p *plan.Plan, live bool) *Rules {
 			r.findUndos(w, works)
 			r.findSelects(w, works)
 			r.findBlindWrites(w)
+			if undone := w.Compensates(); undone != nil {
+				r.of(undone.Do).ordered = slices.ContainsFunc(slices.Concat(r.of(w).blind...), store.Columns.Any)
+			}
 		}
 	}
 	return r

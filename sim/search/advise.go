@@ -65,29 +65,50 @@ func Advise(ctx context.Context, sc *scenarios.Scenario, options Options) (*Advi
 		a.Incurable, a.Incomplete = best.Unexpected(), best.Incomplete
 		return a, nil
 	}
+	// A default is not always the safer value: a model may rely on an order or a deadline. So what the defaults show is put up with
+	// only if no cure is clean, and what they alone show only if every cure brings it.
+	left := best.Unexpected()
+	shared := slices.DeleteFunc(slices.Clone(left), func(f *trace.Finding) bool { return find(broken, f.Key) == nil })
 	// A cure is proved by its own search, however far the search of the broken design got.
-	a.Incurable, a.Incomplete = best.Unexpected(), best.Incomplete
-	matters := func(key trace.Key) bool {
-		return !slices.Contains(sc.Expect.Allow, key.Kind) && !slices.Contains(sc.Expect.Allow, key.String()) &&
-			!slices.ContainsFunc(a.Incurable, func(f *trace.Finding) bool { return f.Key == key })
-	}
-	if !slices.ContainsFunc(broken.Findings, func(f *trace.Finding) bool { return matters(f.Key) }) {
-		a.Incurable, a.Incomplete = broken.Unexpected(), cmp.Or(a.Incomplete, broken.Incomplete)
-		return a, nil
-	}
-	options.enough = matters
-	for size := 1; size <= len(defaults) && len(a.Cures) == 0; size++ {
-		for _, settings := range combinations(defaults, size) {
-			if err := context.Cause(ctx); err != nil {
-				a.Incomplete = "the search stopped early: " + err.Error()
-				return a, nil
-			}
-			if err := a.try(ctx, &bare, settings, options); err != nil {
-				return nil, err
-			}
+	a.Incomplete = ""
+	for _, a.Incurable = range slices.CompactFunc([][]*trace.Finding{nil, shared, left}, slices.Equal) {
+		options.enough = func(key trace.Key) bool {
+			return !slices.Contains(sc.Expect.Allow, key.Kind) && !slices.Contains(sc.Expect.Allow, key.String()) &&
+				!slices.ContainsFunc(a.Incurable, func(f *trace.Finding) bool { return f.Key == key })
+		}
+		if !slices.ContainsFunc(broken.Findings, func(f *trace.Finding) bool { return options.enough(f.Key) }) {
+			a.Incurable, a.Incomplete = broken.Unexpected(), cmp.Or(a.Incomplete, broken.Incomplete)
+			break
+		}
+		if err := a.seek(ctx, &bare, defaults, options); err != nil {
+			return nil, err
+		}
+		if ctx.Err() != nil && len(a.Cures) == 0 {
+			a.Incurable = shared
+		}
+		if len(a.Cures) > 0 || ctx.Err() != nil {
+			break
 		}
 	}
 	return a, nil
+}
+
+// seek tries ever more of the defaults together, until some leave nothing that matters.
+func (a *Advice) seek(ctx context.Context, sc *scenarios.Scenario, defaults []scenarios.Setting, options Options) error {
+	for size := 1; size <= len(defaults) && len(a.Cures) == 0; size++ {
+		for _, settings := range combinations(defaults, size) {
+			select {
+			case <-ctx.Done():
+				a.Incomplete = "the search stopped early: " + context.Cause(ctx).Error()
+				return nil
+			default:
+			}
+			if err := a.try(ctx, sc, settings, options); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (a *Advice) try(ctx context.Context, sc *scenarios.Scenario, settings []scenarios.Setting, options Options) error {

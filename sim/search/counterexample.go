@@ -41,7 +41,7 @@ func (s *survey) prove(seen sighting, budget int) (sim.Counterexample, error) {
 }
 
 func isFault(m scenarios.Move) bool {
-	return slices.ContainsFunc(sim.Choices, func(c sim.Choice) bool { return strings.HasSuffix(m.Line, ": "+c.String()) })
+	return slices.ContainsFunc(sim.Choices, func(c sim.Choice) bool { return strings.Contains(m.Line, ": "+c.String()) })
 }
 
 // lines walks a path again, and names each move on the way.
@@ -63,7 +63,7 @@ func (s *survey) lines(end *path, budget int) ([]scenarios.Move, error) {
 	}
 	for _, step := range slices.Backward(steps) {
 		apply(step.move())
-		budget -= min(1, int(step.choice))
+		budget -= int(step.faults)
 		w.settle(world, budget > 0, apply)
 	}
 	return moves, e.Err()

@@ -31,14 +31,15 @@ type state struct {
 type path struct {
 	before *path
 	item   int32
-	// choice is an index into sim.Choices, plus one.
-	choice uint8
+	// choices are indexes into sim.Choices, of which the first so many count.
+	choices [len(sim.Faults{})]uint8
+	faults  uint8
 }
 
 func (p *path) move() sim.Move {
 	m := sim.Move{Item: int(p.item)}
-	if p.choice > 0 {
-		m.Choice = sim.Choices[p.choice-1]
+	for i, choice := range p.choices[:p.faults] {
+		m.Faults[i] = sim.Choices[choice]
 	}
 	return m
 }
@@ -159,23 +160,30 @@ func (r *round) expand(w *worker, chunk []state, h *harvest) {
 			r.finish(w, from, h)
 		}
 		for _, m := range w.moves {
-			offer := r.try(w, from, path{from.path, int32(m.Item), 0}, h)
-			for i := 0; from.faults < r.budget && i < len(sim.Choices); i++ {
-				if c := sim.Choices[i]; offer.Has(c) && r.allows(c.Kind) {
-					r.try(w, from, path{from.path, int32(m.Item), uint8(i + 1)}, h)
-				}
-			}
+			r.branch(w, from, path{before: from.path, item: int32(m.Item)}, h)
 		}
 		w.Recycle(from.world)
 	}
 	h.err = w.Err()
 }
 
+// branch tries a move, and then the same with each further fault that could have struck it.
+func (r *round) branch(w *worker, from state, step path, h *harvest) {
+	offer := r.try(w, from, step, h)
+	for i := 0; from.faults+int(step.faults) < r.budget && i < len(sim.Choices); i++ {
+		if c := sim.Choices[i]; offer.Has(c) && r.allows(c.Kind) && (step.faults == 0 || sim.Choices[step.choices[step.faults-1]].Precedes(c)) {
+			more := step
+			more.choices[step.faults], more.faults = uint8(i), step.faults+1
+			r.branch(w, from, more, h)
+		}
+	}
+}
+
 // try makes one move from a state, and keeps the world that it leads to if that is new.
 func (r *round) try(w *worker, from state, step path, h *harvest) sim.Offer {
 	world := w.Clone(from.world)
 	offer, _ := world.Apply(step.move())
-	faults := from.faults + min(1, int(step.choice))
+	faults := from.faults + int(step.faults)
 	w.settle(world, faults < r.budget, func(m sim.Move) { world.Apply(m) })
 	hash := world.Hash()
 	fewest, seen := w.seen[hash]

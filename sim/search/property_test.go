@@ -13,18 +13,28 @@ import (
 	"sagasim/sim/simtest"
 )
 
-var models = flag.Uint64("models", 30, "how many models each property test generates")
+var models = flag.Uint64("models", 36, "how many models each property test generates")
 
 // A model too large for a quick test is passed over.
 const quickStates = 6000
+
+func generate(seed uint64) *simtest.Generator {
+	if seed%2 == 1 {
+		return simtest.NewWired(seed)
+	}
+	return simtest.New(seed/2, 3)
+}
 
 func TestReductionsChangeNoFinding(t *testing.T) {
 	for seed := range *models {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			g := simtest.New(seed, 3)
+			g := generate(seed)
 			size := [...]string{"explore = { faults = 2 }\n", "start = [{ count = 2 }]\nexplore = { faults = 1 }\n", "start = [{ count = 3 }]\nexplore = { faults = 0 }\n"}
-			sc, text := g.Scenario(t, size[seed%3]+g.Design(2))
+			if seed%4 == 3 {
+				size[2] = "start = [{ saga = \"buy\" }, { saga = \"look\" }]\nexplore = { faults = 1 }\n"
+			}
+			sc, text := g.Scenario(t, size[seed%3]+g.Design(2)+g.Faults(max(0, int(seed%5)-2)))
 			run := func(r sim.Reductions, states int) *sim.Result {
 				result, err := Check(t.Context(), sc, sim.Options{}, Options{reductions: &r, MaxStates: states, Workers: 1})
 				if err != nil {
@@ -51,7 +61,7 @@ func TestTheSearchFindsWhatRandomRunsFind(t *testing.T) {
 	for seed := range *models {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			g := simtest.New(seed, 3)
+			g := generate(seed ^ seed>>1)
 			start := [...]string{"", "start = [{ count = 2 }]\n"}[seed%2]
 			sc, text := g.Scenario(t, start+g.Design(2)+`explore = { runs = 60, kinds = ["drop", "delay", "duplicate", "error", "reject"] }`)
 			random, err := Check(t.Context(), sc, sim.Options{}, Options{Workers: 1})
@@ -77,9 +87,9 @@ func TestTheSearchFindsWhatRandomRunsFind(t *testing.T) {
 
 func TestAReductionIsOffWhereItIsUnsound(t *testing.T) {
 	all := sim.AllReductions
-	ordered, named, counted, queued := all, all, all, all
+	ordered, named, timed, queued := all, all, all, all
 	queued.RepliesFirst = false
-	ordered.RowOrder, ordered.Symmetry, named.Symmetry, counted.DeadMessages, counted.RepliesFirst = false, false, false, false, false
+	ordered.RowOrder, ordered.Symmetry, named.Symmetry, timed.DeadMessages = false, false, false, false
 	for keys, want := range map[string]sim.Reductions{
 		``: all,
 		`patch.create.require = "SELECT count(*) < 2 FROM orders"`:                           all,
@@ -94,7 +104,11 @@ func TestAReductionIsOffWhereItIsUnsound(t *testing.T) {
 		`patch.create.require = "SELECT substr(:saga, 2) = '1'"`:                             named,
 		`setup.order = "INSERT INTO orders VALUES ('o' || 1, 'book', 1, 30, 'CANCELLED')"`:   named,
 		`design = { ordering = "saga" }`:                                                     queued,
-		`faults = [{ kind = "drop", at = "*" }]`:                                             counted,
+		`patch.create.require = "SELECT :now < 5000"`:                                        timed,
+		`patch.create.require = "SELECT count(*) AS n FROM orders HAVING n = 0"`:             all,
+		`patch.create.require = "SELECT qty AS qty, count(*) FROM orders"`:                   ordered,
+		`patch.create.require = "SELECT 1 IS DISTINCT FROM (SELECT qty FROM orders)"`:        ordered,
+		`patch.create.undo = "UPDATE orders SET qty = random() % 2"`:                         ordered,
 	} {
 		p, err := plan.Compile(parse(t, "start = [{ count = 2 }]\n"+keys))
 		if err != nil {

@@ -15,13 +15,15 @@ type Generator struct {
 	rand     *rand.Rand
 	services int
 	steps    []string
-	model    strings.Builder
+	// phases are the endings of a step's roles.
+	phases []string
+	model  strings.Builder
 }
 
 // New makes a model of up to maxSteps steps, with parallel steps, pivots, confirms, `when`, reads, blind writes and a handler.
 // Every undo is right, so only a missing safeguard can break its atomicity.
 func New(seed uint64, maxSteps int) *Generator {
-	g := &Generator{rand: rand.New(rand.NewPCG(seed, 0))}
+	g := &Generator{rand: rand.New(rand.NewPCG(seed, 0)), phases: []string{"", "", "", ".undo", ".confirm"}}
 	g.services = 1 + g.rand.IntN(3)
 	for i := range g.services {
 		fmt.Fprintf(&g.model, `[service.s%d]
@@ -97,7 +99,7 @@ func (g *Generator) step(i, pivot int) {
 func (g *Generator) Faults(n int) string {
 	var faults []string
 	for range n {
-		role := g.pick(g.steps...) + g.pick("", "", "", ".undo", ".confirm")
+		role := g.pick(g.steps...) + g.pick(g.phases...)
 		node := g.pick("s0", fmt.Sprint("s", g.services-1), "orchestrator")
 		times := fmt.Sprintf("times = %d", 1+g.rand.IntN(5))
 		span := fmt.Sprintf(`from = "%dms", for = "%dms"`, g.rand.IntN(400), 1+g.rand.IntN(8000))
@@ -126,7 +128,7 @@ func (g *Generator) Design(n int) string {
 		"ordering = \"" + g.pick("saga", "service") + "\"", `deadline = "1.5s"`, `orchestrator = "s0"`, `dedup_ttl = "3s"`,
 		"recovery_retries = 1, give_up = \"" + g.pick("ticket", "degrade", "ignore") + "\"", `reconcile = "1m"`,
 	}
-	chosen := []string{"protocol = \"" + g.pick("orchestration", "orchestration", "choreography", "2pc") + "\"", "retries = 1"}
+	chosen := []string{"protocol = \"" + g.pick("orchestration", "orchestration", "orchestration", "choreography", "choreography", "2pc", "2pc", "direct", "monolith") + "\"", "retries = 1"}
 	for _, i := range g.rand.Perm(len(keys))[:g.rand.IntN(n+1)] {
 		chosen = append(chosen, keys[i])
 	}
