@@ -141,7 +141,7 @@ func (d *designer) update(m *model, msg tea.Msg) tea.Cmd {
 }
 
 func (d *designer) draw(m *model, screen []ink.Line) []ink.Line {
-	const meaningWidth, valueWidth = 76, 17
+	const meaningWidth, valueWidth = 78, 17
 	width, nameWidth := dialogWidth(m), 0
 	for _, k := range d.rows {
 		nameWidth = clamp(ink.Plain.Text(k.Name).Width()+2, nameWidth, width/2)
@@ -170,6 +170,9 @@ func (d *designer) draw(m *model, screen []ink.Line) []ink.Line {
 	for i, k := range d.rows[first:min(first+room, len(d.rows))] {
 		now, was, chosen := d.now.Design.Get(k.Name), d.was.Design.Get(k.Name), first+i == d.chosen
 		name, value, note := ink.Plain.Text(k.Name), ink.Plain.Text("  "+now), ink.Dim.Text(k.Meaning)
+		if wide {
+			note = ink.Plain.Text(k.Meaning)
+		}
 		switch {
 		case now != was:
 			value, note = ink.Good.Text("  "+now), ink.Good.Text("was "+was)

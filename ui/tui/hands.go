@@ -70,7 +70,7 @@ func faultItem(f scenarios.Fault, msg edit.Message, receiver string) menuItem {
 	case f.Point == scenarios.AfterCommit:
 		return item("c", moment.Crashed, "crash after commit", receiver+" saves, and dies before it sends.")
 	}
-	return item("p", moment.Crashed, "crash after publish", receiver+" sends, and dies before it acknowledges.")
+	return item("p", moment.Crashed, "crash after publish", receiver+" sends, and dies before its ack.")
 }
 
 func nodePage(r *moment.Run) menuPage {

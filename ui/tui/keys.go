@@ -44,7 +44,7 @@ func bindings() []binding {
 	core := []binding{
 		{inList, []string{"enter", " "}, "enter", "play", "Play the scenario", (*model).openChosen},
 		{inRun, []string{" "}, "space", "play", "Play or pause", (*model).togglePlay},
-		{inRun, []string{"left", "right", "h", "l"}, "←→", "step", "One event back, forward (h l)",
+		{inRun, []string{"left", "right", "h", "l"}, "←→", "step", "Step back, forward (h l)",
 			do(func(m *model, k int) { m.player.step(sign(k)) })},
 		{inRun, []string{"g", "G", "home", "end"}, "g G", "", "To the start, the end", do(func(m *model, k int) { m.player.step(sign(k) * far) })},
 		{inRun, []string{"-", "+", "_", "="}, "- +", "", "Slower, faster",

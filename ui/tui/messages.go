@@ -72,6 +72,26 @@ func (v *messagesPane) lines(p *player, limit int) []moment.Line {
 	return lines
 }
 
+// withParts keeps all of a marked anomaly in view: where the diagram is too long, the lines between its parts give way.
+func withParts(p *player, newest []moment.Line, room int) []moment.Line {
+	r := p.run
+	var parts []moment.Line
+	for _, l := range slices.Backward(r.Lines[:r.Beat().Lines]) {
+		if slices.ContainsFunc(r.Parts(p.marked), func(part moment.Part) bool { return l.First <= part.Event && part.Event <= l.Last }) {
+			parts = append(parts, l)
+		}
+	}
+	// A part takes a second row for its label, and an arrow may take one for its words.
+	spare := room - 2*len(parts) - 1
+	for _, l := range newest {
+		if !slices.ContainsFunc(parts, func(o moment.Line) bool { return o.First == l.First }) && spare > 0 {
+			parts, spare = append(parts, l), spare-1
+		}
+	}
+	slices.SortFunc(parts, func(a, b moment.Line) int { return b.First - a.First })
+	return parts
+}
+
 func sagaID(r *moment.Run, saga int32) string {
 	if saga == trace.NoSaga {
 		return ""
@@ -84,6 +104,9 @@ func (v *messagesPane) view(p *player, width, height int) []ink.Line {
 	foot := append([]ink.Line{inFlight(p.run, width)}, ink.Block(ink.Head(ink.Strong.Wrap(sentence(p.run), width), width, told), width, told)...)
 	room := max(1, height-1-len(foot))
 	lines := v.lines(p, v.back+room)
+	if v.back == 0 && v.filter == "" && p.marked != nil && p.run.Parts(p.marked) != nil {
+		lines = withParts(p, lines, room)
+	}
 	v.back = clamp(v.back, 0, len(lines)-1)
 	lines = lines[v.back:]
 	d := newDiagram(p, lines, width)

@@ -44,13 +44,14 @@ func Run(o Options) error {
 	return m.run()
 }
 
-// run has the terminal until the user quits. Bubble Tea restores it after a panic, SIGINT and SIGTERM, and when its context ends.
+// run has the terminal until the user quits. Bubble Tea restores it after a panic, and when a signal ends its context.
 func (m *model) run() error {
 	// Bubble Tea wakes for every frame, even when nothing has changed.
 	const framesPerSecond = 30
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGQUIT)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM)
 	defer stop()
-	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond)).Run()
+	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(),
+		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond)).Run()
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -228,9 +228,10 @@ func TestAHugeRunStopsAndSaysSo(t *testing.T) {
 	hugeRun(t).keys("G").shows("No verdict: only the first 200000 events", "running")
 }
 
+// BenchmarkKeyInAHugeRun steps back in a run of 200,000 events, and draws each screen.
 func BenchmarkKeyInAHugeRun(b *testing.B) {
 	s := hugeRun(b)
-	for _, keys := range []string{"h", "g G"} {
+	for _, keys := range []string{"h", "g G", "h f esc"} {
 		b.Run(keys, func(b *testing.B) {
 			for s.keys("G"); b.Loop(); {
 				s.keys(keys)
