@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"sagasim/scenarios"
+	"sagasim/sim/lesson"
 	"sagasim/ui/report"
 )
 
@@ -52,6 +53,9 @@ func (a *app) read(paths []string) (all []entry, mistakes scenarios.Mistakes) {
 		if err != nil {
 			mistakes = append(mistakes, report.MistakesOf(err)...)
 			continue
+		}
+		if file.Lesson != nil {
+			mistakes = append(mistakes, report.MistakesOf(lesson.Check(file.Lesson))...)
 		}
 		for _, sc := range file.Scenarios {
 			all = append(all, entry{Scenario: sc, path: path, folder: taken.claim(sc.Name)})

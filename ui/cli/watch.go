@@ -17,7 +17,7 @@ func (a *app) watch(files []string) error {
 	if err != nil {
 		return err
 	}
-	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) {
+	if !inTerminal() {
 		return errors.New("the terminal UI needs a terminal for both input and output; without one, use `sagasim run`")
 	}
 	options := tui.Options{Path: chosen[0].path, ASCII: a.ascii, Load: func() ([]*scenarios.Scenario, error) { return a.fitting(files) }}
@@ -29,6 +29,8 @@ func (a *app) watch(files []string) error {
 	}
 	return tui.Run(options)
 }
+
+func inTerminal() bool { return term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd()) }
 
 // fitting gives every scenario that the flags fit. A fault at one model's step leaves out the scenarios of other models.
 func (a *app) fitting(files []string) ([]*scenarios.Scenario, error) {
