@@ -8,11 +8,11 @@ import (
 	"sagasim/scenarios"
 )
 
-// Cases lists the files of worked examples in package sim's testdata, which is at dir.
+// Cases lists the files of worked examples in package sim's testdata, which is at dir, and those of the casebook.
 func Cases(t testing.TB, dir string) []string {
 	t.Helper()
 	top, _ := filepath.Glob(filepath.Join(dir, "cases", "*.toml"))
-	bugs, _ := filepath.Glob(filepath.Join(dir, "cases", "bugs", "*.toml"))
+	bugs, _ := filepath.Glob(filepath.Join(dir, "..", "..", "docs", "casebook", "*.toml"))
 	if len(top) == 0 || len(bugs) == 0 {
 		t.Fatal("the cases are missing")
 	}
