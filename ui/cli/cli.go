@@ -81,7 +81,7 @@ Exit status: 0 passed, 1 failed, 2 bad input or usage, 3 incomplete.`,
 	flags.StringArrayVar(&a.faults, "fault", nil, "add a fault: `KIND:AT`, such as timeout:charge (repeatable)")
 	flags.Int64Var(&seed, "seed", 0, "use the seed `N` in place of each scenario's own")
 	flags.BoolVar(&a.ascii, "ascii", false, "draw with ASCII characters only")
-	root.AddCommand(a.runCommand(), a.exploreCommand(), a.adviseCommand(), a.compareCommand(), a.learnCommand(), a.listCommand(), a.checkCommand())
+	root.AddCommand(initCommand(), a.runCommand(), a.exploreCommand(), a.adviseCommand(), a.compareCommand(), a.learnCommand(), a.listCommand(), a.checkCommand())
 	return root
 }
 
