@@ -67,12 +67,8 @@ func (s *adviceScreen) update(m *model, msg tea.Msg) tea.Cmd {
 		s.job.drop()
 		m.close()
 		return m.openSearch(s.scope)
-	case "esc":
-		m.leave(s.job)
-	case "q":
-		return tea.Quit
 	default:
-		s.press(key.String())
+		return m.pressInSearch(key.String(), s.job, &s.reader)
 	}
 	return nil
 }
@@ -101,11 +97,11 @@ func (s *adviceScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	switch {
 	case s.job.running():
 		intro := ink.Plain.Wrap("One search as it is, and one more for each set of safeguards to put back.", width)
-		return page(ink.Warn.Text("searching…"), slices.Concat(intro, []ink.Line{nil}, searching(s.job, s.scenario, s.scope, width)), nil, "esc: stop")
+		return page(ink.Warn.Text("searching…"), slices.Concat(intro, []ink.Line{nil}, searching(s.job, s.scenario, s.scope, width)), nil, "esc stop")
 	case s.err != nil:
-		return page(ink.Alarm.Text("✗ cannot advise"), explain(s.err, width), nil, "esc: back")
+		return page(ink.Alarm.Text("✗ cannot advise"), explain(s.err, width), nil, "esc back")
 	case s.advice.Broken.Search == nil:
-		return page(ink.Warn.Text("‖ incomplete"), ink.Warn.Wrap("INCOMPLETE: "+s.advice.Incomplete+".", width), nil, "esc: back")
+		return page(ink.Warn.Text("‖ incomplete"), ink.Warn.Wrap("INCOMPLETE: "+s.advice.Incomplete+".", width), nil, "esc back")
 	}
 	body, texts := reported(m, width, func(w io.Writer, style report.Style) error { return report.AdviceText(w, style, s.advice) })
 	var passages [][2]int
@@ -116,9 +112,10 @@ func (s *adviceScreen) draw(m *model, _ []ink.Line) []ink.Line {
 			body[at] = ink.Join(ink.Space(2), pointer(true), ink.Chosen.Text(" "+flags+" "))
 		}
 	}
-	state, hints := ink.Good.Text("✓ clean"), []string{"↑ ↓: move", "e: the stories", "esc: back"}
+	body = paragraphs(body, searchTerms(s.scenario, s.scope, width))
+	state, hints := ink.Good.Text("✓ clean"), []string{"↑↓ move", "e the stories", "esc back"}
 	if len(passages) > 0 {
-		state, hints = ink.Good.Text(report.Count(len(passages), "cure")), slices.Insert(hints, 0, "enter: apply it and replay")
+		state, hints = ink.Good.Text(report.Count(len(passages), "cure")), slices.Insert(hints, 0, "enter apply it and replay")
 	}
 	if s.advice.Incomplete != "" {
 		state = ink.Warn.Text("‖ incomplete")

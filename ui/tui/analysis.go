@@ -2,7 +2,6 @@ package tui
 
 import (
 	"io"
-	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -14,14 +13,14 @@ import (
 
 func analysisBindings() []binding {
 	return []binding{
-		{inRun, []string{"e"}, "e", "search", "Search for a way to break it", func(m *model, _ int) tea.Cmd {
+		{inRun, []string{"e"}, "e", "search", "Search for ways to break it", func(m *model, _ int) tea.Cmd {
 			return m.openSearch(scopeOf(m.player.scenario))
 		}},
-		{inRun, []string{"a"}, "a", "", "Advise: what would cure it", func(m *model, _ int) tea.Cmd {
+		{inRun, []string{"a"}, "a", "advise", "Advise: what would cure it", func(m *model, _ int) tea.Cmd {
 			return m.openAdvice(scopeOf(m.player.scenario))
 		}},
 		{inRun, []string{"c"}, "c", "compare", "Compare the protocols", (*model).openComparison},
-		{inRun, []string{"x"}, "x", "chaos", "Chaos: a stream under faults", (*model).openChaos},
+		{inRun, []string{"x"}, "x", "chaos", "Chaos: a stream of faults", (*model).openChaos},
 	}
 }
 
@@ -40,16 +39,9 @@ func unexpecting(sc *scenarios.Scenario) *scenarios.Scenario {
 	return &bare
 }
 
-// wholeScreen puts a frame between a top line that names the scenario and a bottom line of keys. Each hint is a key, a colon and its words.
+// wholeScreen is a frame that is about a scenario, and takes the place of its run.
 func wholeScreen(m *model, sc *scenarios.Scenario, state ink.Line, frame []ink.Line, hints ...string) []ink.Line {
-	name := ink.Join(ink.Title.Text(" "+sc.Name+"  "), ink.Plain.Text(strings.Join(design(sc), ", ")))
-	var keys ink.Line
-	for _, hint := range hints {
-		key, words, _ := strings.Cut(hint, ":")
-		keys = ink.Join(keys, ink.Accent.Text(" "+key), ink.Plain.Text(words+" "))
-	}
-	lines := append([]ink.Line{ink.Spread(m.width, name, ink.Join(state, ink.Space(1)))}, frame...)
-	return append(ink.Block(lines, m.width, m.height-1), keys.Fit(m.width))
+	return m.fullScreen(topLine(sc, state, m.width), frame, hints...)
 }
 
 // reportInks are the colours of package report, by their escape codes.
@@ -69,45 +61,6 @@ func reported(m *model, width int, write func(io.Writer, report.Style) error) (l
 		lines, texts = append(lines, line), append(texts, bare)
 	}
 	return lines, texts
-}
-
-// reader is a page that scrolls, and may have passages to choose from.
-type reader struct {
-	top, chosen int
-	// passages has the first line of each, and the line after its last. Drawing sets it, and rows.
-	passages [][2]int
-	rows     int
-}
-
-// press takes the keys that move. The page scrolls to the end of the chosen passage before the next is chosen.
-func (r *reader) press(key string) {
-	const far = 1 << 20
-	by := map[string]int{"up": -1, "k": -1, "down": 1, "j": 1, "pgup": -r.rows, "pgdown": r.rows, "g": -far, "home": -far, "G": far, "end": far}[key]
-	last := len(r.passages) - 1
-	switch next := r.chosen + by; {
-	case by == 1 && next <= last && r.passages[r.chosen][1] <= r.top+r.rows, by == -1 && next >= 0 && r.passages[r.chosen][0] >= r.top:
-		r.chosen = next
-		r.top = min(max(r.top, r.passages[next][1]-r.rows), r.passages[next][0])
-	default:
-		r.top += by
-		// The choice stays in view.
-		for r.chosen < last && r.passages[r.chosen][1] <= r.top {
-			r.chosen++
-		}
-		for r.chosen > 0 && r.passages[r.chosen][0] >= r.top+r.rows {
-			r.chosen--
-		}
-	}
-}
-
-func (r *reader) frame(m *model, title string, body []ink.Line, passages [][2]int) []ink.Line {
-	r.passages, r.rows = passages, max(1, m.height-barsHeight-frameHeight)
-	r.top, r.chosen = clamp(r.top, 0, len(body)-r.rows), clamp(r.chosen, 0, len(passages)-1)
-	lines := box(ink.Title.Text(" "+title+" "), body[r.top:], m.width, m.height-barsHeight)
-	if r.top+r.rows < len(body) {
-		lines = slices.Replace(lines, len(lines)-1, len(lines), rule("╰", "╯", ink.Accent.Text(" ↓ more "), m.width))
-	}
-	return lines
 }
 
 // readable is the width for sentences: a very long line is hard to follow.

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
-	"github.com/charmbracelet/x/ansi"
 
 	"sagasim/scenarios"
 )
@@ -20,17 +19,10 @@ type bench struct {
 
 func analyse(t *testing.T, path, name string) *bench { return &bench{screen: start(t, path, name)} }
 
-var benchKeys = map[string]tea.KeyType{"enter": tea.KeyEnter, "esc": tea.KeyEsc, "space": tea.KeySpace, "pgdown": tea.KeyPgDown}
-
 // hit types words, and starts none of the work that they ask for.
 func (b *bench) hit(words string) *bench {
 	for word := range strings.FieldsSeq(words) {
-		key := tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(word)}
-		if kind, ok := benchKeys[word]; ok {
-			key = tea.KeyMsg{Type: kind}
-		}
-		_, cmd := b.Update(key)
-		b.queue = append(b.queue, cmd)
+		b.queue = append(b.queue, b.send(word))
 		if chaos, ok := b.top().(*chaosScreen); ok {
 			chaos.pace = 0
 		}
@@ -49,11 +41,10 @@ func (b *bench) until(enough func() bool) *bench {
 		switch msg := cmd().(type) {
 		case tea.BatchMsg:
 			b.queue = append(b.queue, msg...)
-		case recorded:
-			b.Update(msg)
 		default:
-			_, next := b.Update(msg)
-			b.queue = append(b.queue, next)
+			if _, next := b.Update(msg); !b.player.playing {
+				b.queue = append(b.queue, next)
+			}
 		}
 	}
 	b.View()
@@ -110,7 +101,7 @@ func TestManySagasGetRandomRuns(t *testing.T) {
 }
 
 func TestAdvice(t *testing.T) {
-	b := analyse(t, suite, "retry-charges-twice").do("e - a").sees("1 cure", "› dedup=inbox", "proof: no finding", "up to 1 fault", "cost:")
+	b := analyse(t, suite, "retry-charges-twice").do("e - a").sees("1 cure", "› dedup=inbox", "proof: no finding", "up to 1 fault", "cost:", "own faults stay")
 	if b.do("enter").sees("seen before", "With dedup=inbox the runs part here", "no dedup=none").player.proved == nil {
 		t.Error("the cure's proof was lost")
 	}
@@ -182,13 +173,7 @@ func TestAnalysisScreensFit(t *testing.T) {
 			b.options.ASCII = i%2 == 0
 			scale := []int{1, 4, 16}[random.IntN(3)]
 			b.Update(tea.WindowSizeMsg{Width: random.IntN(12 * scale), Height: random.IntN(4 * scale)})
-			lines := strings.Split(b.hit(keys[random.IntN(len(keys))]).View(), "\n")
-			for _, line := range lines {
-				if ansi.StringWidth(line) > b.width || len(lines) > max(1, b.height) || strings.Contains(line, "\x1b[2J") ||
-					b.options.ASCII && strings.ContainsFunc(line, func(r rune) bool { return r > '~' && r < '\u3000' }) {
-					t.Fatalf("does not fit %dx%d:\n%s", b.width, b.height, b.View())
-				}
-			}
+			b.hit(keys[random.IntN(len(keys))]).fits()
 		}
 	}
 }

@@ -16,13 +16,13 @@ import (
 
 func (s *chaosScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	width, height := m.width-frameWidth, m.height-barsHeight
-	state, toggle := ink.Good.Text("▶ playing"), "space: pause"
+	state, toggle := ink.Good.Text("▶ playing"), "space pause"
 	if s.job == nil {
-		state, toggle = ink.Warn.Text("‖ paused"), "space: play"
+		state, toggle = ink.Warn.Text("‖ paused"), "space play"
 	}
 	state = ink.Join(ink.Dim.Text(fmt.Sprintf("batch %d  ", s.batches)), state)
 	if s.err != nil {
-		return wholeScreen(m, s.scenario, state, box(ink.Alarm.Text(" The next batch cannot run "), explain(s.err, width), m.width, height), "esc: back")
+		return wholeScreen(m, s.scenario, state, box(ink.Alarm.Text(" The next batch cannot run "), explain(s.err, width), m.width, height), "esc back")
 	}
 	head := s.head(width, m.height >= fullHeight)
 	// Two rows of charts and the findings share what four rules and the bottom edge leave.
@@ -39,11 +39,11 @@ func (s *chaosScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	latency := func(v float64) string { return clock(scenarios.Duration(v)) }
 	frame := slices.Concat(
 		[]ink.Line{rule("╭", "╮", ink.Title.Text(" Chaos "), m.width)}, walls(ink.Block(head, width, len(head))),
-		pair("┬", chart{"Completed a second", s.throughput, ink.Good, decimals(1)}, chart{"Findings a batch", s.findings, ink.Bad, decimals(0)}),
+		pair("┬", chart{"Completed per second", s.throughput, ink.Good, decimals(1)}, chart{"Findings per batch", s.findings, ink.Bad, decimals(0)}),
 		pair("┼", chart{"Latency p50", s.p50, ink.Accent, latency}, chart{"Latency p99 (the slowest)", s.p99, ink.Undo, latency}),
 		[]ink.Line{ink.Join(rule("├", "─", ink.Strong.Text(" The latest of each finding "), split), rule("┴", "┤", nil, m.width-split))},
 		walls(ink.Block(s.latest(width, list), width, list)), []ink.Line{rule("╰", "╯", nil, m.width)})
-	return wholeScreen(m, s.scenario, state, frame, toggle, "- +: faults", "← →: arrivals", "↑ ↓: choose", "enter: play it", "esc: back")
+	return wholeScreen(m, s.scenario, state, frame, toggle, "-/+ faults", "←→ arrivals", "enter play it", "↑↓ choose", "esc back")
 }
 
 // head is what the screen does, its dials, and the counts by outcome.

@@ -70,9 +70,9 @@ func (s *compareScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	}
 	switch {
 	case s.job.running():
-		return page(ink.Warn.Text("running…"), ink.Plain.Wrap("Playing it once under each protocol.", width), "esc: back")
+		return page(ink.Warn.Text("running…"), ink.Plain.Wrap("Playing it once under each protocol.", width), "esc back")
 	case s.err != nil:
-		return page(ink.Alarm.Text("✗ cannot compare"), explain(s.err, width), "esc: back")
+		return page(ink.Alarm.Text("✗ cannot compare"), explain(s.err, width), "esc back")
 	}
 	body, texts := reported(m, width, func(w io.Writer, style report.Style) error { return report.CompareText(w, style, s.comparison) })
 	name := string(s.comparison.Columns[s.column].Scenario.Design.Protocol)
@@ -85,5 +85,5 @@ func (s *compareScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	if s.comparison.Incomplete() {
 		state = ink.Warn.Text("‖ incomplete")
 	}
-	return page(state, body, "← →: choose", "↑ ↓: scroll", "esc: back", "enter: play "+name)
+	return page(state, body, "enter play "+name, "←→ choose", "↑↓ scroll", "esc back")
 }

@@ -141,7 +141,7 @@ func (d *designer) update(m *model, msg tea.Msg) tea.Cmd {
 }
 
 func (d *designer) draw(m *model, screen []ink.Line) []ink.Line {
-	const meaningWidth, valueWidth = 78, 17
+	const meaningWidth, valueWidth = 78, 18
 	width, nameWidth := dialogWidth(m), 0
 	for _, k := range d.rows {
 		nameWidth = clamp(ink.Plain.Text(k.Name).Width()+2, nameWidth, width/2)
@@ -193,5 +193,5 @@ func (d *designer) draw(m *model, screen []ink.Line) []ink.Line {
 	if first+room < len(d.rows) {
 		foot[0] = foot[0].Over(width-9, ink.Accent.Text(" ↓ more "))
 	}
-	return prompt(m, screen, "Design: what if?", append(body, foot...), "↑↓ choose", "←→ change", "type a value, or key=value", "enter replay", "esc cancel")
+	return prompt(m, screen, "Design: what if?", append(body, foot...), "↑↓ choose", "←→ change", "enter replay", "type a value, or key=value", "esc cancel")
 }

@@ -34,7 +34,7 @@ func (f *filter) update(m *model, msg tea.Msg) tea.Cmd {
 }
 
 func (f *filter) draw(m *model, screen []ink.Line) []ink.Line {
-	keys := keyLine("enter keep", "esc clear")
+	keys := m.keyLine(1, "enter keep", "esc clear")
 	screen[len(screen)-1] = ink.Spread(m.width, ink.Join(ink.Accent.Text(" / "), f.line(m.width-keys.Width()-4)), keys)
 	return screen
 }

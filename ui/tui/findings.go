@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"sagasim/sim/trace"
 	"sagasim/ui/report"
@@ -18,14 +19,28 @@ type findingsPane struct {
 }
 
 func (v *findingsPane) title(p *player) string {
-	switch n := len(p.run.Findings); {
-	case p.marked != nil && len(p.marked.Events) > 0:
+	n := len(p.run.Findings)
+	switch {
+	case p.marked != nil:
 		return "Findings (enter: its next event; esc: unmark)"
 	case n == 0:
 		return "Findings"
-	default:
-		return fmt.Sprintf("Findings: %d of %d (enter: go to its events; 4 z: read it all)", clamp(v.chosen, 0, n-1)+1, n)
 	}
+	var keys []string
+	if len(p.findingInView().Events) > 0 {
+		keys = append(keys, "enter: go to its events")
+	}
+	switch {
+	case p.focus != findingsAt:
+		keys = append(keys, "4 z: read it all")
+	case !p.zoomed:
+		keys = append(keys, "z: read it all")
+	}
+	title := fmt.Sprintf("Findings: %d of %d", clamp(v.chosen, 0, n-1)+1, n)
+	if keys == nil {
+		return title
+	}
+	return title + " (" + strings.Join(keys, "; ") + ")"
 }
 
 func (v *findingsPane) move(p *player, by int) {
@@ -48,13 +63,20 @@ func (p *player) findingInView() *trace.Finding {
 }
 
 // visitFinding marks the chosen finding's events, and goes to the first of them, and then to each in turn.
-func (p *player) visitFinding() {
-	r, next := p.run, 0
+func (m *model) visitFinding() {
+	p, next := m.player, 0
+	r := p.run
 	if p.marked != nil {
 		next = max(0, slices.IndexFunc(p.marked.Events, func(i int) bool { return r.BeatOf(i) > r.Cursor() }))
 	}
-	if p.marked = p.findingInView(); p.marked != nil && len(p.marked.Events) > 0 {
-		p.step(r.BeatOf(p.marked.Events[next]) - r.Cursor())
+	switch f := p.findingInView(); {
+	case f == nil:
+		m.say(ink.Warn, "Enter goes to a finding's events, and there is no finding so far.")
+	case len(f.Events) == 0:
+		m.say(ink.Warn, "This finding has no events of its own to go to.")
+	default:
+		p.marked = f
+		p.step(r.BeatOf(f.Events[next]) - r.Cursor())
 	}
 }
 
@@ -145,7 +167,7 @@ func (p *player) verdict(width int) []ink.Line {
 	case p.edited() && len(result.Findings) == 0:
 		return ink.Good.Wrap("✓ This run ends with no findings."+unused(r)+" e searches the others; w saves it.", width)
 	case p.edited():
-		return ink.Strong.Wrap("Your run ends with "+report.Count(len(result.Findings), "finding")+"."+unused(r)+" d changes the design; w saves it.", width)
+		return ink.Strong.Wrap("Your run ends with "+report.Count(len(result.Findings), "finding")+"."+unused(r)+" a looks for a cure; w saves it.", width)
 	case r.Plan.Scenario.Explore != nil:
 		return ink.Warn.Wrap("No verdict: this is one run. e searches the others.", width)
 	case result.Passed() && len(result.Findings) > 0:

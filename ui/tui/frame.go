@@ -37,3 +37,10 @@ func pointer(chosen bool) ink.Line {
 	}
 	return ink.Space(1)
 }
+
+func chosenStyle(chosen bool) ink.Style {
+	if chosen {
+		return ink.Title
+	}
+	return ink.Plain
+}

@@ -25,7 +25,7 @@ func TestHandsOn(t *testing.T) {
 		name, keys string
 		shows      []string
 	}{
-		{"happy-path", "", []string{" space play  ←→ step  f fault  n new saga  d design  c compare  ? help  q quit"}},
+		{"happy-path", "", []string{" space play  ←→ step  f fault  d design  e search  w save  ? help  q quit"}},
 		{"happy-path", "f", []string{"o1 start, to orchestrator", "It is lost on the way", "no reject"}},
 		{"happy-path", "lll f", []string{"o1 charge, to payment", "charge runs, but its reply is late", "payment dies with nothing saved"}},
 		{"happy-path", "lll f enter", []string{"✗", "dropped", "Added a fault: drop at charge of o1", "+1 fault"}},
@@ -78,7 +78,7 @@ func TestSQLAtTheCursor(t *testing.T) {
 func TestSaving(t *testing.T) {
 	s := start(t, suite, "happy-path")
 	t.Chdir(t.TempDir())
-	s.keys("d dedup=none enter g lll f t w").shows("my-happy-path", "duplicate-effect", "no proof").keys("enter").shows("Saved my-happy-path in saved.toml")
+	s.keys("d dedup=none enter g lll f t w").shows("my-happy-path", "duplicate-effect", "no proof").keys("enter").shows("Saved my-happy-path. `sagasim run saved.toml` passes it")
 	s.keys("d right enter")
 	s.player.proved = &scenarios.Explore{Faults: 1}
 	s.keys("w enter").shows("exists already").keys("a").shows("✗", "my-happy-path").keys("2 enter esc").shows("my-happy-path2", "every run with up to 1 fault")

@@ -9,29 +9,34 @@ import (
 	"sagasim/ui/tui/ink"
 )
 
-// help lists the keys that work now and, beside a run, what its signs mean.
-type help struct{ top int }
+// note is something to read. Any key that does not scroll it closes it.
+type note struct {
+	title string
+	// body is asked at each drawing, as the screen's size may have changed.
+	body func(*model) []ink.Line
+	reader
+}
 
-func (h *help) update(m *model, msg tea.Msg) tea.Cmd {
-	if key, ok := msg.(tea.KeyMsg); ok {
-		switch key.String() {
-		case "up", "k":
-			h.top--
-		case "down", "j":
-			h.top++
-		case "pgup", "g":
-			h.top = 0
-		case "pgdown", "G", " ":
-			h.top += dialogHeight(m)
-		default:
-			m.close()
-		}
+func (n *note) update(m *model, msg tea.Msg) tea.Cmd {
+	if key, ok := msg.(tea.KeyMsg); ok && !n.press(key.String()) {
+		m.close()
 	}
 	return nil
 }
 
-func (h *help) draw(m *model, screen []ink.Line) []ink.Line {
-	const keyWidth, columnWidth = 8, 38
+func (n *note) draw(m *model, screen []ink.Line) []ink.Line {
+	body, hints := n.body(m), []string{"esc close"}
+	n.rows = max(1, dialogHeight(m))
+	hidden := len(body) - n.rows
+	if n.top = clamp(n.top, 0, hidden); hidden > 0 {
+		hints = slices.Insert(hints, 0, "↑↓ scroll: "+report.Count(hidden-n.top, "more line"))
+	}
+	return prompt(m, screen, n.title, body[n.top:], hints...)
+}
+
+// help lists the keys that work now and, beside a run, what its signs mean.
+func help(m *model) []ink.Line {
+	const columnWidth = 38
 	// columns folds a list in two where there is room.
 	columns := func(lines []ink.Line) []ink.Line {
 		if m.width < fullWidth {
@@ -44,16 +49,12 @@ func (h *help) draw(m *model, screen []ink.Line) []ink.Line {
 		return left
 	}
 	var keys []ink.Line
+	keyWidth := 1 + max(len("pgup/dn"), ink.Plain.Text(m.keyName("←→")).Width())
 	for _, b := range m.bound() {
-		keys = append(keys, ink.Join(ink.Accent.Text(b.shown).Fit(keyWidth), ink.Plain.Text(b.help)))
+		keys = append(keys, ink.Join(ink.Accent.Text(m.keyName(b.shown)).Fit(keyWidth), ink.Plain.Text(b.help)))
 	}
-	body, hints := columns(keys), []string{"esc close"}
-	if m.place() == inRun {
-		body = slices.Concat(body, []ink.Line{nil}, columns(legend()))
+	if m.place() != inRun {
+		return columns(keys)
 	}
-	hidden := len(body) - max(1, dialogHeight(m))
-	if h.top = clamp(h.top, 0, hidden); hidden > 0 {
-		hints = []string{"↑↓ scroll: " + report.Count(hidden-h.top, "more line"), "esc close"}
-	}
-	return prompt(m, screen, "Keys and signs", body[h.top:], hints...)
+	return paragraphs(columns(keys), columns(legend()))
 }

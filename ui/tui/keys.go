@@ -46,18 +46,18 @@ func bindings() []binding {
 		{inRun, []string{" "}, "space", "play", "Play or pause", (*model).togglePlay},
 		{inRun, []string{"left", "right", "h", "l"}, "←→", "step", "Step back, forward (h l)",
 			do(func(m *model, k int) { m.player.step(sign(k)) })},
-		{inRun, []string{"g", "G", "home", "end"}, "g G", "", "To the start, the end", do(func(m *model, k int) { m.player.step(sign(k) * far) })},
-		{inRun, []string{"-", "+", "_", "="}, "- +", "", "Slower, faster",
+		{inRun, []string{"g", "G", "home", "end"}, "g/G", "", "To the start, the end", do(func(m *model, k int) { m.player.step(sign(k) * far) })},
+		{inRun, []string{"-", "+", "_", "="}, "-/+", "", "Slower, faster",
 			do(func(m *model, k int) { m.speed = clamp(m.speed+sign(k), 0, len(speeds)-1) })},
-		{inList, []string{"up", "down", "k", "j"}, "↑ ↓", "choose", "Choose a scenario (k j)", do(func(m *model, k int) { m.move(sign(k)) })},
-		{inRun | inWait, []string{"up", "down", "k", "j"}, "↑ ↓", "", "Move in the pane (k j)", do(func(m *model, k int) { m.move(sign(k)) })},
+		{inList, []string{"up", "down", "k", "j"}, "↑↓", "choose", "Choose a scenario (k j)", do(func(m *model, k int) { m.move(sign(k)) })},
+		{inRun | inWait, []string{"up", "down", "k", "j"}, "↑↓", "", "Move in the pane (k j)", do(func(m *model, k int) { m.move(sign(k)) })},
 		{anywhere, []string{"pgup", "pgdown"}, "pgup/dn", "", "Move ten lines", do(func(m *model, k int) { m.move(sign(k) * page) })},
-		{inList, []string{"g", "G", "home", "end"}, "g G", "", "To the first, the last", do(func(m *model, k int) { m.move(sign(k) * far) })},
+		{inList, []string{"g", "G", "home", "end"}, "g/G", "", "To the first, the last", do(func(m *model, k int) { m.move(sign(k) * far) })},
 		{inRun, []string{"shift+tab", "tab"}, "tab", "", "The next pane",
 			do(func(m *model, k int) { m.player.focus = (m.player.focus + sign(k) + paneCount) % paneCount })},
 		{inRun, []string{"1", "2", "3", "4"}, "1-4", "", "Choose a pane", do(func(m *model, k int) { m.player.focus = k })},
 		{inRun, []string{"z"}, "z", "", "Zoom the pane", do(func(m *model, _ int) { m.player.zoomed = !m.player.zoomed })},
-		{inRun, []string{"enter"}, "enter", "", "Go to a finding's events", do(func(m *model, _ int) { m.player.visitFinding() })},
+		{inRun, []string{"enter"}, "enter", "", "Go to a finding's events", do(func(m *model, _ int) { m.visitFinding() })},
 		{inList, []string{"/"}, "/", "filter", "Filter the scenarios", do(func(m *model, _ int) { m.open(newFilter(m.list.filter, m.list.setFilter)) })},
 		{inRun, []string{"/"}, "/", "", "Filter the messages", do(func(m *model, _ int) { m.open(newFilter(m.player.messages.filter, m.player.messages.setFilter)) })},
 		{inRun, []string{"esc"}, "esc", "", "Back", do(func(m *model, _ int) { m.back() })},
@@ -67,11 +67,11 @@ func bindings() []binding {
 		{inRun, []string{"m"}, "m", "", "Choose the next message", settled((*model).openArrivals)},
 		{inRun, []string{"n"}, "n", "new saga", "Start another saga", settled((*model).openStart)},
 		{inRun, []string{"r"}, "r", "", "Retry a parked saga", settled((*model).openRetries)},
-		{inRun, []string{"d"}, "d", "design", "Change the design, and replay", settled((*model).openDesign)},
+		{inRun, []string{"d"}, "d", "design", "Change the design; replay", settled((*model).openDesign)},
 		{inRun, []string{":"}, ":", "SQL", "Ask the databases, in SQL", settled((*model).openConsole)},
 		{inRun, []string{"w"}, "w", "save", "Save the run as a test", settled((*model).openSave)},
 		{inRun | inWait, []string{"u"}, "u", "undo", "Undo your last change", (*model).undo},
-		{anywhere, []string{"?"}, "?", "help", "This help", do(func(m *model, _ int) { m.open(&help{}) })},
+		{anywhere, []string{"?"}, "?", "help", "This help", do(func(m *model, _ int) { m.open(&note{title: "Keys and signs", body: help}) })},
 		{anywhere, []string{"q"}, "q", "quit", "Quit", func(*model, int) tea.Cmd { return tea.Quit }},
 	}
 	return slices.Concat(core[:len(core)-2], analysisBindings(), core[len(core)-2:])
@@ -119,30 +119,30 @@ func (m *model) move(by int) {
 	case inRun:
 		p.panes()[p.focus].move(p, by)
 	default:
-		p.mistakeTop += by
+		p.mistakePage.top += by
 	}
 }
 
-// hints is the bottom line. Where it is too long, help and quit stay.
-func (m *model) hints() ink.Line {
-	const kept = 2
-	var hints []ink.Line
+// hints are the keys of the bottom line, the most needed first, and help and quit last.
+func (m *model) hints() (hints []string) {
 	// A key that is not named here comes first.
-	order := []string{"space", "←→", "f", "n", "d", "c", "e", "x", ":", "w", "u", "esc", "?", "q"}
-	bound := m.bound()
+	order := []string{"space", "←→", "f", "d", "e", "w", "u", "c", "n", "a", "x", ":", "esc", "?", "q"}
+	bound, p := m.bound(), m.player
 	slices.SortStableFunc(bound, func(a, b binding) int { return slices.Index(order, a.shown) - slices.Index(order, b.shown) })
 	for _, b := range bound {
-		if b.hint == "play" && m.player != nil && m.player.playing {
+		switch {
+		case b.shown == "space" && p.playing:
 			b.hint = "pause"
+		case b.shown == "z" && p.zoomed:
+			b.hint = "unzoom"
+		case b.shown == "u" && len(p.history) == 0:
+			continue
 		}
 		if b.hint != "" {
-			hints = append(hints, ink.Join(ink.Accent.Text(" "+b.shown), ink.Plain.Text(" "+b.hint+" ")))
+			hints = append(hints, b.shown+" "+b.hint)
 		}
 	}
-	for len(hints) > kept && ink.Join(hints...).Width() > m.width {
-		hints = slices.Delete(hints, len(hints)-kept-1, len(hints)-kept)
-	}
-	return ink.Join(hints...)
+	return hints
 }
 
 // clamp gives lo if the range is empty.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"sagasim/scenarios"
 	"sagasim/ui/report"
@@ -71,9 +70,7 @@ func (p *player) view(speed, width, height int) []ink.Line {
 	inner, rows := width-frameWidth, height-barsHeight-frameHeight
 	switch {
 	case p.mistake != nil:
-		body := explain(p.mistake, inner)
-		p.mistakeTop = clamp(p.mistakeTop, 0, len(body)-max(1, rows))
-		return append(lines, box(ink.Alarm.Text(" This scenario cannot run "), body[p.mistakeTop:], width, rows+frameHeight)...)
+		return append(lines, p.mistakePage.box(ink.Alarm.Text(" This scenario cannot run "), explain(p.mistake, inner), width, rows+frameHeight)...)
 	case p.run == nil:
 		return append(lines, box(nil, brief(p.scenario, inner), width, rows+frameHeight)...)
 	}
@@ -102,16 +99,15 @@ func (p *player) title(i int) ink.Line {
 }
 
 func (p *player) header(speed, width int) ink.Line {
-	name := ink.Join(ink.Title.Text(" "+p.scenario.Name+"  "), ink.Plain.Text(strings.Join(design(p.scenario), ", ")))
+	var added, state ink.Line
 	if n := p.faultsAdded(); n > 0 {
-		name = ink.Join(name, ink.Warn.Text("  +"+report.Count(n, "fault")))
+		added = ink.Warn.Text("+" + report.Count(n, "fault") + "  ")
 	}
-	var state ink.Line
 	switch {
 	case p.job != nil:
-		return ink.Spread(width, name, ink.Warn.Text("running… "))
+		return topLine(p.scenario, ink.Join(added, ink.Warn.Text("running…")), width)
 	case p.mistake != nil:
-		return name
+		return topLine(p.scenario, added, width)
 	case p.playing:
 		state = ink.Good.Text("▶ playing")
 	case p.run.AtEnd():
@@ -119,8 +115,11 @@ func (p *player) header(speed, width int) ink.Line {
 	default:
 		state = ink.Warn.Text("‖ paused")
 	}
+	if speed != normalSpeed {
+		state = ink.Join(state, ink.Dim.Text(" "+speeds[speed].name))
+	}
 	progress := ink.Dim.Text(fmt.Sprintf(" %d/%d  ", p.run.Cursor(), len(p.run.Beats)-1))
-	return ink.Spread(width, name, ink.Join(ink.Strong.Text(clock(p.run.Beat().At)), progress, state, ink.Dim.Text(" "+speeds[speed].name+" ")))
+	return topLine(p.scenario, ink.Join(added, ink.Strong.Text(clock(p.run.Beat().At)), progress, state), width)
 }
 
 func explain(err error, width int) []ink.Line {

@@ -53,7 +53,7 @@ func Learn(lessons []*scenarios.Lesson, open int, ascii bool) error {
 
 func newCourse(lessons []*scenarios.Lesson, open int, ascii bool) *model {
 	c := &course{lessons: lessons, passed: map[*scenarios.Task]bool{}, at: max(0, open)}
-	m := &model{options: Options{ASCII: ascii}, speed: normalSpeed, course: c, onRecorded: c.recorded}
+	m := &model{options: Options{ASCII: ascii}, speed: normalSpeed, course: c}
 	if c.turn(m, choosing); open >= 0 {
 		c.turn(m, reading)
 	}
@@ -94,10 +94,9 @@ func (c *course) begin(m *model, task int) tea.Cmd {
 	return c.play(m, working, c.task().Scenario)
 }
 
-func (c *course) recorded(m *model) tea.Cmd {
-	p := m.player
+// recorded hears of each run that has come on the screen.
+func (c *course) recorded(p *player) {
 	c.broken = c.stage == working && c.task().Kind == scenarios.Break && p.run.Result != nil && lesson.Broken(c.task(), p.run.Result, p.faultsAdded()).Passed
-	return nil
 }
 
 func (c *course) grade(m *model) (cmd tea.Cmd) {

@@ -40,8 +40,7 @@ func (c *course) draw(m *model, _ []ink.Line) []ink.Line {
 	if len(body) > rows && p.focus == 0 {
 		p.hints = append(p.hints, "↑↓ scroll")
 	}
-	lines := append([]ink.Line{heading}, c.page.frame(m, p.title, body, nil)...)
-	return append(ink.Block(lines, m.width, m.height-1), keyLine(append(p.hints, "q quit")...).Fit(m.width))
+	return m.fullScreen(heading, c.page.frame(m, p.title, body, nil), append(p.hints, "q quit")...)
 }
 
 // prose wraps each line of a text on its own.
@@ -61,13 +60,6 @@ func paragraphs(blocks ...[]ink.Line) (lines []ink.Line) {
 		lines = append(lines, block...)
 	}
 	return lines
-}
-
-func chosenStyle(chosen bool) ink.Style {
-	if chosen {
-		return ink.Title
-	}
-	return ink.Plain
 }
 
 func (c *course) listPage(width int) page {
@@ -111,9 +103,9 @@ func (c *course) revealPage(width int) page {
 		p.title = "You were right"
 	}
 	for i, a := range c.lesson().Answers {
-		sign, style := ink.Bad.Text("✗ "), ink.Strong
+		sign, style := ink.Bad.Text("✗ "), ink.Plain
 		if a.Right {
-			sign, style = ink.Good.Text("✓ "), ink.Good
+			sign, style = ink.Success.Text("✓ "), ink.Success
 		}
 		text := style.Text(strings.Join(strings.Fields(a.Text), " "))
 		if i == c.guess {
@@ -134,9 +126,9 @@ func (c *course) verdictPage(width int) page {
 	grade, hint := ink.Alarm.Text("✗ Not yet. "), []ink.Line(nil)
 	switch {
 	case v.Passed && c.taskAt < len(c.lesson().Tasks)-1:
-		grade, p.next = ink.Good.Text("✓ Solved. "), "the next task"
+		grade, p.next = ink.Success.Text("✓ Solved. "), "the next task"
 	case v.Passed:
-		grade, p.next = ink.Good.Text("✓ Solved. "), "what to remember"
+		grade, p.next = ink.Success.Text("✓ Solved. "), "what to remember"
 	case v.Counterexample != nil:
 		p.next = "watch it go wrong"
 	default:

@@ -39,7 +39,7 @@ func (c *course) bindings(all []binding) []binding {
 	if c == nil {
 		return all
 	}
-	kept := []string{"space", "←→", "g G", "- +", "↑ ↓", "pgup/dn", "tab", "1-4", "z", "enter", "/", ":"}
+	kept := []string{"space", "←→", "g/G", "-/+", "↑↓", "pgup/dn", "tab", "1-4", "z", "enter", "/", ":"}
 	switch {
 	case c.stage == watching:
 		kept = append(kept, "c")
@@ -73,67 +73,25 @@ func (c *course) offers(k *scenarios.Key) bool {
 	return open
 }
 
+// openCountermeasures offers the task's changes to the model. One is on at a time.
 func (c *course) openCountermeasures(m *model, _ int) tea.Cmd {
 	task, sc := c.task(), m.player.scenario
-	m.open(&countermeasures{task: task, chosen: max(0, task.Chosen(sc))})
-	return nil
-}
-
-// countermeasures is the menu of a task's changes to the model. One is on at a time.
-type countermeasures struct {
-	task   *scenarios.Task
-	chosen int
-}
-
-func (v *countermeasures) update(m *model, msg tea.Msg) tea.Cmd {
-	switch key, _ := msg.(tea.KeyMsg); key.String() {
-	case "esc", "q":
-		m.close()
-	case "enter":
-		m.close()
-		return m.whatIf(v.task.Under(v.chosen, m.player.scenario), `"`+v.task.Countermeasures[v.chosen].Name+`"`)
-	default:
-		v.chosen = choose(v.chosen, len(v.task.Countermeasures), key.String())
-	}
-	return nil
-}
-
-func (v *countermeasures) draw(m *model, screen []ink.Line) []ink.Line {
-	var body []ink.Line
-	focus := 0
-	for i, c := range v.task.Countermeasures {
-		name := ink.Strong.Text(c.Name)
-		if i == v.chosen {
-			name, focus = ink.Title.Text(c.Name), len(body)
+	var items []menuItem
+	for i, measure := range task.Countermeasures {
+		label := ink.Strong.Text(measure.Name)
+		if i == task.Chosen(sc) {
+			label = ink.Join(label, ink.Good.Text("  (on)"))
 		}
-		if i == v.task.Chosen(m.player.scenario) {
-			name = ink.Join(name, ink.Good.Text("  (on)"))
-		}
-		sign := ink.Join(pointer(i == v.chosen), ink.Accent.Text(fmt.Sprintf(" %d  ", i+1)))
-		body = append(body, indent(sign, append([]ink.Line{name}, prose(ink.Plain, c.About, dialogWidth(m)-sign.Width())...))...)
+		items = append(items, menuItem{"", label, measure.About, func(m *model) tea.Cmd { return m.whatIf(task.Under(i, sc), `"`+measure.Name+`"`) }})
 	}
-	return prompt(m, screen, "Countermeasures", body[window(focus, len(body), max(1, dialogHeight(m))):], "↑↓ choose", "enter switch it on", "esc cancel")
+	return m.offer("Countermeasures", "", menuPage{items: numbered(items)})
 }
-
-// hint is the whole task, and the help for it.
-type hint struct{ course *course }
 
 func (c *course) openHint(m *model, _ int) tea.Cmd {
-	m.open(hint{c})
+	m.open(&note{title: "Hint", body: func(m *model) []ink.Line {
+		return paragraphs(prose(ink.Strong, c.task().Goal, dialogWidth(m)), prose(ink.Plain, c.task().Hint, dialogWidth(m)))
+	}})
 	return nil
-}
-
-func (h hint) update(m *model, msg tea.Msg) tea.Cmd {
-	if _, ok := msg.(tea.KeyMsg); ok {
-		m.close()
-	}
-	return nil
-}
-
-func (h hint) draw(m *model, screen []ink.Line) []ink.Line {
-	task, width := h.course.task(), dialogWidth(m)
-	body := paragraphs(prose(ink.Strong, task.Goal, width), prose(ink.Plain, task.Hint, width))
-	return prompt(m, screen, "Hint", body, "enter back to the task")
 }
 
 // view is the player under a banner, which says what to do and which key comes next.
@@ -189,7 +147,7 @@ func (c *course) nextInTask(p *player, ended bool) string {
 	case ended:
 		return "Press g to go back to the start."
 	case task.Faults == 0:
-		return "Step with →, and press m to reorder messages."
+		return "The right arrow steps; m reorders messages."
 	}
-	return "Step with →, and press f to add a fault (" + fmt.Sprint(c.task().Faults-p.faultsAdded()) + " left)."
+	return "The right arrow steps; f adds a fault (" + fmt.Sprint(c.task().Faults-p.faultsAdded()) + " left)."
 }

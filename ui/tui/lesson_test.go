@@ -11,7 +11,7 @@ import (
 	"sagasim/scenarios"
 )
 
-// learner takes the built-in course, and waits for the work that each key starts.
+// learner takes the built-in course.
 type learner struct{ screen }
 
 func learn(t *testing.T, number int) learner {
@@ -31,33 +31,8 @@ func learn(t *testing.T, number int) learner {
 
 func (l learner) does(words string, shows ...string) learner {
 	l.Helper()
-	kinds := map[string]tea.KeyType{"enter": tea.KeyEnter, "esc": tea.KeyEsc, "space": tea.KeySpace, "left": tea.KeyLeft, "right": tea.KeyRight, "down": tea.KeyDown}
-	for word := range strings.FieldsSeq(words) {
-		key := tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(word)}
-		if kind, ok := kinds[word]; ok {
-			key = tea.KeyMsg{Type: kind}
-		}
-		_, cmd := l.Update(key)
-		l.finish(cmd)
-		l.View()
-	}
-	l.shows(shows...)
+	l.keys(words).shows(shows...)
 	return l
-}
-
-// finish leaves a timer alone: it is the only command that comes while no job is under way.
-func (l learner) finish(cmd tea.Cmd) {
-	if cmd == nil || !l.course.job.running() && (l.player == nil || l.player.job == nil) {
-		return
-	}
-	msg := cmd()
-	if batch, ok := msg.(tea.BatchMsg); ok {
-		for _, cmd := range batch {
-			l.finish(cmd)
-		}
-		return
-	}
-	l.Update(msg)
 }
 
 // toTask goes from a story to its first task.
@@ -68,7 +43,7 @@ func TestALessonFromTheListToItsTick(t *testing.T) {
 	l.does("5 enter", "Lesson 5 of 10", "waits one second").does("enter", "How does this checkout end?", "no ✓")
 	l.does("1 enter", "playing", "4 Findings", "How does this checkout end?").does("G", "duplicate-effect", "Press v for the answer")
 	l.does("v", "Not quite", "pays 30  ← your answer", "✓ It completes, and the customer pays 60")
-	l.does("enter", "Break it (task 1 of 2)", "press f", "no d design").does("e a x d", "Break it", "1 Messages", "no Design")
+	l.does("enter", "Break it (task 1 of 2)", "f adds a fault", "no d design").does("e a x d", "Break it", "1 Messages", "no Design")
 	l.does("v", "Not yet", "ends with no findings", "Hint").does("enter f u", "That is not it").does("v", "Not yet").does("enter u", "1 left")
 	l.does("g l l l f u", "That does it").does("v", "Solved", "duplicate-effect")
 	l.does("enter", "Fix it", "Press d").does("d", "dedup", "retries", "no barrier")
@@ -90,8 +65,8 @@ func TestTheWholeCourseByKeys(t *testing.T) {
 		{"d right enter"},
 		{"f b", "d outbox enter"},
 		{"d forever enter"},
-		{"l l l f l", "l l l f l", "p 2 enter"},
-		{"p 4 enter", "p 4 enter"},
+		{"l l l f l", "l l l f l", "p 2"},
+		{"p 4", "p 4"},
 	} {
 		l.does("", "The story", "no scroll").does("enter enter v", "your answer", "no scroll").does("enter")
 		for _, keys := range tasks {
@@ -103,8 +78,8 @@ func TestTheWholeCourseByKeys(t *testing.T) {
 }
 
 func TestAWrongCountermeasureFailsAndASkippedTaskEarnsNoTick(t *testing.T) {
-	l := learn(t, 9).does(toTask+"s s", "Press p").does("i", "two reads").does("enter p 3 enter v", "deposit ever completes")
-	l.does("enter p", "Refuse deposits  (on)").does("2 enter v", "Solved").does("enter esc", "Lessons", "no ✓")
+	l := learn(t, 9).does(toTask+"s s", "Press p").does("i", "two reads").does("enter p 3 v", "deposit ever completes")
+	l.does("enter p", "Refuse deposits  (on)").does("2 v", "Solved").does("enter esc", "Lessons", "no ✓")
 }
 
 func TestRandomKeysInACourseFitAndAlwaysShowAWayOn(t *testing.T) {
@@ -118,12 +93,7 @@ func TestRandomKeysInACourseFitAndAlwaysShowAWayOn(t *testing.T) {
 				t.Fatalf("no next key in\n%s", view)
 			}
 			l.Update(tea.WindowSizeMsg{Width: random.IntN(100), Height: random.IntN(30)})
-			lines := strings.Split(l.View(), "\n")
-			for _, line := range lines {
-				if ansi.StringWidth(line) > l.width || len(lines) > max(1, l.height) {
-					t.Fatalf("does not fit %dx%d:\n%s", l.width, l.height, l.View())
-				}
-			}
+			l.fits()
 			l.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
 		}
 	}

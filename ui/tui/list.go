@@ -64,7 +64,7 @@ func (m *model) openChosen(int) tea.Cmd {
 func (l *list) view(path string, width, height int) []ink.Line {
 	shown := l.shown()
 	count := fmt.Sprintf("%d of %d ", slices.Index(shown, l.chosen)+1, len(shown))
-	header := ink.Spread(width, ink.Join(ink.Title.Text(" sagasim  "), ink.Plain.Text(cmp.Or(path, "Pick a saga, and watch it break."))), ink.Dim.Text(count))
+	header := ink.Spread(width, ink.Join(ink.Title.Text(" sagasim  "), ink.Plain.Text(cmp.Or(path, "Pick a saga, and break it. New to sagas? Run sagasim learn."))), ink.Dim.Text(count))
 	title := ink.Title.Text(" Scenarios ")
 	if l.filter != "" {
 		title = ink.Title.Text(" Scenarios with " + l.filter + " ")
@@ -73,7 +73,7 @@ func (l *list) view(path string, width, height int) []ink.Line {
 	if width < fullWidth {
 		return append([]ink.Line{header}, box(title, l.names(shown, rows), width, rows+frameHeight)...)
 	}
-	left := min(width*11/20, 62)
+	left := min(width*11/20-1, 62)
 	right := width - left - frameWidth - dividerWidth
 	return slices.Concat(
 		[]ink.Line{header, rule("╭", "╮", title, width).Over(left+dividerWidth, ink.Dim.Text("┬"))},

@@ -78,7 +78,7 @@ func (v *menu) draw(m *model, screen []ink.Line) []ink.Line {
 	hints := []string{"↑↓ choose", "enter do it", "esc cancel"}
 	switch {
 	case len(v.pages) > 1:
-		next := ink.Join(ink.Accent.Text("→ "), ink.Plain.Text(v.pages[(v.page+1)%len(v.pages)].heading).Clip(width/3), ink.Dim.Text(fmt.Sprintf("  %d/%d", v.page+1, len(v.pages))))
+		next := ink.Join(ink.Dim.Text("next: "), ink.Plain.Text(v.pages[(v.page+1)%len(v.pages)].heading).Clip(width/3), ink.Dim.Text(fmt.Sprintf("  %d/%d", v.page+1, len(v.pages))))
 		body, hints = []ink.Line{ink.Spread(width, ink.Strong.Text(page.heading), next), nil}, slices.Insert(hints, 1, "←→ another target")
 	case page.heading != "":
 		body = append(ink.Strong.Wrap(page.heading, width), nil)
@@ -86,14 +86,14 @@ func (v *menu) draw(m *model, screen []ink.Line) []ink.Line {
 	for _, it := range page.items {
 		labelWidth = clamp(it.label.Width(), labelWidth, width/2)
 	}
-	rows := max(1, dialogHeight(m)-len(body))
-	first := window(v.chosen, len(page.items), rows)
-	for i, it := range page.items[first:min(first+rows, len(page.items))] {
-		style := ink.Plain
-		if first+i == v.chosen {
-			style = ink.Title
+	var list []ink.Line
+	at := 0
+	for i, it := range page.items {
+		if i == v.chosen {
+			at = len(list)
 		}
-		body = append(body, ink.Join(pointer(first+i == v.chosen), ink.Accent.Text(it.key).Fit(3), it.label.Fit(labelWidth), style.Text("  "+it.words)))
+		sign := ink.Join(pointer(i == v.chosen), ink.Accent.Text(it.key).Fit(3), it.label.Fit(labelWidth), ink.Space(2))
+		list = append(list, indent(sign, chosenStyle(i == v.chosen).Wrap(it.words, width-sign.Width()))...)
 	}
-	return prompt(m, screen, v.title, body, hints...)
+	return prompt(m, screen, v.title, append(body, list[window(at, len(list), max(1, dialogHeight(m)-len(body))):]...), hints...)
 }

@@ -161,11 +161,11 @@ func inFlight(r *moment.Run, width int) ink.Line {
 func sentence(r *moment.Run) string {
 	switch {
 	case r.Cursor() == 0:
-		return "Press space to play, or → to take one step."
+		return "Space plays. The right arrow takes one step."
 	case r.AtEnd() && r.Result == nil:
 		return "The recording stops here."
 	case r.AtEnd():
-		return "The run is over. Press ← to go back, or esc to leave it."
+		return "The run is over. The left arrow steps back, and g goes to the start."
 	}
 	var b strings.Builder
 	subject := plan.Nowhere

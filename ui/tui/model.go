@@ -20,13 +20,11 @@ type model struct {
 	queries []string
 	savedTo string
 	// watcher is nil where nothing is reloaded. unreadable is the mistake that the file was last saved with.
-	watcher       *watcher
-	unreadable    error
-	unreadableTop int
+	watcher        *watcher
+	unreadable     error
+	unreadablePage reader
 	// notice shows until the next key.
 	notice ink.Line
-	// onRecorded, if it is set, hears of each run that has come on the screen.
-	onRecorded func(*model) tea.Cmd
 	// course is nil outside `sagasim learn`.
 	course *course
 }
@@ -46,8 +44,6 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return m, m.typed(msg)
 	case tea.MouseMsg:
 		return m, m.wheel(msg)
-	case recorded:
-		return m, m.land(msg)
 	case news:
 		return m, msg(m)
 	case reloaded:
@@ -112,7 +108,7 @@ func (m *model) View() string {
 	default:
 		lines = m.player.view(m.speed, m.width, m.height)
 	}
-	screen := append(ink.Block(lines, m.width, m.height-1), m.hints().Fit(m.width))
+	screen := append(ink.Block(lines, m.width, m.height-1), m.keyLine(2, m.hints()...).Fit(m.width))
 	if m.notice != nil {
 		m.drawNotice(screen)
 	}

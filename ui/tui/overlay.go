@@ -48,17 +48,8 @@ func prompt(m *model, screen []ink.Line, title string, body []ink.Line, hints ..
 	for i, l := range lines[:min(len(lines), len(screen))] {
 		screen[top+i] = screen[top+i].Over(left, l)
 	}
-	screen[len(screen)-1] = keyLine(hints...).Fit(m.width)
+	screen[len(screen)-1] = m.keyLine(1, hints...).Fit(m.width)
 	return screen
-}
-
-// keyLine words hints that each begin with their key.
-func keyLine(hints ...string) (line ink.Line) {
-	for _, hint := range hints {
-		key, words, _ := strings.Cut(hint, " ")
-		line = ink.Join(line, ink.Accent.Text(" "+key), ink.Plain.Text(" "+words+" "))
-	}
-	return line
 }
 
 // say shows a message above the bottom line, until the next key.

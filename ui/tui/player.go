@@ -21,11 +21,12 @@ type player struct {
 	// proved is the search that has come out clean for this very scenario, if one has.
 	proved *scenarios.Explore
 	// run is the latest that was recorded. It stays while the next is under way, and behind a mistake.
-	run        *moment.Run
-	mistake    error
-	mistakeTop int
-	// job is the recording that is under way, if one is.
-	job *job
+	run         *moment.Run
+	mistake     error
+	mistakePage reader
+	// job is the recording that is under way, if one is. optional says that its failure leaves the screen as it is.
+	job      *background
+	optional bool
 
 	// banner is how many lines a lesson has taken from the top of the screen.
 	banner int
@@ -64,7 +65,7 @@ const normalSpeed = 2
 // back takes away the last thing that narrowed the view, and at last the scenario.
 func (m *model) back() {
 	switch p := m.player; {
-	case p.job != nil && p.job.optional:
+	case p.job != nil && p.optional:
 		p.cancel()
 	case p.zoomed:
 		p.zoomed = false

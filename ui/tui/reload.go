@@ -85,7 +85,7 @@ func (m *model) watch() tea.Cmd {
 
 // reload takes the file's new scenarios, and makes the user's changes again. A mistake only covers what was there.
 func (m *model) reload(r reloaded) tea.Cmd {
-	if m.unreadable, m.unreadableTop = r.err, 0; r.err != nil {
+	if m.unreadable, m.unreadablePage = r.err, (reader{}); r.err != nil {
 		if m.player != nil {
 			m.player.playing = false
 		}
@@ -142,10 +142,8 @@ func (m *model) pressUnreadable(key string) tea.Cmd {
 		return tea.Quit
 	case "esc":
 		m.unreadable = nil
-	case "up", "k":
-		m.unreadableTop--
-	case "down", "j":
-		m.unreadableTop++
+	default:
+		m.unreadablePage.press(key)
 	}
 	return nil
 }
@@ -153,7 +151,6 @@ func (m *model) pressUnreadable(key string) tea.Cmd {
 func (m *model) drawUnreadable(screen []ink.Line) []ink.Line {
 	body := explain(m.unreadable, m.width-frameWidth)
 	body = append(body, ink.Plain.Wrap("Mend it and save, and you are back where you were.", m.width-frameWidth)...)
-	m.unreadableTop = clamp(m.unreadableTop, 0, len(body)-max(1, dialogHeight(m)))
-	lines := append([]ink.Line{screen[0]}, box(ink.Alarm.Text(" The file has a mistake "), body[m.unreadableTop:], m.width, m.height-barsHeight)...)
-	return append(ink.Block(lines, m.width, m.height-1), keyLine("↑↓ scroll", "esc go on with the old file", "q quit").Fit(m.width))
+	frame := m.unreadablePage.box(ink.Alarm.Text(" The file has a mistake "), body, m.width, m.height-barsHeight)
+	return m.fullScreen(screen[0], frame, "↑↓ scroll", "esc go on with the old file", "q quit")
 }

@@ -76,7 +76,7 @@ func saveFrom(f *form, sc *scenarios.Scenario, path string, how edit.Saving) (cm
 		default:
 			m.close()
 			m.savedTo = path
-			m.say(ink.Good, fmt.Sprintf("Saved %s in %s. It passes `sagasim run`.", sc.Name, path))
+			m.say(ink.Good, fmt.Sprintf("Saved %s. `sagasim run %s` passes it.", sc.Name, path))
 		}
 		return nil
 	})

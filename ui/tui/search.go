@@ -126,24 +126,26 @@ func (s *searchScreen) update(m *model, msg tea.Msg) tea.Cmd {
 			return m.openAdvice(scope)
 		}
 		return m.press("w")
-	case "esc":
-		m.leave(s.job)
-	case "q":
-		return tea.Quit
 	default:
-		s.press(key.String())
+		return m.pressInSearch(key.String(), s.job, &s.reader)
 	}
 	return nil
 }
 
-// leave is Esc on a screen with a search: it stops the search, and the next closes the screen.
-func (m *model) leave(job *background) {
-	if job.running() && !job.stopping {
+// pressInSearch takes the keys that every screen with a search has. Esc stops the search, and the next closes the screen.
+func (m *model) pressInSearch(key string, job *background, page *reader) tea.Cmd {
+	switch {
+	case key == "q":
+		return tea.Quit
+	case key != "esc":
+		page.press(key)
+	case job.running() && !job.stopping:
 		job.stop()
-		return
+	default:
+		job.drop()
+		m.close()
 	}
-	job.drop()
-	m.close()
+	return nil
 }
 
 // searching tells what a search under way is trying, and how far it has got.

@@ -10,26 +10,26 @@ import (
 )
 
 func (s *searchScreen) draw(m *model, _ []ink.Line) []ink.Line {
-	width, dial := readable(m), "- +: fewer, more faults"
+	width, dial := readable(m), "-/+ fewer, more faults"
 	if s.scope.Runs > 0 {
-		dial = "- +: fewer, more runs"
+		dial = "-/+ fewer, more runs"
 	}
 	page := func(state ink.Line, body []ink.Line, passages [][2]int, hints ...string) []ink.Line {
-		return wholeScreen(m, s.scenario, state, s.frame(m, "Search for a way to break it", body, passages), hints...)
+		return wholeScreen(m, s.scenario, state, s.frame(m, "Search for ways to break it", body, passages), hints...)
 	}
 	switch {
 	case s.job.running():
-		return page(ink.Warn.Text("searching…"), searching(s.job, s.scenario, s.scope, width), nil, "esc: stop", dial)
+		return page(ink.Warn.Text("searching…"), searching(s.job, s.scenario, s.scope, width), nil, "esc stop", dial)
 	case s.err != nil:
-		return page(ink.Alarm.Text("✗ cannot search"), explain(s.err, width), nil, "esc: back")
+		return page(ink.Alarm.Text("✗ cannot search"), explain(s.err, width), nil, "esc back")
 	}
 	state, body := s.verdict(width)
 	body = append(body, searchTerms(s.scenario, s.scope, width)...)
 	found := s.found()
 	if len(found) == 0 {
-		hints := []string{dial, "esc: back"}
+		hints := []string{dial, "esc back"}
 		if s.clean() {
-			hints = slices.Insert(hints, 0, "w: save it as a test")
+			hints = slices.Insert(hints, 0, "w save it as a test")
 		}
 		return page(state, append(body, s.coverage(width)...), nil, hints...)
 	}
@@ -41,7 +41,7 @@ func (s *searchScreen) draw(m *model, _ []ink.Line) []ink.Line {
 		passages = append(passages, [2]int{len(body) + 1, len(body) + 1 + len(lines)})
 		body = slices.Concat(body, []ink.Line{nil}, lines)
 	}
-	return page(state, append(body, s.coverage(width)...), passages, "enter: play it", "↑ ↓: choose", "a: advise", dial, "esc: back")
+	return page(state, append(body, s.coverage(width)...), passages, "enter play it", "↑↓ choose", "a advise", dial, "esc back")
 }
 
 func (s *searchScreen) verdict(width int) (state ink.Line, lines []ink.Line) {
@@ -56,7 +56,7 @@ func (s *searchScreen) verdict(width int) (state ink.Line, lines []ink.Line) {
 		return ink.Good.Text("✓ nothing found"), slices.Concat(ink.Good.Wrap("✓ No finding in "+report.Extent(r.Search)+".", width),
 			[]ink.Line{nil}, ink.Plain.Wrap("That is evidence, and no proof: a run that was not dealt may still break it.", width))
 	}
-	return ink.Good.Text("✓ proved"), slices.Concat(ink.Good.Wrap("✓ Proved clean: "+report.Extent(r.Search)+".", width), []ink.Line{nil},
+	return ink.Success.Text("✓ proved"), slices.Concat(ink.Success.Wrap("✓ Proved clean: "+report.Extent(r.Search)+".", width), []ink.Line{nil},
 		ink.Plain.Wrap("In whatever order the messages arrive, and wherever those faults strike, nothing goes wrong. "+
 			"That holds for this model, design and "+report.Count(s.scenario.Sagas(), "saga")+"; more faults or sagas may still break it.", width))
 }

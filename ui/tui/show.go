@@ -9,26 +9,15 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sagasim/scenarios"
+	"sagasim/sim/search"
 	"sagasim/ui/report"
 	"sagasim/ui/tui/edit"
 	"sagasim/ui/tui/ink"
 	"sagasim/ui/tui/moment"
 )
 
-// job is a recording that is under way.
-type job struct {
-	cancel context.CancelFunc
-	// optional says that a failure leaves the screen as it is.
-	optional bool
-	// arrive puts the cursor in the new run, and may say something of it. The old run is nil if there was none.
-	arrive func(m *model, old *moment.Run)
-}
-
-type recorded struct {
-	job *job
-	run *moment.Run
-	err error
-}
+// arrival puts the cursor in a new run, and may say something of it. The old run is nil if there was none.
+type arrival func(m *model, old *moment.Run)
 
 // version is a scenario that the user has left behind, and where their cursor was.
 type version struct {
@@ -93,58 +82,53 @@ func unused(r *moment.Run) (words string) {
 	return words
 }
 
-func (m *model) replay(sc *scenarios.Scenario, arrive func(*model, *moment.Run)) tea.Cmd {
+func (m *model) replay(sc *scenarios.Scenario, arrive arrival) tea.Cmd {
 	m.player.scenario, m.player.proved = sc, nil
-	return m.player.begin(&job{arrive: arrive}, func(ctx context.Context) (*moment.Run, error) { return moment.Record(ctx, sc) })
+	return m.player.begin(func(ctx context.Context) (*moment.Run, error) { return moment.Record(ctx, sc) }, false, arrive)
 }
 
 // act tries an action at the cursor. One that does not do what it should changes nothing.
 func (m *model) act(action edit.Action, done string) tea.Cmd {
-	return m.player.begin(&job{optional: true, arrive: func(m *model, old *moment.Run) {
+	return m.player.begin(action, true, func(m *model, old *moment.Run) {
 		p := m.player
 		p.history = append(p.history, version{p.scenario, old.Cursor()})
 		p.scenario, p.proved = p.run.Plan.Scenario, nil
 		m.say(ink.Accent, done)
-	}}, action)
+	})
 }
 
-func (p *player) begin(j *job, record edit.Action) tea.Cmd {
+func (p *player) begin(record edit.Action, optional bool, arrive arrival) (cmd tea.Cmd) {
 	p.cancel()
-	ctx, cancel := context.WithCancel(context.Background())
-	j.cancel, p.job, p.playing = cancel, j, false
-	return func() tea.Msg {
-		run, err := record(ctx)
-		return recorded{j, run, err}
-	}
+	p.optional, p.playing = optional, false
+	p.job, cmd = inBackground(func(ctx context.Context, _ search.Options) (*moment.Run, error) {
+		return record(ctx)
+	}, func(m *model, run *moment.Run, err error) tea.Cmd {
+		switch p.job = nil; {
+		case p != m.player:
+		case err == nil:
+			return m.land(run, arrive)
+		case optional:
+			m.say(ink.Bad, "Nothing was changed: "+cause(err)+".")
+		default:
+			p.mistake, p.playing = err, false
+		}
+		return nil
+	})
+	return cmd
 }
 
 func (p *player) cancel() {
-	if p.job != nil {
-		p.job.cancel()
-		p.job = nil
-	}
+	p.job.drop()
+	p.job = nil
 }
 
-func (m *model) land(r recorded) tea.Cmd {
+func (m *model) land(run *moment.Run, arrive arrival) tea.Cmd {
 	p := m.player
-	if p == nil || p.job != r.job {
-		return nil
-	}
-	p.cancel()
-	if r.err != nil && r.job.optional {
-		m.say(ink.Bad, "Nothing was changed: "+cause(r.err)+".")
-		return nil
-	}
-	if p.mistake = r.err; r.err != nil {
-		p.playing = false
-		return nil
-	}
 	old := p.run
-	p.run, p.marked, p.sagas, p.findings = r.run, nil, sagasPane{}, findingsPane{}
-	r.job.arrive(m, old)
-	p.seek(p.run.Cursor())
-	if m.onRecorded != nil {
-		return tea.Batch(m.onRecorded(m), m.nextTick())
+	p.run, p.mistake, p.marked, p.sagas, p.findings = run, nil, nil, sagasPane{}, findingsPane{}
+	arrive(m, old)
+	if p.seek(p.run.Cursor()); m.course != nil {
+		m.course.recorded(p)
 	}
 	return m.nextTick()
 }
@@ -159,7 +143,7 @@ func cause(err error) string {
 
 // remember keeps what is on the screen for undo.
 func (p *player) remember() {
-	if p.run != nil && p.mistake == nil && (p.job == nil || p.job.optional) {
+	if p.run != nil && p.mistake == nil && (p.job == nil || p.optional) {
 		p.history = append(p.history, version{p.scenario, p.run.Cursor()})
 	}
 }

@@ -150,8 +150,7 @@ func (c *console) draw(m *model, screen []ink.Line) []ink.Line {
 		body = append(body, c.rows(width, height-len(body))...)
 	}
 	title := ink.Title.Text(" SQL at " + clock(m.player.run.Beat().At) + ", read-only ")
-	lines := append([]ink.Line{screen[0]}, box(title, body, m.width, m.height-barsHeight)...)
-	return append(ink.Block(lines, m.width, m.height-1), keyLine("enter ask", "↑↓ history", "pgup/dn rows", "tab columns", "esc close").Fit(m.width))
+	return m.fullScreen(screen[0], box(title, body, m.width, m.height-barsHeight), "enter ask", "↑↓ history", "pgup/dn rows", "tab columns", "esc close")
 }
 
 func (c *console) rows(width, height int) []ink.Line {

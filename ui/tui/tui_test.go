@@ -37,7 +37,7 @@ func start(t testing.TB, path, name string) screen {
 	return s
 }
 
-// await finishes a recording, a query or a save, if the command is one.
+// await finishes a recording, a query, a save or a grading, if the command is one. It leaves a timer alone.
 func (s screen) await(cmd tea.Cmd) {
 	waits := s.player != nil && s.player.job != nil
 	switch top := s.top().(type) {
@@ -45,16 +45,22 @@ func (s screen) await(cmd tea.Cmd) {
 		waits = waits || top.busy.running()
 	case *form:
 		waits = waits || top.busy.running()
+	case *course:
+		waits = waits || top.job.running()
 	}
-	if cmd == nil || !waits {
-		return
+	if cmd != nil && waits {
+		s.finish(cmd)
 	}
-	msg := cmd()
-	batch, several := msg.(tea.BatchMsg)
-	for _, cmd := range batch {
-		s.await(cmd)
-	}
-	if !several && msg != nil {
+}
+
+func (s screen) finish(cmd tea.Cmd) {
+	switch msg := cmd().(type) {
+	case nil:
+	case tea.BatchMsg:
+		for _, cmd := range msg {
+			s.await(cmd)
+		}
+	default:
 		s.Update(msg)
 	}
 }
@@ -64,18 +70,35 @@ var named = map[string]tea.KeyType{
 	"up": tea.KeyUp, "down": tea.KeyDown, "pgdown": tea.KeyPgDown,
 }
 
-// keys types words. One that names no key arrives merged, as fast typing does.
+// send types a word. One that names no key arrives merged, as fast typing does.
+func (s screen) send(word string) tea.Cmd {
+	key := tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(word)}
+	if kind, ok := named[word]; ok {
+		key = tea.KeyMsg{Type: kind}
+	}
+	_, cmd := s.Update(key)
+	return cmd
+}
+
+// keys types words, and waits for the work that each starts.
 func (s screen) keys(words string) screen {
 	for word := range strings.FieldsSeq(words) {
-		key := tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(word)}
-		if kind, ok := named[word]; ok {
-			key = tea.KeyMsg{Type: kind}
-		}
-		_, cmd := s.Update(key)
-		s.await(cmd)
+		s.await(s.send(word))
 		s.View()
 	}
 	return s
+}
+
+// fits checks the size of what is shown, that no user's escape code is in it, and that --ascii has left only users' own letters.
+func (s screen) fits() {
+	s.Helper()
+	lines := strings.Split(s.View(), "\n")
+	for _, line := range lines {
+		if ansi.StringWidth(line) > s.width || len(lines) > max(1, s.height) || strings.Contains(line, "\x1b[2J") ||
+			s.options.ASCII && strings.ContainsFunc(line, func(r rune) bool { return r > '~' && r < '\u3000' }) {
+			s.Fatalf("does not fit %dx%d:\n%s", s.width, s.height, s.View())
+		}
+	}
 }
 
 // shows checks for texts, and for the absence of those that begin with "no ".
@@ -124,6 +147,21 @@ func TestStories(t *testing.T) {
 	}
 }
 
+func TestTheBottomLineKeepsWhatANewcomerNeeds(t *testing.T) {
+	s := start(t, suite, "happy-path").shows("←→ step  f fault  d design  e search  w save  ? help", "no unzoom")
+	s.keys("z").shows("z unzoom").keys("z").options.ASCII = true
+	s.shows("left/right step", "e search", "no <>").keys("d").shows("up/down choose", "enter replay", "esc cancel")
+}
+
+func TestALongDesignDoesNotHideTheFaultsAdded(t *testing.T) {
+	start(t, suite, "message-id-stops-a-copy-but-not-a-retry").shows("no +1 fault").keys("l f d").shows("+1 fault")
+}
+
+func TestEnterSaysWhenItHasNowhereToGo(t *testing.T) {
+	s := start(t, suite, "retry-charges-twice").keys("enter").shows("there is no finding so far")
+	s.keys("G").shows("enter: go to").keys("4 z j enter").shows("has no events of its own", "no enter: go to")
+}
+
 func TestOddScenarios(t *testing.T) {
 	start(t, odd, "eight").keys("ll 2 z").shows("│ -", "gone", `\x1b[2J`, "1→2").keys("l").shows("no gone")
 	start(t, odd, "eight").keys("G hh").shows("s8", "eighth", "+* 88")
@@ -150,7 +188,8 @@ func TestAnEditLandsWhereTheRunsPart(t *testing.T) {
 	}
 	overtaken := s.show(s.player.scenario)
 	s.await(s.show(fixed))
-	s.Update(overtaken())
+	batch, _ := overtaken().(tea.BatchMsg)
+	s.finish(batch[0])
 	s.shows("›1.26s", "seen before", "no dedup=none")
 }
 
@@ -201,12 +240,7 @@ func TestRandomKeysAndSizesFit(t *testing.T) {
 			if _, typing := s.top().(*form); typing && key == "/" {
 				continue
 			}
-			lines := strings.Split(s.keys(key).View(), "\n")
-			for _, line := range lines {
-				if ansi.StringWidth(line) > s.width || len(lines) > max(1, s.height) || strings.Contains(line, "\x1b[2J") {
-					t.Fatalf("does not fit %dx%d:\n%s", s.width, s.height, s.View())
-				}
-			}
+			s.keys(key).fits()
 		}
 	}
 }

@@ -18,6 +18,7 @@ const (
 	Title
 	Chosen
 	Good
+	Success
 	Warn
 	Bad
 	Alarm
@@ -25,10 +26,11 @@ const (
 )
 
 // The terminal's theme has made its own 16 colours readable on its background, so there is no need to ask what that is.
+// Grey is the exception: some themes make it the background itself.
 var styles = [...]lipgloss.Style{
-	Dim: colour("8"), Strong: lipgloss.NewStyle().Bold(true),
+	Dim: lipgloss.NewStyle().Faint(true), Strong: lipgloss.NewStyle().Bold(true),
 	Accent: colour("6"), Title: colour("6").Bold(true), Chosen: colour("6").Bold(true).Reverse(true),
-	Good: colour("2"), Warn: colour("3"), Bad: colour("1"), Alarm: colour("1").Bold(true), Undo: colour("5"),
+	Good: colour("2"), Success: colour("2").Bold(true), Warn: colour("3"), Bad: colour("1"), Alarm: colour("1").Bold(true), Undo: colour("5"),
 }
 
 func colour(c lipgloss.Color) lipgloss.Style { return lipgloss.NewStyle().Foreground(c) }

@@ -1,0 +1,43 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	"sagasim/scenarios"
+	"sagasim/ui/tui/ink"
+)
+
+// fullScreen puts a frame between a top line and a bottom line of keys.
+func (m *model) fullScreen(top ink.Line, frame []ink.Line, hints ...string) []ink.Line {
+	return append(ink.Block(append([]ink.Line{top}, frame...), m.width, m.height-1), m.keyLine(1, hints...).Fit(m.width))
+}
+
+// topLine names a scenario and its design. The design gives way to the state.
+func topLine(sc *scenarios.Scenario, state ink.Line, width int) ink.Line {
+	name := ink.Join(ink.Title.Text(" "+sc.Name+"  "), ink.Plain.Text(strings.Join(design(sc), ", ")))
+	return ink.Spread(width, name, ink.Join(state, ink.Space(1)))
+}
+
+// keyLine words hints that each begin with their key. Where they are too many, the last so many stay, and those before them go.
+func (m *model) keyLine(kept int, hints ...string) ink.Line {
+	var lines []ink.Line
+	for _, hint := range hints {
+		key, words, _ := strings.Cut(hint, " ")
+		lines = append(lines, ink.Join(ink.Accent.Text(" "+m.keyName(key)), ink.Plain.Text(" "+words+" ")))
+	}
+	for len(lines) > kept && ink.Join(lines...).Width() > m.width {
+		lines = slices.Delete(lines, len(lines)-kept-1, len(lines)-kept)
+	}
+	return ink.Join(lines...)
+}
+
+var arrowNames = strings.NewReplacer("←→", "left/right", "↑↓", "up/down")
+
+// keyName spells the arrows out in ASCII, where their stand-ins would read as other keys.
+func (m *model) keyName(key string) string {
+	if m.options.ASCII {
+		return arrowNames.Replace(key)
+	}
+	return key
+}
