@@ -3,6 +3,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sagasim/scenarios"
@@ -23,20 +24,22 @@ CREATE TABLE notices (at_ms INTEGER, kind TEXT, saga TEXT, step TEXT)`
 type compiler struct {
 	*Plan
 	mistakes scenarios.Mistakes
+	budget   store.Budget
+	// unread is the SQL that did not compile, or had no schema to be compiled against.
+	unread []string
 }
 
 // Compile checks all of a scenario's SQL and makes its plan. The error is scenarios.Mistakes.
 func Compile(sc *scenarios.Scenario) (*Plan, error) {
 	c := &compiler{Plan: &Plan{Scenario: sc, Design: &sc.Design}}
-	if c.nodes(); len(c.mistakes) == 0 {
+	// Past the budget, some services have no node.
+	if c.nodes(); c.budget.Err() == nil {
 		for i := range sc.Model.Sagas {
 			c.Sagas = append(c.Sagas, c.saga(&sc.Model.Sagas[i]))
 		}
 		c.idleHandlers()
 		c.groups()
 		c.queries()
-	}
-	if len(c.mistakes) == 0 {
 		c.variables()
 	}
 	if len(c.mistakes) > 0 {
@@ -45,6 +48,40 @@ func Compile(sc *scenarios.Scenario) (*Plan, error) {
 	}
 	c.Warnings = c.Warnings.Sorted()
 	return c.Plan, nil
+}
+
+// CheckDraft finds the mistakes in a draft's SQL that do not follow from what is missing in it.
+func CheckDraft(d scenarios.Draft) error {
+	if d.Whole {
+		p, err := Compile(d.Scenario)
+		if err == nil {
+			p.Close()
+		}
+		return err
+	}
+	c := &compiler{Plan: &Plan{Scenario: d.Scenario, Design: &d.Design}}
+	c.nodes()
+	defer c.Close()
+	if c.budget.Err() != nil {
+		return c.mistakes
+	}
+	services := d.Model.ServiceNames()
+	for _, saga := range d.Model.Sagas {
+		for _, step := range saga.Steps {
+			if slices.Contains(services, step.Service) {
+				c.stepSQL(c.action(&Saga{}, step.Name, step.Service), &step)
+			}
+		}
+	}
+	for _, h := range d.Model.Handlers {
+		if slices.Contains(services, h.Service) {
+			c.handler(&Saga{}, &h)
+		}
+	}
+	if c.queries(); len(c.mistakes) > 0 {
+		return c.mistakes
+	}
+	return nil
 }
 
 // Blame turns an error of package store into a mistake in one of the texts that it was given.
@@ -73,7 +110,7 @@ func (c *compiler) define(name string, texts ...scenarios.SQL) *store.Schema {
 		scripts[i] = sql.Text
 		c.seeded = c.seeded || strings.Contains(strings.ToLower(sql.Text), "random")
 	}
-	schema, err := store.Define(name, c.Roll(store.HashOf(name).A), scripts...)
+	schema, err := c.budget.Define(name, c.Roll(store.HashOf(name).A), scripts...)
 	if err != nil {
 		c.mistakes = append(c.mistakes, Blame("service "+name, err, texts...))
 	}
@@ -88,7 +125,10 @@ func (c *compiler) nodes() {
 				texts = append(texts, setup.SQL)
 			}
 		}
-		c.node(service.Name, c.define(service.Name, texts...))
+		if c.node(service.Name, c.define(service.Name, texts...)); c.budget.Err() != nil {
+			c.Services = len(c.Nodes)
+			return
+		}
 	}
 	c.Services = len(c.Nodes)
 	c.Sim, c.pure = c.define("sim", scenarios.SQL{Text: simTables}), c.define("when", scenarios.SQL{})
@@ -106,6 +146,10 @@ func (c *compiler) nodes() {
 }
 
 func (c *compiler) queries() {
+	// A query may name any service's tables.
+	if slices.Contains(c.Schemas(), nil) {
+		return
+	}
 	if invariants := c.Scenario.Model.Invariants; len(invariants) > 0 {
 		narrow := c.define("sim", scenarios.SQL{Text: invariantTables})
 		defer narrow.Close()

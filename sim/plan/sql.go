@@ -47,10 +47,14 @@ func (c *compiler) sql(what string, schema *store.Schema, guard, body scenarios.
 	if guard.Text == "" && body.Text == "" {
 		return nil
 	}
+	if schema == nil {
+		c.unread = append(c.unread, body.Text)
+		return nil
+	}
 	q := &SQL{What: what, texts: [...]scenarios.SQL{store.GuardPart: guard, store.BodyPart: body}}
 	var err error
 	if q.Tx, err = schema.Compile(store.Script{Guard: guard.Text, Body: body.Text, Fixed: builtIn}); err != nil {
-		c.mistakes = append(c.mistakes, q.Blame(err))
+		c.mistakes, c.unread = append(c.mistakes, q.Blame(err)), append(c.unread, body.Text)
 		return nil
 	}
 	if len(q.Tx.Statements) == 0 {
@@ -116,7 +120,7 @@ func (c *compiler) variables() {
 		}
 	}
 	for _, inv := range c.Invariants {
-		c.Clock = c.Clock || inv.Query.Clock()
+		c.Clock = c.Clock || inv.Query != nil && inv.Query.Clock()
 	}
 }
 
@@ -158,7 +162,7 @@ func (c *compiler) checkDefined(a *Action, q *SQL) {
 	}
 	slices.Sort(known)
 	for _, name := range q.Tx.Params {
-		if store.IndexOfName(known, name) < 0 {
+		if store.IndexOfName(known, name) < 0 && !c.mayDefine(name) {
 			part, offset := q.Tx.Locate(name)
 			c.mistakes = append(c.mistakes, scenarios.Mistake{
 				Pos: within(q.texts[part], offset),
@@ -167,6 +171,14 @@ func (c *compiler) checkDefined(a *Action, q *SQL) {
 			})
 		}
 	}
+}
+
+// mayDefine says that SQL which could not be compiled has a * or a word that could be this variable's column.
+func (c *compiler) mayDefine(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(c.unread, func(text string) bool {
+		return strings.Contains(text, "*") || strings.Contains(strings.ReplaceAll(strings.ToLower(text), ":"+name, ""), name)
+	})
 }
 
 // visible lists the variables of this saga that can have reached an action's SQL.

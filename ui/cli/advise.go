@@ -30,7 +30,7 @@ func (a *app) adviseCommand() *cobra.Command {
 	}
 	v.flags(cmd)
 	v.limitFlags(cmd)
-	a.formatFlag(cmd, "text or json")
+	a.formatFlag(cmd, "text", "json")
 	return cmd
 }
 

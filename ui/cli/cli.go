@@ -62,6 +62,7 @@ Exit status: 0 passed, 1 failed, 2 bad input or usage, 3 incomplete.`,
   sagasim run
   sagasim run -s happy-path --set dedup=none --fault timeout:charge
   sagasim explore -s happy-path --set dedup=none`,
+		Version:       versionText(),
 		Args:          fileOrTypo,
 		RunE:          func(_ *cobra.Command, files []string) error { return a.watch(files) },
 		SilenceErrors: true,
@@ -81,7 +82,11 @@ Exit status: 0 passed, 1 failed, 2 bad input or usage, 3 incomplete.`,
 	flags.StringArrayVar(&a.faults, "fault", nil, "add a fault: `KIND:AT`, such as timeout:charge (repeatable)")
 	flags.Int64Var(&seed, "seed", 0, "use the seed `N` in place of each scenario's own")
 	flags.BoolVar(&a.ascii, "ascii", false, "draw with ASCII characters only")
-	root.AddCommand(initCommand(), a.runCommand(), a.exploreCommand(), a.adviseCommand(), a.compareCommand(), a.learnCommand(), a.listCommand(), a.checkCommand())
+	completeFlag(root, "scenario", a.scenarioNames)
+	completeFlag(root, "set", a.settings)
+	completeFlag(root, "fault", a.faultsAt)
+	root.AddCommand(schemaCommand())
+	root.AddCommand(initCommand(), a.runCommand(), a.exploreCommand(), a.adviseCommand(), a.compareCommand(), a.reportCommand(), a.learnCommand(), a.listCommand(), a.checkCommand())
 	return root
 }
 
@@ -105,8 +110,9 @@ func fileOrTypo(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func (a *app) formatFlag(cmd *cobra.Command, usage string) {
-	cmd.Flags().StringVar(&a.format, "format", "text", "print in this `FORMAT`: "+usage)
+func (a *app) formatFlag(cmd *cobra.Command, formats ...string) {
+	cmd.Flags().StringVar(&a.format, "format", "text", "print in this `FORMAT`: "+strings.Join(formats, ", "))
+	completeFlag(cmd, "format", func([]string, string) []string { return formats })
 }
 
 // pickFormat finds what --format names among those that a command has.

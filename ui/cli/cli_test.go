@@ -44,7 +44,7 @@ func TestScripts(t *testing.T) {
 		Dir:           "testdata",
 		UpdateScripts: *update,
 		Setup:         func(env *testscript.Env) error { env.Setenv(suiteVariable, suite); return nil },
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "replay": replay},
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "replay": replay, "wellformed": wellFormed},
 	})
 }
 

@@ -32,7 +32,8 @@ func (a *app) compareCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, files []string) error { return a.compare(cmd.Context(), files, lists) },
 	}
 	cmd.Flags().StringArrayVar(&lists, "vary", nil, "try each value: `KEY=A,B,C`, or KEY for its usual ones (repeatable; default: protocol)")
-	a.formatFlag(cmd, "text, markdown or json")
+	completeFlag(cmd, "vary", a.variations)
+	a.formatFlag(cmd, "text", "markdown", "json")
 	return cmd
 }
 

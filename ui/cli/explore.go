@@ -27,12 +27,11 @@ type explorer struct {
 func (a *app) exploreCommand() *cobra.Command {
 	x := &explorer{runner: runner{app: a}}
 	cmd := &cobra.Command{
-		Use:   "explore [FILE]",
+		Use:   "explore [FILE|DIR...]",
 		Short: "Search for the failures that nobody scripted",
 		Example: `  sagasim explore -s happy-path --set dedup=none
   sagasim explore shop.toml --faults 3 --save found.toml
   sagasim explore -s rush --runs 1000 --shard 1/4`,
-		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, files []string) error { return x.explore(cmd.Context(), files) },
 	}
 	x.flags(cmd)
@@ -44,7 +43,7 @@ func (a *app) exploreCommand() *cobra.Command {
 		}
 		return nil
 	})
-	a.formatFlag(cmd, "text or json")
+	a.formatFlag(cmd, verdictFormats...)
 	return cmd
 }
 
@@ -59,26 +58,29 @@ func (x *explorer) setShard(text string) (err error) {
 	return nil
 }
 
-func (x *explorer) explore(ctx context.Context, files []string) error {
-	entries, err := x.load(files)
-	if err != nil {
-		return err
+// prepare gives the entries to search, how many there were to choose from, and the saver if there is one.
+func (x *explorer) prepare(files []string) (entries []entry, all int, saved *saver, err error) {
+	if entries, err = x.load(files); err != nil {
+		return nil, 0, nil, err
 	}
-	var saved *saver
-	if x.save != "" {
+	if all = len(entries); x.save != "" {
 		if saved, err = newSaver(x.save, entries); err != nil {
-			return err
+			return nil, 0, nil, err
 		}
 	}
-	all := len(entries)
-	if entries, err = x.worthSearching(entries); err != nil {
-		return err
+	if entries, err = x.worthSearching(entries); err == nil {
+		err = x.setSearch(entries)
 	}
-	if err := x.setSearch(entries); err != nil {
-		return err
+	if err == nil && x.Shards > 0 && slices.ContainsFunc(entries, func(e entry) bool { return e.Explore.Runs == 0 }) {
+		err = errors.New("--shard splits random runs, so it needs --runs N; a search of every run cannot be split")
 	}
-	if x.Shards > 0 && slices.ContainsFunc(entries, func(e entry) bool { return e.Explore.Runs == 0 }) {
-		return errors.New("--shard splits random runs, so it needs --runs N; a search of every run cannot be split")
+	return entries, all, saved, err
+}
+
+func (x *explorer) explore(ctx context.Context, files []string) error {
+	entries, all, saved, err := x.prepare(files)
+	if err != nil {
+		return x.refuse(err)
 	}
 	format, err := x.newFormat(entries)
 	if err != nil {
@@ -124,7 +126,7 @@ func (x *explorer) worthSearching(entries []entry) ([]entry, error) {
 	return asking, nil
 }
 
-// note writes lines beside the verdicts, and keeps them out of JSON.
+// note writes lines beside the verdicts, and keeps them out of a document.
 func (x *explorer) note(lines ...string) {
 	out := os.Stderr
 	if strings.EqualFold(x.format, "text") {

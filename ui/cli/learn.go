@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,7 +72,9 @@ func ownLessons(args []string) (lessons []*scenarios.Lesson, err error) {
 	var mistakes scenarios.Mistakes
 	for _, arg := range args {
 		had := len(lessons) + len(mistakes)
-		for _, path := range tomlFiles(arg) {
+		paths, err := tomlFiles(arg)
+		mistakes = append(mistakes, report.MistakesOf(err)...)
+		for _, path := range paths {
 			if file, err := scenarios.Load(path); err != nil {
 				mistakes = append(mistakes, report.MistakesOf(err)...)
 			} else if file.Lesson != nil {
@@ -89,23 +89,6 @@ func ownLessons(args []string) (lessons []*scenarios.Lesson, err error) {
 		return nil, mistakes.Sorted()
 	}
 	return lessons, nil
-}
-
-// tomlFiles lists those of a folder, by name. Any other path stands for itself.
-func tomlFiles(path string) (paths []string) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return []string{path}
-	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return []string{path}
-	}
-	for _, e := range entries {
-		if strings.EqualFold(filepath.Ext(e.Name()), ".toml") && !strings.HasPrefix(e.Name(), ".") {
-			paths = append(paths, filepath.Join(path, e.Name()))
-		}
-	}
-	return paths
 }
 
 // lessonMistakes finds bad SQL before the class does.

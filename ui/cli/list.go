@@ -10,11 +10,11 @@ import (
 
 func (a *app) listCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "list [FILE...]",
+		Use:   "list [FILE|DIR...]",
 		Short: "List scenarios, and what each is about",
 		RunE:  func(_ *cobra.Command, files []string) error { return a.list(files) },
 	}
-	a.formatFlag(cmd, "text or json")
+	a.formatFlag(cmd, "text", "json")
 	return cmd
 }
 

@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,24 +28,11 @@ type entry struct {
 	err error
 }
 
-// orDefault gives the paths to read. The empty one is the built-in suite.
-func orDefault(paths []string) []string {
-	if len(paths) > 0 {
-		return paths
-	}
-	if _, err := os.Lstat(defaultFile); errors.Is(err, fs.ErrNotExist) {
-		return []string{""}
-	}
-	return []string{defaultFile}
-}
-
 // read gives the scenarios of the files that load, and the mistakes of those that do not.
 func (a *app) read(paths []string) (all []entry, mistakes scenarios.Mistakes) {
-	if slices.Contains(paths, "") {
-		return nil, report.MistakesOf(errors.New("a file name is empty"))
-	}
+	paths, mistakes = filesOf(paths)
 	taken := fileNames{}
-	for _, path := range orDefault(paths) {
+	for _, path := range paths {
 		file, err := a.file(path)
 		if err != nil {
 			mistakes = append(mistakes, report.MistakesOf(err)...)
@@ -129,6 +113,11 @@ func (a *app) choose(all []entry) ([]entry, error) {
 
 // matcher takes a pattern as a name if it is one. Brackets are never special, since the names from a design's list have them.
 func matcher(pattern string, all []entry) func(entry) bool {
+	var names []string
+	for _, e := range all {
+		names = append(names, e.Base, e.Name)
+	}
+	pattern = scenarios.AsDeclared(pattern, slices.Compact(slices.Sorted(slices.Values(names))))
 	named := func(e entry) bool { return e.Name == pattern || e.Base == pattern }
 	glob, err := regexp.Compile("^" + strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(pattern)) + "$")
 	if err != nil || slices.ContainsFunc(all, named) {

@@ -32,10 +32,10 @@ type runner struct {
 func (a *app) runCommand() *cobra.Command {
 	r := &runner{app: a}
 	cmd := &cobra.Command{
-		Use:   "run [FILE...]",
+		Use:   "run [FILE|DIR...]",
 		Short: "Run scenarios and check what they expect",
 		Example: `  sagasim run -s retry-charges-twice --trace
-  sagasim run shop.toml --format json
+  sagasim run sagas/ --format junit > sagasim.xml
   sagasim run -s happy-path --until 150ms --db out`,
 		RunE: func(cmd *cobra.Command, files []string) error { return r.run(cmd.Context(), files) },
 	}
@@ -48,19 +48,19 @@ func (a *app) runCommand() *cobra.Command {
 	})
 	cmd.Flags().Func("until", "stop at this virtual `TIME`, such as 150ms, with no verdict", func(text string) (err error) {
 		if r.options.Until, err = scenarios.ParseDuration(text); err == nil && r.options.Until == 0 {
-			return errors.New("it must be later than 0ms")
+			return errors.New("it must be later than 0ms, when nothing has happened yet; try 1ms")
 		}
 		return err
 	})
 	r.limitFlags(cmd)
-	a.formatFlag(cmd, "text or json")
+	a.formatFlag(cmd, verdictFormats...)
 	return cmd
 }
 
 func (r *runner) run(ctx context.Context, files []string) error {
 	entries, err := r.load(files)
 	if err != nil {
-		return err
+		return r.refuse(err)
 	}
 	format, err := r.newFormat(entries)
 	if err != nil {
@@ -84,11 +84,27 @@ func (r *runner) run(ctx context.Context, files []string) error {
 	return format.Close(tally)
 }
 
+var verdictFormats = []string{"text", "json", "junit", "github", "markdown"}
+
 func (r *runner) newFormat(entries []entry) (report.Format, error) {
+	style := r.style(os.Stdout)
+	text := report.NewText(os.Stdout, style, scenariosOf(entries), r.trace || len(entries) == 1)
 	return pickFormat(r.format, map[string]report.Format{
-		"text": report.NewText(os.Stdout, r.style(os.Stdout), scenariosOf(entries), r.trace || len(entries) == 1),
-		"json": report.NewJSON(os.Stdout),
+		"text":     text,
+		"json":     report.NewJSON(os.Stdout),
+		"junit":    report.NewJUnit(os.Stdout, style),
+		"github":   report.NewGitHub(text),
+		"markdown": report.NewMarkdown(os.Stdout, style),
 	})
+}
+
+// refuse passes on what keeps everything from running, once it has told a format that a CI reads.
+func (r *runner) refuse(err error) error {
+	format, _ := r.newFormat(nil) // An unknown format has nobody to tell.
+	if refuser, ok := format.(report.Refuser); ok {
+		_ = refuser.Refuse(report.MistakesOf(err)) // The mistakes matter more, and still reach standard error.
+	}
+	return err
 }
 
 // judgeAll writes a verdict for each entry, in order, once the command has put its own touches to it.

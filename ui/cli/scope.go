@@ -33,19 +33,20 @@ func (s *scope) flags(cmd *cobra.Command) {
 		return err
 	})
 	flags.Func("kinds", "inject only these `KINDS` of fault, such as drop,crash", s.addKinds)
+	completeFlag(cmd, "kinds", searchKinds)
+}
+
+func kindNames() (names []string) {
+	for _, kind := range scenarios.FaultKinds {
+		names = append(names, string(kind))
+	}
+	return names
 }
 
 func (s *scope) addKinds(list string) error {
-	var known []string
-	for _, kind := range scenarios.FaultKinds {
-		known = append(known, string(kind))
-	}
 	for name := range strings.SplitSeq(list, ",") {
-		switch name = strings.ToLower(strings.TrimSpace(name)); {
-		case name == string(scenarios.Timeout):
-			return errors.New(`a search makes timeouts by delaying replies; write "delay"`)
-		case !slices.Contains(known, name):
-			return fmt.Errorf("unknown fault kind %q%s", name, scenarios.Suggest(name, known))
+		if name = strings.ToLower(strings.TrimSpace(name)); !slices.Contains(kindNames(), name) {
+			return fmt.Errorf("unknown fault kind %q%s", name, scenarios.Suggest(name, kindNames()))
 		}
 		s.kinds = append(s.kinds, scenarios.FaultKind(name))
 	}
@@ -69,8 +70,8 @@ func (s *scope) setSearch(entries []entry) error {
 			explore.Kinds = s.kinds
 		}
 		for _, kind := range explore.Kinds {
-			if explore.Runs == 0 && (kind == scenarios.Outage || kind == scenarios.Partition) {
-				return fmt.Errorf("only a search of random runs tries the kind %q; give --runs N, or other --kinds", kind)
+			if err := kind.Searchable(explore.Runs > 0); err != nil {
+				return err
 			}
 		}
 		sc.Explore, entries[i].Scenario = &explore, &sc

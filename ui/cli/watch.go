@@ -17,6 +17,9 @@ func (a *app) watch(files []string) error {
 	if err != nil {
 		return err
 	}
+	if len(files) > 0 && chosen[0].path != files[0] {
+		return errors.New("the terminal UI opens one file, not a folder; `sagasim run` takes folders")
+	}
 	if !inTerminal() {
 		return errors.New("the terminal UI needs a terminal for both input and output; without one, use `sagasim run`")
 	}

@@ -59,8 +59,10 @@ func (a *Advice) countermeasure(f *trace.Finding) string {
 // AdviceText writes advice for people.
 func AdviceText(w io.Writer, style Style, a *Advice) error {
 	p, broken := newPage(w, style), a.Broken
-	p.line(p.paint(bold, broken.Plan.Scenario.Name) + "  " + p.paint(plain, extent(broken.Search)))
-	p.coverage(broken)
+	p.line(p.paint(bold, broken.Plan.Scenario.Name) + "  " + p.paint(plain, Extent(broken.Search)))
+	if broken.Search != nil {
+		p.coverage(broken)
+	}
 	found := broken.Unexpected()
 	for _, f := range found {
 		where := "in the timed run"
@@ -121,7 +123,7 @@ func (p *page) cure(a *Advice, i int) {
 	if len(a.Incurable) > 0 {
 		result += " that a safeguard can cure"
 	}
-	p.hang(indent+p.paint(faint, label), plain, result+" in "+extent(&cure.Proof))
+	p.hang(indent+p.paint(faint, label), plain, result+" in "+Extent(&cure.Proof))
 	pair := *a.Costs
 	pair.Columns = []*compare.Column{a.Costs.Columns[0], a.Costs.Columns[i+1]}
 	rows := newSheet(&pair).costs().rows

@@ -96,9 +96,11 @@ func faults(n int) string {
 	return Count(n, "fault")
 }
 
-// extent says how much a search has covered.
-func extent(s *sim.Search) string {
+// Extent says how much a search has covered.
+func Extent(s *sim.Search) string {
 	switch {
+	case s == nil:
+		return "stopped before its search began"
 	case s.Sharded:
 		return many(s.Runs, "random run") + " in this shard"
 	case s.Random:
@@ -153,7 +155,7 @@ func (t *Text) examples(r *sim.Result) bool {
 	all := Examples(r, func(c sim.Counterexample) bool { return t.detailed || among(unexpected, c.Finding.Key) })
 	for i, e := range all {
 		t.line("")
-		t.hang(indent, bold, fmt.Sprintf("Counterexample %d of %d, with %s", i+1, len(all), e.needs(r.Plan.Scenario)))
+		t.hang(indent, bold, fmt.Sprintf("Counterexample %d of %d, with %s", i+1, len(all), e.Needs(r.Plan.Scenario)))
 		for _, fault := range e.injected() {
 			t.hang(indent+t.paint(yellow, t.glyph("↯ ", "! ")), yellow, fault)
 		}
@@ -189,8 +191,8 @@ func (e Example) injected() (all []string) {
 	return all
 }
 
-// needs says what it takes to bring an example about.
-func (e Example) needs(searched *scenarios.Scenario) string {
+// Needs says what it takes to bring an example about.
+func (e Example) Needs(searched *scenarios.Scenario) string {
 	needs := faults(e.Faults)
 	if len(searched.Faults) > 0 {
 		needs += " beyond the scenario's own"
@@ -200,9 +202,3 @@ func (e Example) needs(searched *scenarios.Scenario) string {
 	}
 	return needs
 }
-
-// Extent says how much a search has covered.
-func Extent(s *sim.Search) string { return extent(s) }
-
-// Needs says what it takes to bring an example about.
-func (e Example) Needs(searched *scenarios.Scenario) string { return e.needs(searched) }

@@ -29,6 +29,9 @@ type jsonExample struct {
 }
 
 func searchJSON(s *sim.Search) jsonSearch {
+	if s == nil {
+		s = &sim.Search{Reached: map[string][]scenarios.Outcome{}} // The timed run was interrupted.
+	}
 	j := jsonSearch{s.Complete, s.States, s.Runs, s.Faults, s.Random, s.Reached, []jsonSQL{}}
 	for _, q := range s.NeverRan {
 		j.NeverRan = append(j.NeverRan, jsonSQL{placeOf(q.Pos()), q.What})

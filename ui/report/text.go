@@ -28,11 +28,15 @@ type Text struct {
 	nameWidth int
 	// open says that the last verdict took more than a line.
 	open, begun bool
+	// manyFiles says that each file gets a heading, and file is the last that did.
+	manyFiles bool
+	file      string
 }
 
 // NewText makes the format for these scenarios. If it is detailed, it also tells the findings that were expected.
 func NewText(w io.Writer, style Style, all []*scenarios.Scenario, detailed bool) *Text {
-	return &Text{page: newPage(w, style), detailed: detailed, nameWidth: nameWidth(all)}
+	manyFiles := slices.ContainsFunc(all, func(sc *scenarios.Scenario) bool { return sc.Pos.File != all[0].Pos.File })
+	return &Text{page: newPage(w, style), detailed: detailed, nameWidth: nameWidth(all), manyFiles: manyFiles}
 }
 
 func nameWidth(all []*scenarios.Scenario) int {
@@ -47,8 +51,12 @@ func nameWidth(all []*scenarios.Scenario) int {
 func (t *Text) Add(v *Verdict) error {
 	status := v.Status()
 	long := status != Passed || v.Explored || len(v.Story) > 0 || len(v.Result.PassedOver) > 0 || t.detailed && (len(v.Result.Findings) > 0 || v.Result.Search != nil)
-	if t.begun && (t.open || long) {
+	heading := t.manyFiles && t.file != v.Scenario.Pos.File
+	if t.begun && (t.open || long || heading) {
 		t.line("")
+	}
+	if t.file = v.Scenario.Pos.File; heading {
+		t.line(t.paint(faint, t.file))
 	}
 	t.open, t.begun = long, true
 	t.headline(v, status)
@@ -87,7 +95,7 @@ func (t *Text) headline(v *Verdict, status Status) {
 	}
 	name, summary := t.paint(bold, v.Scenario.Name), t.paint(plain, outcomes(v.Result))
 	if v.Result.Search != nil {
-		summary = t.paint(plain, extent(v.Result.Search))
+		summary = t.paint(plain, Extent(v.Result.Search))
 	}
 	if status == Passed {
 		name = t.paint(plain, v.Scenario.Name)

@@ -69,6 +69,8 @@ func (t Tally) Status() Status {
 
 func (t Tally) failed() int { return t[Failed] + t[Mistaken] }
 
+func (t Tally) total() int { return t[Passed] + t[Incomplete] + t.failed() }
+
 func (t Tally) String() string {
 	line := fmt.Sprintf("%d passed, %d failed", t[Passed], t.failed())
 	if t[Incomplete] > 0 {
@@ -81,6 +83,11 @@ func (t Tally) String() string {
 type Format interface {
 	Add(*Verdict) error
 	Close(Tally) error
+}
+
+// Refuser is a Format whose reader does not see standard error, and so must be told when mistakes keep everything from running.
+type Refuser interface {
+	Refuse(scenarios.Mistakes) error
 }
 
 // MistakesOf gives any error as mistakes. One that has no place in a file becomes a mistake without one.

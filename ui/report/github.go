@@ -1,0 +1,69 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"sagasim/scenarios"
+)
+
+// How a workflow command holds its message and its properties.
+var (
+	githubMessage  = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A").Replace
+	githubProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C").Replace
+)
+
+// GitHub is the text format, with an annotation for all that did not pass.
+type GitHub struct {
+	*Text
+	// told keeps a mistake that many scenarios share from using up the few annotations that GitHub shows.
+	told map[string]bool
+}
+
+// NewGitHub adds annotations to a text format.
+func NewGitHub(text *Text) *GitHub { return &GitHub{text, map[string]bool{}} }
+
+// Add writes one scenario.
+func (g *GitHub) Add(v *Verdict) error {
+	if err := g.Text.Add(v); err != nil {
+		return err
+	}
+	switch status := v.Status(); status {
+	case Mistaken:
+		return g.Refuse(MistakesOf(v.Err))
+	case Failed, Incomplete:
+		g.annotate("error", v.Scenario.Pos, v.Scenario.Name+": "+status.String(), v.account(g.Style))
+	}
+	return g.out.Flush()
+}
+
+// Refuse annotates each mistake at its line.
+func (g *GitHub) Refuse(mistakes scenarios.Mistakes) error {
+	for _, m := range mistakes.Sorted() {
+		if !g.told[m.Error()] {
+			g.annotate("error", m.Pos, "mistake", Safe(m.Error()))
+		}
+		g.told[m.Error()] = true
+	}
+	return g.out.Flush()
+}
+
+// MistakesGitHub is Mistakes as annotations.
+func MistakesGitHub(w io.Writer, mistakes, warnings scenarios.Mistakes) error {
+	g := NewGitHub(NewText(w, Style{}, nil, false))
+	for _, m := range warnings.Sorted() {
+		g.annotate("warning", m.Pos, "warning", Safe(m.Error()))
+	}
+	return g.Refuse(mistakes)
+}
+
+// annotate goes round page.line, which lets no workflow command through.
+func (g *GitHub) annotate(level string, pos scenarios.Pos, title, message string) {
+	place := ""
+	if pos.Line > 0 && !strings.HasPrefix(pos.File, "built-in ") {
+		place = fmt.Sprintf("file=%s,line=%d,", githubProperty(Safe(filepath.ToSlash(filepath.Clean(pos.File)))), pos.Line)
+	}
+	_, _ = fmt.Fprintf(g.out, "::%s %stitle=%s::%s\n", level, place, githubProperty(Safe(title)), githubMessage(message))
+}

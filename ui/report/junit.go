@@ -1,0 +1,115 @@
+package report
+
+import (
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+
+	"sagasim/scenarios"
+)
+
+// JUnit is the format for a CI's test reports: a suite for each file, and a case for each scenario.
+type JUnit struct {
+	out   io.Writer
+	style Style
+	all   junitSuites
+}
+
+// NewJUnit makes the format.
+func NewJUnit(w io.Writer, style Style) *JUnit { return &JUnit{out: w, style: style} }
+
+// junitHead leaves every time at 0, so that the same input gives the same bytes.
+type junitHead struct {
+	Name string `xml:"name,attr"`
+	Time int    `xml:"time,attr"`
+}
+
+type junitCounts struct {
+	Tests    int `xml:"tests,attr"`
+	Failures int `xml:"failures,attr"`
+	Errors   int `xml:"errors,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitHead
+	junitCounts
+	Suites []junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	junitHead
+	junitCounts
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	junitHead
+	Class   string        `xml:"classname,attr"`
+	Failure *junitProblem `xml:"failure"`
+	Error   *junitProblem `xml:"error"`
+	Output  *junitText    `xml:"system-out"`
+}
+
+type junitText struct {
+	Text string `xml:",cdata"`
+}
+
+type junitProblem struct {
+	Type    string `xml:"type,attr"`
+	Message string `xml:"message,attr"`
+	junitText
+}
+
+// forXML spells out the two characters that XML forbids and Safe lets through.
+var forXML = strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`).Replace
+
+// Add keeps one scenario. A scenario without a verdict is an error, since a CI counts a skipped test as green.
+func (j *JUnit) Add(v *Verdict) error {
+	j.add(v.Scenario.Pos, v.Scenario.Name, v.Status(), v.gist(), v.account(j.style))
+	return nil
+}
+
+func (j *JUnit) add(pos scenarios.Pos, name string, status Status, gist, account string) {
+	c := junitCase{junitHead: junitHead{Name: forXML(Safe(name))}, Class: forXML(Safe(fileOf(pos)))}
+	problem := &junitProblem{status.String(), forXML(Safe(gist)), junitText{forXML(account)}}
+	if n := len(j.all.Suites); n == 0 || j.all.Suites[n-1].Name != c.Class {
+		j.all.Suites = append(j.all.Suites, junitSuite{junitHead: junitHead{Name: c.Class}})
+	}
+	suite := &j.all.Suites[len(j.all.Suites)-1]
+	for _, counts := range []*junitCounts{&j.all.junitCounts, &suite.junitCounts} {
+		switch counts.Tests++; {
+		case status == Failed:
+			c.Failure = problem
+			counts.Failures++
+		case status != Passed:
+			c.Error = problem
+			counts.Errors++
+		case account != "":
+			c.Output = &problem.junitText
+		}
+	}
+	suite.Cases = append(suite.Cases, c)
+}
+
+// Close writes the document.
+func (j *JUnit) Close(tally Tally) error {
+	if missing := tally.total() - j.all.Tests; missing > 0 {
+		j.add(scenarios.Pos{}, "interrupted", Incomplete, Count(missing, "scenario")+" never began", "")
+	}
+	j.all.Name = "sagasim"
+	data, err := xml.MarshalIndent(j.all, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(j.out, "%s%s\n", xml.Header, data)
+	}
+	return err
+}
+
+// Refuse writes a document with an error for each mistake.
+func (j *JUnit) Refuse(mistakes scenarios.Mistakes) error {
+	for i, m := range mistakes.Sorted() {
+		j.add(m.Pos, fmt.Sprintf("mistake %d", i+1), Mistaken, m.Error(), mistakesText(j.style, m))
+	}
+	return j.Close(Tally{})
+}
