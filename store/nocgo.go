@@ -2,5 +2,9 @@
 
 package store
 
-// Without cgo there is no SQLite. The compiler prints this text, which a program that failed at its first query would not.
-const _ int = "sagasim embeds SQLite, which needs cgo: install a C compiler (gcc or clang) and build with CGO_ENABLED=1"
+import _ "embed"
+
+// Without cgo there is no SQLite. No file has this name, so the build stops with these words alone, before the compiler can bury them.
+//
+//go:embed "sagasim needs cgo for SQLite. Install a C compiler (gcc or clang) and build with CGO_ENABLED=1"
+var _ string
