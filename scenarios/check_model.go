@@ -11,19 +11,25 @@ func (r *reader) check(m *Model) {
 		return
 	}
 	r.checked[m] = true
-	services := m.ServiceNames()
+	services, handlers := m.ServiceNames(), m.handlerNames()
 	for _, saga := range m.Sagas {
-		for _, step := range saga.Steps {
-			if step.Service != "" {
-				r.known(step.keys["service"], "service", step.Service, services)
+		for i := range saga.Steps {
+			if step := &saga.Steps[i]; step.Service != "" {
+				r.resolve(step.keys["service"], "service", &step.Service, services)
 			}
 		}
 		r.checkOrder(saga)
 	}
-	for _, h := range m.Handlers {
+	for i := range m.Handlers {
+		h := &m.Handlers[i]
 		if h.Service != "" {
-			r.known(h.keys["service"], "service", h.Service, services)
+			r.resolve(h.keys["service"], "service", &h.Service, services)
 		}
+		if h.Undoes != "" && len(meant(h.Undoes, handlers)) > 0 {
+			r.resolve(h.keys["undoes"], "handler", &h.Undoes, handlers)
+		}
+	}
+	for _, h := range m.Handlers {
 		r.checkUndoes(m, h)
 	}
 	r.checkEvents(m)
@@ -37,7 +43,9 @@ func (r *reader) checkOrder(saga Saga) {
 	// Bit j of follows[i] says that step i comes after step j.
 	follows := make([]uint64, len(names))
 	pivot, sound := -1, true
-	for i, step := range saga.Steps {
+	for i := range saga.Steps {
+		step := &saga.Steps[i]
+		r.respelt(step.keys["after"], &step.After, func(name string) string { return AsDeclared(name, names) })
 		for _, name := range step.After {
 			switch j := slices.Index(names, name); {
 			case j < 0:
@@ -105,14 +113,24 @@ func (h Handler) events() []string { return slices.Concat(h.Emit, h.Refused) }
 
 func (r *reader) checkEvents(m *Model) {
 	events := slices.Concat(append(each(m.Sagas, Saga.events), each(m.Handlers, Handler.events)...)...)
-	slices.Sort(events)
-	events = slices.Compact(events)
-	heard := map[string]bool{}
-	for _, h := range m.Handlers {
+	heard, spelt := map[string]bool{}, spellings(events)
+	// Of the ways in which an event's accents were typed, the first stands for all.
+	emitted := func(event string) string {
+		all := spelt[loose(event)]
+		if i := slices.IndexFunc(all, func(e string) bool { return composed(e) == composed(event) }); i >= 0 {
+			return all[i]
+		}
+		return AsDeclared(event, all)
+	}
+	for i := range m.Handlers {
+		h := &m.Handlers[i]
+		r.respelt(h.keys["on"], &h.On, emitted)
+		r.respelt(h.keys["emit"], &h.Emit, emitted)
+		r.respelt(h.keys["refused"], &h.Refused, emitted)
 		for _, event := range h.On {
 			heard[event] = true
-			if _, found := slices.BinarySearch(events, event); !found && !r.full() {
-				r.fail(h.keys["on"], "nothing emits the event %q%s", event, Suggest(event, events))
+			if !slices.Contains(spelt[loose(event)], event) && !r.full() {
+				r.fail(h.keys["on"], "nothing emits the event %q%s", event, Suggest(event, slices.Compact(slices.Sorted(slices.Values(events)))))
 			}
 		}
 	}

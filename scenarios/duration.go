@@ -78,7 +78,7 @@ var (
 // ParseDuration reads 250ms, 1.5s, 1m30s, 2h or 30d, in any letter case and with spaces. `forever` and `never` are Forever.
 func ParseDuration(text string) (Duration, error) {
 	notOne := fmt.Errorf("%q is not a duration; write it as 250ms, 1.5s, 1m30s, 2h or 30d", clip(text))
-	whole := strings.ToLower(strings.TrimSpace(text))
+	whole := strings.ToLower(strings.Join(strings.Fields(text), " "))
 	switch {
 	case whole == "forever" || whole == "never":
 		return Forever, nil

@@ -77,7 +77,7 @@ func scenarioPairs(sc *Scenario, ref string) pairs {
 func designPairs(sc *Scenario) (ps pairs, horizon bool) {
 	r, sofar := newReader(), Scenario{Model: sc.Model, Design: defaultDesign, Horizon: defaultHorizon}
 	listed := map[string]bool{}
-	for _, c := range sc.Model.design {
+	for _, c := range winners(sc.Model, sc.Model.design) {
 		r.apply(&sofar, Setting{c.key, c.values[0]}, c.pos)
 		listed[c.key] = c.listed
 	}
@@ -89,7 +89,7 @@ func designPairs(sc *Scenario) (ps pairs, horizon bool) {
 			if k.show(sofar.Design.seenBy(a)) != s.Value || listed[s.Key] || !sofar.sets(s.Key) && slices.Contains(changed, s) {
 				r.apply(&sofar, s, Pos{})
 				listed[s.Key] = false
-				ps.add(dotted(strings.Split(s.Key, ".")...), settingText(s.Value))
+				ps.add(dotted(a.parts()...), settingText(s.Value))
 			}
 		}
 	}

@@ -30,10 +30,11 @@ type idRange struct {
 	pos       Pos
 }
 
+func stem(id string) string { return strings.TrimRight(id, "0123456789") }
+
 // compareIDs orders ids so that no other id falls inside a range.
 func compareIDs(a, b string) int {
-	const digits = "0123456789"
-	return cmp.Or(cmp.Compare(strings.TrimRight(a, digits), strings.TrimRight(b, digits)), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+	return cmp.Or(cmp.Compare(stem(a), stem(b)), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 }
 
 // idRanges gives the ids of the starts in order, and reports those that are used twice.
@@ -71,7 +72,8 @@ func hasID(ranges []idRange, id string) bool {
 
 // sagaID reads the id of a saga that the scenario starts.
 func (s scope) sagaID(n *node) string {
-	id := s.name(n)
+	id := s.plainName(n)
+	id = AsDeclared(stem(id), s.stems[loose(stem(id))]) + id[len(stem(id)):]
 	if id != "" && len(s.ids) > 0 && !hasID(s.ids, id) {
 		const shown = 8
 		known := each(s.ids[:min(shown, len(s.ids))], func(r idRange) string {

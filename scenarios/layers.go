@@ -40,12 +40,7 @@ func (r *reader) layer(n *node) []choice {
 				c.key, c.values = s.Key, append(c.values, s.Value)
 			}
 		}
-		switch {
-		case c.key == "":
-		case seen[c.key] != nil:
-			r.twice(e, seen[c.key])
-		default:
-			seen[c.key] = e
+		if c.key != "" && r.once(seen, c.key, e) {
 			layer = append(layer, c)
 		}
 	}
@@ -67,11 +62,12 @@ func flatten(prefix string, entries []*node) []*node {
 	return flat
 }
 
-// winners keeps the last choice of each key.
-func winners(layers ...[]choice) []choice {
+// winners keeps the last choice of each key, however each layer spells the model's names.
+func winners(m *Model, layers ...[]choice) []choice {
 	var won []choice
 	index := map[string]int{}
 	for _, c := range slices.Concat(layers...) {
+		c.key = m.keyAsDeclared(c.key)
 		if i, ok := index[c.key]; ok {
 			won[i] = c
 			continue

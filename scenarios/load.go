@@ -93,12 +93,3 @@ func (r *reader) file(path string, data []byte) (*File, error) {
 	}
 	return file, nil
 }
-
-// unique notes a name, which is a mistake if it is taken.
-func (r *reader) unique(taken map[string]Pos, what, name string, pos Pos) {
-	if earlier, ok := taken[name]; ok && name != "" {
-		r.fail(pos, "the name %q is taken by the %s on line %d", name, what, earlier.Line)
-		return
-	}
-	taken[name] = pos
-}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -64,16 +65,20 @@ func (ms Mistakes) Sorted() Mistakes {
 // isControl includes the marks that reverse the direction of text, since they too can make a terminal lie.
 func isControl(c rune) bool { return unicode.IsControl(c) || unicode.Is(unicode.Bidi_Control, c) }
 
+// printable spells control characters out, as in \x1b.
 func printable(text string) string {
-	return strings.Map(func(c rune) rune {
+	var b strings.Builder
+	for _, c := range text {
 		switch {
 		case c == '\t':
-			return ' '
+			b.WriteByte(' ')
 		case isControl(c):
-			return unicode.ReplacementChar
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(c), "'"))
+		default:
+			b.WriteRune(c)
 		}
-		return c
-	}, text)
+	}
+	return b.String()
 }
 
 // clip keeps a message short, however long the text that it quotes.

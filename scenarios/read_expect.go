@@ -29,8 +29,11 @@ func (s scope) expect(n *node) Expect {
 
 func (s scope) outcomes(n *node, what string) []ExpectedOutcome {
 	outcome := oneOf(s.reader, "outcome", Parked, Aborted, Completed, Stuck, NotStarted)
+	seen := map[string]*node{}
 	return each(s.entries(n, what), func(entry *node) ExpectedOutcome {
-		return ExpectedOutcome{s.sagaID(keyAsName(entry)), outcome(entry), entry.pos}
+		id := s.sagaID(keyAsName(entry))
+		s.once(seen, id, entry)
+		return ExpectedOutcome{id, outcome(entry), entry.pos}
 	})
 }
 
@@ -52,24 +55,21 @@ func (s scope) finding(n *node) string {
 	}
 	invariants := each(s.model.Invariants, func(inv Invariant) string { return inv.Name })
 	if prefix, name, ok := strings.Cut(n.text, ":"); ok && fold(prefix)+":" == InvariantPrefix {
-		if !slices.Contains(invariants, name) {
-			name = strings.TrimSpace(name)
-		}
-		if !s.known(n.pos, "invariant", name, invariants) {
+		if !s.resolve(n.pos, "invariant", &name, invariants) {
 			return ""
 		}
 		return InvariantPrefix + name
 	}
 	text, step, atStep := strings.Cut(n.text, "@")
 	kind, ok := spelled(text, FindingKinds)
-	switch step = strings.TrimSpace(step); {
+	switch {
 	case !ok && slices.Contains(invariants, text):
 		s.fail(n.pos, "unknown finding %q; did you mean %q?", text, InvariantPrefix+text)
 	case !ok:
 		s.unknown(n.pos, "finding", text, slices.Concat(FindingKinds, each(invariants, func(name string) string { return InvariantPrefix + name })))
 	case !atStep:
 		return kind
-	case s.known(n.pos, "step or handler", step, s.steps):
+	case s.resolve(n.pos, "step or handler", &step, s.steps):
 		return kind + "@" + step
 	}
 	return ""

@@ -3,6 +3,7 @@ package scenarios
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 var faultFlag = Pos{File: "--fault"}
@@ -81,23 +82,34 @@ func rolesOf(name string, handler bool) []Role {
 	return roles
 }
 
+// withoutEnding is the name in a role: charge, in charge.undo.reply.
+func withoutEnding(role string) string { return roleEnding.pattern.ReplaceAllString(role, "") }
+
 func (s scope) role(n *node) Role {
-	text := strings.TrimSpace(s.name(n))
-	if word, ok := spelled(text, []string{StartRole, AnyRole}); ok || text == "" {
+	const longestEnding = len(".confirm.reply")
+	if n.isTable() || n.isList() || plain(n.text) == "" || utf8.RuneCountInString(n.text) > MaxName+longestEnding {
+		return Role{Name: s.name(n)}
+	}
+	text, words := plain(n.text), []string{StartRole, AnyRole}
+	if word, ok := spelled(text, words); ok {
 		return Role{Name: word}
 	}
-	name, _, _ := strings.Cut(text, ".")
-	if _, ok := spelled(name, []string{StartRole, AnyRole}); ok {
+	name := withoutEnding(text)
+	// A misspelt ending is told as that, and not as an unknown step.
+	if first, _, _ := strings.Cut(text, "."); len(meant(name, s.steps)) == 0 && len(meant(first, slices.Concat(s.steps, words))) > 0 {
+		name = first
+	}
+	ending := text[len(name):]
+	if _, ok := spelled(name, words); ok {
 		s.fail(n.pos, "unknown role %q; nothing can follow %q", text, name)
 		return Role{}
 	}
-	if !slices.Contains(s.steps, name) {
-		s.unknown(n.pos, "step or handler", name, append(slices.Clip(s.steps), StartRole))
+	if !s.resolve(n.pos, "step or handler", &name, append(slices.Clip(s.steps), StartRole)) {
 		return Role{}
 	}
 	roles := rolesOf(name, slices.ContainsFunc(s.model.Handlers, func(h Handler) bool { return h.Name == name }))
 	for _, role := range roles {
-		if strings.EqualFold(role.String(), text) {
+		if strings.EqualFold(role.String(), name+ending) {
 			return role
 		}
 	}
@@ -113,7 +125,7 @@ func (s scope) node(others ...string) func(*node) string {
 		}
 		name := s.name(n)
 		if name != "" {
-			s.known(n.pos, "node", name, append(s.model.ServiceNames(), others...))
+			s.resolve(n.pos, "node", &name, append(s.model.ServiceNames(), others...))
 		}
 		return name
 	}
@@ -144,8 +156,13 @@ func (sc *Scenario) WithFault(text string) (*Scenario, error) {
 	target := faultKeys(kind)[0]
 	items := []*node{textNode("kind", kindText, faultFlag)}
 	var targets []*node
-	for part := range strings.SplitSeq(rest, ",") {
-		if key, value, ok := strings.Cut(part, "="); ok {
+	names := spellings(slices.Concat(sc.Model.StepNames(), sc.Model.ServiceNames()))
+	for parts := strings.Split(rest, ","); len(parts) > 0; {
+		part, taken := leadingName(parts, names)
+		parts = parts[max(1, taken):]
+		if key, value, ok := strings.Cut(part, "="); taken > 0 {
+			targets = append(targets, textNode(target, part, faultFlag))
+		} else if ok {
 			items = append(items, textNode(strings.TrimSpace(key), unquoted(value), faultFlag))
 		} else {
 			targets = append(targets, textNode(target, unquoted(part), faultFlag))
@@ -162,4 +179,15 @@ func (sc *Scenario) WithFault(text string) (*Scenario, error) {
 	}
 	changed.Faults = append(slices.Clip(sc.Faults), r.scopeOf(sc).fault(tableNode(items, faultFlag)))
 	return r.result(&changed)
+}
+
+// leadingName joins the first parts of a flag if they spell a name, which may hold commas, "=" and quotes.
+// Otherwise it gives the first part, and takes none.
+func leadingName(parts []string, spelt map[string][]string) (text string, taken int) {
+	for taken = min(len(parts), MaxName); taken > 0; taken-- {
+		if text = strings.Join(parts[:taken], ","); spelt[loose(text)] != nil || spelt[loose(withoutEnding(text))] != nil {
+			break
+		}
+	}
+	return text, taken
 }

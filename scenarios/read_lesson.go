@@ -50,7 +50,7 @@ func (r *reader) scenarioNamed(n *node, all []*Scenario, usual *Scenario) *Scena
 		return usual
 	}
 	names := each(all, func(sc *Scenario) string { return sc.Name })
-	if name := r.name(n); name != "" && r.known(n.pos, "scenario", name, names) {
+	if name := r.name(n); name != "" && r.resolve(n.pos, "scenario", &name, names) {
 		return all[slices.Index(names, name)]
 	}
 	return usual

@@ -29,7 +29,7 @@ func (r *reader) model(top fields) *Model {
 		}
 		m.Sagas = append(m.Sagas, saga)
 		for _, step := range saga.Steps {
-			steps[step.Name] = step.Pos
+			steps[composed(step.Name)] = step.Pos
 		}
 	}
 	if len(m.Sagas) == 0 && !top.doubtful {
@@ -50,23 +50,11 @@ func (r *reader) fit(items []*node, limit int, what string) bool {
 	return len(items) <= limit || r.within(items[limit].pos, len(items), limit, what)
 }
 
-// modelName reads the name of a service, saga, step or handler.
-func (r *reader) modelName(what string, reserved ...string) func(*node) string {
-	return func(n *node) string {
-		name := r.word(n, "the "+what+" name", ".:@")
-		if slices.Contains(reserved, strings.ToLower(name)) {
-			r.fail(n.pos, "the %s name %q is reserved; choose another", what, name)
-		}
-		return name
-	}
-}
-
 // keyAsName is the key of an entry, to be read as a name.
 func keyAsName(n *node) *node { return textNode("the key", n.key, n.pos) }
 
 func (r *reader) service(n *node) Service {
-	name := r.modelName("service", "sim", OrchestratorNode, BrokerNode, ClientNode, Standalone)(keyAsName(n))
-	s := Service{Name: name, Pos: n.pos}
+	s := Service{Name: r.declared(serviceName)(keyAsName(n)), Pos: n.pos}
 	set(&s.Schema, r.fields(n, "a service", "schema").get["schema"], r.sql)
 	return s
 }
@@ -77,7 +65,7 @@ func (r *reader) saga(n *node) (saga Saga, withinLimits bool) {
 	if !r.fit(steps, MaxSteps, "steps in one saga") || !r.fit(inputs, MaxInputs, "inputs of one saga") {
 		return saga, false
 	}
-	saga = Saga{Name: r.modelName("saga")(keyAsName(n)), Input: each(inputs, r.declaredInput), Pos: n.pos}
+	saga = Saga{Name: r.plainName(keyAsName(n)), Input: each(inputs, r.declaredInput), Pos: n.pos}
 	taken := map[string]Pos{}
 	for i, n := range steps {
 		f := r.fields(n, "a step", append([]string{"name"}, stepKeys...)...)
@@ -86,7 +74,7 @@ func (r *reader) saga(n *node) (saga Saga, withinLimits bool) {
 		if i > 0 {
 			step.After = []string{saga.Steps[i-1].Name}
 		}
-		set(&step.Name, f.get["name"], r.modelName("step", StartRole, AnyRole))
+		set(&step.Name, f.get["name"], r.declared(stepName))
 		r.fillStep(&step, f)
 		r.unique(taken, "step", step.Name, step.Pos)
 		saga.Steps = append(saga.Steps, step)
@@ -111,7 +99,7 @@ func (r *reader) handler(n *node) Handler {
 	f := r.fields(n, "a handler", append([]string{"name"}, handlerKeys...)...)
 	r.need(f, "name", "service", "on")
 	h := Handler{Pos: n.pos}
-	set(&h.Name, f.get["name"], r.modelName("handler", StartRole, AnyRole))
+	set(&h.Name, f.get["name"], r.declared(handlerName))
 	r.fillHandler(&h, f)
 	return h
 }
@@ -152,7 +140,7 @@ func (r *reader) nameSet(limit int, what string) func(*node) []string {
 		}
 		var names []string
 		for _, item := range n.list() {
-			switch name := r.name(item); {
+			switch name := r.plainName(item); {
 			case slices.Contains(names, name):
 				r.fail(item.pos, "%s lists %q twice", n.key, name)
 			case name != "":
@@ -203,15 +191,16 @@ func (r *reader) patched(m *Model, n *node) *Model {
 		m.Sagas = each(m.Sagas, func(s Saga) Saga { s.Steps = slices.Clone(s.Steps); return s })
 	}
 	for _, p := range patches {
-		if !r.known(p.pos, "step or handler", p.key, m.StepNames()) {
+		name := p.key
+		if !r.resolve(p.pos, "step or handler", &name, m.StepNames()) {
 			continue
 		}
 		for _, saga := range m.Sagas {
-			if i := slices.IndexFunc(saga.Steps, func(s Step) bool { return s.Name == p.key }); i >= 0 {
+			if i := slices.IndexFunc(saga.Steps, func(s Step) bool { return s.Name == name }); i >= 0 {
 				r.fillStep(&saga.Steps[i], r.fields(p, "the patch of a step", stepKeys...))
 			}
 		}
-		if i := slices.Index(m.handlerNames(), p.key); i >= 0 {
+		if i := slices.Index(m.handlerNames(), name); i >= 0 {
 			r.fillHandler(&m.Handlers[i], r.fields(p, "the patch of a handler", handlerKeys...))
 		}
 	}

@@ -33,9 +33,10 @@ func (r *reader) scenario(doc *document, n *node) []*Scenario {
 		return nil
 	}
 	sc.Model = r.patched(model, f.get["patch"])
-	for _, e := range r.entries(f.get["setup"], "setup") {
-		r.known(e.pos, "service", e.key, model.ServiceNames())
-		sc.Setup = append(sc.Setup, Setup{e.key, r.sql(e)})
+	for _, e := range r.distinct(f.get["setup"], "setup") {
+		setup := Setup{e.key, r.sql(e)}
+		r.resolve(e.pos, "service", &setup.Service, model.ServiceNames())
+		sc.Setup = append(sc.Setup, setup)
 	}
 	sc.Starts = r.starts(sc.Model, f.get["start"], n.pos)
 	names := r.scopeOf(&sc)
@@ -44,7 +45,7 @@ func (r *reader) scenario(doc *document, n *node) []*Scenario {
 	}
 	sc.Expect.Pos = n.pos
 	set(&sc.Expect, f.get["expect"], names.expect)
-	return r.expand(sc, winners(model.design, doc.design, design))
+	return r.expand(sc, winners(model, model.design, doc.design, design))
 }
 
 // scope reads the parts of a scenario that refer to its steps, services and sagas.
@@ -53,11 +54,14 @@ type scope struct {
 	model *Model
 	steps []string
 	ids   []idRange
+	// stems has what comes before the digits of each id, by its loose spelling.
+	stems map[string][]string
 }
 
 // scopeOf also reports ids that are used twice.
 func (r *reader) scopeOf(sc *Scenario) scope {
-	return scope{r, sc.Model, sc.Model.StepNames(), r.idRanges(sc.Starts)}
+	ids := r.idRanges(sc.Starts)
+	return scope{r, sc.Model, sc.Model.StepNames(), ids, spellings(each(ids, func(r idRange) string { return stem(r.low) }))}
 }
 
 func (r *reader) explore(n *node) *Explore {

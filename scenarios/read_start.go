@@ -44,7 +44,7 @@ func (r *reader) start(m *Model, n *node, earlierRuns int) Start {
 		r.fail(n.pos, "a start with every or first needs a count")
 	}
 	if id := f.get["id"]; id != nil {
-		s.Prefix, s.First = r.word(id, "the saga id", ":"), 0
+		s.Prefix, s.First = r.declared(sagaIDName)(id), 0
 		if f.get["count"] != nil {
 			s.First = 1
 		}
@@ -58,7 +58,7 @@ func (r *reader) start(m *Model, n *node, earlierRuns int) Start {
 		s.Saga, pos = r.name(saga), saga.pos
 	}
 	if saga, ok := r.sagaNamed(m, s.Saga, pos); ok {
-		s.Input = saga.Input
+		s.Saga, s.Input = saga.Name, saga.Input
 		for _, e := range r.distinct(f.get["input"], "input") {
 			s.Input = r.override(saga, s.Input, r.input(e), e.pos)
 		}
@@ -67,7 +67,7 @@ func (r *reader) start(m *Model, n *node, earlierRuns int) Start {
 }
 
 func (r *reader) sagaNamed(m *Model, name string, pos Pos) (Saga, bool) {
-	if !r.known(pos, "saga", name, m.SagaNames()) {
+	if !r.resolve(pos, "saga", &name, m.SagaNames()) {
 		return Saga{}, false
 	}
 	return m.Sagas[slices.Index(m.SagaNames(), name)], true
@@ -75,7 +75,7 @@ func (r *reader) sagaNamed(m *Model, name string, pos Pos) (Saga, bool) {
 
 // override is a copy of a saga's inputs with one replaced.
 func (r *reader) override(saga Saga, inputs []Input, in Input, pos Pos) []Input {
-	i := slices.IndexFunc(saga.Input, func(own Input) bool { return strings.EqualFold(own.Name, in.Name) })
+	i := slices.IndexFunc(saga.Input, func(own Input) bool { return loose(own.Name) == loose(in.Name) })
 	if i < 0 {
 		if !r.full() {
 			names := each(saga.Input, func(own Input) string { return own.Name })
@@ -148,7 +148,7 @@ func (sc *Scenario) WithStart(saga string, at Duration, input ...Input) (*Scenar
 		r.fail(s.Pos, "a saga must start between 0ms and the limit of %s", MaxDuration)
 	}
 	if own, ok := r.sagaNamed(sc.Model, saga, s.Pos); ok {
-		s.Input = own.Input
+		s.Saga, s.Input = own.Name, own.Input
 		for _, in := range input {
 			s.Input = r.override(own, s.Input, in, s.Pos)
 		}

@@ -2,7 +2,6 @@ package scenarios
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -46,15 +45,6 @@ func (r *reader) unknown(pos Pos, what, name string, known []string) {
 	if !r.full() {
 		r.fail(pos, "unknown %s %q%s", what, clip(name), Suggest(name, known))
 	}
-}
-
-// known reports whether a name is one of those given. If not, that is a mistake.
-func (r *reader) known(pos Pos, what, name string, known []string) bool {
-	found := slices.Contains(known, name)
-	if !found {
-		r.unknown(pos, what, name, known)
-	}
-	return found
 }
 
 // within reports whether a count keeps to its limit. If not, that is a mistake.
@@ -114,18 +104,11 @@ func (r *reader) distinct(n *node, what string) []*node {
 	var kept []*node
 	seen := map[string]*node{}
 	for _, e := range r.entries(n, what) {
-		if earlier := seen[strings.ToLower(e.key)]; earlier != nil {
-			r.twice(e, earlier)
-			continue
+		if r.once(seen, loose(e.key), e) {
+			kept = append(kept, e)
 		}
-		seen[strings.ToLower(e.key)] = e
-		kept = append(kept, e)
 	}
 	return kept
-}
-
-func (r *reader) twice(n, earlier *node) {
-	r.fail(n.pos, "%q is given twice: it is the same as %q", clip(n.key), clip(earlier.key))
 }
 
 func (r *reader) fields(n *node, what string, keys ...string) fields {
@@ -138,10 +121,8 @@ func (r *reader) fields(n *node, what string, keys ...string) fields {
 		case !ok:
 			f.doubtful = true
 			r.fail(e.pos, "unknown key %q in %s%s", clip(e.key), what, Suggest(e.key, keys))
-		case f.get[key] != nil:
-			r.twice(e, f.get[key])
 		default:
-			f.get[key] = e
+			r.once(f.get, key, e)
 		}
 	}
 	return f

@@ -5,8 +5,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -37,30 +35,6 @@ func (r *reader) text(n *node) string {
 }
 
 func (r *reader) sql(n *node) SQL { return SQL{Text: r.text(n), Set: true, Pos: n.textPos} }
-
-// name reads a name of the user's. It is empty only after a mistake.
-func (r *reader) name(n *node) string {
-	switch {
-	case n.isTable() || n.isList() || strings.TrimSpace(n.text) == "":
-		r.wrong(n, "a name")
-	case utf8.RuneCountInString(n.text) > MaxName:
-		r.fail(n.pos, "%s is longer than the limit of %d characters", clip(n.key), MaxName)
-	case strings.ContainsFunc(n.text, isControl):
-		r.fail(n.pos, "the name %q holds a control character", n.text)
-	default:
-		return n.text
-	}
-	return ""
-}
-
-// word reads a name that becomes part of roles, events or moves, where spaces and the banned marks set names apart.
-func (r *reader) word(n *node, what, banned string) string {
-	name := r.name(n)
-	if strings.ContainsAny(name, banned) || strings.ContainsFunc(name, unicode.IsSpace) {
-		r.fail(n.pos, "%s %q may not hold a space or any of %q", what, name, banned)
-	}
-	return name
-}
 
 func (r *reader) boolean(n *node) bool {
 	word, ok := spelled(n.text, []string{"true", "false"})

@@ -22,11 +22,34 @@ type address struct {
 	key          Key
 }
 
-func (a address) String() string {
+func (a address) parts() []string {
 	if a.scope == "" {
-		return a.key.Name
+		return []string{a.key.Name}
 	}
-	return a.scope + "." + a.owner + "." + a.key.Name
+	return []string{a.scope, a.owner, a.key.Name}
+}
+
+func (a address) String() string { return strings.Join(a.parts(), ".") }
+
+// owners lists the names that an override in that scope can have.
+func (m *Model) owners(scope string) []string {
+	switch scope {
+	case serviceScope:
+		return m.ServiceNames()
+	case stepScope:
+		return m.StepNames()
+	}
+	return nil
+}
+
+// keyAsDeclared spells the service or step in a key as the model does.
+func (m *Model) keyAsDeclared(key string) string {
+	a, _ := newReader().address(key, Pos{})
+	if a.scope == "" {
+		return key
+	}
+	a.owner = AsDeclared(a.owner, m.owners(a.scope))
+	return a.String()
 }
 
 func (k Key) fits(scope string) bool {
@@ -42,8 +65,8 @@ func (r *reader) address(text string, pos Pos) (a address, ok bool) {
 	parts := strings.Split(strings.TrimSpace(text), ".")
 	scope, scoped := spelled(parts[0], []string{serviceScope, stepScope})
 	switch {
-	case scoped && len(parts) == 3:
-		a.scope, a.owner = scope, parts[1]
+	case scoped && len(parts) >= 3:
+		a.scope, a.owner = scope, strings.Join(parts[1:len(parts)-1], ".")
 	case scoped || len(parts) > 1:
 		r.fail(pos, "unknown design key %q; an override is written service.NAME.KEY or step.NAME.KEY", clip(text))
 		return a, false
@@ -80,10 +103,19 @@ func (r *reader) setting(n *node) (Setting, bool) {
 	return Setting{a.String(), a.key.show(&d)}, len(own.mistakes) == 0
 }
 
+// CutSetting takes key=value apart. The name in an override may itself hold a "=", and so may the orchestrator's.
+func CutSetting(text string) (key, value string, ok bool) {
+	key, value, ok = strings.Cut(text, "=")
+	if last := strings.LastIndex(text, "="); ok && strings.Contains(key, ".") {
+		key, value = text[:last], text[last+1:]
+	}
+	return key, value, ok
+}
+
 // ParseSetting reads key=value, and gives both in their canonical spelling. With checks the names in it against a model.
 func ParseSetting(text string) (Setting, error) {
 	r := newReader()
-	key, value, ok := strings.Cut(text, "=")
+	key, value, ok := CutSetting(text)
 	if !ok {
 		r.fail(setFlag, "%q is not key=value, as in dedup=none", clip(text))
 		return Setting{}, r.err()
@@ -121,6 +153,7 @@ func (d *Design) Get(key string) string {
 	if !ok {
 		return ""
 	}
+	a.owner = AsDeclared(a.owner, each(d.overrides(a.key), func(own address) string { return own.owner }))
 	return a.key.show(d.seenBy(a))
 }
 
@@ -172,18 +205,19 @@ func (sc *Scenario) sets(key string) bool {
 
 // apply lays a canonical setting over a design that no other scenario shares.
 func (r *reader) apply(sc *Scenario, s Setting, pos Pos) {
-	n := textNode(s.Key, s.Value, pos)
 	if s.Key == horizonKey {
-		sc.Horizon = r.pause(n)
+		sc.Horizon = r.pause(textNode(s.Key, s.Value, pos))
 		return
 	}
 	a, _ := r.address(s.Key, pos)
 	switch {
-	case a.scope == serviceScope && !r.known(pos, "service", a.owner, sc.Model.ServiceNames()),
-		a.scope == stepScope && !r.known(pos, "step or handler", a.owner, sc.Model.StepNames()),
-		s.Key == orchestratorKey && !r.known(pos, "service", s.Value, append(sc.Model.ServiceNames(), Standalone)):
+	case a.scope == serviceScope && !r.resolve(pos, "service", &a.owner, sc.Model.ServiceNames()),
+		a.scope == stepScope && !r.resolve(pos, "step or handler", &a.owner, sc.Model.StepNames()),
+		s.Key == orchestratorKey && !r.resolve(pos, "service", &s.Value, append(sc.Model.ServiceNames(), Standalone)):
 		return
 	}
+	s.Key = a.String()
+	n := textNode(s.Key, s.Value, pos)
 	sc.Design.put(r, a, n)
 	if a.scope == "" {
 		for _, own := range sc.Design.overrides(a.key) {

@@ -3,10 +3,13 @@ package scenarios
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/text/unicode/runenames"
 )
 
 // node is a TOML value with its place. The library's decoder would lose the order of keys and their lines.
@@ -89,11 +92,18 @@ func (r *reader) tree(path string, data []byte) *node {
 	return root
 }
 
-var bareText = regexp.MustCompile(`^[^"']*=\s*[0-9.]*\s*\pL`)
+var (
+	bareText = regexp.MustCompile(`^[^"']*=\s*[0-9.]*\s*\pL`)
+	// oddSpace finds a space that only looks like one, before any comment and outside quotes.
+	oddSpace = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^"'#])*?([^\P{Z} ]|\p{Cf})`)
+)
 
 // quoteHint names the usual causes of a syntax error.
 func quoteHint(line string) string {
-	switch {
+	switch odd := oddSpace.FindStringSubmatch(line); {
+	case odd != nil:
+		c, _ := utf8.DecodeRuneInString(odd[1])
+		return fmt.Sprintf("; the line holds a %s (%U), so retype it with plain spaces", strings.ToLower(runenames.Name(c)), c)
 	case strings.ContainsAny(line, "“”‘’"):
 		return `; use straight quotes (")`
 	case bareText.MatchString(line):

@@ -29,6 +29,7 @@ type Engine struct {
 	snapshots []*store.DB
 	pure      *store.DB
 	mirror    *store.Mirror
+	budget    store.Budget
 	*searchMemory
 
 	findings *check.Findings
@@ -94,6 +95,7 @@ func newEngine(p *plan.Plan, options Options, quiet bool) (*Engine, error) {
 			e.Close()
 			return nil, err
 		}
+		db.Charge(&e.budget)
 		e.dbs = append(e.dbs, db)
 	}
 	return e, nil

@@ -46,6 +46,12 @@ const (
 	ItemsPerSaga = 5_000
 )
 
+// MaxUnderWay and MaxPending bound a run's memory: the sagas that have begun and not ended, and the messages and timers still to come.
+const (
+	MaxUnderWay = 250_000
+	MaxPending  = 2_500_000
+)
+
 // spent says that the run must stop short, and notes why.
 func (w *World) spent() bool {
 	const lookEvery = 1 << 10
@@ -53,6 +59,10 @@ func (w *World) spent() bool {
 	switch w.ticks++; {
 	case w.seq > limit:
 		w.findings.Incomplete = fmt.Sprintf("a run was stopped at %s, past the limit of %d messages and timers: its repeats or retries do not die down", w.now, limit)
+	case w.live > MaxUnderWay:
+		w.findings.Incomplete = fmt.Sprintf("a run was stopped at %s, past the limit of %d sagas under way at once: spread their starts with `every`", w.now, MaxUnderWay)
+	case len(w.agenda) > MaxPending:
+		w.findings.Incomplete = fmt.Sprintf("a run was stopped at %s, past the limit of %d messages and timers that wait at once", w.now, MaxPending)
 	case w.ticks%lookEvery == 0 && w.options.Interrupt != nil && w.options.Interrupt() != nil:
 		w.findings.Incomplete = fmt.Sprintf("a run was stopped at %s: %v", w.now, w.options.Interrupt())
 	default:
@@ -127,6 +137,10 @@ func (w *World) endStep() {
 	w.idle = w.idle[:0]
 	if w.changed && !w.over {
 		w.checkAlways()
+	}
+	// The checks take SQL that fails for an answer, so a spent budget must not leave them the last word.
+	if err := w.budget.Err(); err != nil {
+		w.fail(scenarios.Mistakes{{Pos: w.plan.Scenario.Pos, Cause: err.Error()}})
 	}
 	if w.changed = false; w.quiet {
 		return

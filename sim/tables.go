@@ -73,7 +73,9 @@ func (w *World) Query(sql string, limit int) (columns []string, rows [][]store.V
 
 func (w *World) openMirror() (err error) {
 	if w.mirror == nil {
-		w.mirror, err = store.NewMirror(w.plan.Schemas())
+		if w.mirror, err = store.NewMirror(w.plan.Schemas()); err == nil {
+			w.mirror.Charge(&w.budget)
+		}
 	}
 	return err
 }

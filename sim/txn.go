@@ -69,6 +69,7 @@ func (w *World) holds(s *saga, a *plan.Action, vars *plan.Vars) bool {
 			w.fail(err)
 			return false
 		}
+		w.pure.Charge(&w.budget)
 		w.pure.Remember()
 	}
 	return !w.execute(w.pure, w.pure.Root(), a.When, w.bind(s, a.Do, a.When, vars)).Refused()

@@ -64,7 +64,12 @@ func New(p *plan.Plan, options Options) (*World, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.script = script
+	if e.script = script; len(script) > 0 {
+		spelt := p.Scenario.Speller()
+		for i := range script {
+			script[i].target = spelt(script[i].target)
+		}
+	}
 	return e.newWorld(len(script) > 0 && !script[0].timed), nil
 }
 

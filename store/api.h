@@ -56,6 +56,9 @@ void *sqlite3_user_data(sqlite3_context *);
 void sqlite3_result_int64(sqlite3_context *, long long);
 void sqlite3_result_blob(sqlite3_context *, const void *, int, void (*)(void *));
 void sqlite3_result_error_toobig(sqlite3_context *);
+void sqlite3_result_error(sqlite3_context *, const char *, int);
+void sqlite3_result_error_code(sqlite3_context *, int);
+void sqlite3_result_value(sqlite3_context *, sqlite3_value *);
 int sqlite3_create_function(sqlite3 *, const char *, int, int, void *, sql_function, sql_function, void (*)(sqlite3_context *));
 int sqlite3_set_authorizer(sqlite3 *, int (*)(void *, int, const char *, const char *, const char *, const char *), void *);
 void sqlite3_progress_handler(sqlite3 *, int, int (*)(void *), void *);
@@ -65,8 +68,9 @@ sqlite3_backup *sqlite3_backup_init(sqlite3 *, const char *, sqlite3 *, const ch
 int sqlite3_backup_step(sqlite3_backup *, int);
 int sqlite3_backup_finish(sqlite3_backup *);
 
-// Shared by sandbox.c and run.c.
+// Shared by the C files.
 extern __thread conn *sg_running;
 void sg_sandbox(conn *c, int max_value, int max_columns);
+void sg_meter(conn *c);
 int sg_append(conn *c, buffer *b, const void *bytes, size_t len);
 int sg_append_string(conn *c, buffer *b, int tag, const void *bytes, uint32_t len);

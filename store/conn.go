@@ -8,7 +8,6 @@ package store
 import "C"
 
 import (
-	"fmt"
 	"strings"
 	"sync"
 	"unsafe"
@@ -20,6 +19,7 @@ import (
 type conn struct {
 	c      *C.conn
 	cached map[string]stmt
+	budget *Budget
 }
 
 type stmt struct{ p *C.sqlite3_stmt }
@@ -28,14 +28,14 @@ var configure = sync.OnceFunc(func() { C.sg_configure() })
 
 func connect(path string) (*conn, *Error) {
 	configure()
-	c := &conn{c: (*C.conn)(C.calloc(1, C.sizeof_conn)), cached: map[string]stmt{}}
+	c := &conn{c: (*C.conn)(C.calloc(1, C.sizeof_conn)), cached: map[string]stmt{}, budget: &Budget{}}
 	c.c.budget, c.c.max_memory, c.c.max_output = MaxWork, MaxMemory, MaxOutput
 	name := C.CString(path)
 	defer C.free(unsafe.Pointer(name))
 	// One more column than users get, for the rowid.
 	if rc := C.sg_open(c.c, name, MaxValue, MaxColumns+1); rc != 0 {
 		defer c.close()
-		return nil, c.failure(rc)
+		return nil, c.failure(rc, trusted)
 	}
 	return c, nil
 }
@@ -46,15 +46,23 @@ func (c *conn) close() { C.sg_close(c.c) }
 func (c *conn) prepare(sql string, r rights, recording bool) (s stmt, used int, err *Error) {
 	var n C.int
 	if rc := C.sg_prepare(c.c, chars(sql), C.int(len(sql)), C.int(r), flag(recording), &s.p, &n); rc != 0 {
-		err = c.failure(rc)
+		err = c.failure(rc, r)
 		err.Offset = max(0, int(C.sqlite3_error_offset(c.c.db)))
 	}
 	return s, int(n), err
 }
 
 func (c *conn) run(s stmt, args Row, r rights) *Error {
-	if rc := C.sg_run(c.c, s.p, chars(string(args)), C.size_t(len(args)), C.int(r)); rc != 0 {
-		return c.failure(rc)
+	if err := c.budget.spent(); err != nil && r != trusted {
+		return err
+	}
+	rc := C.sg_run(c.c, s.p, chars(string(args)), C.size_t(len(args)), C.int(r))
+	if r != trusted {
+		// Each changed byte counts as a step, since the checks keep it for as long as its saga lasts.
+		c.budget.extra += int64(c.c.budget-c.c.work_left) + int64(c.c.log.len)
+	}
+	if rc != 0 {
+		return c.failure(rc, r)
 	}
 	return nil
 }
@@ -69,7 +77,7 @@ func (c *conn) matched() bool { return c.c.matched != 0 }
 func (c *conn) setClock(now int64, seed uint64) {
 	c.c.now, c.c.random = C.int64_t(now), C.uint64_t(seed)
 }
-func (c *conn) setBudget(work int64) { c.c.budget = C.int64_t(work) }
+func (c *conn) limitWork(work int64) { c.c.budget = C.int64_t(work) }
 func (c *conn) forgetRowid()         { C.sqlite3_set_last_insert_rowid(c.c.db, 0) }
 func (c *conn) inTransaction() bool  { return C.sqlite3_get_autocommit(c.c.db) == 0 }
 func (c *conn) brokenKeys() bool     { return C.sg_broken_keys(c.c) != 0 }
@@ -79,7 +87,7 @@ func (c *conn) enforce(on bool) { C.sg_enforce(c.c, flag(on)) }
 
 func (c *conn) copyTo(to *conn) *Error {
 	if rc := C.sg_backup(c.c, to.c); rc != 0 {
-		return to.failure(rc)
+		return to.failure(rc, trusted)
 	}
 	return nil
 }
@@ -88,7 +96,7 @@ func (c *conn) copyTo(to *conn) *Error {
 func (c *conn) pump(query, insert stmt) (int64, *Error) {
 	var count C.int64_t
 	if rc := C.sg_pump(query.p, insert.p, &count); rc != 0 {
-		return 0, c.failure(rc)
+		return 0, c.failure(rc, trusted)
 	}
 	return int64(count), nil
 }
@@ -102,20 +110,19 @@ func (c *conn) collation(table, column string) string {
 	return C.GoString(name)
 }
 
-func (c *conn) failure(rc C.int) *Error {
+func (c *conn) failure(rc C.int, r rights) *Error {
 	const noMemory, interrupted, full, tooBig, constraint = 7, 9, 13, 18, 19
-	limit := func(format string, n int) *Error { return &Error{Message: fmt.Sprintf(format, n), Limit: true} }
 	switch {
 	case c.c.denied != 0:
-		return &Error{Message: denial}
+		return denial(int(c.c.denied), r)
 	case rc == interrupted:
-		return limit("this SQL does not end, or needs more than the limit of %d million steps", int(c.c.budget/1e6))
+		return pastLimit("this SQL does not end, or needs more than the limit of %d million steps", int(c.c.budget/1e6))
 	case rc == noMemory:
-		return limit("this SQL needs more than the limit of %d MB of memory", MaxMemory>>20)
+		return pastLimit("this SQL needs more than the limit of %d MB of memory", MaxMemory>>20)
 	case rc == full:
-		return limit("the database is larger than the limit of %d GB", MaxDatabase>>30)
+		return pastLimit("the database is larger than the limit of %d MB", MaxDatabase>>20)
 	case rc == tooBig:
-		return limit(fmt.Sprintf("this SQL is past the limit of %d MB for a value, or %%d MB for a statement's rows", MaxValue>>20), MaxOutput>>20)
+		return pastLimit("this SQL is past the limit of %d MB for a value, or %d MB for a statement's rows", MaxValue>>20, MaxOutput>>20)
 	}
 	return &Error{Message: C.GoString(C.sqlite3_errmsg(c.c.db)), constraint: rc == constraint}
 }

@@ -87,6 +87,9 @@ func (s *Schema) open(from *conn, root *State) (*DB, error) {
 // Close frees the database.
 func (db *DB) Close() { db.conn.close() }
 
+// Charge makes the transactions draw on a budget, in place of one of their own.
+func (db *DB) Charge(b *Budget) { db.conn.budget = b }
+
 // Root is the committed state.
 func (db *DB) Root() *State { return db.root }
 
@@ -118,7 +121,7 @@ func (db *DB) settle(s *State) *Error {
 		}
 	}
 	for _, step := range db.path {
-		if db.follower != nil {
+		if db.conn.budget.keep(step.changes); db.follower != nil {
 			db.follower(step.changes)
 		}
 	}
@@ -224,6 +227,7 @@ func (db *DB) Rows(s *State, t *Table) ([]Row, error) {
 }
 
 func (db *DB) rows(t *Table) ([]Row, *Error) {
+	db.conn.budget.grant(FreeWork)
 	values, err := db.conn.query(t.selectAll(), "", queryRights, math.MaxInt)
 	rows := make([]Row, len(values))
 	for i, row := range values {

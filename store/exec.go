@@ -15,9 +15,6 @@ const (
 	queryRights
 )
 
-const denial = "this SQL is not allowed here: a schema or setup may create, alter and fill tables; a step may select, insert, update " +
-	"and delete; a query only selects; and ATTACH, VACUUM, PRAGMA, BEGIN, COMMIT, TEMP or virtual tables and load_extension are never allowed"
-
 // Small pages make a savepoint cheap.
 const pageSize = 1024
 
@@ -39,7 +36,7 @@ func openMemory() (*conn, *Error) {
 // each compiles the statements of sql one by one, since each may need the last to have run.
 func (c *conn) each(sql string, r rights, recording bool, use func(s stmt, text string, offset int) *Error) *Error {
 	if r != trusted {
-		if err := screen(sql); err != nil {
+		if err := screen(sql, r); err != nil {
 			return err
 		}
 	}
@@ -58,24 +55,6 @@ func (c *conn) each(sql string, r rights, recording bool, use func(s stmt, text 
 		}
 		offset += used
 	}
-}
-
-// screen refuses what the authorizer would see too late, or not at all.
-func screen(sql string) *Error {
-	if i := strings.IndexByte(sql, 0); i >= 0 {
-		return &Error{Message: "SQL cannot hold a NUL character", Offset: i}
-	}
-	first := true
-	for t := range scan(sql) {
-		if first && t.is("VACUUM", "EXPLAIN") {
-			return &Error{Message: denial, Offset: t.offset}
-		}
-		if strings.HasPrefix(t.name(), ownPrefix) {
-			return &Error{Message: "names that begin with " + ownPrefix + " are reserved", Offset: t.offset}
-		}
-		first = t.is(";")
-	}
-	return nil
 }
 
 func (c *conn) script(sql string, r rights) *Error {

@@ -39,6 +39,7 @@ func (db *DB) execute(s *State, tx *Tx, args Args) (*Result, *Error) {
 		db.conn.enforce(false)
 		defer db.conn.enforce(true)
 	}
+	db.conn.budget.grant(FreeWork)
 	db.conn.setClock(args.Now, args.Seed)
 	if tx.rowid {
 		db.conn.forgetRowid()
@@ -63,6 +64,7 @@ func (db *DB) execute(s *State, tx *Tx, args Args) (*Result, *Error) {
 }
 
 func (db *DB) statements(tx *Tx, args Args, res *Result) *Error {
+	changed := 0
 	for i, st := range tx.Statements {
 		db.scratch = db.scratch[:0]
 		for _, from := range st.sources {
@@ -75,6 +77,9 @@ func (db *DB) statements(tx *Tx, args Args, res *Result) *Error {
 		reply := &res.Replies[i]
 		if err := db.statement(st, borrow(db.scratch), reply); err != nil {
 			return err.at(st.Part, st.Offset)
+		}
+		if changed += len(db.conn.log()); changed > MaxOutput {
+			return pastLimit("this transaction changes more than the limit of %d MB", MaxOutput>>20).at(st.Part, st.Offset)
 		}
 		if res.Changes == nil {
 			res.Changes = slices.Clip(reply.Changes)

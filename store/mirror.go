@@ -46,6 +46,9 @@ func NewMirror(schemas []*Schema) (*Mirror, error) {
 	return &Mirror{conn: c, schemas: schemas, copies: map[*Table]*tableCopy{}}, nil
 }
 
+// Charge makes the queries draw on a budget, in place of one of their own.
+func (m *Mirror) Charge(b *Budget) { m.conn.budget = b }
+
 // Close frees the mirror.
 func (m *Mirror) Close() { m.conn.close() }
 
@@ -108,11 +111,12 @@ func (m *Mirror) Run(q *Query, now int64, limit int, source func(*Table) Source)
 		}
 		size += m.copies[t].rows
 	}
-	run := func(budget int64) ([][]Value, *Error) {
-		m.conn.setBudget(budget)
+	run := func(work int64) ([][]Value, *Error) {
+		m.conn.limitWork(work)
 		m.conn.setClock(now, 0)
 		return m.conn.query(q.sql[leadingBlank(q.sql):], "", queryRights, limit)
 	}
+	m.conn.budget.grant(FreeWork + size*WorkPerRow)
 	// A query that does much more than pass over its rows is likely to scan a table for each row of another. Indexes cure that.
 	rows, err := run(quickWork + size*quickWorkPerRow)
 	if err != nil && err.Limit {

@@ -85,7 +85,7 @@ func FuzzSQL(f *testing.F) {
 	} {
 		f.Add(sql)
 	}
-	s := must(Define("s", 1, "CREATE TABLE t (k TEXT PRIMARY KEY, n); CREATE VIEW v AS SELECT n FROM t"))
+	s := must(new(Budget).Define("s", 1, "CREATE TABLE t (k TEXT PRIMARY KEY, n); CREATE VIEW v AS SELECT n FROM t"))
 	defer s.Close()
 	m := must(NewMirror([]*Schema{s}))
 	defer m.Close()

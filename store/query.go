@@ -84,7 +84,7 @@ func rewrite(sql string, schemas []*Schema) *Query {
 func qualified(ts tokens, i int, schemas []*Schema) *Table {
 	if ts.at(i+1).is(".") && !ts.at(i-1).is(".") {
 		for _, s := range schemas {
-			if strings.EqualFold(s.Name, ts[i].name()) {
+			if sameName(s.Name, ts[i].name()) {
 				return s.Table(ts.at(i + 2).name())
 			}
 		}

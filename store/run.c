@@ -61,12 +61,15 @@ int sg_open(conn *c, const char *path, int max_value, int max_columns) {
 	int rc = sqlite3_open_v2(path, &c->db, READWRITE | CREATE | NOMUTEX, "sagasim");
 	if (rc != OK) return rc;
 	sg_sandbox(c, max_value, max_columns);
+	sg_meter(c);
 	return sqlite3_create_function(c->db, "sagasim_change", -1, UTF8, c, log_change, 0, 0);
 }
 
 void sg_close(conn *c) {
 	for (sqlite3_stmt *stmt; (stmt = sqlite3_next_stmt(c->db, 0));) sqlite3_finalize(stmt);
 	sqlite3_close(c->db);
+	for (int i = 0; i < COSTLY; i++) sqlite3_finalize(c->calls[i].stmt);
+	sqlite3_close(c->plain);
 	free(c->rows.bytes);
 	free(c->log.bytes);
 	free(c);

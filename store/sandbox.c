@@ -116,7 +116,7 @@ static int authorize(void *p, int action, const char *a, const char *b, const ch
 	conn *c = p;
 	if (c->rights == TRUSTED) return OK;
 	if (!allowed(c->rights, action, a, b, database)) {
-		c->denied = 1;
+		c->denied = action;
 		return DENY;
 	}
 	if (c->recording && (action == READ || action == INSERT || action == UPDATE || action == DELETE)) {

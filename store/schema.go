@@ -32,12 +32,14 @@ type Schema struct {
 }
 
 // Define runs scripts in a new database. The Part of an *Error is the script that failed.
-func Define(name string, seed uint64, scripts ...string) (*Schema, error) {
+func (b *Budget) Define(name string, seed uint64, scripts ...string) (*Schema, error) {
 	c, err := openMemory()
 	if err != nil {
 		return nil, err
 	}
 	s := &Schema{Name: name, origin: c, bodies: map[string]tokens{}}
+	c.budget = b
+	b.grant(FreeWork)
 	c.setClock(0, seed)
 	for i, sql := range scripts {
 		if err := c.script(sql, schemaRights); err != nil {
@@ -49,11 +51,24 @@ func Define(name string, seed uint64, scripts ...string) (*Schema, error) {
 	if err = s.describe(); err == nil {
 		err = s.watch(c)
 	}
+	if err == nil {
+		err = s.weigh()
+	}
 	if err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
+}
+
+// weigh charges the budget for the first rows.
+func (s *Schema) weigh() *Error {
+	pages, err := s.ask("PRAGMA page_count")
+	if err != nil {
+		return err
+	}
+	s.origin.budget.stored += pages[0][0].Int() * pageSize
+	return s.origin.budget.spent()
 }
 
 // Close frees the schema. Databases that were opened from it live on.

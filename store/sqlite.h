@@ -16,8 +16,16 @@ typedef struct {
 	size_t len, cap;
 } buffer;
 
+// One of the functions of costly.c, on one connection.
+enum { COSTLY = 9 };
 typedef struct {
-	sqlite3 *db;
+	struct conn *c;
+	sqlite3_stmt *stmt;
+} costly_call;
+
+typedef struct conn {
+	sqlite3 *db, *plain;
+	costly_call calls[COSTLY];
 	int rights, recording, denied;
 	int64_t now, budget, work_left, memory_left, max_memory, max_output;
 	uint64_t random;

@@ -20,7 +20,7 @@ func must[T any](v T, err error) T {
 
 func open(t *testing.T, name, schema string) *DB {
 	t.Helper()
-	s := must(Define(name, 1, schema))
+	s := must(new(Budget).Define(name, 1, schema))
 	db := must(s.Open())
 	t.Cleanup(s.Close)
 	t.Cleanup(db.Close)
@@ -55,7 +55,7 @@ func TestSQLNeverLeavesItsDatabase(t *testing.T) {
 		"CREATE VIRTUAL TABLE u USING fts4(x)", "SELECT sagasim_change(0, 0)", "EXPLAIN SELECT 1", "ANALYZE", "SELECT 1\x00; DELETE FROM t",
 		"UPDATE sqlite_master SET sql = ''",
 	} {
-		if s, err := Define("s", 1, "CREATE TABLE t (x); "+sql); err == nil {
+		if s, err := new(Budget).Define("s", 1, "CREATE TABLE t (x); "+sql); err == nil {
 			s.Close()
 			t.Errorf("a schema may run %q", sql)
 		}
@@ -77,7 +77,7 @@ func TestSQLNeverLeavesItsDatabase(t *testing.T) {
 func TestLimitsAreNamed(t *testing.T) {
 	db := open(t, "s", "CREATE TABLE t (x); INSERT INTO t VALUES (1)")
 	const endless = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c) "
-	db.conn.setBudget(MaxWork / 50)
+	db.conn.limitWork(MaxWork / 50)
 	for sql, want := range map[string]string{
 		endless + "SELECT count(*) FROM c":                                "million steps",
 		endless + "INSERT INTO t SELECT n FROM c":                         "million steps",

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Tx is a compiled local transaction. Any database of its schema can run it.
@@ -132,10 +134,12 @@ func (tx *Tx) link(st *Statement, parameters, fixed []string) *Error {
 	return nil
 }
 
-// IndexOfName finds a name as SQL does, in any letter case.
+// IndexOfName finds a name as SQL does, in any letter case, and however its accents were typed.
 func IndexOfName(names []string, name string) int {
-	return slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+	return slices.IndexFunc(names, func(n string) bool { return sameName(n, name) })
 }
+
+func sameName(a, b string) bool { return strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b)) }
 
 // Locate finds the first statement that takes a variable from the arguments, and the offset of the variable.
 func (tx *Tx) Locate(param string) (part, offset int) {
@@ -177,5 +181,9 @@ func (s *Schema) rawTx(t *Table, sqls ...string) *Tx {
 
 // Expression turns an SQL expression into a guard. The line break ends a trailing comment.
 func Expression(sql string) string {
+	// Left bare, such a statement is refused by name, and not as bad syntax.
+	if refusedVerb(lex(sql).at(0), queryRights) != "" {
+		return sql
+	}
 	return fmt.Sprintf("SELECT (%s\n)", strings.TrimRight(sql, "; \t\n"))
 }

@@ -3,6 +3,7 @@ package compare
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -36,6 +37,10 @@ func Run(ctx context.Context, sc *scenarios.Scenario, designs ...Design) (*Compa
 	c := &Comparison{Scenario: sc, Columns: make([]*Column, len(designs))}
 	for _, start := range sc.Starts {
 		c.Sagas += start.Count
+	}
+	if c.Sagas*len(designs) > scenarios.MaxSagas {
+		cause := fmt.Sprintf("%d sagas under each of %d designs are past the limit of %d in one comparison", c.Sagas, len(designs), scenarios.MaxSagas)
+		return nil, scenarios.Mistakes{{Pos: sc.Pos, Cause: cause}}
 	}
 	c.Watched = c.Sagas <= MaxWatched
 	varied := make([]*scenarios.Scenario, len(designs))

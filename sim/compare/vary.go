@@ -40,7 +40,7 @@ func Vary(sc *scenarios.Scenario, lists ...string) ([]Design, error) {
 }
 
 func parseList(sc *scenarios.Scenario, list string) ([]scenarios.Setting, error) {
-	key, text, given := strings.Cut(list, "=")
+	key, text, given := scenarios.CutSetting(list)
 	values := strings.Split(strings.Trim(text, "[] "), ",")
 	if !given {
 		if values = worthTrying(sc, key); values == nil {

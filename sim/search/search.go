@@ -19,6 +19,8 @@ const (
 	DefaultMaxStates = 20_000_000
 	// MaxSagas is the most sagas in an exhaustive search. Its states grow exponentially with them, so far fewer are practical.
 	MaxSagas = 32
+	// MaxSampledSagas is the most sagas in each run of a random search.
+	MaxSampledSagas = 200_000
 )
 
 // Options bounds a search. What to search is in the scenario's Explore; limits on time and memory come through the context.
@@ -46,6 +48,9 @@ type Progress struct {
 // Check plays a scenario's timed run and then, if it has Explore, searches. The error is scenarios.Mistakes, unless the machine fails.
 // A search that the context stops gives what it has found, with the context's cause as the reason why it is incomplete.
 func Check(ctx context.Context, sc *scenarios.Scenario, run sim.Options, options Options) (*sim.Result, error) {
+	if cause := tooLarge(sc); cause != "" {
+		return nil, scenarios.Mistakes{{Pos: sc.Pos, Cause: cause}}
+	}
 	p, err := plan.Compile(sc)
 	if err != nil {
 		return nil, err
@@ -56,13 +61,25 @@ func Check(ctx context.Context, sc *scenarios.Scenario, run sim.Options, options
 	if err != nil {
 		return nil, err
 	}
-	return r, Explore(ctx, r, options)
+	return r, explore(ctx, r, options)
+}
+
+// tooLarge says why a scenario has too many sagas for its search, if it has.
+func tooLarge(sc *scenarios.Scenario) string {
+	switch sagas := sc.Sagas(); {
+	case sc.Explore == nil:
+	case sc.Explore.Runs == 0 && sagas > MaxSagas:
+		return fmt.Sprintf("%d sagas are past the limit of %d for a search of every run; sample runs with --runs instead", sagas, MaxSagas)
+	case sagas > MaxSampledSagas:
+		return fmt.Sprintf("%d sagas are past the limit of %d for a search of random runs", sagas, MaxSampledSagas)
+	}
+	return ""
 }
 
 func interrupt(ctx context.Context) func() error { return func() error { return context.Cause(ctx) } }
 
-// Explore adds a search to the result of a timed run whose plan is still open, if its scenario asks for one.
-func Explore(ctx context.Context, r *sim.Result, options Options) error {
+// explore adds a search to the result of a timed run whose plan is still open, if its scenario asks for one.
+func explore(ctx context.Context, r *sim.Result, options Options) error {
 	p := r.Plan
 	if p.Scenario.Explore == nil || r.Stopped {
 		return nil
@@ -119,12 +136,6 @@ func cover(ctx context.Context, p *plan.Plan, options Options) (*survey, error) 
 	s.Reached = map[string][]scenarios.Outcome{}
 	if p.Scenario.Explore.Runs > 0 {
 		return s, s.sample(ctx)
-	}
-	if p.Runs > MaxSagas {
-		return nil, scenarios.Mistakes{{
-			Pos:   p.Scenario.Pos,
-			Cause: fmt.Sprintf("%d sagas are past the limit of %d for a search of every run; sample runs with --runs instead", p.Runs, MaxSagas),
-		}}
 	}
 	return s, s.exhaust(ctx)
 }

@@ -20,6 +20,9 @@ import (
 // How many events of a run are kept for the excerpt of a failure, and for --trace.
 const excerptEvents, traceEvents = 250_000, 1_000_000
 
+// traceSagas is the most sagas that --trace takes without --until. The story would end long before such a run does.
+const traceSagas = 1_000_000
+
 // runner is the `run` command and its own flags.
 type runner struct {
 	*app
@@ -156,6 +159,10 @@ func (r *runner) judge(ctx context.Context, e entry) *report.Verdict {
 		return nil
 	}
 	v := &report.Verdict{Scenario: e.Scenario, Err: e.err}
+	if r.trace && r.options.Until == 0 && e.Sagas() > traceSagas {
+		cause := fmt.Sprintf("%d sagas are past the limit of %d for --trace; add --until to see how the run begins", e.Sagas(), traceSagas)
+		v.Err = scenarios.Mistakes{{Pos: e.Pos, Cause: cause}}
+	}
 	if v.Err == nil {
 		v.Result, v.Err = r.verdict(ctx, e.Scenario)
 	}
