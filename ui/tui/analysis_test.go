@@ -147,6 +147,7 @@ func TestChaos(t *testing.T) {
 }
 
 func TestChaosFindsNothingInASoundDesignAndStaysSmall(t *testing.T) {
+	t.Parallel()
 	b := analyse(t, suite, "happy-path").hit("x").batches(20).sees("None so far", "no stuck")
 	if b.hit("- - - - -").batches(keptBatches).sees("0% of messages"); len(b.top().(*chaosScreen).p99) != keptBatches {
 		t.Error("the series grow without end")
@@ -155,6 +156,7 @@ func TestChaosFindsNothingInASoundDesignAndStaysSmall(t *testing.T) {
 }
 
 func TestChaosRunsEveryScenario(t *testing.T) {
+	t.Parallel()
 	for _, sc := range start(t, suite, "").list.all {
 		if _, err := playBatch(t.Context(), sc, 1, dials{faults: len(faultRates) - 1}); err != nil {
 			t.Errorf("%s: %v", sc.Name, err)
@@ -163,6 +165,7 @@ func TestChaosRunsEveryScenario(t *testing.T) {
 }
 
 func TestAnalysisScreensFit(t *testing.T) {
+	t.Parallel()
 	random, keys := rand.New(rand.NewPCG(3, 4)), strings.Fields("j j k pgdown g G h l")
 	for _, b := range []*bench{
 		analyse(t, suite, "retry-charges-twice").do("e -"), analyse(t, suite, "happy-path").do("e -"), analyse(t, suite, "happy-path").hit("e"),

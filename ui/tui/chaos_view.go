@@ -2,9 +2,7 @@ package tui
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -35,7 +33,6 @@ func (s *chaosScreen) draw(m *model, _ []ink.Line) []ink.Line {
 		return append([]ink.Line{ink.Join(rule("├", "─", a.title(), split), rule(joint, "┤", b.title(), m.width-split))},
 			walls(a.bars(left, tall, m.options.ASCII), b.bars(right, tall, m.options.ASCII))...)
 	}
-	decimals := func(n int) func(float64) string { return func(v float64) string { return fmt.Sprintf("%.*f", n, v) } }
 	latency := func(v float64) string { return clock(scenarios.Duration(v)) }
 	frame := slices.Concat(
 		[]ink.Line{rule("╭", "╮", ink.Title.Text(" Chaos "), m.width)}, walls(ink.Block(head, width, len(head))),
@@ -92,51 +89,4 @@ func (s *chaosScreen) latest(width, height int) (lines []ink.Line) {
 		lines = append(lines, indent(ink.Join(pointer(i == s.chosen), ink.Alarm.Text("! ")), told)...)
 	}
 	return lines[window(top, len(lines), height):]
-}
-
-// chart is a series drawn as bars from zero, the newest on the right.
-type chart struct {
-	name   string
-	values []float64
-	style  ink.Style
-	format func(float64) string
-}
-
-func (c chart) title() ink.Line {
-	title := ink.Strong.Text(" " + c.name + " ")
-	if len(c.values) > 0 {
-		title = ink.Join(title, c.style.Text(c.format(c.values[len(c.values)-1])+" "))
-	}
-	return title
-}
-
-func (c chart) bars(width, height int, ascii bool) []ink.Line {
-	const axis, eighths = 7, 8
-	glyphs := []rune(" ▁▂▃▄▅▆▇█")
-	if ascii {
-		glyphs = []rune(" __..::##")
-	}
-	shown := c.values[len(c.values)-clamp(width-axis, 0, len(c.values)):]
-	most := slices.Max(append([]float64{0}, shown...))
-	lines := make([]ink.Line, height)
-	for y := range lines {
-		var label string
-		var row strings.Builder
-		if y == height-1 {
-			label = "0"
-		}
-		if y == 0 && most > 0 {
-			label = c.format(most)
-		}
-		for _, value := range shown {
-			level := 0
-			if value > 0 {
-				level = int(math.Ceil(value / most * float64(height*eighths)))
-			}
-			row.WriteRune(glyphs[clamp(level-(height-1-y)*eighths, 0, eighths)])
-		}
-		scale := ink.Join(ink.Plain.Text(fmt.Sprintf("%*s", axis-1, label)), ink.Dim.Text("│"))
-		lines[y] = ink.Join(scale, ink.Space(width-scale.Width()-len(shown)), c.style.Text(row.String()))
-	}
-	return ink.Block(lines, width, height)
 }

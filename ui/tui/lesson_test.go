@@ -55,6 +55,7 @@ func TestALessonFromTheListToItsTick(t *testing.T) {
 
 // Each task is done as its hint says, so that the keys on offer are known to be enough.
 func TestTheWholeCourseByKeys(t *testing.T) {
+	t.Parallel()
 	l := learn(t, 1)
 	for _, tasks := range [][]string{
 		{"f r"},
@@ -83,6 +84,7 @@ func TestAWrongCountermeasureFailsAndASkippedTaskEarnsNoTick(t *testing.T) {
 }
 
 func TestRandomKeysInACourseFitAndAlwaysShowAWayOn(t *testing.T) {
+	t.Parallel()
 	keys := strings.Fields("enter enter enter enter v v v s esc space l l l h G g j k 1 2 3 f r u d p i z m right down ?")
 	random := rand.New(rand.NewPCG(3, 4))
 	for _, number := range []int{1, 4, 7, 9} {

@@ -31,6 +31,9 @@ type player struct {
 	// banner is how many lines a lesson has taken from the top of the screen.
 	banner int
 
+	// ascii says that charts do without block glyphs.
+	ascii bool
+
 	playing bool
 	// ticks numbers the timers, so that only the latest moves the cursor.
 	ticks int

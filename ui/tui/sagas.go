@@ -44,7 +44,12 @@ func (v *sagasPane) view(p *player, width, height int) []ink.Line {
 				counts = ink.Join(counts, ink.Space(2), tag(moment.OutcomeLook(outcome), fmt.Sprintf("%d %s", r.Outcomes[i], outcome)))
 			}
 		}
-		lines, height = append(lines, counts), height-1
+		lines = append(lines, counts)
+		if height >= chartedHeight {
+			c := runningChart(r, width)
+			lines = slices.Concat([]ink.Line{ink.Spread(width, counts, ink.Dim.Text(c.name))}, c.bars(width, height/3, p.ascii))
+		}
+		height -= len(lines)
 	}
 	chosen := v.chosen(r)
 	first := window(chosen, len(r.Sagas), height)
@@ -60,6 +65,26 @@ func (v *sagasPane) view(p *player, width, height int) []ink.Line {
 		lines = append(lines, ink.Join(line, steps(s, width-line.Width())))
 	}
 	return lines
+}
+
+// chartedHeight is the least in which the pane has room for a chart.
+const chartedHeight = 6
+
+// runningChart has the most sagas that ran at once in each slice of the run's time, up to the cursor.
+func runningChart(r *moment.Run, width int) chart {
+	end, values := max(1, r.Beats[len(r.Beats)-1].At), make([]float64, max(1, width-axisWidth))
+	column := func(b moment.Beat) int {
+		return min(int(float64(b.At)/float64(end)*float64(len(values))), len(values)-1)
+	}
+	x, running := 0, 0.0
+	for _, b := range r.Beats[:r.Cursor()+1] {
+		for ; x < column(b); x++ {
+			values[x+1] = running
+		}
+		running = float64(b.Running)
+		values[x] = max(values[x], running)
+	}
+	return chart{"running, from 0 to " + clock(end), values, ink.Accent, decimals(0)}
 }
 
 // steps lists a saga's steps. Until the line fits, those that need no attention lose their words, and then their names,

@@ -29,7 +29,7 @@ type version struct {
 // Given an edit of the scenario that is showing, it lands where the new run parts from the old.
 func (m *model) show(sc *scenarios.Scenario) tea.Cmd {
 	if m.player == nil {
-		m.player = &player{base: sc}
+		m.player = &player{base: sc, ascii: m.options.ASCII}
 	}
 	m.player.remember()
 	return m.replay(sc, func(m *model, old *moment.Run) {

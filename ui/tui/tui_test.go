@@ -166,6 +166,7 @@ func TestOddScenarios(t *testing.T) {
 	start(t, odd, "eight").keys("ll 2 z").shows("│ -", "gone", `\x1b[2J`, "1→2").keys("l").shows("no gone")
 	start(t, odd, "eight").keys("G hh").shows("s8", "eighth", "+* 88")
 	start(t, odd, "crowd").keys("G").shows("30 completed", "Messages of o30", "(30 rows)").keys("3 kk").shows("Messages of o28", "o28 completed")
+	start(t, odd, "crowd").keys("3 z l l l").shows("running, from 0 to", "3 running", " 3│").keys("G").shows("17│", "no  3│")
 	start(t, odd, "wrong").keys("G").shows("Expectations failed", "expected aborted, got")
 	start(t, odd, "broken").shows("cannot run", "odd.toml:", "cardz").keys("l space esc").shows("Scenarios")
 }
@@ -202,6 +203,7 @@ func TestWheelScrollsThePaneUnderIt(t *testing.T) {
 }
 
 func TestGoingBackShowsWhatGoingForwardDid(t *testing.T) {
+	t.Parallel()
 	s := start(t, suite, "")
 	s.options.ASCII = true
 	for _, sc := range s.list.all {
@@ -240,7 +242,8 @@ func TestRandomKeysAndSizesFit(t *testing.T) {
 			if _, typing := s.top().(*form); typing && key == "/" {
 				continue
 			}
-			s.keys(key).fits()
+			s.await(s.send(key))
+			s.fits()
 		}
 	}
 }
@@ -259,6 +262,7 @@ func hugeRun(t testing.TB) screen {
 }
 
 func TestAHugeRunStopsAndSaysSo(t *testing.T) {
+	t.Parallel()
 	hugeRun(t).keys("G").shows("No verdict: only the first 200000 events", "running")
 }
 

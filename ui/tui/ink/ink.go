@@ -23,7 +23,12 @@ type span struct {
 func (s Style) Text(text string) Line { return s.line(report.Safe(text)) }
 
 // Repeat is a glyph n times over.
-func (s Style) Repeat(glyph string, n int) Line { return s.line(strings.Repeat(glyph, max(0, n))) }
+func (s Style) Repeat(glyph string, n int) Line {
+	if n <= 0 {
+		return nil
+	}
+	return Line{{strings.Repeat(glyph, n), n * ansi.StringWidth(glyph), s}}
+}
 
 func (s Style) line(text string) Line { return Line{{text, ansi.StringWidth(text), s}} }
 
@@ -68,7 +73,7 @@ func (l Line) Width() (width int) {
 
 // cut is exactly the columns from one up to another. Half a wide letter, and what lies past the end, are blank.
 func (l Line) cut(from, to int) Line {
-	var out Line
+	out := make(Line, 0, len(l)+1)
 	x := 0
 	for _, s := range l {
 		switch lo, hi := max(from-x, 0), min(to-x, s.width); {
@@ -84,7 +89,7 @@ func (l Line) cut(from, to int) Line {
 		}
 		x += s.width
 	}
-	return Join(out, Space(to-from-out.Width()))
+	return append(out, Space(to-from-out.Width())...)
 }
 
 // Clip shortens a line that is too wide, and shows that it did.
@@ -107,6 +112,15 @@ func (l Line) Over(x int, top Line) Line {
 	x = max(0, min(x, width))
 	top = top.Clip(width - x)
 	return Join(l.cut(0, x), top, l.cut(x+top.Width(), width))
+}
+
+// Faded is the same words, all dim.
+func (l Line) Faded() Line {
+	faded := slices.Clone(l)
+	for i := range faded {
+		faded[i].style = Dim
+	}
+	return faded
 }
 
 // Spread puts two lines at the ends of a width. The left one gives way.

@@ -42,16 +42,19 @@ var ascii = strings.NewReplacer(strings.Fields(`
 
 // Render gives lines as a terminal takes them.
 func Render(lines []Line, plain bool) string {
+	// Lip Gloss is slow, so it is asked once for each style's codes.
+	var on, off [len(styles)]string
+	for i, style := range styles {
+		on[i], off[i], _ = strings.Cut(style.Render("x"), "x")
+	}
 	var b strings.Builder
 	for i, l := range lines {
 		if i > 0 {
 			b.WriteByte('\n')
 		}
 		for _, s := range l {
-			if s.style == Plain || s.text == "" {
-				b.WriteString(s.text)
-			} else {
-				b.WriteString(styles[s.style].Render(s.text))
+			if s.text != "" {
+				b.WriteString(on[s.style] + s.text + off[s.style])
 			}
 		}
 	}

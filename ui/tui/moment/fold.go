@@ -67,7 +67,7 @@ func (f *folder) finish() {
 }
 
 func (f *folder) endBeat(events int) {
-	b := Beat{Events: events, Lines: len(f.Lines), Saga: trace.NoSaga, swaps: len(f.journal)}
+	b := Beat{Events: events, Lines: len(f.Lines), Saga: trace.NoSaga, Running: f.Outcomes[slices.Index(Outcomes[:], scenarios.Running)], swaps: len(f.journal)}
 	if events > 0 {
 		b.At = f.Events[events-1].At
 	}

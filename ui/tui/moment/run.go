@@ -43,6 +43,8 @@ type Beat struct {
 	// Saga is the one that it concerns, if any.
 	Saga  int32
 	Found bool
+	// Running counts the sagas that are running after it.
+	Running int
 
 	swaps int
 }
