@@ -11,7 +11,7 @@ import (
 
 type shape = jsonschema.Schema
 
-// Schema is a JSON Schema of a file, for editors. It knows each word in its usual spelling, and nothing of a model's own names.
+// Schema is a JSON Schema of a file, for editors. It knows each word and list in its usual spelling, and nothing of a model's own names.
 func Schema() ([]byte, error) {
 	root := fileShape()
 	// Draft 7 is the newest that TOML editors agree on.
