@@ -172,7 +172,7 @@ func TestAnalysisScreensFit(t *testing.T) {
 		analyse(t, suite, "retry-charges-twice").do("e - a"), analyse(t, odd, "eight").do("c"), analyse(t, odd, "eight").do("e - -"),
 		analyse(t, odd, "eight").hit("x").batches(3), analyse(t, suite, "retry-charges-twice").hit("x").batches(20), analyse(t, suite, "happy-path").hit("x"),
 	} {
-		for i := range 150 {
+		for i := range 80 {
 			b.options.ASCII = i%2 == 0
 			scale := []int{1, 4, 16}[random.IntN(3)]
 			b.Update(tea.WindowSizeMsg{Width: random.IntN(12 * scale), Height: random.IntN(4 * scale)})

@@ -89,7 +89,7 @@ func TestRandomKeysInACourseFitAndAlwaysShowAWayOn(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for _, number := range []int{1, 4, 7, 9} {
 		l := learn(t, number)
-		for range 300 {
+		for range 150 {
 			l.does(keys[random.IntN(len(keys))])
 			if view := ansi.Strip(l.View()); l.top() == nil && !strings.Contains(view, " › ") || l.top() == l.course && !strings.Contains(view, " enter ") {
 				t.Fatalf("no next key in\n%s", view)

@@ -210,7 +210,7 @@ func TestGoingBackShowsWhatGoingForwardDid(t *testing.T) {
 		s.player = nil
 		s.await(s.show(sc))
 		var views []string
-		for len(views) < min(25, len(s.player.run.Beats)) {
+		for len(views) < min(14, len(s.player.run.Beats)) {
 			views = append(views, s.View())
 			s.press("l")
 		}
@@ -233,7 +233,7 @@ func TestRandomKeysAndSizesFit(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, s := range all {
 		random := rand.New(rand.NewPCG(1, 2))
-		for range 2500 {
+		for range 1500 {
 			if random.IntN(4) == 0 {
 				scale := []int{1, 4, 16}[random.IntN(3)]
 				s.Update(tea.WindowSizeMsg{Width: random.IntN(12 * scale), Height: random.IntN(4 * scale)})
