@@ -4,9 +4,9 @@ package compare
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
+
+	"github.com/sourcegraph/conc/iter"
 
 	"sagasim/scenarios"
 	"sagasim/sim"
@@ -55,16 +55,7 @@ func Run(ctx context.Context, sc *scenarios.Scenario, designs ...Design) (*Compa
 			}
 		}
 	}
-	var group sync.WaitGroup
-	busy := make(chan struct{}, runtime.GOMAXPROCS(0))
-	for i := range designs {
-		busy <- struct{}{}
-		group.Go(func() {
-			c.Columns[i], errs[i] = c.measure(ctx, varied[i])
-			<-busy
-		})
-	}
-	group.Wait()
+	iter.ForEachIdx(varied, func(i int, sc **scenarios.Scenario) { c.Columns[i], errs[i] = c.measure(ctx, *sc) })
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

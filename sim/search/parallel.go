@@ -1,8 +1,9 @@
 package search
 
 import (
-	"sync"
 	"sync/atomic"
+
+	"github.com/sourcegraph/conc"
 )
 
 // spread does jobs 0 to n-1 on so many workers. Each job fills a place of its own, so the result does not depend on who did it.
@@ -13,7 +14,8 @@ func spread(workers, n int, job func(worker, i int)) {
 			job(worker, i)
 		}
 	}
-	var group sync.WaitGroup
+	// It hands a worker's panic to the caller, which may have a terminal to restore.
+	var group conc.WaitGroup
 	for worker := 1; worker < min(workers, n); worker++ {
 		group.Go(func() { work(worker) })
 	}
