@@ -44,6 +44,7 @@ func TestMistakesInScenarios(t *testing.T) {
 		{"about = '§'", "a\x00", "a", "UTF-16"},
 		{"topic§= 'a\u00a0b'", "\u00a0", " ", "no-break space (U+00A0)"},
 		{"topic = 'a\u00a0b'§", "\u200b", "", "zero width space (U+200B)"},
+		{"§", "```", "", "fence from Markdown"},
 		{"expect.outcomes = { o1 = 'stuck'§ }", ", O1 = 'stuck'", "", "given twice"},
 		{"start = [{ id = 'ab' }, { id = 'AB' }]\nexpect.outcomes.§ = 'stuck'", "Ab", "AB", `unknown saga id "Ab"`},
 		{"topic = '§'", strings.Repeat("é", 201), strings.Repeat("é", 200), "limit of 200"},

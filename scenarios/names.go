@@ -81,7 +81,7 @@ func (r *reader) declared(kind nameKind) func(*node) string {
 func composed(name string) string { return norm.NFC.String(name) }
 
 // loose is the same for all spellings of a name.
-func loose(name string) string { return composed(strings.ToLower(plain(name))) }
+func loose(name string) string { return strings.ToLower(norm.NFKC.String(plain(name))) }
 
 // meant gives the declared names that a reference can mean: the one that is spelt so, or else those in another letter case.
 func meant(name string, known []string) []string {

@@ -51,6 +51,7 @@ func TestAReferenceInAnotherSpellingMeansTheSame(t *testing.T) {
 	equal(t, want.Design.Step("v1.é").Retries, 1)
 	for _, respell := range []func(string) string{
 		strings.ToUpper,
+		strings.NewReplacer("f", "ｆ").Replace,
 		strings.NewReplacer("é", "e\u0301", "ü", "u\u0308", "ö", "o\u0308").Replace,
 		strings.NewReplacer(" ", " \u00a0").Replace,
 	} {

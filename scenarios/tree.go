@@ -86,7 +86,7 @@ func (r *reader) tree(path string, data []byte) *node {
 	if err, ok := errors.AsType[*unstable.ParserError](b.parser.Error()); ok {
 		// The highlight is a slice of the text, so their capacities give its offset.
 		pos := b.source.pos(min(cap(text)-cap(err.Highlight), len(text)-1))
-		r.fail(pos, "this is not valid TOML: %s%s", err.Message, quoteHint(b.source.line(pos.Line)))
+		r.fail(pos, "this is not valid TOML: %s", syntaxCause(err.Message, b.source.line(pos.Line)))
 		return nil
 	}
 	return root
@@ -98,18 +98,20 @@ var (
 	oddSpace = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^"'#])*?([^\P{Z} ]|\p{Cf})`)
 )
 
-// quoteHint names the usual causes of a syntax error.
-func quoteHint(line string) string {
+// syntaxCause names the usual causes of a syntax error, besides the parser's message or in its place.
+func syntaxCause(message, line string) string {
 	switch odd := oddSpace.FindStringSubmatch(line); {
 	case odd != nil:
 		c, _ := utf8.DecodeRuneInString(odd[1])
-		return fmt.Sprintf("; the line holds a %s (%U), so retype it with plain spaces", strings.ToLower(runenames.Name(c)), c)
+		return fmt.Sprintf("the line holds a %s (%U), so retype it with plain spaces", strings.ToLower(runenames.Name(c)), c)
 	case strings.ContainsAny(line, "“”‘’"):
-		return `; use straight quotes (")`
+		return message + `; use straight quotes (")`
 	case bareText.MatchString(line):
-		return `; text and durations need quotes, as in "5s"`
+		return message + `; text and durations need quotes, as in "5s"`
+	case strings.HasPrefix(line, "```"):
+		return "this line is a fence from Markdown; delete it"
 	}
-	return ""
+	return message
 }
 
 // add puts a new node in a table or a list. After a mistake the node belongs to nothing, so that reading can go on.

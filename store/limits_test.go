@@ -62,6 +62,7 @@ func TestOneCallCannotRunForMinutes(t *testing.T) {
 		"instr(%s, %s)": "2", "replace(%s, %s, '-')": "a-", "like(%s, %s)": "0", "like(%s, %s, '!')": "0", "glob(%s, %s)": "0",
 		"trim(%s, %s)": "a", "ltrim(%s, %s)": "ab", "rtrim(%s, %s)": "a", "length(unhex(%s, %s))": "1",
 	} {
+		db.Charge(new(Budget))
 		_, err := try(db, db.Root(), "SELECT "+fmt.Sprintf(call, "hex(zeroblob(4e6))", "hex(zeroblob(2e4)) || 'x'"))
 		fails(t, err, "million steps")
 		if got := must(try(db, db.Root(), "SELECT "+fmt.Sprintf(call, "'ab'", "'b'"))).Replies[0].First.At(0).String(); got != want {
@@ -77,7 +78,8 @@ func TestOneCallCannotRunForMinutes(t *testing.T) {
 
 func TestWordsThatOnlyLookRefused(t *testing.T) {
 	open(t, "s", `CREATE TABLE t (begin, "commit", end, pragma_x, "a`+"\u00a0"+`b");
-		CREATE TRIGGER g AFTER UPDATE OF begin ON t WHEN new.begin BEGIN SELECT CASE WHEN 1 THEN RAISE(ROLLBACK, 'no; COMMIT') END; END;
+		CREATE TRIGGER g AFTER UPDATE OF begin ON t WHEN new.begin BEGIN SELECT CASE WHEN 1 THEN RAISE(ROLLBACK, 'no; COMMIT') END;
+			UPDATE t SET pragma_x = CASE WHEN 1 THEN begin END; END;
 		INSERT OR ROLLBACK INTO t (begin) VALUES ('a`+"\u00a0"+`b')`)
 	_, err := new(Budget).Define("s", 1, "CREATE TABLE t (n\u00a0INTEGER)")
 	fails(t, err, "no-break space (U+00A0)")

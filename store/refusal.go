@@ -61,14 +61,17 @@ func screen(sql string, r rights) *Error {
 		return &Error{Message: "SQL cannot hold a NUL character", Offset: i}
 	}
 	ts := lex(sql)
-	inTrigger := false
+	// body is the first token of the trigger's statements, once its BEGIN has come.
+	inTrigger, body := false, 0
 	for i, t := range ts {
 		before := ts.at(i - 1)
-		first := i == 0 || before.is(";") || inTrigger && before.is("BEGIN")
+		first := i == 0 || before.is(";") || i == body
 		why := refusedWord(before, t, ts.at(i+1))
 		switch {
 		case t.is("TRIGGER") && before.is("CREATE", "TEMP", "TEMPORARY"):
-			inTrigger = true
+			inTrigger, body = true, 0
+		case inTrigger && body == 0 && t.is("BEGIN") && !before.is(".", ",", "OF", "ON"):
+			body = i + 1
 		case inTrigger && before.is(";") && t.is("END"):
 			inTrigger = false
 		case first && why == "":
