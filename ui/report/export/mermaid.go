@@ -1,0 +1,111 @@
+package export
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+	"sagasim/ui/report"
+	"sagasim/ui/tui/moment"
+)
+
+// Mermaid refuses a text of more than 50,000 characters. These leave room for the head and the last notes.
+const (
+	mermaidBytes, mermaidLines = 45_000, 400
+	noteWidth, longestNote     = 70, 400
+)
+
+// mermaidText writes all that could be taken for syntax or markup as an entity.
+func mermaidText(text string) string {
+	var out strings.Builder
+	for _, c := range text {
+		if unicode.IsLetter(c) || unicode.IsDigit(c) || strings.ContainsRune(" .,-_()=/@'", c) {
+			out.WriteRune(c)
+		} else {
+			fmt.Fprintf(&out, "#%d;", c)
+		}
+	}
+	return out.String()
+}
+
+func mermaidLabel(text string) string { return mermaidText(clip(text, 2*longestLabel)) }
+
+func mermaidNote(text string) string {
+	lines := strings.Split(ansi.Wrap(clip(text, longestNote), noteWidth, ""), "\n")
+	for i, line := range lines {
+		lines[i] = mermaidText(line)
+	}
+	return strings.Join(lines, "<br/>")
+}
+
+// sequence is a Mermaid diagram in the making. Participants go by number, as a name could be a keyword.
+type sequence struct {
+	*moment.Run
+	// across is the place of a note over all lifelines.
+	across string
+}
+
+// Mermaid writes a sequenceDiagram. One that would be too long for GitHub is cut short, and says so.
+func (r *Report) Mermaid(w io.Writer) error {
+	var out strings.Builder
+	fmt.Fprintf(&out, "sequenceDiagram\n    title %s\n", mermaidLabel(r.Scenario.Name))
+	lanes := slices.Clone(r.run.Lanes)
+	if client := r.run.Plan.Client; len(lanes) == 0 || slices.ContainsFunc(r.run.Lines, func(l moment.Line) bool { return l.From == client }) {
+		lanes = slices.Insert(lanes, 0, client)
+	}
+	for _, id := range lanes {
+		fmt.Fprintf(&out, "    participant n%d as %s\n", id, mermaidText(clip(r.run.Name(id), longestLabel/2)))
+	}
+	s := sequence{r.run, fmt.Sprintf("n%d,n%d", lanes[0], lanes[len(lanes)-1])}
+	out.WriteString(note(s.across, mermaidNote(r.summary())))
+	for i, l := range s.Lines {
+		text := s.line(l)
+		if i == mermaidLines || out.Len()+len(text) > mermaidBytes {
+			out.WriteString(note(s.across, "Cut short here to fit GitHub, with "+report.Count(len(s.Lines)-i, "more line")+" to go. The HTML report has them all."))
+			break
+		}
+		out.WriteString(text)
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func note(over, text string) string { return fmt.Sprintf("    Note over %s: %s\n", over, text) }
+
+func (s sequence) line(l moment.Line) string {
+	if f := s.Events[l.First].Finding; f != nil {
+		return "    rect rgba(229, 72, 77, 0.25)\n    " + note(s.across, mermaidNote("FINDING "+f.String()+": "+f.Detail)) + "    end\n"
+	}
+	saga, at := "", s.across
+	if l.Saga != trace.NoSaga && s.Plan.Runs > 1 && !strings.HasPrefix(l.Tag.Word, s.Plan.ID(l.Saga)+" ") {
+		saga = s.Plan.ID(l.Saga) + " "
+	}
+	if slices.Contains(s.Lanes, l.To) {
+		at = participant(l.To)
+	}
+	if l.Label == "" {
+		return note(at, mermaidLabel(saga+l.Tag.Word))
+	}
+	shaft := cmp.Or(map[moment.Look]string{moment.Late: "--)", moment.Waiting: "--)", moment.Copy: "-)", moment.Lost: "--x"}[l.Shaft], "->>")
+	if m := s.Events[l.First].Message; shaft == "->>" && m.Work == nil {
+		shaft = "-->>"
+	}
+	label := saga + l.Label
+	if l.Short {
+		label += " (" + l.Tag.Word + ")"
+	}
+	text := fmt.Sprintf("    %s%s%s: %s\n", participant(l.From), shaft, participant(l.To), mermaidLabel(label))
+	if !l.Short && l.Tag.Word != "" {
+		text += note(at, mermaidLabel(l.Tag.Word))
+	}
+	return text
+}
+
+func participant(id plan.NodeID) string { return fmt.Sprintf("n%d", id) }
