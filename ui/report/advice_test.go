@@ -10,7 +10,7 @@ import (
 )
 
 func TestAdviceAfterAnInterruptedTimedRun(t *testing.T) {
-	file, err := scenarios.Parse("s.toml", []byte("[[scenario]]\nname = 'a'\nstart.count = 5000\nexplore.faults = 1"))
+	file, err := scenarios.Parse("s.toml", []byte("[[scenario]]\nname = 'a'\nstart.count = 5000\nexplore.runs = 1"))
 	if err != nil {
 		t.Fatal(err)
 	}
