@@ -15,8 +15,8 @@ import (
 	"sagasim/sim/compare"
 	"sagasim/sim/search"
 	"sagasim/store"
+	"sagasim/ui/moment"
 	"sagasim/ui/report/export"
-	"sagasim/ui/tui/moment"
 )
 
 func TestThePageOfLimitsIsTrue(t *testing.T) {

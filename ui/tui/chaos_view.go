@@ -7,9 +7,9 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"sagasim/scenarios"
+	"sagasim/ui/moment"
 	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
-	"sagasim/ui/tui/moment"
 )
 
 func (s *chaosScreen) draw(m *model, _ []ink.Line) []ink.Line {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"sagasim/ui/moment"
 	"sagasim/ui/tui/ink"
-	"sagasim/ui/tui/moment"
 )
 
 // dataPane is the services' rows, and the books that the design keeps.

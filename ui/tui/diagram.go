@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"sagasim/sim/plan"
+	"sagasim/ui/moment"
 	"sagasim/ui/tui/ink"
-	"sagasim/ui/tui/moment"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"sagasim/sim/trace"
+	"sagasim/ui/moment"
 	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
-	"sagasim/ui/tui/moment"
 )
 
 // findingsPane tells what has gone wrong so far, and at the end whether the scenario expected it.

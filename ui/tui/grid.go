@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"sagasim/store"
+	"sagasim/ui/moment"
 	"sagasim/ui/tui/ink"
-	"sagasim/ui/tui/moment"
 )
 
 // grid draws rows in columns. Where they are too wide, the columns' names give way, and then the columns that have not changed.

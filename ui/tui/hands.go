@@ -9,9 +9,9 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/trace"
+	"sagasim/ui/moment"
 	"sagasim/ui/tui/edit"
 	"sagasim/ui/tui/ink"
-	"sagasim/ui/tui/moment"
 )
 
 // listedMessages is the most that a menu offers.

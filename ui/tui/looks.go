@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"sagasim/scenarios"
+	"sagasim/ui/moment"
 	"sagasim/ui/tui/ink"
-	"sagasim/ui/tui/moment"
 )
 
 // look is how a family of happenings is drawn. No two that could be mistaken differ by colour alone.

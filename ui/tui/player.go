@@ -7,7 +7,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim/trace"
-	"sagasim/ui/tui/moment"
+	"sagasim/ui/moment"
 )
 
 // player shows one scenario at the cursor of its run.

@@ -9,10 +9,10 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"sagasim/scenarios"
+	"sagasim/ui/moment"
 	"sagasim/ui/report"
 	"sagasim/ui/tui/edit"
 	"sagasim/ui/tui/ink"
-	"sagasim/ui/tui/moment"
 )
 
 // watcher hears when a file of the scenarios is saved. It watches folders, since many editors save by renaming a new file.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"sagasim/ui/moment"
 	"sagasim/ui/tui/ink"
-	"sagasim/ui/tui/moment"
 )
 
 // sagasPane has a line for each saga, with the state of every step.

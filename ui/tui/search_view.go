@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
+	"sagasim/ui/moment"
 	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
-	"sagasim/ui/tui/moment"
 )
 
 func (s *searchScreen) draw(m *model, _ []ink.Line) []ink.Line {

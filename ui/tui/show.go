@@ -10,10 +10,10 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim/search"
+	"sagasim/ui/moment"
 	"sagasim/ui/report"
 	"sagasim/ui/tui/edit"
 	"sagasim/ui/tui/ink"
-	"sagasim/ui/tui/moment"
 )
 
 // arrival puts the cursor in a new run, and may say something of it. The old run is nil if there was none.

@@ -12,9 +12,9 @@ import (
 	"sagasim/sim"
 	"sagasim/sim/search"
 	"sagasim/store"
+	"sagasim/ui/moment"
 	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
-	"sagasim/ui/tui/moment"
 )
 
 // shownRows is the most that a query gives.

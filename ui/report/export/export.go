@@ -13,8 +13,8 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/ui/moment"
 	"sagasim/ui/report"
-	"sagasim/ui/tui/moment"
 )
 
 // MaxEvents is the longest run that is reported. It is several hundred sagas, and about as much as a browser draws with ease.

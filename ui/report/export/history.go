@@ -7,7 +7,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim/trace"
-	"sagasim/ui/tui/moment"
+	"sagasim/ui/moment"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"sagasim/sim/plan"
 	"sagasim/sim/trace"
-	"sagasim/ui/tui/moment"
+	"sagasim/ui/moment"
 )
 
 // Measures of the diagram, in pixels. Its type has a fixed pitch, so that text can be measured without a font.

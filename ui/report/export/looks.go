@@ -1,6 +1,6 @@
 package export
 
-import "sagasim/ui/tui/moment"
+import "sagasim/ui/moment"
 
 // look is how a family of happenings is drawn. No two that could be mistaken differ by colour alone.
 type look struct {

@@ -12,8 +12,8 @@ import (
 
 	"sagasim/sim/plan"
 	"sagasim/sim/trace"
+	"sagasim/ui/moment"
 	"sagasim/ui/report"
-	"sagasim/ui/tui/moment"
 )
 
 // Mermaid refuses a text of more than 50,000 characters. These leave room for the head and the last notes.

@@ -8,7 +8,7 @@ import (
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
 	"sagasim/sim/trace"
-	"sagasim/ui/tui/moment"
+	"sagasim/ui/moment"
 )
 
 // spanKind has OTLP's numbers.

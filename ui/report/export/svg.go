@@ -8,7 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"sagasim/ui/tui/moment"
+	"sagasim/ui/moment"
 )
 
 var (

@@ -12,7 +12,7 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim/search"
 	"sagasim/sim/trace"
-	"sagasim/ui/tui/moment"
+	"sagasim/ui/moment"
 )
 
 func must[T any](v T, err error) T {

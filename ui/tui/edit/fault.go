@@ -12,7 +12,7 @@ import (
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
 	"sagasim/sim/trace"
-	"sagasim/ui/tui/moment"
+	"sagasim/ui/moment"
 )
 
 const downtime = 500 * scenarios.Millisecond

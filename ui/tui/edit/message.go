@@ -6,7 +6,7 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim/protocol"
 	"sagasim/sim/trace"
-	"sagasim/ui/tui/moment"
+	"sagasim/ui/moment"
 )
 
 // Message is one that is under way at a point: in an outbox, in the network, or about to be made.

@@ -9,7 +9,7 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/trace"
-	"sagasim/ui/tui/moment"
+	"sagasim/ui/moment"
 )
 
 // withMove is the branch with one more timed line.

@@ -15,7 +15,7 @@ import (
 	"sagasim/sim"
 	"sagasim/sim/trace"
 	"sagasim/store"
-	"sagasim/ui/tui/moment"
+	"sagasim/ui/moment"
 )
 
 // byHand and a stamp make the Pos.File of what the user adds. So any copy of a scenario still tells what is theirs, and since when.

@@ -13,7 +13,7 @@ import (
 
 func suite(t *testing.T) []*scenarios.Scenario {
 	t.Helper()
-	file, err := scenarios.Load("../../../scenarios.toml")
+	file, err := scenarios.Load("../../scenarios.toml")
 	if err != nil {
 		t.Fatal(err)
 	}
