@@ -29,9 +29,6 @@ type Reductions struct {
 // AllReductions is what a search uses unless a test says otherwise.
 var AllReductions = Reductions{Remember: true, DeadMessages: true, RepliesFirst: true, RowOrder: true, Symmetry: true}
 
-// Reductions says which ones the engine has found to be sound.
-func (e *Engine) Reductions() Reductions { return e.reductions }
-
 // reduce switches off each reduction that is unsound for the plan.
 func (e *Engine) reduce(r Reductions) {
 	p, d := e.plan, e.design

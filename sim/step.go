@@ -71,9 +71,6 @@ func (w *World) spent() bool {
 	return true
 }
 
-// Steps is how many moves have left events in the trace.
-func (w *World) Steps() int { return w.steps }
-
 // pastHorizon says that nothing but retries, redeliveries and sweeps will have been left for a whole horizon by then.
 func (w *World) pastHorizon(at scenarios.Duration) bool {
 	if at == scenarios.Forever {

@@ -99,9 +99,6 @@ func (w *World) Close() {
 	w.Engine.Close()
 }
 
-// Now is the time on the world's clock.
-func (w *World) Now() scenarios.Duration { return w.now }
-
 // Over says that the run has ended, and has been judged.
 func (w *World) Over() bool { return w.over }
 

@@ -1,6 +1,9 @@
 package store
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // The tests in this file go by the text alone, and say no whenever they are in doubt.
 
@@ -159,5 +162,31 @@ func (ts tokens) oneRow(s *Schema, i int) bool {
 			}
 		}
 		return true
+	})
+}
+
+// Commutes says that two runs of the transaction leave the same cells in either order: it only adds to and subtracts from
+// columns, by amounts and in rows that do not depend on what it sets.
+func (tx *Tx) Commutes(s *Schema) bool {
+	set := map[string]bool{}
+	for _, st := range tx.Statements {
+		for i, a := range st.Access {
+			for column, name := range s.Tables[i].Columns {
+				set[strings.ToLower(name)] = set[strings.ToLower(name)] || a.Set.Has(column)
+			}
+		}
+	}
+	return !s.hasTriggers && !slices.ContainsFunc(tx.Statements, func(st *Statement) bool {
+		ts := lex(st.sql)
+		for i := 0; i < len(ts); i++ {
+			if !set[ts[i].name()] || st.Verb == Insert && insideColumnList(ts, i) {
+				continue
+			}
+			if !ts.at(i-1).is("SET", ",") || !ts.at(i+1).is("=") || ts.at(i+2).name() != ts[i].name() || !ts.at(i+3).is("+", "-") {
+				return true
+			}
+			i += 3
+		}
+		return false
 	})
 }

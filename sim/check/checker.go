@@ -2,6 +2,7 @@
 package check
 
 import (
+	"errors"
 	"slices"
 
 	"sagasim/scenarios"
@@ -167,7 +168,10 @@ func (c *Checker) suppose(db *store.DB, s *store.State, tx *store.Tx, args store
 	if !c.spend(1) {
 		return nil
 	}
-	res, _ := db.Run(s, tx, args)
+	res, err := db.Run(s, tx, args)
+	if e, ok := errors.AsType[*store.Error](err); ok && e.Limit {
+		c.Incomplete = "an isolation check had to stop short: " + e.Message
+	}
 	return res
 }
 

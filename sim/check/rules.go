@@ -27,7 +27,7 @@ type workRules struct {
 	params [][]int
 	// tentative says that its commit matters to others for as long as it may be undone.
 	tentative bool
-	// ordered says that its undo overwrites cells, so that it matters whether it runs before or after another.
+	// ordered says that it may matter whether its undo runs before or after another.
 	ordered bool
 	// watched marks the statements that select what some saga writes.
 	watched []bool
@@ -63,7 +63,7 @@ func NewRules(p *plan.Plan, live bool) *Rules {
 			r.findSelects(w, works)
 			r.findBlindWrites(w)
 			if undone := w.Compensates(); undone != nil {
-				r.of(undone.Do).ordered = slices.ContainsFunc(slices.Concat(r.of(w).blind...), store.Columns.Any)
+				r.of(undone.Do).ordered = !w.SQL.Tx.Commutes(w.Action.Node.Schema)
 			}
 		}
 	}

@@ -148,7 +148,7 @@ never = "SELECT 1 FROM gym.desk, gym.visits WHERE code = 0"`
 	}
 }
 
-// Either order of the two writes leaves the same data, but the undos, latest first, do not.
+// Either order of the two writes leaves the same data, but the undos, latest first, may not.
 func TestTheOrderOfWritersIsPartOfAState(t *testing.T) {
 	const model = `
 [saga.set]
@@ -156,18 +156,20 @@ input = { back = 0 }
 [[saga.set.step]]
 name = "set"
 service = "gym"
-do = "UPDATE desk SET code = 1"
+do = "UPDATE desk SET code = code + 1"
 undo = "UPDATE desk SET code = :back"
 [[saga.set.step]]
 name = "pay"
 service = "gym"`
-	sc := withModel(t, model, `start = [{ input = { back = 2 } }, { input = { back = 3 } }]`)
-	hashes := map[string]bool{}
-	for _, order := range [][]string{{"o1 set", "o2 set"}, {"o2 set", "o1 set"}} {
-		hashes[hashAfter(t, sc, append([]string{"o1 start", "o2 start"}, order...))] = true
-	}
-	if len(hashes) != 2 {
-		t.Error("the two orders are taken for one state")
+	for undo, states := range map[string]int{"code = :back": 2, "code = code * :back + 1": 2, "code = code + 1 WHERE code < :back": 2, "code = code - :back": 1} {
+		sc := withModel(t, model, fmt.Sprintf("start = [{ input = { back = 2 } }, { input = { back = 3 } }]\npatch.set.undo = \"UPDATE desk SET %s\"", undo))
+		hashes := map[string]bool{}
+		for _, order := range [][]string{{"o1 set", "o2 set"}, {"o2 set", "o1 set"}} {
+			hashes[hashAfter(t, sc, append([]string{"o1 start", "o2 start"}, order...))] = true
+		}
+		if len(hashes) != states {
+			t.Errorf("%s: the two orders are %d states", undo, len(hashes))
+		}
 	}
 }
 

@@ -1,0 +1,128 @@
+package protocol
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/store"
+)
+
+// Stage is where a coordinator is with a saga.
+type Stage uint8
+
+// The stages. Unknown is before the start, and after a crash without a saga log.
+const (
+	Unknown Stage = iota
+	Forward
+	Confirming
+	Aborting
+	Ended
+)
+
+// Log is what a coordinator remembers of one saga.
+type Log struct {
+	Stage Stage
+	Calls []Call
+	Vars  *plan.Vars
+}
+
+// Call is the coordinator's dealings with one step.
+type Call struct {
+	// Phase is the work that it last asked for, and Attempt how often.
+	Phase   scenarios.Phase
+	Status  status
+	Result  result
+	Parked  bool
+	Attempt int32
+}
+
+type status uint8
+
+const (
+	idle status = iota
+	open
+	// pausing is a backoff or, for a parked call, the wait for a sweep or a person.
+	pausing
+)
+
+// result is what became of a step's do.
+type result uint8
+
+const (
+	unasked result = iota
+	pending
+	done
+	passed // skipped, or dropped after the pivot
+	declined
+	unanswered
+)
+
+// Standing is how a command or its reply relates to the coordinator's calls.
+type Standing uint8
+
+// The standings. A message is Ahead if the coordinator has no record of sending it, as after send-first and a crash.
+const (
+	Past Standing = iota
+	Awaited
+	Ahead
+)
+
+// Standing says whether the coordinator waits for this command or reply.
+func (l *Log) Standing(m *Message) Standing {
+	work := m.Work
+	if m.Kind == Reply {
+		work = m.Cause
+	}
+	switch l.Stage {
+	case Unknown:
+		return Ahead
+	case Ended:
+		return Past
+	}
+	switch call := &l.Calls[work.Action.Index]; {
+	case call.Phase == work.Phase && call.Attempt == m.Attempt && call.Status == open:
+		return Awaited
+	case call.Phase == work.Phase && call.Attempt >= m.Attempt, call.Phase != scenarios.Do && call.Phase != work.Phase:
+		return Past
+	}
+	return Ahead
+}
+
+// Busy is the work that the coordinator is trying for a step, or nil.
+func (l *Log) Busy(step *plan.Action) *plan.Work {
+	if l.Stage == Unknown || l.Calls[step.Index].Status == idle {
+		return nil
+	}
+	return step.Work(l.Calls[step.Index].Phase)
+}
+
+// Open says that an attempt at the step is waiting for its answer.
+func (l *Log) Open(step *plan.Action) bool { return l.Calls[step.Index].Status == open }
+
+// Clone copies the log.
+func (l Log) Clone() Log {
+	l.Calls = slices.Clone(l.Calls)
+	return l
+}
+
+// Hash goes on with all of the log that can change the future.
+func (l *Log) Hash(h store.Hash, d *scenarios.Design, saga *plan.Saga, n *plan.Namer) store.Hash {
+	h = h.Mix(uint64(l.Stage))
+	if l.Stage == Ended {
+		return h
+	}
+	for i, call := range l.Calls {
+		tries := uint64(call.Attempt)
+		switch {
+		case call.Status == idle:
+			tries = 0
+		case call.Parked:
+			tries = 1 << 55
+		case saga.Steps[i].Work(call.Phase).Endless():
+			tries = uint64(Backoff(d, call.Attempt))
+		}
+		h = h.Mix(tries<<8 | uint64(call.Phase)<<6 | uint64(call.Status)<<4 | uint64(call.Result))
+	}
+	return n.Vars(h, l.Vars)
+}
