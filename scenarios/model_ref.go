@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -104,4 +105,12 @@ func modelFile(ref string, builtIn bool, user string) (path string, data []byte,
 	}
 	data, err = readFile(ref)
 	return ref, data, err
+}
+
+// Path is the model's file, or empty for a built-in one.
+func (m *Model) Path() string {
+	if slices.Contains(BuiltInModels, m.Ref) {
+		return ""
+	}
+	return m.Ref
 }

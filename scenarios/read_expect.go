@@ -8,8 +8,8 @@ import (
 // InvariantPrefix and an invariant's name make the kind of its finding.
 const InvariantPrefix = "invariant:"
 
-// FindingKinds is every kind of finding but those of invariants, which each model names.
-var FindingKinds = []string{
+// findingKinds is every kind of finding but those of invariants, which each model names.
+var findingKinds = []string{
 	"stuck", "parked", "split-outcome", "duplicate-effect", "orphan", "empty-undo", "missing-effect",
 	"deadlock", "dirty-read", "lost-update", "fuzzy-read", "read-skew",
 }
@@ -61,12 +61,12 @@ func (s scope) finding(n *node) string {
 		return InvariantPrefix + name
 	}
 	text, step, atStep := strings.Cut(n.text, "@")
-	kind, ok := spelled(text, FindingKinds)
+	kind, ok := spelled(text, findingKinds)
 	switch {
 	case !ok && slices.Contains(invariants, text):
 		s.fail(n.pos, "unknown finding %q; did you mean %q?", text, InvariantPrefix+text)
 	case !ok:
-		s.unknown(n.pos, "finding", text, slices.Concat(FindingKinds, each(invariants, func(name string) string { return InvariantPrefix + name })))
+		s.unknown(n.pos, "finding", text, slices.Concat(findingKinds, each(invariants, func(name string) string { return InvariantPrefix + name })))
 	case !atStep:
 		return kind
 	case s.resolve(n.pos, "step or handler", &step, s.steps):

@@ -71,7 +71,7 @@ func startShape() *shape {
 
 var (
 	outcomesShape = byName(wordOf(Parked, Aborted, Completed, Stuck, NotStarted))
-	findingsShape = oneOrMore(either(wordOf(FindingKinds...), textLike("^"+InvariantPrefix+".|.@.")))
+	findingsShape = oneOrMore(either(wordOf(findingKinds...), textLike("^"+InvariantPrefix+".|.@.")))
 )
 
 func scenarioShape() *shape {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sagasim/sim/compare"
 	"sagasim/sim/search"
 	"sagasim/ui/report"
 )
@@ -51,22 +50,15 @@ func (v *adviser) advise(ctx context.Context, files []string) error {
 		return err
 	}
 	e = chosen[0]
-	advice := &report.Advice{Explore: v.command("explore", e, v.words()...)}
-	if advice.Advice, err = v.search(ctx, e); err != nil {
+	found, err := v.search(ctx, e)
+	if err != nil {
 		return err
 	}
-	designs := []compare.Design{nil}
-	for _, cure := range advice.Cures {
-		var words []string
-		for _, s := range cure.Settings {
-			words = append(words, "--set", s.String())
-		}
-		designs, advice.Flags = append(designs, cure.Settings), append(advice.Flags, shellWords(words))
-	}
-	if len(advice.Cures) > 0 {
-		if advice.Costs, err = compare.Run(ctx, e.Scenario, designs...); err != nil {
-			return err
-		}
+	advice, err := report.NewAdvice(ctx, e.Scenario, found, v.command("explore", e, v.words()...), func(settings []string) string {
+		return shellWords(repeated("--set", settings))
+	})
+	if err != nil {
+		return err
 	}
 	v.status = advice.Status()
 	return write(advice)

@@ -10,12 +10,12 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/google/renameio/v2"
-
 	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/plan"
 	"sagasim/store"
+	"sagasim/ui/moment"
+	"sagasim/ui/outfile"
 )
 
 // fileNames gives out the names of one folder. It counts them in lower case, as some file systems do.
@@ -48,7 +48,7 @@ func (taken fileNames) claim(name string) string {
 // saveDatabases plays a scenario, and leaves sim.db and a database for each service in a folder.
 func saveDatabases(sc *scenarios.Scenario, options sim.Options, folder string) error {
 	options.Audit = true
-	return inWorld(sc, options, func(w *sim.World) error {
+	return moment.InWorld(sc, options, func(w *sim.World) error {
 		if _, err := w.Run(); err != nil {
 			return err
 		}
@@ -77,7 +77,7 @@ func writeFolder(w *sim.World, folder string) error {
 		}
 	}
 	for i, node := range nodes {
-		if err := writeDatabase(w, node.ID, paths[i]); err != nil {
+		if err := outfile.Fill(paths[i], func(temporary string) error { return w.Save(node.ID, temporary) }); err != nil {
 			return err
 		}
 	}
@@ -100,16 +100,4 @@ func replaceable(path string) error {
 		return fmt.Errorf("%s was not written by sagasim, so it is left alone; move it, or choose another DIR", path)
 	}
 	return nil
-}
-
-func writeDatabase(w *sim.World, service plan.NodeID, path string) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
-	if err != nil {
-		return err
-	}
-	defer file.Cleanup() //nolint:errcheck // It has work to do only after an error that says more.
-	if err := w.Save(service, file.Name()); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
 }

@@ -8,6 +8,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim/lesson"
+	"sagasim/ui/outfile"
 	"sagasim/ui/report"
 )
 
@@ -27,6 +28,9 @@ type entry struct {
 	// err says that a flag does not fit this scenario.
 	err error
 }
+
+// comesFrom says that a file holds the scenario or its model.
+func (e entry) comesFrom(path string) bool { return outfile.Among(path, e.path, e.Model.Path()) }
 
 // read gives the scenarios of the files that load, and the mistakes of those that do not.
 func (a *app) read(paths []string) (all []entry, mistakes scenarios.Mistakes) {
@@ -95,11 +99,7 @@ func (a *app) choose(all []entry) ([]entry, error) {
 	for _, pattern := range a.patterns {
 		matches := matcher(pattern, all)
 		if matchers = append(matchers, matches); !slices.ContainsFunc(all, matches) {
-			var names []string
-			for _, e := range all {
-				names = append(names, e.Base, e.Name)
-			}
-			cause := fmt.Sprintf("no scenario matches %q%s", pattern, scenarios.Suggest(pattern, slices.Compact(names)))
+			cause := fmt.Sprintf("no scenario matches %q%s", pattern, scenarios.Suggest(pattern, slices.Compact(namesOf(all))))
 			mistakes = append(mistakes, scenarios.Mistake{Cause: cause})
 		}
 	}
@@ -113,11 +113,7 @@ func (a *app) choose(all []entry) ([]entry, error) {
 
 // matcher takes a pattern as a name if it is one. Brackets are never special, since the names from a design's list have them.
 func matcher(pattern string, all []entry) func(entry) bool {
-	var names []string
-	for _, e := range all {
-		names = append(names, e.Base, e.Name)
-	}
-	pattern = scenarios.AsDeclared(pattern, slices.Compact(slices.Sorted(slices.Values(names))))
+	pattern = scenarios.AsDeclared(pattern, slices.Compact(slices.Sorted(slices.Values(namesOf(all)))))
 	named := func(e entry) bool { return e.Name == pattern || e.Base == pattern }
 	glob, err := regexp.Compile("^" + strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(pattern)) + "$")
 	if err != nil || slices.ContainsFunc(all, named) {
@@ -168,4 +164,11 @@ func scenariosOf(entries []entry) []*scenarios.Scenario {
 		all[i] = e.Scenario
 	}
 	return all
+}
+
+func namesOf(all []entry) (names []string) {
+	for _, e := range all {
+		names = append(names, e.Base, e.Name)
+	}
+	return names
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,12 +17,7 @@ func (a *app) command(name string, e entry, more ...string) string {
 		words = append(words, asArgument(e.path))
 	}
 	words = append(words, "-s", e.Name, "--seed", strconv.FormatInt(e.Seed, 10))
-	for _, set := range a.sets {
-		words = append(words, "--set", set)
-	}
-	for _, fault := range a.faults {
-		words = append(words, "--fault", fault)
-	}
+	words = slices.Concat(words, repeated("--set", a.sets), repeated("--fault", a.faults))
 	if a.ascii {
 		words = append(words, "--ascii")
 	}
@@ -64,4 +60,12 @@ func shellQuote(word string) string {
 		fmt.Fprintf(&octal, `\%03o`, b)
 	}
 	return "$'" + octal.String() + "'"
+}
+
+// repeated gives a flag once for each value.
+func repeated[T ~string](flag string, values []T) (words []string) {
+	for _, value := range values {
+		words = append(words, flag, string(value))
+	}
+	return words
 }

@@ -11,11 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
 	"sagasim/sim"
-	"sagasim/sim/search"
+	"sagasim/ui/outfile"
 	"sagasim/ui/report"
 	"sagasim/ui/report/export"
 )
@@ -77,7 +76,7 @@ func (r *reporter) report(ctx context.Context, files []string) error {
 		if err := formats[i](told, &text); err != nil {
 			return err
 		}
-		if err := renameio.WriteFile(path, text.Bytes(), 0o666, renameio.WithTempDir(filepath.Dir(path))); err != nil {
+		if err := outfile.Write(path, text.Bytes()); err != nil {
 			return fmt.Errorf("-o: %w", err)
 		}
 		fmt.Println("Wrote " + report.Safe(path))
@@ -86,17 +85,13 @@ func (r *reporter) report(ctx context.Context, files []string) error {
 }
 
 // search gives nil for a scenario that asks for none.
-func (r *reporter) search(ctx context.Context, e entry) (result *sim.Result, err error) {
+func (r *reporter) search(ctx context.Context, e entry) (*sim.Result, error) {
 	if e.Explore == nil {
 		return nil, nil
 	}
 	ctx, release := r.interruptible(ctx)
 	defer release()
-	err = r.limited(ctx, e.Name, func(ctx context.Context, options search.Options) (err error) {
-		result, err = search.Check(ctx, e.Scenario, sim.Options{}, options)
-		return err
-	})
-	return result, err
+	return r.verdict(ctx, e.Scenario, sim.Options{})
 }
 
 // reportFormat refuses a path now, and not after a long search.
@@ -104,15 +99,11 @@ func reportFormat(path string, input entry) (export.Format, error) {
 	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
 		return nil, errors.New("is in a folder that does not exist")
 	}
-	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
-			return nil, errors.New("is not a plain file")
-		}
-		for _, source := range []string{input.path, input.Model.Ref} {
-			if other, err := os.Stat(source); err == nil && os.SameFile(info, other) {
-				return nil, errors.New("holds the scenario or its model; choose another name")
-			}
-		}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("is not a plain file")
+	}
+	if input.comesFrom(path) {
+		return nil, errors.New("holds the scenario or its model; choose another name")
 	}
 	for ending, format := range export.Formats {
 		if strings.HasSuffix(strings.ToLower(path), ending) {

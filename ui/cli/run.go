@@ -12,8 +12,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
-	"sagasim/sim/plan"
-	"sagasim/sim/search"
+	"sagasim/ui/moment"
 	"sagasim/ui/report"
 )
 
@@ -138,20 +137,6 @@ func (r *runner) judgeAll(ctx context.Context, entries []entry, format report.Fo
 	return tally, nil
 }
 
-// verdict checks one scenario: its timed run, and its search if it has one.
-func (r *runner) verdict(ctx context.Context, sc *scenarios.Scenario) (result *sim.Result, err error) {
-	if sc.Explore == nil {
-		options := r.options
-		options.Interrupt = func() error { return context.Cause(ctx) }
-		return sim.Run(sc, options)
-	}
-	err = r.limited(ctx, sc.Name, func(ctx context.Context, options search.Options) (err error) {
-		result, err = search.Check(ctx, sc, r.options, options)
-		return err
-	})
-	return result, err
-}
-
 // judge gets a verdict with nothing recorded, and plays the run again for a story or the databases only if they are wanted.
 // After Ctrl-C it gives nil.
 func (r *runner) judge(ctx context.Context, e entry) *report.Verdict {
@@ -164,7 +149,7 @@ func (r *runner) judge(ctx context.Context, e entry) *report.Verdict {
 		v.Err = scenarios.Mistakes{{Pos: e.Pos, Cause: cause}}
 	}
 	if v.Err == nil {
-		v.Result, v.Err = r.verdict(ctx, e.Scenario)
+		v.Result, v.Err = r.verdict(ctx, e.Scenario, r.options)
 	}
 	if v.Err == nil && (r.trace || report.TimedRunFails(v.Result)) {
 		v.Err = r.narrate(v)
@@ -183,7 +168,7 @@ func (r *runner) narrate(v *report.Verdict) error {
 	if options.Trace = true; r.trace {
 		limit = traceEvents
 	}
-	return inWorld(v.Scenario, options, func(w *sim.World) error {
+	return moment.InWorld(v.Scenario, options, func(w *sim.World) error {
 		for v.CutAfter == 0 && w.Step() {
 			if n := len(w.Trace().Events); n > limit {
 				v.CutAfter = n
@@ -196,19 +181,4 @@ func (r *runner) narrate(v *report.Verdict) error {
 		}
 		return w.Err()
 	})
-}
-
-// inWorld lends a world at the start of its scenario.
-func inWorld(sc *scenarios.Scenario, options sim.Options, use func(*sim.World) error) error {
-	p, err := plan.Compile(sc)
-	if err != nil {
-		return err
-	}
-	defer p.Close()
-	w, err := sim.New(p, options)
-	if err != nil {
-		return err
-	}
-	defer w.Close()
-	return use(w)
 }

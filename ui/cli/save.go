@@ -9,11 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2"
-
 	"sagasim/scenarios"
 	"sagasim/sim"
-	"sagasim/sim/trace"
+	"sagasim/ui/outfile"
 	"sagasim/ui/report"
 )
 
@@ -48,14 +46,10 @@ func (s *saver) replaceable() error {
 	if err != nil {
 		return fmt.Errorf("--save: %w", err)
 	}
-	same := func(path string) bool {
-		other, err := os.Stat(path)
-		return err == nil && os.SameFile(info, other)
-	}
 	switch {
 	case !info.Mode().IsRegular():
 		return refuse("is not a plain file")
-	case slices.ContainsFunc(s.inputs, func(e entry) bool { return same(e.path) || same(e.Model.Ref) }):
+	case slices.ContainsFunc(s.inputs, func(e entry) bool { return e.comesFrom(s.path) }):
 		return refuse("is being searched, or holds the model")
 	case !beginsWith(s.path, savedMark):
 		return refuse("was not written by explore, so it is left alone")
@@ -100,7 +94,7 @@ func (s *saver) write() (string, error) {
 	if err := errors.Join(s.replays(text), s.replaceable()); err != nil {
 		return "", err
 	}
-	if err := renameio.WriteFile(s.path, text, 0o666, renameio.WithTempDir(filepath.Dir(s.path))); err != nil {
+	if err := outfile.Write(s.path, text); err != nil {
 		return "", fmt.Errorf("--save: %w", err)
 	}
 	return fmt.Sprintf("Saved %s. Replay: sagasim run %s", report.Count(len(all), "counterexample"), shellQuote(asArgument(s.path))), nil
@@ -117,7 +111,7 @@ func (s *saver) replays(text []byte) error {
 			return err
 		}
 		for _, want := range s.examples[i].Findings {
-			if !slices.ContainsFunc(r.Unexpected(), func(f *trace.Finding) bool { return f.Key == want.Key }) {
+			if !report.Among(r.Unexpected(), want.Key) {
 				return fmt.Errorf("--save: %s does not replay to %s, so %s was not written", sc.Name, want, s.path)
 			}
 		}

@@ -87,8 +87,5 @@ func (s *scope) words() (words []string) {
 	if s.runs > 0 {
 		words = append(words, "--runs", strconv.Itoa(s.runs))
 	}
-	for _, kind := range s.kinds {
-		words = append(words, "--kinds", string(kind))
-	}
-	return words
+	return append(words, repeated("--kinds", s.kinds)...)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sagasim/scenarios"
+	"sagasim/sim"
 	"sagasim/sim/search"
 )
 
@@ -61,6 +62,19 @@ func wholeNumber(text string, least, most int) (int, error) {
 		return 0, fmt.Errorf("it must be a whole number from %d to %d", least, most)
 	}
 	return n, nil
+}
+
+// verdict checks one scenario: its timed run, and its search if it has one.
+func (s *searcher) verdict(ctx context.Context, sc *scenarios.Scenario, run sim.Options) (result *sim.Result, err error) {
+	if sc.Explore == nil {
+		run.Interrupt = func() error { return context.Cause(ctx) }
+		return sim.Run(sc, run)
+	}
+	err = s.limited(ctx, sc.Name, func(ctx context.Context, options search.Options) (err error) {
+		result, err = search.Check(ctx, sc, run, options)
+		return err
+	})
+	return result, err
 }
 
 // limited calls a search once it is its turn. The context ends at a limit, with a cause that names it.

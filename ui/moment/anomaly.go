@@ -27,7 +27,7 @@ type cell struct {
 // Parts labels the events of a finding, if it is an isolation anomaly.
 func (r *Run) Parts(f *trace.Finding) []Part {
 	parts, known := r.parts[f]
-	if known || !slices.Contains([]string{check.DirtyRead, check.LostUpdate, check.FuzzyRead, check.ReadSkew}, f.Kind) {
+	if known || !check.Isolation(f.Kind) {
 		return parts
 	}
 	// The first saga that an anomaly names is the one that was misled.

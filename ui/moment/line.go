@@ -64,6 +64,9 @@ type Line struct {
 	Down  []plan.NodeID
 }
 
+// Shows says that an event is one of the line's.
+func (l Line) Shows(event int) bool { return l.First <= event && event <= l.Last }
+
 // draw adds what there is to see of an event to the diagram.
 func (f *folder) draw(i int, e *trace.Event) {
 	l := Line{At: e.At, Saga: e.Saga, First: i, Last: i, From: plan.Nowhere, To: e.Node, Tag: f.tag(e), Down: f.Down}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -23,6 +24,23 @@ type Advice struct {
 	Costs *compare.Comparison
 	// Explore is the command that tells the stories of the findings.
 	Explore string
+}
+
+// NewAdvice measures what each cure of a scenario costs. flags words a cure's settings, each of which is key=value.
+func NewAdvice(ctx context.Context, sc *scenarios.Scenario, found *search.Advice, explore string, flags func([]string) string) (a *Advice, err error) {
+	a = &Advice{Advice: found, Explore: explore}
+	designs := []compare.Design{nil}
+	for _, cure := range found.Cures {
+		var settings []string
+		for _, s := range cure.Settings {
+			settings = append(settings, s.String())
+		}
+		designs, a.Flags = append(designs, cure.Settings), append(a.Flags, flags(settings))
+	}
+	if len(found.Cures) > 0 {
+		a.Costs, err = compare.Run(ctx, sc, designs...)
+	}
+	return a, err
 }
 
 // Status puts Incomplete first: a search that was cut short cannot tell what is incurable.
@@ -66,8 +84,8 @@ func AdviceText(w io.Writer, style Style, a *Advice) error {
 	found := broken.Unexpected()
 	for _, f := range found {
 		where := "in the timed run"
-		if c, ok := exampleOf(broken, f); ok {
-			where = "with " + faults(c.Faults)
+		if c, ok := ExampleOf(broken, f); ok {
+			where = "with " + Example{Counterexample: c}.Needs(broken.Plan.Scenario)
 		}
 		p.line(indent + p.paint(red, p.glyph("▲ ", "# ")+f.String()) + " " + p.paint(faint, "("+where+")"))
 	}

@@ -25,7 +25,7 @@ func (v *Verdict) gist() string {
 		return Safe(MistakesOf(v.Err).Sorted()[0].Error())
 	case Failed:
 		f := v.Result.Failures()[0]
-		return Safe(oneLine(f.What) + ": expected " + f.Expected + ", actual " + f.Actual)
+		return Safe(OneLine(f.What) + ": expected " + f.Expected + ", actual " + f.Actual)
 	case Incomplete:
 		return Safe("no verdict: " + v.Result.Incomplete)
 	}

@@ -198,11 +198,3 @@ func knowledge(c *compare.Column) string {
 func (s sheet) heading() string {
 	return fmt.Sprintf("%s: %s under %s, seed %d", s.Scenario.Name, Count(s.Sagas, "saga"), Count(len(s.Columns), "design"), s.Scenario.Seed)
 }
-
-// together lists words as a sentence does: a, b and c.
-func together(words []string) string {
-	if n := len(words) - 1; n > 0 {
-		return strings.Join(words[:n], ", ") + " and " + words[n]
-	}
-	return strings.Join(words, "")
-}

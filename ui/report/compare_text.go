@@ -31,7 +31,7 @@ func CompareText(w io.Writer, style Style, c *compare.Comparison) error {
 	t := sheetText{newPage(w, style), newSheet(c)}
 	t.hang("", bold, t.heading())
 	if about := c.Scenario.About; about != "" {
-		t.hang("", faint, oneLine(about))
+		t.hang("", faint, OneLine(about))
 	}
 	t.table()
 	t.bars()

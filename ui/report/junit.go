@@ -4,7 +4,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
-	"strings"
 
 	"sagasim/scenarios"
 )
@@ -62,9 +61,6 @@ type junitProblem struct {
 	junitText
 }
 
-// forXML spells out the two characters that XML forbids and Safe lets through.
-var forXML = strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`).Replace
-
 // Add keeps one scenario. A scenario without a verdict is an error, since a CI counts a skipped test as green.
 func (j *JUnit) Add(v *Verdict) error {
 	j.add(v.Scenario.Pos, v.Scenario.Name, v.Status(), v.gist(), v.account(j.style))
@@ -72,8 +68,8 @@ func (j *JUnit) Add(v *Verdict) error {
 }
 
 func (j *JUnit) add(pos scenarios.Pos, name string, status Status, gist, account string) {
-	c := junitCase{junitHead: junitHead{Name: forXML(Safe(name))}, Class: forXML(Safe(fileOf(pos)))}
-	problem := &junitProblem{status.String(), forXML(Safe(gist)), junitText{forXML(account)}}
+	c := junitCase{junitHead: junitHead{Name: ForXML(Safe(name))}, Class: ForXML(Safe(fileOf(pos)))}
+	problem := &junitProblem{status.String(), ForXML(Safe(gist)), junitText{ForXML(account)}}
 	if n := len(j.all.Suites); n == 0 || j.all.Suites[n-1].Name != c.Class {
 		j.all.Suites = append(j.all.Suites, junitSuite{junitHead: junitHead{Name: c.Class}})
 	}

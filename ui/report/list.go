@@ -20,7 +20,7 @@ func List(w io.Writer, style Style, all []*scenarios.Scenario) error {
 		}
 		p.line("  " + p.paint(cyan, sc.Name))
 		if sc.About != "" {
-			p.hang(indent+"  ", plain, oneLine(sc.About))
+			p.hang(indent+"  ", plain, OneLine(sc.About))
 		}
 	}
 	return p.out.Flush()

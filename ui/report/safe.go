@@ -29,3 +29,8 @@ func Safe(text string) string {
 func isUnsafe(c rune) bool {
 	return unicode.IsControl(c) || c >= utf8.RuneSelf && unicode.In(c, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
+
+var nonCharacters = strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`)
+
+// ForXML spells out the two characters that XML forbids and Safe lets through.
+func ForXML(text string) string { return nonCharacters.Replace(text) }

@@ -44,7 +44,8 @@ func counterexamples(r *sim.Result) []sim.Counterexample {
 	return r.Search.Counterexamples
 }
 
-func exampleOf(r *sim.Result, f *trace.Finding) (sim.Counterexample, bool) {
+// ExampleOf is the simplest run that has a finding, unless only the timed run has it.
+func ExampleOf(r *sim.Result, f *trace.Finding) (sim.Counterexample, bool) {
 	for _, c := range counterexamples(r) {
 		if c.Finding.Key == f.Key {
 			return c, true
@@ -56,7 +57,7 @@ func exampleOf(r *sim.Result, f *trace.Finding) (sim.Counterexample, bool) {
 // unexampled keeps the findings that only the timed run has.
 func unexampled(r *sim.Result, findings []*trace.Finding) []*trace.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f *trace.Finding) bool {
-		_, ok := exampleOf(r, f)
+		_, ok := ExampleOf(r, f)
 		return ok
 	})
 }
@@ -70,7 +71,8 @@ func TimedRunFails(r *sim.Result) bool {
 	return len(r.Failures()) > explained
 }
 
-func among(findings []*trace.Finding, key trace.Key) bool {
+// Among says that one of the findings has a key.
+func Among(findings []*trace.Finding, key trace.Key) bool {
 	return slices.ContainsFunc(findings, func(f *trace.Finding) bool { return f.Key == key })
 }
 
@@ -81,19 +83,6 @@ func (e Example) story() []Line {
 		lines[i].Untimed = lines[i].At == lines[i-1].At
 	}
 	return lines
-}
-
-// many is Count for numbers that may be long.
-func many(n int, noun string) string {
-	_, noun, _ = strings.Cut(Count(n, noun), " ")
-	return humanize.Comma(int64(n)) + " " + noun
-}
-
-func faults(n int) string {
-	if n == 0 {
-		return "no fault"
-	}
-	return Count(n, "fault")
 }
 
 // Extent says how much a search has covered.
@@ -125,11 +114,11 @@ func Progress(name string, p search.Progress, elapsed time.Duration) string {
 // coverage tells what a search has reached, since a saga that always aborts is clean too.
 func (p *page) coverage(r *sim.Result) {
 	if kinds := r.Plan.Scenario.Explore.Kinds; len(kinds) > 0 {
-		p.hang(indent+p.paint(faint, "only faults of the kinds: "), plain, joined(kinds))
+		p.hang(indent+p.paint(faint, "only faults of the kinds: "), plain, Commas(kinds))
 	}
 	var reached []string
 	for _, saga := range slices.Sorted(maps.Keys(r.Search.Reached)) {
-		reached = append(reached, saga+" "+joined(r.Search.Reached[saga]))
+		reached = append(reached, saga+" "+Commas(r.Search.Reached[saga]))
 	}
 	p.hang(indent+p.paint(faint, "outcomes reached: "), plain, strings.Join(reached, "; "))
 	label := "never ran: "
@@ -141,18 +130,10 @@ func (p *page) coverage(r *sim.Result) {
 	})
 }
 
-func joined[T ~string](words []T) string {
-	texts := make([]string, len(words))
-	for i, word := range words {
-		texts[i] = string(word)
-	}
-	return strings.Join(texts, ", ")
-}
-
 // examples tells the counterexamples of the unexpected findings, or in detail of all, and says whether there were any.
 func (t *Text) examples(r *sim.Result) bool {
 	unexpected := r.Unexpected()
-	all := Examples(r, func(c sim.Counterexample) bool { return t.detailed || among(unexpected, c.Finding.Key) })
+	all := Examples(r, func(c sim.Counterexample) bool { return t.detailed || Among(unexpected, c.Finding.Key) })
 	for i, e := range all {
 		t.line("")
 		t.hang(indent, bold, fmt.Sprintf("Counterexample %d of %d, with %s", i+1, len(all), e.Needs(r.Plan.Scenario)))
@@ -160,7 +141,7 @@ func (t *Text) examples(r *sim.Result) bool {
 			t.hang(indent+t.paint(yellow, t.glyph("↯ ", "! ")), yellow, fault)
 		}
 		for _, f := range e.Findings {
-			if among(unexpected, f.Key) {
+			if Among(unexpected, f.Key) {
 				t.finding(f, red, "unexpected")
 			} else {
 				t.finding(f, yellow, "expected")

@@ -40,7 +40,7 @@ func searchJSON(s *sim.Search) jsonSearch {
 }
 
 func exampleJSON(r *sim.Result, f *trace.Finding) *jsonExample {
-	c, ok := exampleOf(r, f)
+	c, ok := ExampleOf(r, f)
 	if !ok {
 		return nil
 	}

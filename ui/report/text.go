@@ -99,13 +99,7 @@ func (t *Text) headline(v *Verdict, status Status) {
 	}
 	if status == Passed {
 		name = t.paint(plain, v.Scenario.Name)
-		var kinds []string
-		for _, f := range v.Result.Findings {
-			if !slices.Contains(kinds, f.Kind) {
-				kinds = append(kinds, f.Kind)
-			}
-		}
-		if kinds != nil {
+		if kinds := Kinds(v.Result.Findings); kinds != nil {
 			summary += t.paint(faint, "; as expected: ") + t.paint(yellow, strings.Join(kinds, ", "))
 		}
 	}
@@ -119,7 +113,7 @@ func outcomes(r *sim.Result) string {
 		counts[r.Outcome(i)]++
 	}
 	var parts []string
-	for _, o := range []scenarios.Outcome{scenarios.Completed, scenarios.Aborted, scenarios.Parked, scenarios.Stuck, scenarios.Running, scenarios.NotStarted} {
+	for _, o := range Outcomes {
 		if counts[o] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[o], o))
 		}
@@ -130,7 +124,7 @@ func outcomes(r *sim.Result) string {
 func (t *Text) explain(v *Verdict, status Status) {
 	r := v.Result
 	if about := v.Scenario.About; about != "" && t.detailed {
-		t.hang(indent, faint, oneLine(about))
+		t.hang(indent, faint, OneLine(about))
 	}
 	if r.Incomplete != "" {
 		t.hang(indent+t.paint(yellow, "no verdict: "), plain, r.Incomplete)
@@ -203,6 +197,3 @@ func (t *Text) finding(f *trace.Finding, ink ansi.Style, adjective string) {
 		t.hang(indent+"  "+t.paint(cyan, "advice: "), plain, f.Advice)
 	}
 }
-
-// oneLine joins the lines of prose that was wrapped in its file.
-func oneLine(prose string) string { return strings.Join(strings.Fields(prose), " ") }

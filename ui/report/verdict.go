@@ -100,11 +100,3 @@ func MistakesOf(err error) scenarios.Mistakes {
 	}
 	return scenarios.Mistakes{{Cause: err.Error()}}
 }
-
-// Count puts a number before a noun: 1 saga, 2 sagas.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

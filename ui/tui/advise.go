@@ -9,7 +9,6 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sagasim/scenarios"
-	"sagasim/sim/compare"
 	"sagasim/sim/search"
 	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
@@ -42,19 +41,8 @@ func costedAdvice(ctx context.Context, sc *scenarios.Scenario, options search.Op
 	if err != nil {
 		return nil, err
 	}
-	advice, designs := &report.Advice{Advice: found, Explore: "press e"}, []compare.Design{nil}
-	for _, cure := range found.Cures {
-		var words []string
-		for _, s := range cure.Settings {
-			words = append(words, s.String())
-		}
-		designs, advice.Flags = append(designs, cure.Settings), append(advice.Flags, commas(words))
-	}
-	if len(found.Cures) > 0 {
-		// A cure that was proved before Esc is kept, and needs its cost.
-		advice.Costs, err = compare.Run(context.WithoutCancel(ctx), sc, designs...)
-	}
-	return advice, err
+	// A cure that was proved before Esc is kept, and needs its cost.
+	return report.NewAdvice(context.WithoutCancel(ctx), sc, found, "press e", report.Commas)
 }
 
 func (s *adviceScreen) update(m *model, msg tea.Msg) tea.Cmd {

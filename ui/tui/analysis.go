@@ -11,19 +11,6 @@ import (
 	"sagasim/ui/tui/ink"
 )
 
-func analysisBindings() []binding {
-	return []binding{
-		{inRun, []string{"e"}, "e", "search", "Search for ways to break it", func(m *model, _ int) tea.Cmd {
-			return m.openSearch(scopeOf(m.player.scenario))
-		}},
-		{inRun, []string{"a"}, "a", "advise", "Advise: what would cure it", func(m *model, _ int) tea.Cmd {
-			return m.openAdvice(scopeOf(m.player.scenario))
-		}},
-		{inRun, []string{"c"}, "c", "compare", "Compare the protocols", (*model).openComparison},
-		{inRun, []string{"x"}, "x", "chaos", "Chaos: a stream of faults", (*model).openChaos},
-	}
-}
-
 // playFromStart closes the overlay, and plays a run that is no edit of the one that was showing.
 func (m *model) playFromStart(sc *scenarios.Scenario) tea.Cmd {
 	m.close()

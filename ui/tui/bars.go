@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sagasim/scenarios"
+	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
 )
 
@@ -15,7 +16,7 @@ func (m *model) fullScreen(top ink.Line, frame []ink.Line, hints ...string) []in
 
 // topLine names a scenario and its design. The design gives way to the state.
 func topLine(sc *scenarios.Scenario, state ink.Line, width int) ink.Line {
-	name := ink.Join(ink.Title.Text(" "+sc.Name+"  "), ink.Plain.Text(strings.Join(design(sc), ", ")))
+	name := ink.Join(ink.Title.Text(" "+sc.Name+"  "), ink.Plain.Text(report.Commas(report.Design(sc))))
 	return ink.Spread(width, name, ink.Join(state, ink.Space(1)))
 }
 

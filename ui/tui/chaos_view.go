@@ -55,7 +55,7 @@ func (s *chaosScreen) head(width int, roomy bool) (lines []ink.Line) {
 	faults := dial("Faults", s.faults, len(faultRates), ink.Warn, fmt.Sprintf("%d%% of messages", faultRates[s.faults]))
 	arrivals := dial("Arrivals", s.arrivals, len(arrivalGaps), ink.Accent, "a saga every "+arrivalGaps[s.arrivals].String())
 	counts := ink.Join(ink.Strong.Text("Sagas  "), ink.Plain.Text(humanize.Comma(int64(s.batches*batchSagas))))
-	for _, outcome := range []scenarios.Outcome{scenarios.Completed, scenarios.Aborted, scenarios.Parked, scenarios.Stuck, scenarios.Running, scenarios.NotStarted} {
+	for _, outcome := range report.Outcomes {
 		if n := s.outcomes[outcome]; n > 0 {
 			counts = ink.Join(counts, ink.Space(2), tag(moment.OutcomeLook(outcome), humanize.Comma(int64(n))+" "+string(outcome)))
 		}

@@ -135,7 +135,7 @@ func (d *diagram) rows(l moment.Line) []ink.Line {
 // labels tells what a line is to the anomaly, on rows of their own.
 func (d *diagram) labels(l moment.Line) (rows []ink.Line) {
 	for _, part := range d.parts {
-		if part.Event < l.First || part.Event > l.Last {
+		if !l.Shows(part.Event) {
 			continue
 		}
 		words := ink.Join(ink.Alarm.Text("↑ the "+part.Role), ink.Strong.Text(strings.TrimSuffix(": "+part.Values, ": ")))
@@ -237,7 +237,7 @@ func (d *diagram) margin(l moment.Line) ink.Line {
 	if current {
 		style = ink.Title
 	}
-	if d.marked != nil && slices.ContainsFunc(d.marked.Events, func(i int) bool { return l.First <= i && i <= l.Last }) {
+	if d.marked != nil && slices.ContainsFunc(d.marked.Events, l.Shows) {
 		style, mark = ink.Alarm, ink.Alarm.Text("!")
 	}
 	at := style.Text(clock(l.At)).Clip(timeWidth - 2)

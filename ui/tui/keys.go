@@ -41,7 +41,7 @@ func bindings() []binding {
 	// Keys that come in pairs list the backward one first.
 	sign := func(key int) int { return key%2*2 - 1 }
 	const far, page = math.MaxInt32, 10
-	core := []binding{
+	return []binding{
 		{inList, []string{"enter", " "}, "enter", "play", "Play the scenario", (*model).openChosen},
 		{inRun, []string{" "}, "space", "play", "Play or pause", (*model).togglePlay},
 		{inRun, []string{"left", "right", "h", "l"}, "←→", "step", "Step back, forward (h l)",
@@ -71,10 +71,17 @@ func bindings() []binding {
 		{inRun, []string{":"}, ":", "SQL", "Ask the databases, in SQL", settled((*model).openConsole)},
 		{inRun, []string{"w"}, "w", "save", "Save the run as a test", settled((*model).openSave)},
 		{inRun | inWait, []string{"u"}, "u", "undo", "Undo your last change", (*model).undo},
+		{inRun, []string{"e"}, "e", "search", "Search for ways to break it", func(m *model, _ int) tea.Cmd {
+			return m.openSearch(scopeOf(m.player.scenario))
+		}},
+		{inRun, []string{"a"}, "a", "advise", "Advise: what would cure it", func(m *model, _ int) tea.Cmd {
+			return m.openAdvice(scopeOf(m.player.scenario))
+		}},
+		{inRun, []string{"c"}, "c", "compare", "Compare the protocols", (*model).openComparison},
+		{inRun, []string{"x"}, "x", "chaos", "Chaos: a stream of faults", (*model).openChaos},
 		{anywhere, []string{"?"}, "?", "help", "This help", do(func(m *model, _ int) { m.open(&note{title: "Keys and signs", body: help}) })},
 		{anywhere, []string{"q"}, "q", "quit", "Quit", func(*model, int) tea.Cmd { return tea.Quit }},
 	}
-	return slices.Concat(core[:len(core)-2], analysisBindings(), core[len(core)-2:])
 }
 
 // settled holds an action back while the run on the screen is about to be replaced.

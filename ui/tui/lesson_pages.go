@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sagasim/scenarios"
+	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
 )
 
@@ -107,7 +108,7 @@ func (c *course) revealPage(width int) page {
 		if a.Right {
 			sign, style = ink.Success.Text("✓ "), ink.Success
 		}
-		text := style.Text(strings.Join(strings.Fields(a.Text), " "))
+		text := style.Text(report.OneLine(a.Text))
 		if i == c.guess {
 			text = ink.Join(text, ink.Title.Text("  ← your answer"))
 		}

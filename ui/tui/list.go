@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sagasim/scenarios"
+	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
 )
 
@@ -129,7 +129,7 @@ func brief(sc *scenarios.Scenario, width int) []ink.Line {
 			starts = append(starts, fmt.Sprintf("%s %s at %s", s.ID(0), s.Saga, s.At))
 		}
 	}
-	section("Design", ink.Accent, []string{strings.Join(design(sc), ", ")})
+	section("Design", ink.Accent, []string{report.Commas(report.Design(sc))})
 	section("Faults", ink.Warn, faults)
 	section("! What goes wrong", ink.Bad, sc.Expect.Findings)
 	section("Sagas", ink.Plain, starts)

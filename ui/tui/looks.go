@@ -76,14 +76,3 @@ func clock(at scenarios.Duration) string {
 }
 
 func topic(sc *scenarios.Scenario) string { return cmp.Or(sc.Topic, "Scenarios") }
-
-// design names the protocol, and what else is not the default.
-func design(sc *scenarios.Scenario) []string {
-	words := []string{string(sc.Design.Protocol)}
-	for _, s := range sc.Changed() {
-		if s.Key != "protocol" {
-			words = append(words, s.String())
-		}
-	}
-	return words
-}

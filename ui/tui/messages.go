@@ -77,7 +77,7 @@ func withParts(p *player, newest []moment.Line, room int) []moment.Line {
 	r := p.run
 	var parts []moment.Line
 	for _, l := range slices.Backward(r.Lines[:r.Beat().Lines]) {
-		if slices.ContainsFunc(r.Parts(p.marked), func(part moment.Part) bool { return l.First <= part.Event && part.Event <= l.Last }) {
+		if slices.ContainsFunc(r.Parts(p.marked), func(part moment.Part) bool { return l.Shows(part.Event) }) {
 			parts = append(parts, l)
 		}
 	}

@@ -30,10 +30,7 @@ type reloaded struct {
 func (w *watcher) add(all []*scenarios.Scenario, mistakes scenarios.Mistakes) {
 	names := map[string]bool{}
 	for _, sc := range all {
-		names[sc.Pos.File] = true
-		if !slices.Contains(scenarios.BuiltInModels, sc.Model.Ref) {
-			names[sc.Model.Ref] = true
-		}
+		names[sc.Pos.File], names[sc.Model.Path()] = true, true
 	}
 	for _, m := range mistakes {
 		names[m.Pos.File] = true

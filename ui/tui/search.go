@@ -34,17 +34,11 @@ func scopeOf(sc *scenarios.Scenario) scenarios.Explore {
 	return scenarios.Explore{Faults: scenarios.DefaultSearchFaults}
 }
 
+// within is the scenario to search. Its result's Unexpected are all the findings that it does not allow.
 func within(sc *scenarios.Scenario, scope scenarios.Explore) *scenarios.Scenario {
 	bare := unexpecting(sc)
 	bare.Explore = &scope
 	return bare
-}
-
-// searchScenario searches in the background. The result's Unexpected are all its findings that the scenario does not allow.
-func searchScenario(sc *scenarios.Scenario, scope scenarios.Explore, done func(*model, *sim.Result, error) tea.Cmd) (*background, tea.Cmd) {
-	return inBackground(func(ctx context.Context, options search.Options) (*sim.Result, error) {
-		return search.Check(ctx, within(sc, scope), sim.Options{}, options)
-	}, done)
 }
 
 // searchScreen looks for ways to break a scenario.
@@ -66,7 +60,10 @@ func (m *model) openSearch(scope scenarios.Explore) tea.Cmd {
 func (s *searchScreen) start(scope scenarios.Explore) (cmd tea.Cmd) {
 	s.job.drop()
 	*s = searchScreen{scenario: s.scenario, scope: scope}
-	s.job, cmd = searchScenario(s.scenario, scope, func(m *model, r *sim.Result, err error) tea.Cmd {
+	sc := within(s.scenario, scope)
+	s.job, cmd = inBackground(func(ctx context.Context, options search.Options) (*sim.Result, error) {
+		return search.Check(ctx, sc, sim.Options{}, options)
+	}, func(m *model, r *sim.Result, err error) tea.Cmd {
 		s.result, s.err = r, err
 		// The file may have been reloaded meanwhile.
 		if s.clean() && m.player != nil && m.player.scenario == s.scenario {
@@ -90,12 +87,8 @@ func (s *searchScreen) clean() bool {
 
 // example is the simplest run that has a finding, and what it takes.
 func (s *searchScreen) example(f *trace.Finding) (run *scenarios.Scenario, detail, needs string) {
-	if s.result.Search != nil {
-		for _, c := range s.result.Search.Counterexamples {
-			if c.Finding.Key == f.Key {
-				return c.Scenario, c.Finding.Detail, "with " + report.Example{Counterexample: c}.Needs(s.scenario)
-			}
-		}
+	if c, ok := report.ExampleOf(s.result, f); ok {
+		return c.Scenario, c.Finding.Detail, "with " + report.Example{Counterexample: c}.Needs(s.scenario)
 	}
 	return s.scenario, f.Detail, "in the run on the screen"
 }
@@ -164,7 +157,7 @@ func searchTerms(sc *scenarios.Scenario, scope scenarios.Explore, width int) []i
 		terms = append(terms, fmt.Sprintf("%d sagas are too many to try every run.", sc.Sagas()))
 	}
 	if len(scope.Kinds) > 0 {
-		terms = append(terms, "Only faults of these kinds: "+commas(scope.Kinds)+".")
+		terms = append(terms, "Only faults of these kinds: "+report.Commas(scope.Kinds)+".")
 	}
 	if len(sc.Faults) > 0 {
 		terms = append(terms, "The scenario's own faults stay in every run.")
@@ -173,18 +166,10 @@ func searchTerms(sc *scenarios.Scenario, scope scenarios.Explore, width int) []i
 		terms = append(terms, "The moves on the screen make one run; the search picks its own for the others.")
 	}
 	if len(sc.Expect.Allow) > 0 {
-		terms = append(terms, "Allowed, and so left out: "+commas(sc.Expect.Allow)+".")
+		terms = append(terms, "Allowed, and so left out: "+report.Commas(sc.Expect.Allow)+".")
 	}
 	if terms == nil {
 		return nil
 	}
 	return ink.Plain.Wrap(strings.Join(terms, " "), width)
-}
-
-func commas[T ~string](words []T) string {
-	texts := make([]string, len(words))
-	for i, word := range words {
-		texts[i] = string(word)
-	}
-	return strings.Join(texts, ", ")
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -62,7 +61,7 @@ func pick(sc *scenarios.Scenario, searched *sim.Result) (*scenarios.Scenario, st
 	if len(all) == 0 {
 		return sc, fmt.Sprintf("This is the timed run, as the search (%s) found no counterexample.", extent)
 	}
-	i, which := slices.IndexFunc(all, func(c sim.Counterexample) bool { return !foreseen(sc, c.Finding) }), "first unexpected"
+	i, which := slices.IndexFunc(all, func(c sim.Counterexample) bool { return unexpected(searched, c.Finding) }), "first unexpected"
 	if i < 0 {
 		i, which = 0, "first"
 	}
@@ -70,14 +69,11 @@ func pick(sc *scenarios.Scenario, searched *sim.Result) (*scenarios.Scenario, st
 		which, extent, all[i].Finding, report.Example{Counterexample: all[i]}.Needs(sc))
 }
 
-// XML has no way to write these two.
-var nonCharacters = strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`)
-
 // plain spells out what cannot be seen in users' text. Each format still has to escape its own markup.
-func plain(text string) string { return nonCharacters.Replace(report.Safe(text)) }
+func plain(text string) string { return report.ForXML(report.Safe(text)) }
 
 // clip is plain, for a place that has only so many columns.
 func clip(text string, columns int) string { return ansi.Truncate(plain(text), columns, "…") }
 
 // prose is plain, for text that was wrapped in its file.
-func prose(text string) string { return plain(strings.Join(strings.Fields(text), " ")) }
+func prose(text string) string { return plain(report.OneLine(text)) }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+
+	"sagasim/ui/report"
 )
 
 var (
@@ -42,13 +44,16 @@ func (r *Report) HTML(w io.Writer) error {
 	sc, d, style := r.Scenario, layOut(r.run), diagramCSS+pageCSS
 	p := page{
 		Name: plain(sc.Name), About: prose(sc.About), Status: r.Status().String(), Shown: plain(r.Shown), Incomplete: plain(r.Result.Incomplete),
-		Replay: plain(r.Replay), Digest: r.run.Result.Digest, Seed: sc.Seed, Design: r.design(),
+		Replay: plain(r.Replay), Digest: r.run.Result.Digest, Seed: sc.Seed,
 		Expectations: r.expectations(), Findings: r.findings(d), Diagram: d, Tables: tables, LastBeat: len(r.run.Beats) - 1,
 		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s", allow(style), allow(pageJS)),
 		Style:  template.CSS(style), Script: template.JS(pageJS),
 	}
 	if s := r.Result.Search; s != nil && len(s.Counterexamples) > 0 {
 		p.Save = plain(r.Save)
+	}
+	for _, word := range report.Design(sc) {
+		p.Design = append(p.Design, plain(word))
 	}
 	for _, f := range sc.Faults[:min(len(sc.Faults), listedFaults)] {
 		p.Faults = append(p.Faults, plain(f.String()))

@@ -10,6 +10,7 @@ import (
 	"sagasim/sim"
 	"sagasim/sim/plan"
 	"sagasim/sim/trace"
+	"sagasim/ui/report"
 )
 
 // expectation is what a scenario expects, beside what came of it.
@@ -28,24 +29,9 @@ type finding struct {
 	Lines []int
 }
 
-func foreseen(sc *scenarios.Scenario, f *trace.Finding) bool {
-	return slices.ContainsFunc(slices.Concat(sc.Expect.Findings, sc.Expect.Allow), func(entry string) bool { return sim.Covers(entry, f) })
-}
-
-// design names the protocol, and what else is not the default.
-func (r *Report) design() []string {
-	words := []string{string(r.Scenario.Design.Protocol)}
-	for _, s := range r.Scenario.Changed() {
-		if s.Key != "protocol" {
-			words = append(words, plain(s.String()))
-		}
-	}
-	return words
-}
-
 // summary is the verdict for a format that has room for a sentence or two.
 func (r *Report) summary() string {
-	return strings.TrimSpace(fmt.Sprintf("Verdict: %s. Design: %s. %s", r.Status(), strings.Join(r.design(), ", "), r.Shown))
+	return strings.TrimSpace(fmt.Sprintf("Verdict: %s. Design: %s. %s", r.Status(), plain(report.Commas(report.Design(r.Scenario))), r.Shown))
 }
 
 // expectations lists those that fail, and then those that hold.
@@ -101,7 +87,7 @@ func showRows(rows [][]scenarios.Value) string {
 // findings lists those of the run that is shown, and then the others of its search.
 func (r *Report) findings(d *diagram) (all []finding) {
 	card := func(f *trace.Finding, scope string) finding {
-		return finding{Name: plain(f.String()), Scope: scope, Detail: plain(f.Detail), Advice: plain(f.Advice), Unexpected: !foreseen(r.Scenario, f)}
+		return finding{Name: plain(f.String()), Scope: scope, Detail: plain(f.Detail), Advice: plain(f.Advice), Unexpected: unexpected(r.Result, f)}
 	}
 	shown := r.run.Result.Findings
 	for _, f := range shown {
@@ -115,9 +101,15 @@ func (r *Report) findings(d *diagram) (all []finding) {
 		all = append(all, c)
 	}
 	for _, f := range r.Result.Findings {
-		if !slices.ContainsFunc(shown, func(s *trace.Finding) bool { return s.Key == f.Key }) {
+		if !report.Among(shown, f.Key) {
 			all = append(all, card(f, "in another run of the search"))
 		}
 	}
 	return all
+}
+
+// unexpected judges a finding of any run as the verdict does its own.
+func unexpected(verdict *sim.Result, f *trace.Finding) bool {
+	alone := sim.Result{Plan: verdict.Plan, Findings: []*trace.Finding{f}}
+	return len(alone.Unexpected()) > 0
 }

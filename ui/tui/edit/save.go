@@ -10,11 +10,11 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/google/renameio/v2"
-
 	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/search"
+	"sagasim/ui/outfile"
+	"sagasim/ui/report"
 )
 
 // listedOutcomes is the most sagas whose outcomes a saved scenario expects.
@@ -30,11 +30,7 @@ func Test(r *sim.Result, name string, proved *scenarios.Explore) *scenarios.Scen
 	for i := range min(r.Plan.Runs, listedOutcomes) {
 		sc.Expect.Outcomes = append(sc.Expect.Outcomes, scenarios.ExpectedOutcome{Saga: r.Plan.ID(int32(i)), Outcome: r.Outcome(i)})
 	}
-	for _, f := range r.Findings {
-		if !slices.Contains(sc.Expect.Findings, f.Kind) {
-			sc.Expect.Findings = append(sc.Expect.Findings, f.Kind)
-		}
-	}
+	sc.Expect.Findings = report.Kinds(r.Findings)
 	// The dice of a fault go by its place in the list, so one that never struck must keep its place if such a fault follows.
 	diced := false
 	sc.Faults = slices.Clone(sc.Faults)
@@ -72,14 +68,14 @@ func Save(ctx context.Context, sc *scenarios.Scenario, path string, how Saving, 
 	if err != nil {
 		return err
 	}
-	if how == Replace && sameFile(path, sc.Model.Ref) {
+	if how == Replace && outfile.Among(path, sc.Model.Path()) {
 		return fmt.Errorf("%s holds the scenario's model, so it cannot be replaced", path)
 	}
 	text, err := scenarios.Encode(filepath.Dir(path), sc)
 	if err != nil {
 		return err
 	}
-	if how == Append && sameFile(path, sc.Model.Ref) {
+	if how == Append && outfile.Among(path, sc.Model.Path()) {
 		// A scenario gets its own file's model by naming none.
 		line := modelLine.FindIndex(text)
 		text = slices.Delete(text, line[0], line[1])
@@ -102,7 +98,7 @@ func Save(ctx context.Context, sc *scenarios.Scenario, path string, how Saving, 
 			return err
 		}
 	}
-	return renameio.WriteFile(path, text, 0o666, renameio.WithTempDir(filepath.Dir(path)))
+	return outfile.Write(path, text)
 }
 
 func existing(path string, how Saving) ([]byte, error) {
@@ -123,12 +119,6 @@ func existing(path string, how Saving) ([]byte, error) {
 		return nil, ErrExists
 	}
 	return os.ReadFile(path)
-}
-
-func sameFile(a, b string) bool {
-	x, errA := os.Stat(a)
-	y, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(x, y)
 }
 
 // passes checks the last scenario of a file as `sagasim run` would.

@@ -34,7 +34,7 @@ func (s Style) line(text string) Line { return Line{{text, ansi.StringWidth(text
 
 // Wrap breaks a paragraph into lines.
 func (s Style) Wrap(text string, width int) []Line {
-	return Wrap(width, s.Text(strings.Join(strings.Fields(text), " ")))
+	return Wrap(width, s.Text(report.OneLine(text)))
 }
 
 // Wrap breaks a line between words, and inside those that are wider than a line.

@@ -1,0 +1,78 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"sagasim/scenarios"
+	"sagasim/sim/compare"
+	"sagasim/sim/trace"
+)
+
+// Count puts a number before a noun: 1 saga, 2 sagas.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// many is Count for numbers that may be long.
+func many(n int, noun string) string {
+	_, noun, _ = strings.Cut(Count(n, noun), " ")
+	return humanize.Comma(int64(n)) + " " + noun
+}
+
+func faults(n int) string {
+	if n == 0 {
+		return "no fault"
+	}
+	return Count(n, "fault")
+}
+
+// together lists words as a sentence does: a, b and c.
+func together(words []string) string {
+	if n := len(words) - 1; n > 0 {
+		return strings.Join(words[:n], ", ") + " and " + words[n]
+	}
+	return strings.Join(words, "")
+}
+
+// OneLine joins the lines of prose that was wrapped in its file.
+func OneLine(prose string) string { return strings.Join(strings.Fields(prose), " ") }
+
+// Outcomes is the order in which counts of sagas are told.
+var Outcomes = []scenarios.Outcome{scenarios.Completed, scenarios.Aborted, scenarios.Parked, scenarios.Stuck, scenarios.Running, scenarios.NotStarted}
+
+// Design names a scenario's protocol, and what else is not the default.
+func Design(sc *scenarios.Scenario) []string {
+	words := []string{string(sc.Design.Protocol)}
+	for _, s := range sc.Changed() {
+		if s.Key != compare.ProtocolKey {
+			words = append(words, s.String())
+		}
+	}
+	return words
+}
+
+// Kinds lists those of the findings, each once.
+func Kinds(findings []*trace.Finding) (kinds []string) {
+	for _, f := range findings {
+		if !slices.Contains(kinds, f.Kind) {
+			kinds = append(kinds, f.Kind)
+		}
+	}
+	return kinds
+}
+
+// Commas lists words: a, b, c.
+func Commas[T ~string](words []T) string {
+	texts := make([]string, len(words))
+	for i, word := range words {
+		texts[i] = string(word)
+	}
+	return strings.Join(texts, ", ")
+}
