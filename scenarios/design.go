@@ -120,6 +120,3 @@ func (d *Design) Step(name string) StepDesign {
 	}
 	return d.StepDesign
 }
-
-// Setting is one design key with its value, as `--set` writes it: dedup=none, service.stock.barrier=false.
-type Setting struct{ Key, Value string }

@@ -34,46 +34,6 @@ const (
 	AfterPublish CrashPoint = "after-publish"
 )
 
-// Phase is which of a step's transactions is meant.
-type Phase uint8
-
-// The phases. A handler has only Do.
-const (
-	Do Phase = iota
-	Undo
-	Confirm
-)
-
-func (p Phase) String() string { return [...]string{"do", "undo", "confirm"}[p] }
-
-// The names that a role or a node can have besides the model's own.
-const (
-	StartRole        = "start"
-	AnyRole          = "*"
-	OrchestratorNode = "orchestrator"
-	BrokerNode       = "broker"
-	ClientNode       = "client"
-)
-
-// Role names a message by what it is for: start, *, charge, charge.reply, charge.undo.reply.
-type Role struct {
-	// Name is a step, a handler, StartRole or AnyRole.
-	Name  string
-	Phase Phase
-	Reply bool
-}
-
-func (r Role) String() string {
-	s := r.Name
-	if r.Phase != Do {
-		s += "." + r.Phase.String()
-	}
-	if r.Reply {
-		s += ".reply"
-	}
-	return s
-}
-
 // Fault is one scripted failure, with its defaults filled in.
 type Fault struct {
 	Kind FaultKind
@@ -144,24 +104,4 @@ func (f Fault) String() string {
 	add(f.Times == 1 && f.Random, ", once")
 	add(f.Times != Endless && f.Times > 1, fmt.Sprintf(", %d times", f.Times))
 	return b.String()
-}
-
-// Move is one line of `moves`. Package sim gives it its meaning.
-type Move struct {
-	Line string
-	Pos  Pos
-}
-
-// Speller gives a function that spells the subject of a move, a service or a saga and a role, as the scenario does.
-func (sc *Scenario) Speller() func(subject string) string {
-	s := newReader().scopeOf(sc)
-	nodes := append(sc.Model.ServiceNames(), OrchestratorNode, BrokerNode)
-	return func(subject string) string {
-		s.reader = newReader()
-		id, role, _ := strings.Cut(subject, " ")
-		if spelt := s.sagaID(textNode("", id, Pos{})) + " " + s.role(textNode("", role, Pos{})).String(); len(s.mistakes) == 0 {
-			return spelt
-		}
-		return AsDeclared(subject, nodes)
-	}
 }

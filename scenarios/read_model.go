@@ -45,14 +45,6 @@ func (r *reader) model(top fields) *Model {
 	return m
 }
 
-// fit is within for a list, and points at the first item too many.
-func (r *reader) fit(items []*node, limit int, what string) bool {
-	return len(items) <= limit || r.within(items[limit].pos, len(items), limit, what)
-}
-
-// keyAsName is the key of an entry, to be read as a name.
-func keyAsName(n *node) *node { return textNode("the key", n.key, n.pos) }
-
 func (r *reader) service(n *node) Service {
 	s := Service{Name: r.declared(serviceName)(keyAsName(n)), Pos: n.pos}
 	set(&s.Schema, r.fields(n, "a service", "schema").get["schema"], r.sql)
@@ -120,16 +112,6 @@ func (r *reader) fillHandler(h *Handler, f fields) {
 		r.fail(on.pos, "on needs at least one event")
 	}
 	h.keys = h.keys.with(f)
-}
-
-// orNothing lets a patch take a key away with "".
-func orNothing[T any](read func(*node) T) func(*node) T {
-	return func(n *node) (nothing T) {
-		if n.text == "" && !n.isList() && !n.isTable() {
-			return nothing
-		}
-		return read(n)
-	}
 }
 
 // nameSet reads a name or a list of different names.

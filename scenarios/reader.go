@@ -78,67 +78,14 @@ func spelled[T ~string](text string, words []T) (T, bool) {
 
 func texts[T ~string](words []T) []string { return each(words, func(w T) string { return string(w) }) }
 
-// fields is a table whose keys are the language's own.
-type fields struct {
-	what string
-	pos  Pos
-	get  map[string]*node
-	// doubtful is set after a mistake that may explain why a key is missing.
-	doubtful bool
+// fit is within for a list, and points at the first item too many.
+func (r *reader) fit(items []*node, limit int, what string) bool {
+	return len(items) <= limit || r.within(items[limit].pos, len(items), limit, what)
 }
 
-// entries gives the values of a table, in file order.
-func (r *reader) entries(n *node, what string) []*node {
-	if n == nil {
-		return nil
+func (r *reader) result(sc *Scenario) (*Scenario, error) {
+	if err := r.err(); err != nil {
+		return nil, err
 	}
-	if !n.isTable() {
-		r.fail(n.pos, "%s must be a table of keys and values, not %s", what, describe(n))
-		return nil
-	}
-	return n.items
-}
-
-// distinct is entries for a table whose keys must differ in more than letter case.
-func (r *reader) distinct(n *node, what string) []*node {
-	var kept []*node
-	seen := map[string]*node{}
-	for _, e := range r.entries(n, what) {
-		if r.once(seen, loose(e.key), e) {
-			kept = append(kept, e)
-		}
-	}
-	return kept
-}
-
-func (r *reader) fields(n *node, what string, keys ...string) fields {
-	f := fields{what: what, pos: n.pos, get: map[string]*node{}, doubtful: !n.isTable()}
-	for _, e := range r.entries(n, what) {
-		key, ok := spelled(e.key, keys)
-		switch {
-		case r.full():
-			return f
-		case !ok:
-			f.doubtful = true
-			r.fail(e.pos, "unknown key %q in %s%s", clip(e.key), what, Suggest(e.key, keys))
-		default:
-			r.once(f.get, key, e)
-		}
-	}
-	return f
-}
-
-func (r *reader) need(f fields, keys ...string) {
-	for _, key := range keys {
-		if f.get[key] == nil && !f.doubtful {
-			r.fail(f.pos, "%s needs the key %q", f.what, key)
-		}
-	}
-}
-
-// set reads a key into its field, and leaves the field alone if the key is missing.
-func set[T any](field *T, n *node, read func(*node) T) {
-	if n != nil {
-		*field = read(n)
-	}
+	return sc, nil
 }

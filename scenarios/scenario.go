@@ -53,24 +53,6 @@ type Input struct {
 	Min, Max int64
 }
 
-// ValueKind is the type of a Value.
-type ValueKind uint8
-
-// The kinds of value. A boolean is the integer 0 or 1, as in SQLite.
-const (
-	Integer ValueKind = iota
-	Real
-	Text
-)
-
-// Value is a TOML value that SQL can take or give.
-type Value struct {
-	Kind ValueKind
-	Int  int64
-	Real float64
-	Text string
-}
-
 // Outcome is how a saga ended.
 type Outcome string
 

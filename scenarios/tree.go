@@ -3,58 +3,9 @@ package scenarios
 import (
 	"bytes"
 	"errors"
-	"fmt"
-	"regexp"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
-	"golang.org/x/text/unicode/runenames"
 )
-
-// node is a TOML value with its place. The library's decoder would lose the order of keys and their lines.
-type node struct {
-	// kind is unstable.Table, unstable.Array or that of a scalar.
-	kind unstable.Kind
-	// key is the key that the value stands under, for an item of a list too.
-	key  string
-	text string
-	pos  Pos
-	// textPos is where the text of a string begins.
-	textPos Pos
-	items   []*node
-	byKey   map[string]*node
-	depth   int
-	// A table is headed once it has had its [header], and nothing can be added to a sealed value.
-	headed, sealed bool
-}
-
-// textNode lets a flag's value be read as a file's is.
-func textNode(key, text string, pos Pos) *node {
-	return &node{kind: unstable.String, key: key, text: text, pos: pos, textPos: pos}
-}
-
-func tableNode(items []*node, pos Pos) *node {
-	return &node{kind: unstable.Table, items: items, pos: pos}
-}
-
-func listNode(key string, items []*node, pos Pos) *node {
-	return &node{kind: unstable.Array, key: key, items: items, pos: pos}
-}
-
-func (n *node) isTable() bool { return n.kind == unstable.Table }
-func (n *node) isList() bool  { return n.kind == unstable.Array }
-
-// list gives the items of a list, and takes any other value as a list of one.
-func (n *node) list() []*node {
-	switch {
-	case n == nil:
-		return nil
-	case n.isList():
-		return n.items
-	}
-	return []*node{n}
-}
 
 // treeBuilder turns the parser's expressions into nodes.
 type treeBuilder struct {
@@ -90,28 +41,6 @@ func (r *reader) tree(path string, data []byte) *node {
 		return nil
 	}
 	return root
-}
-
-var (
-	bareText = regexp.MustCompile(`^[^"']*=\s*[0-9.]*\s*\pL`)
-	// oddSpace finds a space that only looks like one, before any comment and outside quotes.
-	oddSpace = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'[^']*'|[^"'#])*?([^\P{Z} ]|\p{Cf})`)
-)
-
-// syntaxCause names the usual causes of a syntax error, besides the parser's message or in its place.
-func syntaxCause(message, line string) string {
-	switch odd := oddSpace.FindStringSubmatch(line); {
-	case odd != nil:
-		c, _ := utf8.DecodeRuneInString(odd[1])
-		return fmt.Sprintf("the line holds a %s (%U), so retype it with plain spaces", strings.ToLower(runenames.Name(c)), c)
-	case strings.ContainsAny(line, "“”‘’"):
-		return message + `; use straight quotes (")`
-	case bareText.MatchString(line):
-		return message + `; text and durations need quotes, as in "5s"`
-	case strings.HasPrefix(line, "```"):
-		return "this line is a fence from Markdown; delete it"
-	}
-	return message
 }
 
 // add puts a new node in a table or a list. After a mistake the node belongs to nothing, so that reading can go on.

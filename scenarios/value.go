@@ -6,6 +6,24 @@ import (
 	"strings"
 )
 
+// ValueKind is the type of a Value.
+type ValueKind uint8
+
+// The kinds of value. A boolean is the integer 0 or 1, as in SQLite.
+const (
+	Integer ValueKind = iota
+	Real
+	Text
+)
+
+// Value is a TOML value that SQL can take or give.
+type Value struct {
+	Kind ValueKind
+	Int  int64
+	Real float64
+	Text string
+}
+
 // A leading zero marks a code, such as 007, and not a number.
 var decimal = regexp.MustCompile(`^[+-]?((0|[1-9][0-9]*)(\.[0-9]+)?|\.[0-9]+)([eE][+-]?[0-9]+)?$`)
 

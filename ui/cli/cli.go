@@ -3,21 +3,16 @@ package cli
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"sagasim/scenarios"
 	"sagasim/ui/cli/early"
 	"sagasim/ui/report"
 )
-
-// pipeWidth is where sentences wrap when no terminal says.
-const pipeWidth = 100
 
 var exitStatus = [...]int{report.Passed: 0, report.Failed: 1, report.Mistaken: 2, report.Incomplete: 3}
 
@@ -108,27 +103,4 @@ func fileOrTypo(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("the terminal UI opens one file, not %d; `sagasim run` takes several", len(args))
 	}
 	return nil
-}
-
-func (a *app) formatFlag(cmd *cobra.Command, formats ...string) {
-	cmd.Flags().StringVar(&a.format, "format", "text", "print in this `FORMAT`: "+strings.Join(formats, ", "))
-	completeFlag(cmd, "format", func([]string, string) []string { return formats })
-}
-
-// pickFormat finds what --format names among those that a command has.
-func pickFormat[T any](name string, formats map[string]T) (T, error) {
-	format, ok := formats[strings.ToLower(name)]
-	if !ok {
-		return format, fmt.Errorf("unknown format %q%s", name, scenarios.Suggest(name, slices.Sorted(maps.Keys(formats))))
-	}
-	return format, nil
-}
-
-func (a *app) style(out *os.File) report.Style {
-	style := report.Style{Width: pipeWidth, ASCII: a.ascii}
-	if width, _, err := term.GetSize(out.Fd()); err == nil && width > 0 {
-		style.Width = width
-	}
-	style.Colour = term.IsTerminal(out.Fd()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	return style
 }

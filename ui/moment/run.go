@@ -4,7 +4,6 @@ package moment
 
 import (
 	"context"
-	"slices"
 	"sort"
 
 	"sagasim/scenarios"
@@ -114,38 +113,20 @@ func (r *Run) Step() []trace.Event {
 	return events[sort.Search(len(events), func(i int) bool { return events[i].Step == events[len(events)-1].Step }):]
 }
 
-// Parting is the first beat that shows something which another run does not, or the end.
-// It goes by the diagrams, since two designs differ in their plumbing long before they differ in their story.
-func (r *Run) Parting(other *Run) int {
-	for i, l := range r.Lines {
-		if i == len(other.Lines) || r.gist(l) != other.gist(other.Lines[i]) {
-			return slices.IndexFunc(r.Beats, func(b Beat) bool { return b.Lines > i })
-		}
-	}
-	return len(r.Beats) - 1
-}
-
-// SameStory says that the diagrams of two runs are the same.
-func (r *Run) SameStory(other *Run) bool {
-	return slices.EqualFunc(r.Lines, other.Lines, func(a, b Line) bool { return r.gist(a) == other.gist(b) })
-}
-
-type gist struct {
-	at       scenarios.Duration
-	saga     int32
-	from, to string
-	message  string
-	tag      Tag
-}
-
-func (r *Run) gist(l Line) gist {
-	return gist{l.At, l.Saga, r.Name(l.From), r.Name(l.To), l.Label, l.Tag}
-}
-
 // Name is a node's, and empty for Nowhere.
 func (r *Run) Name(id plan.NodeID) string {
 	if id == plan.Nowhere {
 		return ""
 	}
 	return r.Plan.Nodes[id].Name
+}
+
+// Written lists the rows that the current beat wrote, once for each write.
+func (r *Run) Written() (rows []*Row) {
+	for _, s := range r.journal[r.Beats[max(0, r.cursor-1)].swaps:r.Beat().swaps] {
+		if c, ok := s.(*change[Row]); ok {
+			rows = append(rows, c.place)
+		}
+	}
+	return rows
 }

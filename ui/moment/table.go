@@ -134,3 +134,6 @@ func (f *folder) foldRows(e *trace.Event) {
 		}
 	}
 }
+
+// Ever lists the rows that the table has had up to the cursor, the deleted ones too.
+func (t *Table) Ever() []*Row { return t.rows }

@@ -2,17 +2,11 @@ package report
 
 import (
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"sagasim/sim/compare"
 )
-
-var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~$#@]")
-
-// asMarkdown keeps users' text from becoming markup.
-func asMarkdown(text string) string { return markup.ReplaceAllString(Safe(text), `\$0`) }
 
 // CompareMarkdown writes a comparison as one table, and what it comes to.
 func CompareMarkdown(w io.Writer, c *compare.Comparison) error {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"sagasim/scenarios"
@@ -81,3 +82,8 @@ func fenced(text string) string {
 	fence := strings.Repeat("`", longest+1)
 	return fence + "text\n" + text + "\n" + fence + "\n"
 }
+
+var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~$#@]")
+
+// asMarkdown keeps users' text from becoming markup.
+func asMarkdown(text string) string { return markup.ReplaceAllString(Safe(text), `\$0`) }

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
-
-	"sagasim/scenarios"
 )
 
 // Style is what the reader's terminal can show.
@@ -88,28 +86,4 @@ func wrap(text string, width int) string {
 // pad fills painted text up to a width.
 func pad(painted string, width int) string {
 	return painted + strings.Repeat(" ", max(0, width-ansi.StringWidth(painted)))
-}
-
-// mistake keeps the place and the cause on one line, where editors look for them.
-func (p *page) mistake(indent, label string, m scenarios.Mistake) {
-	head := indent
-	if m.Pos.File != "" {
-		head += p.paint(bold, m.Pos.String()+":") + " "
-	}
-	p.line(head + p.paint(yellow, label) + p.paint(plain, m.Cause))
-	if source := m.SourceLine(); source != "" {
-		p.line(indent + p.paint(faint, "  "+p.glyph("│", "|")+" ") + p.paint(plain, source))
-	}
-}
-
-// Mistakes writes mistakes and then warnings, each once, with the lines that hold them.
-func Mistakes(w io.Writer, style Style, mistakes, warnings scenarios.Mistakes) error {
-	p := newPage(w, style)
-	for _, m := range mistakes.Sorted() {
-		p.mistake("", "", m)
-	}
-	for _, m := range warnings.Sorted() {
-		p.mistake("", "warning: ", m)
-	}
-	return p.out.Flush()
 }

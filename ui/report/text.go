@@ -106,21 +106,6 @@ func (t *Text) headline(v *Verdict, status Status) {
 	t.line(badge + "  " + pad(name, t.nameWidth) + "  " + summary)
 }
 
-// outcomes sums up how the sagas ended: 2 completed, 1 aborted.
-func outcomes(r *sim.Result) string {
-	counts := map[scenarios.Outcome]int{}
-	for i := range r.Plan.Runs {
-		counts[r.Outcome(i)]++
-	}
-	var parts []string
-	for _, o := range Outcomes {
-		if counts[o] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[o], o))
-		}
-	}
-	return strings.Join(parts, ", ")
-}
-
 func (t *Text) explain(v *Verdict, status Status) {
 	r := v.Result
 	if about := v.Scenario.About; about != "" && t.detailed {

@@ -2,7 +2,6 @@
 package report
 
 import (
-	"errors"
 	"fmt"
 
 	"sagasim/scenarios"
@@ -88,15 +87,4 @@ type Format interface {
 // Refuser is a Format whose reader does not see standard error, and so must be told when mistakes keep everything from running.
 type Refuser interface {
 	Refuse(scenarios.Mistakes) error
-}
-
-// MistakesOf gives any error as mistakes. One that has no place in a file becomes a mistake without one.
-func MistakesOf(err error) scenarios.Mistakes {
-	if all, ok := errors.AsType[scenarios.Mistakes](err); ok || err == nil {
-		return all
-	}
-	if one, ok := errors.AsType[scenarios.Mistake](err); ok {
-		return scenarios.Mistakes{one}
-	}
-	return scenarios.Mistakes{{Cause: err.Error()}}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"sagasim/scenarios"
+	"sagasim/sim"
 	"sagasim/sim/compare"
 	"sagasim/sim/trace"
 )
@@ -75,4 +76,19 @@ func Commas[T ~string](words []T) string {
 		texts[i] = string(word)
 	}
 	return strings.Join(texts, ", ")
+}
+
+// outcomes sums up how the sagas ended: 2 completed, 1 aborted.
+func outcomes(r *sim.Result) string {
+	counts := map[scenarios.Outcome]int{}
+	for i := range r.Plan.Runs {
+		counts[r.Outcome(i)]++
+	}
+	var parts []string
+	for _, o := range Outcomes {
+		if counts[o] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[o], o))
+		}
+	}
+	return strings.Join(parts, ", ")
 }

@@ -42,3 +42,8 @@ func (m *model) keyName(key string) string {
 	}
 	return key
 }
+
+// wholeScreen is a frame that is about a scenario, and takes the place of its run.
+func wholeScreen(m *model, sc *scenarios.Scenario, state ink.Line, frame []ink.Line, hints ...string) []ink.Line {
+	return m.fullScreen(topLine(sc, state, m.width), frame, hints...)
+}

@@ -90,12 +90,3 @@ func (f *form) draw(m *model, screen []ink.Line) []ink.Line {
 	rows = rows[window(f.chosen, len(rows), room):]
 	return prompt(m, screen, f.title, slices.Concat(head, rows[:min(room, len(rows))], foot), hints...)
 }
-
-// complaint words a mistake in what was typed, under a blank line.
-func complaint(err error, width int) []ink.Line {
-	const longest = 4
-	if err == nil {
-		return nil
-	}
-	return append([]ink.Line{nil}, ink.Head(ink.Bad.Wrap("✗ "+cause(err), width), width, longest)...)
-}

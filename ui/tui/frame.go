@@ -1,6 +1,8 @@
 package tui
 
-import "sagasim/ui/tui/ink"
+import (
+	"sagasim/ui/tui/ink"
+)
 
 // What a frame takes from its contents: a line and a margin on each side.
 const frameWidth, frameHeight = 4, 2
@@ -44,3 +46,6 @@ func chosenStyle(chosen bool) ink.Style {
 	}
 	return ink.Plain
 }
+
+// clamp gives lo if the range is empty.
+func clamp(n, lo, hi int) int { return max(lo, min(n, hi)) }

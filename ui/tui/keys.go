@@ -151,6 +151,3 @@ func (m *model) hints() (hints []string) {
 	}
 	return hints
 }
-
-// clamp gives lo if the range is empty.
-func clamp(n, lo, hi int) int { return max(lo, min(n, hi)) }

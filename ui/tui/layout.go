@@ -1,11 +1,9 @@
 package tui
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
-	"sagasim/scenarios"
 	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
 )
@@ -120,16 +118,4 @@ func (p *player) header(speed, width int) ink.Line {
 	}
 	progress := ink.Dim.Text(fmt.Sprintf(" %d/%d  ", p.run.Cursor(), len(p.run.Beats)-1))
 	return topLine(p.scenario, ink.Join(added, ink.Strong.Text(clock(p.run.Beat().At)), progress, state), width)
-}
-
-func explain(err error, width int) []ink.Line {
-	var mistakes scenarios.Mistakes
-	if !errors.As(err, &mistakes) {
-		return ink.Bad.Wrap(err.Error(), width)
-	}
-	var lines []ink.Line
-	for _, m := range mistakes {
-		lines = slices.Concat(lines, ink.Bad.Wrap(m.Error(), width), []ink.Line{ink.Plain.Text("    " + m.SourceLine()), nil})
-	}
-	return lines
 }

@@ -3,7 +3,6 @@ package tui
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"sagasim/scenarios"
 	"sagasim/ui/report"
@@ -42,25 +41,6 @@ func (c *course) draw(m *model, _ []ink.Line) []ink.Line {
 		p.hints = append(p.hints, "↑↓ scroll")
 	}
 	return m.fullScreen(heading, c.page.frame(m, p.title, body, nil), append(p.hints, "q quit")...)
-}
-
-// prose wraps each line of a text on its own.
-func prose(style ink.Style, text string, width int) (lines []ink.Line) {
-	for line := range strings.Lines(text) {
-		lines = append(lines, style.Wrap(line, width)...)
-	}
-	return lines
-}
-
-// paragraphs puts an empty line between blocks.
-func paragraphs(blocks ...[]ink.Line) (lines []ink.Line) {
-	for _, block := range blocks {
-		if len(lines) > 0 && len(block) > 0 {
-			lines = append(lines, nil)
-		}
-		lines = append(lines, block...)
-	}
-	return lines
 }
 
 func (c *course) listPage(width int) page {

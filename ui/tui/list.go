@@ -136,10 +136,4 @@ func brief(sc *scenarios.Scenario, width int) []ink.Line {
 	return lines
 }
 
-// indent puts a sign before the first line, and as much space before the others.
-func indent(sign ink.Line, lines []ink.Line) []ink.Line {
-	for i, l := range lines {
-		lines[i], sign = ink.Join(sign, l), ink.Space(sign.Width())
-	}
-	return lines
-}
+func topic(sc *scenarios.Scenario) string { return cmp.Or(sc.Topic, "Scenarios") }

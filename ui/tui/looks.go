@@ -1,11 +1,6 @@
 package tui
 
 import (
-	"cmp"
-	"fmt"
-	"time"
-
-	"sagasim/scenarios"
 	"sagasim/ui/moment"
 	"sagasim/ui/tui/ink"
 )
@@ -61,18 +56,3 @@ func legend() []ink.Line {
 	add(ink.Warn.Text("*"), "written by an unfinished saga")
 	return lines
 }
-
-// clock writes a moment in six columns, unless it is years away.
-func clock(at scenarios.Duration) string {
-	switch d := time.Duration(at); {
-	case at < scenarios.Minute:
-		return fmt.Sprintf("%.2fs", d.Seconds())
-	case at < scenarios.Hour:
-		return fmt.Sprintf("%dm%02ds", int(d.Minutes()), int(d.Seconds())%60)
-	case at < scenarios.Day:
-		return fmt.Sprintf("%dh%02dm", int(d.Hours()), int(d.Minutes())%60)
-	}
-	return fmt.Sprintf("%dd%02dh", int(at/scenarios.Day), int(at%scenarios.Day/scenarios.Hour))
-}
-
-func topic(sc *scenarios.Scenario) string { return cmp.Or(sc.Topic, "Scenarios") }

@@ -1,9 +1,12 @@
 package tui
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"sagasim/scenarios"
 	"sagasim/ui/moment"
 	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
@@ -82,4 +85,37 @@ func (s *searchScreen) coverage(width int) []ink.Line {
 		}
 	}
 	return lines
+}
+
+// searching tells what a search under way is trying, and how far it has got.
+func searching(job *background, sc *scenarios.Scenario, scope scenarios.Explore, width int) []ink.Line {
+	trying := "Trying every order of messages, with up to " + report.Count(scope.Faults, "fault") + ", wherever they can strike."
+	if scope.Runs > 0 {
+		trying = "Trying " + report.Count(scope.Runs, "run") + ", each under its own mix of random faults."
+	}
+	return slices.Concat(ink.Strong.Wrap(trying, width), searchTerms(sc, scope, width), []ink.Line{nil}, ink.Warn.Wrap(job.status(sc.Name), width))
+}
+
+// searchTerms is what must be known to read a search's result rightly.
+func searchTerms(sc *scenarios.Scenario, scope scenarios.Explore, width int) []ink.Line {
+	var terms []string
+	if scope.Runs > 0 && sc.Explore == nil {
+		terms = append(terms, fmt.Sprintf("%d sagas are too many to try every run.", sc.Sagas()))
+	}
+	if len(scope.Kinds) > 0 {
+		terms = append(terms, "Only faults of these kinds: "+report.Commas(scope.Kinds)+".")
+	}
+	if len(sc.Faults) > 0 {
+		terms = append(terms, "The scenario's own faults stay in every run.")
+	}
+	if len(sc.Moves) > 0 {
+		terms = append(terms, "The moves on the screen make one run; the search picks its own for the others.")
+	}
+	if len(sc.Expect.Allow) > 0 {
+		terms = append(terms, "Allowed, and so left out: "+report.Commas(sc.Expect.Allow)+".")
+	}
+	if terms == nil {
+		return nil
+	}
+	return ink.Plain.Wrap(strings.Join(terms, " "), width)
 }

@@ -2,16 +2,13 @@ package tui
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sagasim/scenarios"
 	"sagasim/sim/search"
 	"sagasim/ui/moment"
-	"sagasim/ui/report"
 	"sagasim/ui/tui/edit"
 	"sagasim/ui/tui/ink"
 )
@@ -54,32 +51,6 @@ func (m *model) whatIf(sc *scenarios.Scenario, change string) tea.Cmd {
 		}
 		m.say(ink.Accent, fmt.Sprintf("With %s %s. %s%s", change, where, ending(r), unused(r)))
 	})
-}
-
-// ending tells in a few words what comes of a run.
-func ending(r *moment.Run) string {
-	if r.Result == nil {
-		return ""
-	}
-	var kinds []string
-	for _, f := range r.Result.Findings {
-		kinds = append(kinds, f.Kind)
-	}
-	if kinds == nil {
-		return "It ends with no findings."
-	}
-	return "It ends with " + strings.Join(kinds, ", ") + "."
-}
-
-// unused tells of the faults and moves that a run has no place for.
-func unused(r *moment.Run) (words string) {
-	if r.Result != nil && len(r.Result.Unstruck) > 0 {
-		words += " " + report.Count(len(r.Result.Unstruck), "fault") + " never struck."
-	}
-	if r.Result != nil && len(r.Result.PassedOver) > 0 {
-		words += " " + report.Count(len(r.Result.PassedOver), "move") + " could not be made."
-	}
-	return words
 }
 
 func (m *model) replay(sc *scenarios.Scenario, arrive arrival) tea.Cmd {
@@ -133,14 +104,6 @@ func (m *model) land(run *moment.Run, arrive arrival) tea.Cmd {
 	return m.nextTick()
 }
 
-// cause is an error without the place of a flag, which the user never typed.
-func cause(err error) string {
-	if mistakes := (scenarios.Mistakes{}); errors.As(err, &mistakes) && len(mistakes) > 0 && mistakes[0].Pos.Line == 0 {
-		return mistakes[0].Cause
-	}
-	return err.Error()
-}
-
 // remember keeps what is on the screen for undo.
 func (p *player) remember() {
 	if p.run != nil && p.mistake == nil && (p.job == nil || p.optional) {
@@ -167,3 +130,11 @@ func (p *player) edited() bool { return p.scenario != p.base }
 
 // faultsAdded counts the faults that the user has added by hand, and that are still part of the run.
 func (p *player) faultsAdded() int { return edit.FaultsAdded(p.scenario) }
+
+// playFromStart closes the overlay, and plays a run that is no edit of the one that was showing.
+func (m *model) playFromStart(sc *scenarios.Scenario) tea.Cmd {
+	m.close()
+	cmd := m.show(sc)
+	m.player.run, m.player.playing = nil, true
+	return cmd
+}

@@ -4,32 +4,9 @@ import (
 	"io"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
-
-	"sagasim/scenarios"
 	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
 )
-
-// playFromStart closes the overlay, and plays a run that is no edit of the one that was showing.
-func (m *model) playFromStart(sc *scenarios.Scenario) tea.Cmd {
-	m.close()
-	cmd := m.show(sc)
-	m.player.run, m.player.playing = nil, true
-	return cmd
-}
-
-// unexpecting is a scenario that still allows what it did, but expects nothing.
-func unexpecting(sc *scenarios.Scenario) *scenarios.Scenario {
-	bare := *sc
-	bare.Expect = scenarios.Expect{Allow: sc.Expect.Allow, Pos: sc.Expect.Pos}
-	return &bare
-}
-
-// wholeScreen is a frame that is about a scenario, and takes the place of its run.
-func wholeScreen(m *model, sc *scenarios.Scenario, state ink.Line, frame []ink.Line, hints ...string) []ink.Line {
-	return m.fullScreen(topLine(sc, state, m.width), frame, hints...)
-}
 
 // reportInks are the colours of package report, by their escape codes.
 var reportInks = map[string]ink.Style{"1": ink.Strong, "2": ink.Dim, "31": ink.Bad, "32": ink.Good, "33": ink.Warn, "36": ink.Accent}
@@ -49,6 +26,3 @@ func reported(m *model, width int, write func(io.Writer, report.Style) error) (l
 	}
 	return lines, texts
 }
-
-// readable is the width for sentences: a very long line is hard to follow.
-func readable(m *model) int { return min(m.width-frameWidth, 110) }

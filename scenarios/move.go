@@ -1,0 +1,25 @@
+package scenarios
+
+import (
+	"strings"
+)
+
+// Move is one line of `moves`. Package sim gives it its meaning.
+type Move struct {
+	Line string
+	Pos  Pos
+}
+
+// Speller gives a function that spells the subject of a move, a service or a saga and a role, as the scenario does.
+func (sc *Scenario) Speller() func(subject string) string {
+	s := newReader().scopeOf(sc)
+	nodes := append(sc.Model.ServiceNames(), OrchestratorNode, BrokerNode)
+	return func(subject string) string {
+		s.reader = newReader()
+		id, role, _ := strings.Cut(subject, " ")
+		if spelt := s.sagaID(textNode("", id, Pos{})) + " " + s.role(textNode("", role, Pos{})).String(); len(s.mistakes) == 0 {
+			return spelt
+		}
+		return AsDeclared(subject, nodes)
+	}
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+)
+
+// adjust applies --set, --fault and --seed. A flag that fits no scenario is a mistake of the whole command.
+func (a *app) adjust(entries []entry) error {
+	var settings []scenarios.Setting
+	for _, text := range a.sets {
+		s, err := scenarios.ParseSetting(text)
+		if err != nil {
+			return err
+		}
+		settings = append(settings, s)
+	}
+	for i := range entries {
+		entries[i].err = a.apply(&entries[i], settings)
+	}
+	if !slices.ContainsFunc(entries, func(e entry) bool { return e.err == nil }) {
+		return entries[0].err
+	}
+	return nil
+}
+
+func (a *app) apply(e *entry, settings []scenarios.Setting) error {
+	sc, err := e.With(settings...)
+	if err != nil {
+		return err
+	}
+	if a.seed != nil {
+		sc.Seed = *a.seed
+	}
+	for _, fault := range a.faults {
+		if sc, err = sc.WithFault(fault); err != nil {
+			return err
+		}
+	}
+	e.Scenario = sc
+	return nil
+}

@@ -1,0 +1,39 @@
+package edit
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/ui/report"
+)
+
+// listedOutcomes is the most sagas whose outcomes a saved scenario expects.
+const listedOutcomes = 100
+
+// Test is a scenario that expects what came of a run. With a search that was proved, it asks for that too.
+func Test(r *sim.Result, name string, proved *scenarios.Explore) *scenarios.Scenario {
+	sc := *r.Plan.Scenario
+	sc.Name, sc.Base, sc.About, sc.Explore, sc.Expect = name, name, "", proved, scenarios.Expect{}
+	if proved != nil {
+		sc.Expect.Allow = r.Plan.Scenario.Expect.Allow
+	}
+	for i := range min(r.Plan.Runs, listedOutcomes) {
+		sc.Expect.Outcomes = append(sc.Expect.Outcomes, scenarios.ExpectedOutcome{Saga: r.Plan.ID(int32(i)), Outcome: r.Outcome(i)})
+	}
+	sc.Expect.Findings = report.Kinds(r.Findings)
+	// The dice of a fault go by its place in the list, so one that never struck must keep its place if such a fault follows.
+	diced := false
+	sc.Faults = slices.Clone(sc.Faults)
+	for i, f := range slices.Backward(r.Plan.Scenario.Faults) {
+		switch {
+		case !slices.Contains(r.Unstruck, f):
+			diced = diced || f.Random && f.Chance < 1
+		case diced && f.Kind != scenarios.Outage && f.Kind != scenarios.Partition:
+			sc.Faults[i].Random, sc.Faults[i].Chance = true, 1
+		default:
+			sc.Faults = slices.Delete(sc.Faults, i, i+1)
+		}
+	}
+	return &sc
+}
