@@ -49,12 +49,8 @@ func (p *page) paint(ink ansi.Style, text string) string {
 	return ink.Styled(Safe(text))
 }
 
-// line spells out what GitHub would obey in a log: :: at the start of a line, and ##[ anywhere.
 func (p *page) line(painted string) {
-	if strings.HasPrefix(strings.TrimSpace(painted), "::") {
-		painted = strings.Replace(painted, "::", `\x3a:`, 1)
-	}
-	_, _ = p.out.WriteString(strings.ReplaceAll(strings.TrimRight(painted, " "), "##[", `##\x5b`) + "\n")
+	_, _ = p.out.WriteString(ForLog(strings.TrimRight(painted, " ")) + "\n")
 }
 
 // hang writes a painted head, and beside it text that wraps under its own first word.

@@ -34,3 +34,11 @@ var nonCharacters = strings.NewReplacer("\ufffe", `\ufffe`, "\uffff", `\uffff`)
 
 // ForXML spells out the two characters that XML forbids and Safe lets through.
 func ForXML(text string) string { return nonCharacters.Replace(text) }
+
+// ForLog spells out what GitHub would obey in a line of a log: :: at its start, and ##[ anywhere. Every line of text goes through it.
+func ForLog(line string) string {
+	if strings.HasPrefix(strings.TrimSpace(line), "::") {
+		line = strings.Replace(line, "::", `\x3a:`, 1)
+	}
+	return strings.ReplaceAll(line, "##[", `##\x5b`)
+}

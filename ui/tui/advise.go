@@ -94,7 +94,7 @@ func (s *adviceScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	body, texts := reported(m, width, func(w io.Writer, style report.Style) error { return report.AdviceText(w, style, s.advice) })
 	var passages [][2]int
 	for i, flags := range s.advice.Flags {
-		at := slices.IndexFunc(texts, func(text string) bool { return strings.TrimSpace(text) == report.Safe(flags) })
+		at := slices.IndexFunc(texts, func(text string) bool { return strings.TrimSpace(text) == report.ForLog(report.Safe(flags)) })
 		length := slices.Index(append(texts[at:len(texts):len(texts)], ""), "")
 		if passages = append(passages, [2]int{at - 1, at + length}); i == s.chosen {
 			body[at] = ink.Join(ink.Space(2), pointer(true), ink.Chosen.Text(" "+flags+" "))

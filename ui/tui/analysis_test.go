@@ -2,6 +2,7 @@ package tui
 
 import (
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -179,4 +180,20 @@ func TestAnalysisScreensFit(t *testing.T) {
 			b.hit(keys[random.IntN(len(keys))]).fits()
 		}
 	}
+}
+
+func TestACureWhoseNameALogWouldObeyCanBeChosen(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "s.toml")
+	const text = `
+service."a##[b".schema = "CREATE TABLE t (n)"
+saga.s.step = [{ name = "add", service = "a##[b", do = "INSERT INTO t VALUES (1)", undo = "DELETE FROM t" }]
+[[scenario]]
+name = "odd"
+design.service."a##[b".dedup = "none"
+explore.faults = 1
+`
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	analyse(t, path, "odd").do("a").sees("1 cure", "› service.a##[b.dedup=inbox")
 }
