@@ -47,7 +47,8 @@ func (d Duration) String() string {
 		size Duration
 		name string
 	}{{Day, "d"}, {Hour, "h"}, {Minute, "m"}} {
-		if d >= unit.size {
+		// No unit is left out in the middle, or 3d20s would be read as 3 days and 20 hours.
+		if d >= unit.size || text != "" && d > 0 {
 			text += fmt.Sprintf("%d%s", int64(d/unit.size), unit.name)
 			d %= unit.size
 		}

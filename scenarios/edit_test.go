@@ -73,7 +73,7 @@ func TestOneMoreStart(t *testing.T) {
 func TestDurationSpelling(t *testing.T) {
 	for text, d := range map[string]Duration{
 		"0ms": 0, "0.25ms": Millisecond / 4, "250ms": 250 * Millisecond, "1.1s": 1100 * Millisecond, "1m30s": 90 * Second,
-		"2h": 2 * Hour, "1h0.5s": Hour + Second/2, "30d": 30 * Day, "forever": Forever,
+		"2h": 2 * Hour, "1h0m0.5s": Hour + Second/2, "30d": 30 * Day, "forever": Forever,
 	} {
 		equal(t, d.String(), text)
 		equal(t, must(ParseDuration(text)), d)

@@ -7,6 +7,9 @@ import (
 
 var faultFlag = Pos{File: "--fault"}
 
+// flagDelay makes a bare delay:at outlast the default timeout.
+const flagDelay = "1.5s"
+
 // WithFault is a copy of the scenario with one more fault, written as for --fault:
 // kind:at, outage:node or partition:a,b, and then any other keys as ,key=value.
 func (sc *Scenario) WithFault(text string) (*Scenario, error) {
@@ -31,6 +34,9 @@ func (sc *Scenario) WithFault(text string) (*Scenario, error) {
 		} else {
 			targets = append(targets, textNode(target, unquoted(part), faultFlag))
 		}
+	}
+	if kind == Delay && !slices.ContainsFunc(items, func(n *node) bool { return strings.EqualFold(n.key, "by") }) {
+		items = append(items, textNode("by", flagDelay, faultFlag))
 	}
 	switch {
 	case kind == Partition:

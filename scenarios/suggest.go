@@ -2,10 +2,17 @@ package scenarios
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 )
+
+// synonyms are the words that people bring from other tools, and that no spelling would lead from.
+var synonyms = map[string]string{
+	"compensate": "undo", "compensation": "undo", "rollback": "undo", "action": "do", "sql": "do", "step": "at", "after": "delay",
+	"status": "outcome", "completed": "done", "succeeded": "done",
+}
 
 // Suggest ends a sentence about an unknown name: with the nearest right one, or else with the choices.
 func Suggest(name string, known []string) string {
@@ -18,6 +25,13 @@ func Suggest(name string, known []string) string {
 		if d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(k)); d < least {
 			nearest, least = k, d
 		}
+	}
+	stem, ending := "", name
+	if dot := strings.LastIndex(name, "."); dot >= 0 {
+		stem, ending = name[:dot+1], name[dot+1:]
+	}
+	if meant := stem + synonyms[strings.ToLower(ending)]; meant != stem && slices.Contains(known, meant) {
+		nearest = meant
 	}
 	switch {
 	case nearest != "":

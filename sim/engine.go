@@ -39,8 +39,6 @@ type Engine struct {
 	digest    store.Hash
 	// emitted counts events, steps the moves that had any, and beat those of them at this instant.
 	emitted, steps, beat int
-	// ticks counts all moves of timed runs.
-	ticks int
 	// stepBegan is how many events came before the move in hand, and beatAt when the last step was.
 	stepBegan int
 	beatAt    scenarios.Duration

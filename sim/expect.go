@@ -80,10 +80,13 @@ func Covers(entry string, f *trace.Finding) bool { return entry == f.Kind || ent
 
 // Unexpected lists the findings that the scenario neither expects nor allows.
 func (r *Result) Unexpected() []*trace.Finding {
+	return slices.DeleteFunc(slices.Clone(r.Findings), r.Foresees)
+}
+
+// Foresees says that the scenario expects or allows a finding.
+func (r *Result) Foresees(f *trace.Finding) bool {
 	expect := &r.Plan.Scenario.Expect
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(f *trace.Finding) bool {
-		return slices.ContainsFunc(slices.Concat(expect.Findings, expect.Allow), func(entry string) bool { return Covers(entry, f) })
-	})
+	return slices.ContainsFunc(slices.Concat(expect.Findings, expect.Allow), func(entry string) bool { return Covers(entry, f) })
 }
 
 // Failures lists the expectations that do not hold.

@@ -205,7 +205,19 @@ func (w *World) overlap() {
 	}
 }
 
-func (w *World) partitioned(m *protocol.Message) (cut bool) {
+// pauseIn is the time to the next redelivery that is worth playing during a partition. In a long one, retries pile up and each comes
+// again and again, so it leaves out ever more of the deliveries that are sure to be lost.
+func (w *World) pauseIn(f *scenarios.Fault) scenarios.Duration {
+	const long = 10 * scenarios.Minute
+	every, elapsed := w.design.Redeliver, w.now-f.From
+	if elapsed < long {
+		return every
+	}
+	return max(every, min(elapsed, f.For-elapsed)/every*every)
+}
+
+// partitioned gives a partition that cuts a message off, or nil.
+func (w *World) partitioned(m *protocol.Message) (cut *scenarios.Fault) {
 	for _, i := range w.faultsOf[onPartition] {
 		if !w.faults[i].active {
 			continue
@@ -217,7 +229,7 @@ func (w *World) partitioned(m *protocol.Message) (cut bool) {
 			return end == node || end == w.plan.Broker && m.Kind != protocol.Start
 		}
 		if is(a, m.From) && is(b, m.To) || f.Both && is(b, m.From) && is(a, m.To) {
-			w.faults[i].struck, cut = true, true
+			w.faults[i].struck, cut = true, f
 		}
 	}
 	return cut

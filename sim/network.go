@@ -112,7 +112,11 @@ func (w *World) miss(it item, fault scenarios.FaultKind) {
 		w.lose(&it, to, fault, "delivery is at most once")
 		return
 	}
-	it.at, it.index, it.flags = w.later(w.design.Redeliver), 0, it.flags&inLine|timed|redelivered
+	pause := w.design.Redeliver
+	if fault == scenarios.Partition {
+		pause = w.pauseIn(w.partitioned(it.msg))
+	}
+	it.at, it.index, it.flags = w.later(pause), 0, it.flags&inLine|timed|redelivered
 	w.spin(&it)
 	e := it.event(trace.Dropped, to)
 	e.Fault, e.Until = fault, it.at
@@ -182,7 +186,7 @@ func (w *World) crossNetwork(it *item) bool {
 	case curse == scenarios.Drop:
 		w.lose(it, m.To, scenarios.Drop, "every delivery of it is dropped")
 		return false
-	case w.partitioned(m):
+	case w.partitioned(m) != nil:
 		w.miss(*it, scenarios.Partition)
 		return false
 	case w.strike(onDrop, m) != nil || w.chosen(scenarios.Drop):

@@ -65,8 +65,8 @@ func (e *Engine) Root() *World {
 }
 
 // Sample plays the timed run of a plan that differs from the engine's own in no more than its seed and faults.
-func (e *Engine) Sample(p *plan.Plan) *World {
-	e.plan, e.faultsOf = p, [strikePoints][]int{}
+func (e *Engine) Sample(p *plan.Plan, interrupt func() error) *World {
+	e.plan, e.faultsOf, e.options.Interrupt = p, [strikePoints][]int{}, interrupt
 	e.sortFaults()
 	w := e.newWorld(false)
 	w.Finish()

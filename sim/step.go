@@ -39,7 +39,7 @@ func (w *World) Step() bool {
 	return true
 }
 
-// A run may make MaxItems messages and timers, and ItemsPerSaga more for each saga that it has begun.
+// A run may take MaxItems deliveries and timers, and ItemsPerSaga more for each saga that it has begun.
 // Only a storm needs more, in which each repeat sets off several others.
 const (
 	MaxItems     = 2_000_000
@@ -57,8 +57,8 @@ func (w *World) spent() bool {
 	const lookEvery = 1 << 10
 	limit := MaxItems + ItemsPerSaga*uint64(w.plan.Runs-w.unlaunched)
 	switch w.ticks++; {
-	case w.seq > limit:
-		w.findings.Incomplete = fmt.Sprintf("a run was stopped at %s, past the limit of %d messages and timers: its repeats or retries do not die down", w.now, limit)
+	case uint64(w.ticks) > limit:
+		w.findings.Incomplete = fmt.Sprintf("a run was stopped at %s, past the limit of %d deliveries and timers: its repeats or retries do not die down", w.now, limit)
 	case w.live > MaxUnderWay:
 		w.findings.Incomplete = fmt.Sprintf("a run was stopped at %s, past the limit of %d sagas under way at once: spread their starts with `every`", w.now, MaxUnderWay)
 	case len(w.agenda) > MaxPending:

@@ -27,6 +27,8 @@ type World struct {
 	// rows has, in a search, the hash of each saga's rows and then of all the others.
 	rows rowHashes
 
+	// ticks counts the moves of its timed run.
+	ticks int
 	// live counts the sagas that are under way, and unlaunched those still to come.
 	live, unlaunched int
 	// lastBusy is when something other than a retry last happened, and nextBusy when something next will, if that is known.

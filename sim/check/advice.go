@@ -64,8 +64,11 @@ func concernsOf(key trace.Key) (keys []string, otherwise string) {
 	case Parked:
 		return []string{"recovery_retries"}, "Try mending what keeps failing."
 	case Stuck:
-		return []string{"publish", "saga_log", "delivery", "timeout"},
-			"Try a deadline or a timer that ends the wait, and make sure that undos and steps past the pivot cannot be refused."
+		keys = []string{"publish", "saga_log", "delivery", "timeout"}
+		if key.Step == "" {
+			return keys, "Try a deadline or a timer that ends the saga when nothing else does."
+		}
+		return keys, "If it keeps failing, mend the cause, or set recovery_retries so that a person gets a ticket. If it waits, try a deadline or a timer."
 	}
 	return nil, ""
 }

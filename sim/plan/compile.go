@@ -90,8 +90,11 @@ func Blame(what string, err error, texts ...scenarios.SQL) scenarios.Mistake {
 	if !errors.As(err, &e) {
 		e = &store.Error{Message: err.Error()}
 	}
-	text := texts[min(e.Part, len(texts)-1)]
-	return scenarios.Mistake{Pos: within(text, e.Offset), Cause: what + ": " + e.Message + scenarios.Suggest(e.Unknown, e.Known)}
+	text, hint := texts[min(e.Part, len(texts)-1)], scenarios.Suggest(e.Unknown, e.Known)
+	if strings.EqualFold(e.Message, "no such function: now") {
+		hint = "; the virtual time is :now, in milliseconds, or datetime('now')"
+	}
+	return scenarios.Mistake{Pos: within(text, e.Offset), Cause: what + ": " + e.Message + hint}
 }
 
 func within(sql scenarios.SQL, offset int) scenarios.Pos {

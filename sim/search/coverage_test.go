@@ -90,7 +90,7 @@ func TestARunInheritsNothingFromTheOneBefore(t *testing.T) {
 	}
 	defer e.Close()
 	sample := func(faults string) []trace.Key {
-		e.Sample(p.Vary(parse(t, "faults = ["+faults+"]")))
+		e.Sample(p.Vary(parse(t, "faults = ["+faults+"]")), nil)
 		keys, _ := e.TakeFindings()
 		return keys
 	}

@@ -35,7 +35,7 @@ func (s *survey) sample(ctx context.Context) error {
 		spread(s.options.Workers, len(samples), func(worker, i int) {
 			samples[i].scenario = s.deal(shard - 1 + (s.Runs+i)*shards)
 			if engines != nil {
-				samples[i].quick(engines[worker], s.plan)
+				samples[i].quick(engines[worker], s)
 			} else {
 				samples[i].full(s)
 			}
@@ -65,8 +65,8 @@ func (r *sampled) reach(kind *plan.Saga, outcome scenarios.Outcome) {
 	}
 }
 
-func (r *sampled) quick(e *sim.Engine, p *plan.Plan) {
-	e.Sample(p.Vary(r.scenario)).Outcomes(r.reach)
+func (r *sampled) quick(e *sim.Engine, s *survey) {
+	e.Sample(s.plan.Vary(r.scenario), s.interrupt).Outcomes(r.reach)
 	r.keys, r.incomplete = e.TakeFindings()
 	r.err = e.Err()
 }
@@ -161,6 +161,9 @@ func (d *dealer) span() scenarios.Duration {
 	return scenarios.Duration(1+d.Int64N(3*pick(d, d.waits...).Milliseconds()+1)) * scenarios.Millisecond
 }
 
+// downtime is a span for a fault that strikes many times. Days of retries, over and over, would cost much and show no more than one outage.
+func (d *dealer) downtime() scenarios.Duration { return min(d.span(), scenarios.Minute) }
+
 func (d *dealer) faults(kind scenarios.FaultKind) []scenarios.Fault {
 	// Every fault ends, or it could keep even a sound design from ever finishing.
 	times := 3 * (d.plan.Runs + 1)
@@ -178,7 +181,7 @@ func (d *dealer) faults(kind scenarios.FaultKind) []scenarios.Fault {
 		anywhere.At.Name, anywhere.Chance = work.Action.Name, pick(d, 0.1, 0.5)
 		return []scenarios.Fault{anywhere}
 	case scenarios.Crash:
-		anywhere.Point, anywhere.For = pick(d, scenarios.BeforeCommit, scenarios.AfterCommit, scenarios.AfterPublish), d.span()
+		anywhere.Point, anywhere.For = pick(d, scenarios.BeforeCommit, scenarios.AfterCommit, scenarios.AfterPublish), d.downtime()
 		start.Point, start.For = anywhere.Point, anywhere.For
 		return []scenarios.Fault{anywhere, start}
 	case scenarios.Duplicate:

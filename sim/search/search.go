@@ -193,6 +193,14 @@ func (s *survey) summary() *sim.Search {
 			s.NeverRan = append(s.NeverRan, q)
 		}
 	}
+	for _, saga := range s.plan.Sagas {
+		for _, a := range saga.Actions {
+			timed := a.Handler != nil && slices.ContainsFunc(saga.Steps, func(step *plan.Action) bool { return step.Timeout < a.Handler.Delay })
+			if timed && saga.InPlay && s.plan.Coordinated() && !s.Random {
+				s.Outlasting = append(s.Outlasting, a)
+			}
+		}
+	}
 	return &s.Search
 }
 

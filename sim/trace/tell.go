@@ -19,12 +19,9 @@ func (e *Event) Plumbing() bool {
 	return false
 }
 
-// Label is a message's short name: charge, charge #2, charge.reply (refused), pay.done.
+// Label is a message's short name: charge, charge #2, charge.reply (refused).
 func Label(m *protocol.Message) string {
 	label := m.Role()
-	if m.Event != "" {
-		label = m.Event
-	}
 	if m.Attempt > 1 {
 		label += fmt.Sprintf(" #%d", m.Attempt)
 	}
@@ -58,6 +55,9 @@ func until(prefix string, at scenarios.Duration, never string) string {
 
 func (t *Trace) tellMessage(e *Event) string {
 	m, label := e.Message, Label(e.Message)
+	if m.Event != "" {
+		label += " (on " + m.Event + ")"
+	}
 	switch e.Kind {
 	case Queued:
 		return "puts " + label + " in its outbox"
@@ -89,7 +89,7 @@ func (t *Trace) tellService(e *Event) string {
 	case TurnedAway:
 		return "turns the saga away, as another of its kind is parked"
 	case Joined:
-		return fmt.Sprintf("has %s, but %s still needs %s", Label(e.Message), e.Work.Role, e.Note)
+		return fmt.Sprintf("has %s, but %s still needs %s", e.Work.Action.Joins[e.Message.Slot], e.Work.Role, e.Note)
 	case Repeated:
 		if e.Note != "" {
 			return fmt.Sprintf("has a mark for %s with no answer, so it replies success and runs nothing", e.Work.Role)

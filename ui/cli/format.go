@@ -45,6 +45,10 @@ var verdictFormats = []string{"text", "json", "junit", "github", "markdown"}
 func (r *runner) newFormat(entries []entry) (report.Format, error) {
 	style := r.style(os.Stdout)
 	text := report.NewText(os.Stdout, style, scenariosOf(entries), r.trace || len(entries) == 1)
+	// Whoever forgot to name their file must not take the built-in suite's passes for their own.
+	if len(entries) > 1 && entries[0].path == "" {
+		text.NameFiles()
+	}
 	return pickFormat(r.format, map[string]report.Format{
 		"text":     text,
 		"json":     report.NewJSON(os.Stdout),

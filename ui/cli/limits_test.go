@@ -36,8 +36,8 @@ func TestThePageOfLimitsIsTrue(t *testing.T) {
 		"One text": mb(store.MaxValue), "Rows that": mb(store.MaxOutput), "Memory of": mb(store.MaxMemory), "One service": mb(store.MaxDatabase),
 		"Bytes that": n(store.FreeData), "Data beyond": mb(store.MaxData), "Columns": n(store.MaxColumns),
 
-		"Sagas under way": n(sim.MaxUnderWay), "Messages and timers that": n(sim.MaxPending), "Messages and timers in": n(sim.MaxItems),
-		"More messages": n(sim.ItemsPerSaga), `"What if"`: n(check.MaxQuestions), "More such": n(check.QuestionsPerCommit),
+		"Sagas under way": n(sim.MaxUnderWay), "Messages and timers that": n(sim.MaxPending), "Deliveries and timers in": n(sim.MaxItems),
+		"More deliveries": n(sim.ItemsPerSaga), `"What if"`: n(check.MaxQuestions), "More such": n(check.QuestionsPerCommit),
 
 		"Sagas in a search of every": n(search.MaxSagas), "Sagas in a search of random": n(search.MaxSampledSagas),
 		"Changed design": n(search.MaxAdviceKeys), "States": n(search.DefaultMaxStates), "Memory, unless": humanize.Bytes(defaultMaxMemory),

@@ -65,7 +65,7 @@ func (a *Advice) countermeasure(f *trace.Finding) string {
 	case a.Broken.Plan.Design.Protocol == scenarios.Direct && (invariant || f.Kind == check.Orphan):
 		return "The protocol was kept, and `direct` never undoes a step. Try --set protocol=orchestration."
 	case invariant:
-		return "Mend any other finding first. Then try a semantic lock, or a `require` that rereads what the invariant rests on, " +
+		return "Unless another finding causes it, try a semantic lock, or a `require` that rereads what the invariant rests on, " +
 			"or moving the step that breaks it past the pivot."
 	}
 	return cmp.Or(check.Countermeasure(f.Key), f.Advice)

@@ -47,6 +47,9 @@ func nameWidth(all []*scenarios.Scenario) int {
 	return min(width, widestName)
 }
 
+// NameFiles gives each file a heading, even if there is only one.
+func (t *Text) NameFiles() { t.manyFiles = true }
+
 // Add writes one scenario: a line for a pass, and the reasons for anything else.
 func (t *Text) Add(v *Verdict) error {
 	status := v.Status()

@@ -61,7 +61,7 @@ func pick(sc *scenarios.Scenario, searched *sim.Result) (*scenarios.Scenario, st
 	if len(all) == 0 {
 		return sc, fmt.Sprintf("This is the timed run, as the search (%s) found no counterexample.", extent)
 	}
-	i, which := slices.IndexFunc(all, func(c sim.Counterexample) bool { return unexpected(searched, c.Finding) }), "first unexpected"
+	i, which := slices.IndexFunc(all, func(c sim.Counterexample) bool { return !searched.Foresees(c.Finding) }), "first unexpected"
 	if i < 0 {
 		i, which = 0, "first"
 	}

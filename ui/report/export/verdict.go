@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"sagasim/scenarios"
-	"sagasim/sim"
 	"sagasim/sim/plan"
 	"sagasim/sim/trace"
 	"sagasim/ui/report"
@@ -87,7 +86,7 @@ func showRows(rows [][]scenarios.Value) string {
 // findings lists those of the run that is shown, and then the others of its search.
 func (r *Report) findings(d *diagram) (all []finding) {
 	card := func(f *trace.Finding, scope string) finding {
-		return finding{Name: plain(f.String()), Scope: scope, Detail: plain(f.Detail), Advice: plain(f.Advice), Unexpected: unexpected(r.Result, f)}
+		return finding{Name: plain(f.String()), Scope: scope, Detail: plain(f.Detail), Advice: plain(f.Advice), Unexpected: !r.Result.Foresees(f)}
 	}
 	shown := r.run.Result.Findings
 	for _, f := range shown {
@@ -106,10 +105,4 @@ func (r *Report) findings(d *diagram) (all []finding) {
 		}
 	}
 	return all
-}
-
-// unexpected judges a finding of any run as the verdict does its own.
-func unexpected(verdict *sim.Result, f *trace.Finding) bool {
-	alone := sim.Result{Plan: verdict.Plan, Findings: []*trace.Finding{f}}
-	return len(alone.Unexpected()) > 0
 }
