@@ -1,18 +1,16 @@
 package store
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Access is what a statement, with the triggers and views that it sets off, may do to one table.
 type Access struct {
 	// Reads holds even where Read is empty, as for count(*).
 	Reads, Inserts, Deletes bool
-	// Read leaves out what is only returned, and Returned has it.
+	// Read leaves out what SQLite looks up of its own accord. It also leaves out what is only returned, and Returned has that.
 	Read, Returned Columns
-	// Set is the columns that an update assigns, and Stamped those of them that only get a fixed variable or the time.
-	Set, Stamped Columns
+	// Set is the columns that an update assigns. Overwritten leaves out those that only get a fixed variable or the time,
+	// and those that only a foreign key's action sets.
+	Set, Overwritten Columns
 
 	// numbered says that SQLite, not the SQL, numbers the rows that it inserts.
 	numbered bool
@@ -70,114 +68,40 @@ func (s *Schema) analyse(tx *Tx, st *Statement, fixed []string) *Error {
 
 // readAccess digests the authorizer's log.
 func (s *Schema) readAccess(ts tokens, replaces bool, fixed []string) []Access {
-	access := make([]Access, len(s.Tables))
-	text := ts
-	var seen []string
-	log := slices.Collect(slices.Chunk(s.origin.log().clone().Values(), 4))
-	for _, entry := range log {
-		action, t, inside := entry[0].String(), s.Table(entry[1].String()), strings.ToLower(entry[3].String())
-		body, through := s.bodies[inside], s.Table(inside)
-		if body == nil {
-			body = ts
-		}
-		if t != nil && t.View {
-			inside = strings.ToLower(t.Name)
-		}
-		if !slices.Contains(seen, inside) {
-			seen, text = append(seen, inside), slices.Concat(text, s.bodies[inside])
-		}
-		if t == nil || t.View || strings.HasPrefix(inside, ownPrefix) {
-			continue
-		}
-		a, column := &access[t.Index], t.column(entry[2].String())
-		switch action {
-		case "read":
+	access, log := make([]Access, len(s.Tables)), s.entries(s.origin)
+	triggers := s.triggersIn(log)
+	for _, e := range log {
+		a, t := &access[e.table.Index], e.table
+		switch {
+		case t.View:
+		case e.action == "read":
 			a.Reads = true
-			if column >= 0 && !onlyNew(body, t.Columns[column]) && !s.unasked(through, t.Columns[column], log) {
-				a.Read.Add(column)
+		case e.action == "update":
+			if e.column >= 0 {
+				a.Set.Add(e.column)
 			}
-		case "update":
-			if column >= 0 {
-				a.Set.Add(column)
-				if stamped(body, t, fixed).Has(column) {
-					a.Stamped.Add(column)
-				}
+			a.Deletes = a.Deletes || replaces || e.column < 0
+		case e.action == "insert":
+			body := ts
+			if i := slices.IndexFunc(triggers, func(g *trigger) bool { return g.name == e.inside }); i >= 0 {
+				body = triggers[i].text
 			}
-			a.Deletes = a.Deletes || replaces || column < 0
-		case "insert":
 			a.Inserts, a.Deletes = true, a.Deletes || replaces
 			a.numbered = a.numbered || t.serial >= 0 && !namesColumn(body.insertInto(t), t, t.serial)
-		case "delete":
+		case e.action == "delete":
 			a.Deletes = true
 		}
 	}
-	s.addJoins(access, text)
+	all := s.assignments(ts, triggers)
+	for _, a := range all {
+		if !a.inserted && access[a.table.Index].Set.Has(a.column) && !stamps(a, all, fixed) {
+			access[a.table.Index].Overwritten.Add(a.column)
+		}
+	}
+	for i, read := range s.reads(ts, log, triggers, all).columns {
+		if !s.Tables[i].View {
+			access[i].Read, access[i].Reads = read, access[i].Reads || read.Any()
+		}
+	}
 	return access
-}
-
-// onlyNew says that a trigger looks at what a column becomes, and never at what it was.
-func onlyNew(body tokens, column string) bool {
-	if body.outermost("TRIGGER") < 0 {
-		return false
-	}
-	for i := max(0, body.outermost("ON")); i < len(body); i++ {
-		fresh := body.at(i-1).is(".") && body.at(i-2).is("new")
-		assigned := body.at(i-1).is("SET", ",") && body.at(i+1).is("=")
-		listed := body.at(i-1).is("(", ",") && body.at(i+1).is(",", ")") && insideColumnList(body, i)
-		if body[i].is("*") && !body.at(i-1).is("(") || body[i].name() == strings.ToLower(column) && !fresh && !assigned && !listed {
-			return false
-		}
-	}
-	return true
-}
-
-// unasked says that a view only passes a column on under its own name, and that nothing takes it from the view.
-func (s *Schema) unasked(view *Table, column string, log [][]Value) bool {
-	if view == nil || !view.View || view.column(column) < 0 {
-		return false
-	}
-	body := s.bodies[strings.ToLower(view.Name)]
-	if !body.at(3).is("AS") || body.has("DISTINCT", "GROUP", "ORDER", "UNION", "INTERSECT", "EXCEPT") {
-		return false
-	}
-	from := body.outermost("FROM")
-	for i, t := range body {
-		bare := i < from && t.depth == 0 && body.at(i+1).is(",", "FROM") &&
-			(body.at(i-1).is("SELECT", ",") || body.at(i-1).is(".") && body.at(i-3).is("SELECT", ","))
-		if t.name() == strings.ToLower(column) && !bare {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(log, func(entry []Value) bool {
-		return s.Table(entry[1].String()) == view && strings.EqualFold(entry[2].String(), column)
-	})
-}
-
-// addJoins adds the columns of USING and NATURAL joins, which the authorizer leaves out.
-func (s *Schema) addJoins(access []Access, ts tokens) {
-	if !ts.has("USING", "NATURAL") {
-		return
-	}
-	var named []*Table
-	var joined []string
-	for i, t := range ts {
-		if table := s.Table(t.name()); table != nil && !slices.Contains(named, table) {
-			named = append(named, table)
-		}
-		if t.is("USING") && ts.at(i+1).is("(") {
-			for _, column := range ts.inside(i + 1) {
-				joined = append(joined, column.name())
-			}
-		}
-	}
-	natural := ts.has("NATURAL")
-	for _, t := range named {
-		for i, column := range t.Columns {
-			shared := natural && slices.ContainsFunc(named, func(o *Table) bool { return o != t && o.column(column) >= 0 })
-			if !t.View && (shared || IndexOfName(joined, column) >= 0) {
-				access[t.Index].Reads = true
-				access[t.Index].Read.Add(i)
-			}
-		}
-	}
 }

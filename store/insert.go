@@ -44,7 +44,7 @@ func insideColumnList(ts tokens, i int) bool {
 // columnList is the columns that INSERT INTO table (...) names, or nil.
 func columnList(ts tokens) []string {
 	open := ts.outermost("INTO") + 2
-	if ts.at(open).is("AS", ".") {
+	for ts.at(open).is("AS", ".") {
 		open += 2
 	}
 	if !ts.at(open).is("(") {
@@ -53,14 +53,31 @@ func columnList(ts tokens) []string {
 	var names []string
 	for _, t := range ts.inside(open) {
 		if !t.is(",") {
-			names = append(names, t.name())
+			names = append(names, t.spelling())
 		}
 	}
 	return names
 }
 
+// insertedValues lists the expressions that an INSERT gives a column, or else the column's default.
+func insertedValues(ts tokens, t *Table, column int) []tokens {
+	place := column
+	for i := range column {
+		if t.generated.Has(i) {
+			place--
+		}
+	}
+	if list := columnList(ts); list != nil {
+		place = IndexOfName(list, t.Columns[column])
+	}
+	if place < 0 || ts.has("DEFAULT") {
+		return []tokens{t.Schema.defaults[t][column]}
+	}
+	return ts[max(0, ts.outermost("INTO")):].valuesAt(place)
+}
+
 func namesColumn(ts tokens, t *Table, column int) bool {
-	if value := insertedValue(ts, t, column); len(value) == 1 && value[0].is("NULL") || ts.has("DEFAULT") {
+	if values := insertedValues(ts, t, column); len(values) > 0 && len(values[0]) == 1 && values[0][0].is("NULL") || ts.has("DEFAULT") {
 		return false
 	}
 	if list := columnList(ts); list != nil {

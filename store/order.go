@@ -16,7 +16,7 @@ var keywords = []string{
 }
 
 // Orderless says that nothing in the schema depends on the order in which a table's rows are stored.
-func (s *Schema) Orderless() bool { return len(s.bodies) == 0 && !s.hasSequences }
+func (s *Schema) Orderless() bool { return len(s.queries) == 0 && !s.hasTriggers && !s.hasSequences }
 
 // Orderless says that the transaction does the same in whatever order the rows are stored.
 func (tx *Tx) Orderless(s *Schema) bool {

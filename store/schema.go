@@ -21,8 +21,12 @@ type Schema struct {
 	mu sync.Mutex
 	// origin holds the first state. It compiles transactions, and is copied to run them.
 	origin *conn
-	// bodies has the tokens of each view and trigger, by name in lower case.
-	bodies map[string]tokens
+	// outline has the same names and no rows. It is origin itself without views, triggers and foreign keys.
+	outline  *conn
+	triggers []*trigger
+	// queries has the query of each view, and defaults the default of each column.
+	queries  map[*Table]tokens
+	defaults map[*Table][]tokens
 	// definitions has the tokens of everything that was created.
 	definitions tokens
 	traits      traits
@@ -37,7 +41,7 @@ func (b *Budget) Define(name string, seed uint64, scripts ...string) (*Schema, e
 	if err != nil {
 		return nil, err
 	}
-	s := &Schema{Name: name, origin: c, bodies: map[string]tokens{}}
+	s := &Schema{Name: name, origin: c, outline: c, queries: map[*Table]tokens{}, defaults: map[*Table][]tokens{}}
 	c.budget = b
 	b.grant(FreeWork)
 	c.setClock(0, seed)
@@ -50,6 +54,9 @@ func (b *Budget) Define(name string, seed uint64, scripts ...string) (*Schema, e
 	}
 	if err = s.describe(); err == nil {
 		err = s.watch(c)
+	}
+	if err == nil {
+		err = s.drawOutline()
 	}
 	if err == nil {
 		err = s.weigh()
@@ -72,7 +79,12 @@ func (s *Schema) weigh() *Error {
 }
 
 // Close frees the schema. Databases that were opened from it live on.
-func (s *Schema) Close() { s.origin.close() }
+func (s *Schema) Close() {
+	if s.outline != s.origin {
+		s.outline.close()
+	}
+	s.origin.close()
+}
 
 // Table finds a table or view by name, in any letter case.
 func (s *Schema) Table(name string) *Table {
@@ -87,21 +99,18 @@ func (s *Schema) ask(sql string, args ...Value) ([][]Value, *Error) {
 }
 
 func (s *Schema) describe() *Error {
-	objects, err := s.ask("SELECT type, name, sql FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY rowid")
+	objects, err := s.ask("SELECT type, name, sql, tbl_name FROM sqlite_schema WHERE sql IS NOT NULL ORDER BY rowid")
 	if err != nil {
 		return err
 	}
 	for _, object := range objects {
 		kind, name, body := object[0].String(), object[1].String(), lex(object[2].String())
 		s.definitions = append(s.definitions, body...)
-		if kind == "view" || kind == "trigger" {
-			s.bodies[strings.ToLower(name)] = body
-		}
 		switch {
 		case name == "sqlite_sequence":
 			s.hasSequences = true
 		case kind == "trigger":
-			s.hasTriggers = true
+			s.hasTriggers, s.triggers = true, append(s.triggers, newTrigger(name, s.Table(object[3].String()), body))
 		case kind != "index":
 			t := &Table{Schema: s, Index: len(s.Tables), Name: name, View: kind == "view", serial: -1, rowid: "NULL"}
 			if err := s.describeTable(t, body); err != nil {
@@ -117,7 +126,7 @@ func (s *Schema) describe() *Error {
 }
 
 func (s *Schema) describeTable(t *Table, body tokens) *Error {
-	columns, err := s.ask("SELECT name, type, pk, hidden FROM pragma_table_xinfo(?)", String(t.Name))
+	columns, err := s.ask("SELECT name, type, pk, hidden, dflt_value FROM pragma_table_xinfo(?)", String(t.Name))
 	if err != nil {
 		return err
 	}
@@ -128,6 +137,7 @@ func (s *Schema) describeTable(t *Table, body tokens) *Error {
 		name, declared := column[0].String(), column[1].String()
 		t.Columns = append(t.Columns, name)
 		t.types = append(t.types, copyType(declared, s.origin.collation(t.Name, name)))
+		s.defaults[t] = append(s.defaults[t], lex(column[4].String()))
 		if column[2].Int() > 0 {
 			t.Key = append(t.Key, i)
 			t.Entangled.Add(i)
@@ -138,6 +148,7 @@ func (s *Schema) describeTable(t *Table, body tokens) *Error {
 		}
 	}
 	if t.View {
+		s.queries[t] = body[body.outermost("AS")+1:]
 		return nil
 	}
 	if body.outermost("WITHOUT") < 0 {

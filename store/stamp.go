@@ -2,58 +2,46 @@ package store
 
 import (
 	"slices"
+	"strings"
 )
 
-// stamped finds the columns of t that are set to nothing but a fixed variable or the time.
-func stamped(ts tokens, t *Table, fixed []string) Columns {
-	var columns Columns
-	for i := range ts {
-		column := t.column(ts[i].name())
-		if column < 0 || !ts.at(i-1).is("SET", ",") || !ts.at(i+1).is("=") {
-			continue
-		}
-		value := ts.term(i + 2)
-		if len(value) == 3 && value[0].is("excluded") {
-			value = insertedValue(ts, t, t.column(value[2].name()))
-		}
-		if isStamp(value, fixed) {
-			columns.Add(column)
+// stamps says that an assignment gives nothing but a stamp, perhaps by way of excluded.column or a trigger's new.column.
+// The others are those that can lead to it.
+func stamps(a assignment, others []assignment, fixed []string) bool {
+	upserted, passed := a.value.field(0, "excluded"), a.value.field(0, "new")
+	if len(a.value) != 3 || upserted+passed == "" {
+		return isStamp(a.value, fixed)
+	}
+	var sources, rest []assignment
+	for _, o := range others {
+		sibling := o.by == a.by && o.statement == a.statement
+		if sibling && o.inserted && o.column == a.table.column(upserted) || a.by != nil && o.feeds(a.by, a.by.table.column(passed)) {
+			sources = append(sources, o)
+		} else {
+			rest = append(rest, o)
 		}
 	}
-	return columns
+	return sources != nil && !slices.ContainsFunc(sources, func(o assignment) bool { return !stamps(o, rest, fixed) })
 }
 
-// term is the expression that begins at i, in a list of them.
-func (ts tokens) term(i int) tokens {
-	depth, end := ts.at(i).depth, i
-	for t := ts.at(end); end < len(ts) && t.depth >= depth; t = ts.at(end) {
-		if t.depth == depth && t.is(",", ";", "WHERE", "FROM", "RETURNING", "ON") {
-			break
-		}
-		end++
-	}
-	return ts[min(i, len(ts)):min(end, len(ts))]
-}
+// sameMoment are the arguments of a date function that do not move the time.
+var sameMoment = []string{"'now'", "'unixepoch'", "'auto'", "'localtime'", "'utc'", "'subsec'", "'subsecond'"}
 
-// insertedValue is the expression that INSERT ... VALUES gives a column.
-func insertedValue(ts tokens, t *Table, column int) tokens {
-	values, place := ts.outermost("VALUES"), column
-	if list := columnList(ts); list != nil && column >= 0 {
-		place = IndexOfName(list, t.Columns[column])
-	}
-	if values < 0 || place < 0 {
-		return nil
-	}
-	i := values + 2
-	for range place {
-		i += len(ts.term(i)) + 1
-	}
-	return ts.term(i)
-}
-
+// isStamp says that a value is a fixed variable or the time, in whatever format or unit. A deadline or a verdict on the time is none.
 func isStamp(value tokens, fixed []string) bool {
-	if len(value) == 1 && value[0].kind == parameter {
-		return IndexOfName(fixed, value[0].text[1:]) >= 0
+	found := traitsOf(value).clock
+	for i, t := range value {
+		before := value.at(i - 1)
+		switch {
+		case t.kind == parameter && IndexOfName(fixed, t.text[1:]) >= 0:
+			found = true
+		case t.is("(", ")", ",", "*", "/", "SELECT", "CAST", "AS"), before.is("AS"), t.kind == number && before.is("*", "/"):
+		case t.is("CURRENT_TIME", "CURRENT_DATE", "CURRENT_TIMESTAMP"), t.is(dateFunctions...) && value.at(i+1).is("("):
+		case t.kind == literal && (value.at(i-2).is("strftime") || slices.Contains(sameMoment, strings.ToLower(t.text))):
+		default:
+			return false
+		}
 	}
-	return traitsOf(value).clock && !slices.ContainsFunc(value, func(t token) bool { return t.kind == parameter })
+	// The text 'now' alone is no time.
+	return found && (value.has(dateFunctions...) || !slices.ContainsFunc(value, func(t token) bool { return t.kind == literal }))
 }

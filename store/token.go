@@ -43,6 +43,14 @@ func (t token) name() string {
 	return ""
 }
 
+// spelling is the name where one must stand, since SQLite then takes a text for it too.
+func (t token) spelling() string {
+	if t.kind == literal {
+		t.kind = quotedName
+	}
+	return t.name()
+}
+
 func (t token) end() int { return t.offset + len(t.text) }
 
 type tokens []token

@@ -178,7 +178,7 @@ func (r *Rules) findBlindWrites(w *plan.Work) {
 	for _, st := range w.SQL.Tx.Statements {
 		blind := make([]store.Columns, len(st.Access))
 		for t := range blind {
-			blind[t] = st.Access[t].Set.Without(st.Access[t].Stamped)
+			blind[t] = st.Access[t].Overwritten
 			for _, other := range reading {
 				blind[t] = blind[t].Without(other.Access[t].Read)
 			}
