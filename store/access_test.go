@@ -154,3 +154,22 @@ func TestAViewReadsWhatItsAskedColumnsNeed(t *testing.T) {
 		}
 	}
 }
+
+func TestEachUpdateKnowsWhatItSet(t *testing.T) {
+	db := open(t, "s", `CREATE TABLE p (id PRIMARY KEY); CREATE TABLE t (a, b, x REFERENCES p ON DELETE SET NULL, y REFERENCES p ON DELETE SET NULL);
+		CREATE TRIGGER g AFTER UPDATE OF a ON t WHEN new.a = 2 BEGIN UPDATE t SET b = 1; END;
+		INSERT INTO p VALUES (1), (2); INSERT INTO t VALUES (1, 1, 1, 2)`)
+	for sql, want := range map[string]string{"UPDATE t SET a = 1": "a;", "UPDATE t SET a = 2": "a;b;", "DELETE FROM p WHERE id = 2": "y;"} {
+		res, got := must(try(db, db.Root(), sql)), ""
+		for _, c := range res.Changes {
+			for column, name := range c.Table.Columns {
+				if c.Updates() && res.Set(0, c).Has(column) {
+					got += name + ";"
+				}
+			}
+		}
+		if got != want {
+			t.Errorf("%s sets %s", sql, got)
+		}
+	}
+}

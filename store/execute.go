@@ -131,7 +131,7 @@ func (db *DB) statement(st *Statement, args Row, reply *Reply) (err *Error) {
 		reply.Args = args.clone()
 		return nil
 	}
-	reply.Changes = db.Schema.decodeChanges(c.log().clone())
+	reply.Changes = db.Schema.decodeChanges(c.log().clone(), reply)
 	reply.Matched = c.matched() || len(reply.Changes) > 0
 	if st.blind {
 		return db.addReplaced(st, before, reply)
@@ -139,13 +139,17 @@ func (db *DB) statement(st *Statement, args Row, reply *Reply) (err *Error) {
 	return nil
 }
 
-func (s *Schema) decodeChanges(log Row) []Change {
+func (s *Schema) decodeChanges(log Row, reply *Reply) []Change {
 	var changes []Change
 	for log != "" {
 		var table, old, fresh Value
 		table, log = log.Next()
 		old, log = log.Next()
 		fresh, log = log.Next()
+		if table.Int() < 0 {
+			reply.mark(s, table.Int(), Row(old[headLen:]), Row(fresh[headLen:]))
+			continue
+		}
 		c := Change{s.Tables[table.Int()], Row(old[headLen:]), Row(fresh[headLen:])}
 		// A row with a new key is another row.
 		if c.Updates() && c.Table.KeyOf(c.Old) != c.Table.KeyOf(c.New) {

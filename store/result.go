@@ -42,6 +42,8 @@ type Reply struct {
 
 	// copied is the hash of the rows of the statement's origin.
 	copied Hash
+	// set has the columns that each update assigned, in the tables that have marks.
+	set map[Change]Columns
 }
 
 // Refused says whether a guard or a constraint said no.

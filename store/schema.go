@@ -24,6 +24,8 @@ type Schema struct {
 	// outline has the same names and no rows. It is origin itself without views, triggers and foreign keys.
 	outline  *conn
 	triggers []*trigger
+	// cascading are the tables that a foreign key's action may update.
+	cascading []*Table
 	// queries has the query of each view, and defaults the default of each column.
 	queries  map[*Table]tokens
 	defaults map[*Table][]tokens
@@ -151,6 +153,9 @@ func (s *Schema) describeTable(t *Table, body tokens) *Error {
 		s.queries[t] = body[body.outermost("AS")+1:]
 		return nil
 	}
+	if body.has("SET", "UPDATE") {
+		s.cascading = append(s.cascading, t)
+	}
 	if body.outermost("WITHOUT") < 0 {
 		names := []string{"rowid", "_rowid_", "oid"}
 		free := slices.IndexFunc(names, func(name string) bool { return t.column(name) < 0 })
@@ -224,7 +229,7 @@ func (s *Schema) watch(c *conn) *Error {
 				ownPrefix, trigger[0], t.Index, quote(t.Name), trigger[1])
 		}
 	}
-	return c.script(sql.String(), trusted)
+	return c.script(sql.String()+s.markTriggers(), trusted)
 }
 
 // suggest adds the names that exist to an error about one that does not.

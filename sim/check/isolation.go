@@ -99,7 +99,8 @@ func (c *Checker) overwrite(t *Txn, o *touch, statement int) {
 	rules, table := c.rules.of(t.Work), o.row.table.Index
 	set, blind := store.AllColumns, store.Columns{}
 	if o.change.Updates() {
-		set, blind = t.Work.SQL.Tx.Statements[statement].Access[table].Set, rules.blind[statement][table]
+		set = t.Result.Set(statement, o.change)
+		blind = set.And(rules.blind[statement][table])
 	}
 	if set = set.And(rules.kept[table]); !set.Any() {
 		return
