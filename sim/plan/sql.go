@@ -115,40 +115,13 @@ func (c *compiler) variables() {
 		}
 		for _, a := range s.Actions {
 			if q := a.Do.SQL; q != nil {
-				q.Used = usedColumns(q.Tx, s.takenAfter(a), s.Reader && a.Step())
+				q.Used = c.usedColumns(a)
 			}
 		}
 	}
 	for _, inv := range c.Invariants {
 		c.Clock = c.Clock || inv.Query != nil && inv.Query.Clock()
 	}
-}
-
-// takenAfter lists the variables of the SQL that can run once an action's do has.
-func (s *Saga) takenAfter(a *Action) (taken []string) {
-	for _, o := range s.Actions {
-		earlier := o == a || o.Step() && a.Follows&o.Bit() != 0
-		for _, q := range o.AllSQL() {
-			if !earlier || q == o.Undo.SQL || q == o.Confirm.SQL {
-				taken = append(taken, q.Tx.Params...)
-			}
-		}
-	}
-	return taken
-}
-
-func usedColumns(tx *store.Tx, taken []string, all bool) [][]int {
-	used := make([][]int, len(tx.Statements))
-	for i, st := range tx.Statements {
-		for column, name := range st.Columns {
-			takes := func(later *store.Statement) bool { return store.IndexOfName(later.Params, name) >= 0 }
-			travels := store.IndexOfName(tx.Outputs, name) >= 0 && (store.IndexOfName(taken, name) >= 0 || slices.ContainsFunc(tx.Statements[i+1:], takes))
-			if !st.Guard && (all || travels) {
-				used[i] = append(used[i], column)
-			}
-		}
-	}
-	return used
 }
 
 func (c *compiler) checkDefined(a *Action, q *SQL) {
