@@ -27,7 +27,7 @@ func (w *World) hashRows(changes []store.Change) {
 			if row == "" {
 				continue
 			}
-			if len(c.Table.Key) > 0 || !w.rules.Watches(c.Table) {
+			if c.Table.Keyed(row) || !w.rules.Watches(c.Table) {
 				row = row.Cells()
 			}
 			owner := w.namer.Owner(row)

@@ -97,7 +97,7 @@ func (w *World) pass(r *request, t *txn) bool {
 		w.mark(r, mark{})
 	}
 	if undone := r.work.Compensates(); undone != nil {
-		w.checker.UndoTried(&r.saga.Saga, undone, w.moment())
+		w.checker.UndoTried(&r.saga.Saga, undone, t.DB, r.vars, w.moment())
 	}
 	switch fault := w.inject(r.msg, r.it.index); fault {
 	case scenarios.Error:

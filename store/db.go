@@ -235,18 +235,3 @@ func (db *DB) rows(t *Table) ([]Row, *Error) {
 	}
 	return rows, err
 }
-
-// Decides says whether the row of a change decides a SELECT in state s: whether its result would be another without that row,
-// or with the row as it was before the change.
-func (db *DB) Decides(s *State, selection *Statement, args Args, c Change) bool {
-	actual, err := db.Run(s, selection.Alone, args)
-	alters := func(patch *Tx, row Row) bool {
-		patched, err := db.Run(s, patch, Args{Values: row})
-		if err != nil || patched.Next.Hash == s.Hash {
-			return false
-		}
-		res, err := db.Run(patched.Next, selection.Alone, args)
-		return err != nil || res.Replies[0].All != actual.Replies[0].All
-	}
-	return err == nil && (alters(c.Table.remove, c.Row()) || c.Old != "" && alters(c.Table.put, c.Old))
-}

@@ -213,6 +213,8 @@ func (db *DB) advance(s *State, args Args, res *Result) *Error {
 			values, next.Hash = values.Plus(h), next.Hash.Plus(placed(h, c.New))
 		}
 	}
+	// Rows that were all updated in place may have traded their values.
+	altered := values != Hash{} || next.Hash != s.Hash && !slices.ContainsFunc(res.Changes, func(c Change) bool { return !c.Updates() })
 	if db.Schema.hasSequences {
 		var err *Error
 		if next.sequences, err = db.sequences(); err != nil {
@@ -221,7 +223,7 @@ func (db *DB) advance(s *State, args Args, res *Result) *Error {
 		next.Hash = next.Hash.Minus(s.sequences).Plus(next.sequences)
 	}
 	if next.Hash != s.Hash {
-		res.Next, res.Altered = next, values != Hash{}
+		res.Next, res.Altered = next, altered
 		db.path, db.spare = append(db.path, next), false
 	}
 	return nil

@@ -32,6 +32,9 @@ func (s *Schema) findOrigin(st *Statement, ts tokens) *Error {
 	return nil
 }
 
+// NamesRowid says that the statement may choose a row's rowid itself, and so clash with another row where there is no key.
+func (st *Statement) NamesRowid() bool { return lex(st.sql).has(rowidNames...) }
+
 // insideColumnList says whether token i stands in the parentheses of INTO table (...).
 func insideColumnList(ts tokens, i int) bool {
 	open := i

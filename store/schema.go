@@ -141,12 +141,11 @@ func (s *Schema) describeTable(t *Table, body tokens) *Error {
 		return nil
 	}
 	if body.outermost("WITHOUT") < 0 {
-		names := []string{"rowid", "_rowid_", "oid"}
-		free := slices.IndexFunc(names, func(name string) bool { return t.column(name) < 0 })
+		free := slices.IndexFunc(rowidNames, func(name string) bool { return t.column(name) < 0 })
 		if free < 0 {
 			return &Error{Message: "columns take all of the names rowid, _rowid_ and oid; rename one"}
 		}
-		t.rowid = names[free]
+		t.rowid = rowidNames[free]
 		if len(t.Key) == 1 && strings.EqualFold(columns[t.Key[0]][1].String(), "INTEGER") {
 			t.serial = t.Key[0]
 		}

@@ -28,6 +28,8 @@ type Table struct {
 	remove, put    *Tx
 }
 
+var rowidNames = []string{"rowid", "_rowid_", "oid"}
+
 // Columns is a set of one table's columns.
 type Columns [4]uint64
 
@@ -68,17 +70,26 @@ func (r Row) Cells() Row {
 	return cells
 }
 
-// KeyOf is what tells the row from the table's others.
+// Keyed says whether the primary key tells a row from the others. SQLite lets several rows have a NULL in theirs.
+func (t *Table) Keyed(row Row) bool {
+	return len(t.Key) > 0 && !slices.ContainsFunc(t.Key, func(i int) bool { return row.At(i+1).Kind() == Null })
+}
+
+// KeyOf is what tells the row from the table's others: its primary key, and where that will not do its rowid after it.
 func (t *Table) KeyOf(row Row) Row {
-	switch len(t.Key) {
-	case 0:
+	if len(t.Key) == 0 {
 		return Row(row.At(0))
-	case 1:
+	}
+	keyed := t.Keyed(row)
+	if keyed && len(t.Key) == 1 {
 		return Row(row.At(t.Key[0] + 1))
 	}
 	var key []byte
 	for _, i := range t.Key {
 		key = Append(key, row.At(i+1))
+	}
+	if !keyed {
+		key = Append(key, row.At(0))
 	}
 	return Row(key)
 }
@@ -88,7 +99,7 @@ func (t *Table) DescribeKey(key Row) string {
 	if len(t.Key) == 0 {
 		return fmt.Sprintf("%s (row %s)", t, key.At(0))
 	}
-	return fmt.Sprintf("%s (%s)", t, Describe(t.names(t.Key), key.Values()))
+	return fmt.Sprintf("%s (%s)", t, Describe(t.names(t.Key), key.Values()[:len(t.Key)]))
 }
 
 func (t *Table) names(columns []int) []string {
@@ -137,7 +148,7 @@ func (t *Table) delete(from string, byRowid bool) string {
 	if len(t.Key) > 0 && (!byRowid || t.rowid == "NULL") {
 		terms = nil
 		for _, i := range t.Key {
-			terms = append(terms, fmt.Sprintf("%s IS ?%d", quote(t.Columns[i]), i+2))
+			terms = append(terms, fmt.Sprintf("%s IS ?%d AND (?%[2]d NOT NULL OR %s IS ?1)", quote(t.Columns[i]), i+2, t.rowid))
 		}
 	}
 	return fmt.Sprintf("DELETE FROM %s WHERE %s AND (1 OR ?%d)", quote(from), strings.Join(terms, " AND "), len(t.Columns)+1)

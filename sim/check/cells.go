@@ -35,14 +35,6 @@ type watcher struct {
 	retired, completed bool
 }
 
-// selection is a SELECT that has run, and can be asked again.
-type selection struct {
-	work      *plan.Work
-	statement *store.Statement
-	args      store.Args
-	Moment
-}
-
 // touch is some cells of one row, and the write that changed them.
 type touch struct {
 	row     row
@@ -51,6 +43,8 @@ type touch struct {
 	by      int32
 	write   *plan.Work
 	written Moment
+	// statement is the one of the write that made the change.
+	statement int
 	// read is the work that selected them, in missed and saw.
 	read     *plan.Work
 	selected Moment
@@ -111,6 +105,14 @@ func remove(list []touch, gone func(*touch) store.Columns) []touch {
 	return slices.DeleteFunc(list, func(t touch) bool { return !t.columns.Any() })
 }
 
+// subtract is remove, with the cells of each entry at hand.
+func subtract(list []touch, cells []store.Columns) []touch {
+	return remove(list, func(*touch) (gone store.Columns) {
+		gone, cells = cells[0], cells[1:]
+		return gone
+	})
+}
+
 func (c *Checker) retireCells(s *Saga, outcome scenarios.Outcome) {
 	if c.cells == nil || c.cells.watchers[s.Run] == nil {
 		return
@@ -166,9 +168,8 @@ func (m *cells) hash(parts []store.Hash, n *plan.Namer) {
 		}
 		n.Own = w.run
 		var sum store.Hash
-		for _, s := range w.selections {
-			h := store.Hash{}.Mix(uint64(s.work.Index)<<32 | uint64(s.statement.Offset)).Mix(uint64(s.args.Now))
-			sum = sum.Plus(n.Row(h, s.args.Values))
+		for i := range w.selections {
+			sum = sum.Plus(w.selections[i].hash(n))
 		}
 		for i, list := range [...][]touch{w.writes, w.wrote, w.stale, w.missed, w.saw} {
 			for j := range list {

@@ -47,6 +47,7 @@ type Checker struct {
 	writers    [][]*writer
 	suspicions []suspicion
 	backlogs   []*backlog
+	hearings   []hearing
 	cells      *cells
 	// borrowed says that another checker shares cells.
 	borrowed bool
@@ -89,7 +90,7 @@ func (c *Checker) CloneInto(o *Checker, findings *Findings) {
 	}
 	*o = Checker{
 		Findings: findings, rules: c.rules, writers: writers, suspicions: append(suspicions[:0], c.suspicions...),
-		cells: c.cells, borrowed: true,
+		hearings: slices.Clone(c.hearings), cells: c.cells, borrowed: true,
 	}
 }
 
@@ -157,6 +158,10 @@ func (c *Checker) Hash(parts []store.Hash, n *plan.Namer) {
 			}
 			parts[w.run] = parts[w.run].Plus(h.Mix(1))
 		}
+	}
+	for i := range c.hearings {
+		h := &c.hearings[i]
+		parts[h.run] = parts[h.run].Plus(h.hash(n))
 	}
 	if c.cells != nil {
 		c.cells.hash(parts, n)

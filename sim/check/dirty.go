@@ -41,11 +41,21 @@ func (c *Checker) read(t *Txn) {
 		return
 	}
 	q := question{t.Saga.Run, t.Work, t.Args, t.Result, t.Moment}
-	if !c.quiet && (c.rules.long || len(pool) > fewSets || len(c.candidates(&q, pool)) > fewWriters) {
+	if !c.quiet && (c.rules.long || len(pool) > fewSets) {
 		c.postpone(t, q)
 		return
 	}
-	eachSmallest(c.candidates(&q, pool), fewSets, func(writers []*writer) bool {
+	candidates := c.candidates(&q, pool)
+	late := len(candidates) > 0 && slices.ContainsFunc(pool, func(w *writer) bool { return w.run != q.run && c.late(w) })
+	switch {
+	case !c.quiet && (late || len(candidates) > fewWriters):
+		c.postpone(t, q)
+		return
+	case late:
+		c.adjourn(q, t.Before, pool)
+		return
+	}
+	eachSmallest(candidates, fewSets, func(writers []*writer) bool {
 		otherwise := c.judge(t.DB, t.Before, c.undo(t.DB, t.Before, q.At, pool, writers), &q, pool, writers)
 		if otherwise != nil {
 			c.suspect(suspicion{q, writers, writers, otherwise})
@@ -165,16 +175,19 @@ func differs(work *plan.Work, a, b *store.Result) int {
 	return -1
 }
 
-// UndoTried takes an attempt at an undo, whether or not it commits.
-func (c *Checker) UndoTried(s *Saga, undone *plan.Action, at Moment) {
+// UndoTried takes an attempt at an undo, with the variables that it came with, whether or not it commits.
+func (c *Checker) UndoTried(s *Saga, undone *plan.Action, db *store.DB, vars *plan.Vars, at Moment) {
 	if s.Effects[undone.Do.Index].flags&listed == 0 {
 		return
 	}
 	w := c.writers[undone.Node.ID][c.find(s.Run, undone)]
 	if !c.quiet {
 		c.seq++
-		w.lastTry, w.tried = c.seq, at
+		if w.lastTry, w.tried = c.seq, at; c.late(w) {
+			w.vars = vars
+		}
 	}
+	c.resume(db, w, vars)
 	kept := c.suspicions[:0]
 	for _, suspicion := range c.suspicions {
 		if i := slices.Index(suspicion.untried, w); i >= 0 {

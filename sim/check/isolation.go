@@ -7,59 +7,36 @@ import (
 	"sagasim/store"
 )
 
-// named is the cells of a change that a SELECT names. A row that came or went is all of them, even for count(*).
-func (s *selection) named(t *touch) store.Columns {
-	if s.work.Action.Node.Schema != t.row.table.Schema {
-		return store.Columns{}
-	}
-	access := &s.statement.Access[t.row.table.Index]
-	if access.Reads && !t.change.Updates() {
-		return t.columns
-	}
-	return t.columns.And(access.Read)
-}
-
-// selects is the cells of a change that a SELECT selects in state now: those that it names, if the row decides its result.
-func (c *Checker) selects(db *store.DB, now *store.State, s *selection, t *touch) store.Columns {
-	const questions = 3
-	if columns := s.named(t); columns.Any() && c.spend(questions) && db.Decides(now, s.statement, s.args, t.change) {
-		return columns
-	}
-	return store.Columns{}
-}
-
 // selected takes the SELECTs of a transaction.
 func (c *Checker) selected(t *Txn) {
-	state := t.Before
-	for i, st := range t.Work.SQL.Tx.Statements {
-		if st.Verb != store.Select {
-			state = t.Result.Next
-		}
-		if !c.rules.of(t.Work).watched[i] {
+	for i, watched := range c.rules.of(t.Work).watched {
+		if !watched {
 			continue
 		}
-		m := c.edit()
+		m, state := c.edit(), stateAt(t, i)
 		w := m.watcher(t.Saga.Run)
-		s := selection{t.Work, st, t.Args, t.Moment}
+		s := selection{work: t.Work, index: i, args: t.Args, Moment: t.Moment}
 		s.args.Values = t.Result.Replies[i].Args
-		selects := func(o *touch) store.Columns { return c.selects(t.DB, state, &s, o) }
-		w.stale = remove(w.stale, selects)
-		w.missed = remove(w.missed, func(o *touch) store.Columns {
-			again := selects(o)
-			if again.Any() && o.read.Action != t.Work.Action {
-				c.fuzzy(t, o)
+		w.stale = subtract(w.stale, c.selectsPast(t.DB, state, &s, w.stale))
+		again := c.selectsPast(t.DB, state, &s, w.missed)
+		for j := range again {
+			if again[j].Any() && w.missed[j].read.Action != t.Work.Action {
+				c.fuzzy(t, &w.missed[j])
 			}
-			return again
-		})
+		}
+		w.missed = subtract(w.missed, again)
 		for _, run := range m.social {
-			for _, o := range m.watchers[run].writes {
-				if run != w.run {
-					o.columns, o.read, o.selected = selects(&o), t.Work, t.Moment
+			if writes := m.watchers[run].writes; run != w.run && len(writes) > 0 {
+				for j, columns := range c.selectsPast(t.DB, state, &s, writes) {
+					o := writes[j]
+					o.columns, o.read, o.selected = columns, t.Work, t.Moment
 					w.saw = add(w.saw, o)
 				}
 			}
 		}
-		if !slices.ContainsFunc(w.selections, func(o selection) bool { return o.statement == st && o.args == s.args }) {
+		if !slices.ContainsFunc(w.selections, func(o selection) bool {
+			return o.work == s.work && o.index == i && o.args == s.args && o.rewind == nil
+		}) {
 			m.join(w)
 			w.selections = append(w.selections, s)
 		}
@@ -80,6 +57,7 @@ func (c *Checker) written(t *Txn) {
 	if rules.kept == nil {
 		return
 	}
+	var seen []touch
 	for i := range t.Result.Replies {
 		for _, change := range t.Result.Replies[i].Changes {
 			table := change.Table
@@ -89,8 +67,14 @@ func (c *Checker) written(t *Txn) {
 			}
 			o := touch{row: row{table, change.Key()}, columns: change.Columns(), change: change, by: t.Saga.Run, write: t.Work, written: t.Moment}
 			c.overwrite(t, &o, i)
-			c.spread(t, &o, visible && (!change.Updates() || o.columns.And(named).Any()))
+			c.tellOwners(&o)
+			if o.statement = i; visible && (!change.Updates() || o.columns.And(named).Any()) {
+				seen = append(seen, o)
+			}
 		}
+	}
+	if len(seen) > 0 {
+		c.tellReaders(t, seen)
 	}
 }
 
@@ -134,10 +118,10 @@ func (c *Checker) lost(t *Txn, mine, theirs *touch, columns store.Columns) {
 	}, mine.by, theirs.by)
 }
 
-// spread tells a change to the other sagas that have written or selected its cells.
-func (c *Checker) spread(t *Txn, o *touch, visible bool) {
+// tellOwners tells a change to the other sagas that have written its cells.
+func (c *Checker) tellOwners(o *touch) {
 	foreign := func(run int32) bool { return run != o.by }
-	if !o.columns.Any() || !visible && (c.cells == nil || !slices.ContainsFunc(c.cells.owners[o.row], foreign)) {
+	if !o.columns.Any() || c.cells == nil || !slices.ContainsFunc(c.cells.owners[o.row], foreign) {
 		return
 	}
 	m := c.edit()
@@ -150,22 +134,32 @@ func (c *Checker) spread(t *Txn, o *touch, visible bool) {
 			}
 		}
 	}
-	if !visible {
-		return
-	}
+}
+
+// tellReaders tells the writes of a commit to the sagas that have selected their cells, its own among them.
+func (c *Checker) tellReaders(t *Txn, writes []touch) {
+	m := c.edit()
 	for _, run := range m.social {
 		w := m.watchers[run]
-		for i := 0; foreign(run) && i < len(w.selections); i++ {
-			s, missed := &w.selections[i], *o
-			missed.columns, missed.read, missed.selected = c.selects(t.DB, t.Result.Next, s, o), s.work, s.Moment
-			if w.missed = add(w.missed, missed); missed.columns.Any() && !w.retired {
-				w.outdate(*o, missed.columns.And(c.rules.of(s.work).kept[o.row.table.Index]), s.Moment)
+		for i := range w.selections {
+			s, before, later := &w.selections[i], t.Before, writes
+			if run == t.Saga.Run && s.work == t.Work {
+				before = stateAt(t, s.index)
+				later = slices.DeleteFunc(slices.Clone(writes), func(o touch) bool { return o.statement < s.index })
+			}
+			cells := c.selectsLater(t.DB, before, s, later)
+			for j := 0; run != t.Saga.Run && j < len(later); j++ {
+				missed := later[j]
+				missed.columns, missed.read, missed.selected = cells[j], s.work, s.Moment
+				if w.missed = add(w.missed, missed); missed.columns.Any() && !w.retired {
+					w.outdate(later[j], missed.columns.And(c.rules.of(s.work).kept[missed.row.table.Index]), s.Moment)
+				}
 			}
 		}
 	}
-	w := m.watcher(o.by)
+	w := m.watcher(t.Saga.Run)
 	m.join(w)
-	w.writes = append(w.writes, *o)
+	w.writes = append(w.writes, writes...)
 }
 
 // cheapVisits is how many visits to a saga's memory cost as much as one question to the database.

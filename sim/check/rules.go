@@ -27,6 +27,8 @@ type workRules struct {
 	params [][]int
 	// tentative says that its commit matters to others for as long as it may be undone.
 	tentative bool
+	// late says that its undo takes a variable which another step returns, and so is not known until it is tried.
+	late bool
 	// ordered says that it may matter whether its undo runs before or after another.
 	ordered bool
 	// watched marks the statements that select what some saga writes.
@@ -63,7 +65,7 @@ func NewRules(p *plan.Plan, live bool) *Rules {
 			r.findSelects(w, works)
 			r.findBlindWrites(w)
 			if undone := w.Compensates(); undone != nil {
-				r.of(undone.Do).ordered = !w.SQL.Tx.Commutes(w.Action.Node.Schema)
+				r.of(undone.Do).ordered, r.of(undone.Do).late = !w.SQL.Tx.Commutes(w.Action.Node.Schema), takesLate(w)
 			}
 		}
 	}
@@ -110,6 +112,15 @@ func (r *Rules) findUndos(w *plan.Work, works []*plan.Work) {
 	}
 }
 
+// takesLate says whether an undo takes a variable that may be returned after the do which it compensates.
+func takesLate(undo *plan.Work) bool {
+	undone := undo.Compensates()
+	return slices.ContainsFunc(undone.Saga.Actions, func(a *plan.Action) bool {
+		earlier := a == undone || a.Step() && undone.Follows&a.Bit() != 0
+		return !earlier && a.Do != undo && a.Do.SQL != nil && a.Do.SQL.Informs(undo.SQL)
+	})
+}
+
 // swaying gives the arguments of undo that bear on what tx answers after it, and says whether the undo can change that at all.
 func swaying(undo, tx *store.Tx, schema *store.Schema) (params []int, sways bool) {
 	affected := slices.Clone(tx.Statements)
@@ -136,7 +147,7 @@ func canSway(u, st *store.Statement, schema *store.Schema) bool {
 		case !w.Writes():
 		case schema.Linked, r.Set.Any(), r.Deletes:
 			return true
-		case (w.Inserts || w.Deletes) && (r.Reads || r.Inserts && t.Entangled.Any()):
+		case (w.Inserts || w.Deletes) && (r.Reads || r.Inserts && (t.Entangled.Any() || st.NamesRowid())):
 			return true
 		case w.Set.And(r.Read.Or(r.Returned)).Any(), r.Inserts && w.Set.And(t.Entangled).Any():
 			return true

@@ -56,6 +56,7 @@ func (c *Checker) release(s *Saga, which func(*plan.Action) bool) {
 			c.writers[a.Node.ID] = slices.Delete(list, i, i+1)
 		}
 		c.suspicions = slices.DeleteFunc(c.suspicions, func(s suspicion) bool { return slices.Contains(s.untried, gone) })
+		c.dismiss(gone)
 		c.catchUp(a.Node.ID)
 	}
 }

@@ -45,6 +45,11 @@ func (q *SQL) Bind(vars *Vars, id store.Value, now scenarios.Duration, dice func
 	return args
 }
 
+// Informs says whether q returns a variable that o takes.
+func (q *SQL) Informs(o *SQL) bool {
+	return slices.ContainsFunc(q.outputs, func(v int) bool { return slices.Contains(o.params, v) })
+}
+
 // With adds the outputs of a transaction.
 func (v *Vars) With(q *SQL, res *store.Result) *Vars {
 	if q == nil || len(q.outputs) == 0 || res.Refused() {
