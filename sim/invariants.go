@@ -54,6 +54,9 @@ func (w *World) time(i int, broken bool) {
 	w.watch.broken[i] = broken
 }
 
+// maxViolated bounds the answers that a search remembers, since each random run can bring new ones. Past it, it starts afresh.
+const maxViolated = 1 << 20
+
 // violations is an invariant's first rows. A search remembers them by the names of the states that they come from.
 func (w *World) violations(i int, inv *plan.Invariant) [][]store.Value {
 	var key store.Hash
@@ -68,6 +71,9 @@ func (w *World) violations(i int, inv *plan.Invariant) [][]store.Value {
 		w.fail(scenarios.Mistakes{plan.Blame("invariant "+inv.Name, err, inv.Never)})
 	}
 	if w.quiet && w.reductions.Remember {
+		if len(w.violated) >= maxViolated {
+			clear(w.violated)
+		}
 		w.violated[key] = rows
 	}
 	return rows

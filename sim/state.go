@@ -15,6 +15,8 @@ type searchMemory struct {
 	reductions Reductions
 	// violated remembers the invariants' answers.
 	violated map[store.Hash][][]store.Value
+	// inputs is the hash of what the seed in hand has drawn for the sagas, which sim.sagas shows.
+	inputs store.Hash
 	// harmless marks the nodes whose prompt crash loses nothing but the message in hand.
 	harmless []bool
 	namer    *plan.Namer
@@ -68,6 +70,12 @@ func (e *Engine) Root() *World {
 func (e *Engine) Sample(p *plan.Plan, interrupt func() error) *World {
 	e.plan, e.faultsOf, e.options.Interrupt = p, [strikePoints][]int{}, interrupt
 	e.sortFaults()
+	// A budget is for one run, or the verdict would depend on how the runs are shared out.
+	e.budget, e.inputs = store.Budget{}, store.Hash{}
+	namer := p.NewNamer(false)
+	for run := range int32(p.Runs) {
+		e.inputs = e.inputs.Then(namer.Input(run))
+	}
 	w := e.newWorld(false)
 	w.Finish()
 	return w

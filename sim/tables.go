@@ -101,7 +101,7 @@ func (w *World) source(t *store.Table) store.Source {
 	if !w.quiet {
 		return store.Source{Version: store.Hash{A: w.history.version}}
 	}
-	var version store.Hash
+	version := w.inputs
 	for run := range w.runs {
 		version = version.Then(store.HashOf(w.Outcome(int32(run))))
 	}
