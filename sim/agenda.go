@@ -43,6 +43,8 @@ const (
 	endTimer
 	// clockTimer lets a long time pass while a message is held back, where SQL could tell.
 	clockTimer
+	// dueTimer moves the clock to the `at` of a saga that has yet to begin, where SQL could tell.
+	dueTimer
 )
 
 type flags uint16
@@ -200,6 +202,8 @@ func (w *World) stale(it *item) bool {
 		return s == nil || s.works[it.index].marks.expiring(it.seq) == nil
 	case beginTimer:
 		return w.live+w.unlaunched == 0
+	case dueTimer:
+		return w.runs[it.run].outcome != 0 || w.plan.StartsAt(it.run) <= w.now
 	case clockTimer:
 		return !slices.ContainsFunc(w.agenda, func(o item) bool { return o.kind == message && o.is(held) })
 	}

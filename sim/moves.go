@@ -49,6 +49,9 @@ func (w *World) Moves(moves []Move) []Move {
 		switch it := &w.agenda[i]; {
 		case it.kind == clientTimer:
 			possible = w.plan.StartsAt(it.run) == firstStart
+		case it.kind == dueTimer:
+			// It holds no timer up, as a saga may also start late.
+			possible = !flying && w.plan.StartsAt(it.run) == firstStart && firstStart <= due
 		case it.kind == clockTimer:
 			// It may not leap over a timer, even a retry that is let lie.
 			possible = !slices.ContainsFunc(w.agenda, func(o item) bool { return !o.is(held) })

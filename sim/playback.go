@@ -23,6 +23,8 @@ func (w *World) name(it *item) (target, verb string) {
 	switch it.kind {
 	case clientTimer:
 		return id + scenarios.StartRole, ""
+	case dueTimer:
+		return id + scenarios.StartRole, timerVerb
 	case callTimer:
 		return id + s.log.Busy(s.Kind.Steps[it.index]).Role, timerVerb
 	case deadlineTimer:

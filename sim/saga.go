@@ -86,6 +86,9 @@ func (w *World) scheduleStarts() {
 				it.at, it.flags = scenarios.Forever, held|alone
 			}
 			w.agenda.push(it)
+			if w.free && w.plan.Clock && w.plan.StartsAt(run) > 0 {
+				w.agenda.push(item{kind: dueTimer, at: scenarios.Forever, run: run, flags: held})
+			}
 		}
 	}
 }

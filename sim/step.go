@@ -120,6 +120,9 @@ func (w *World) process(it item) {
 	case clockTimer:
 		w.now = w.later(longWait)
 		w.progress()
+	case dueTimer:
+		w.now = w.plan.StartsAt(it.run)
+		w.progress()
 	}
 	w.endStep()
 }
@@ -159,7 +162,7 @@ func (w *World) toTimed() {
 		return
 	}
 	w.free = false
-	w.agenda.extract(func(it *item) bool { return isClock(*it) })
+	w.agenda.extract(func(it *item) bool { return isClock(*it) || it.kind == dueTimer })
 	for _, it := range w.agenda.extract(func(it *item) bool { return it.kind == clientTimer }) {
 		it.at, it.flags = max(w.now, w.plan.StartsAt(it.run)), alone
 		w.agenda.push(it)
