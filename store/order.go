@@ -35,7 +35,8 @@ func (tx *Tx) Orderless(s *Schema) bool {
 }
 
 // Orderless says that whether the query returns a row does not depend on the order in which the rows are stored.
-func (q *Query) Orderless() bool { return lex("EXISTS (" + q.sql + "\n)").orderless(nil) }
+// Dice fall on the rows in that order.
+func (q *Query) Orderless() bool { return !q.random && lex("EXISTS ("+q.sql+"\n)").orderless(nil) }
 
 func (ts tokens) orderless(s *Schema) bool {
 	if ts.has("rowid", "oid", "_rowid_", "last_insert_rowid", "LIMIT", "OVER", "WITH", "group_concat", "string_agg",

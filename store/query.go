@@ -11,11 +11,12 @@ type Query struct {
 	Tables  []*Table
 	Columns []string
 
-	sql   string
-	clock bool
+	sql string
+	// traits include those of the views that it names.
+	traits
 }
 
-// Clock says that the query asks for the time.
+// Clock says that the query may ask for the time, itself or through a view.
 func (q *Query) Clock() bool { return q.clock }
 
 // Words that can follow a table's name and are not its alias.
@@ -28,7 +29,7 @@ var afterTable = []string{
 // SQLite's own way, ATTACH, stops at ten databases.
 func rewrite(sql string, schemas []*Schema) *Query {
 	q, ts := &Query{}, lex(sql)
-	q.clock = traitsOf(ts).clock
+	q.traits = traitsOf(ts)
 	var out strings.Builder
 	done := 0
 	replace := func(from, to int, t *Table, alias string) {
@@ -36,6 +37,10 @@ func rewrite(sql string, schemas []*Schema) *Query {
 		done = ts[to].end()
 		if !slices.Contains(q.Tables, t) {
 			q.Tables = append(q.Tables, t)
+		}
+		// A view can stand on any other of its schema.
+		if t.View {
+			q.traits = q.or(t.Schema.traits)
 		}
 	}
 	// A table that some column names in full keeps its full name.
