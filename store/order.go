@@ -16,13 +16,13 @@ var keywords = []string{
 }
 
 // Orderless says that nothing in the schema depends on the order in which a table's rows are stored.
-func (s *Schema) Orderless() bool { return len(s.bodies) == 0 && !s.hasSequences }
+func (s *Schema) Orderless() bool { return len(s.bodies) == 0 && !s.hasSequences && !s.collates() }
 
 // Orderless says that the transaction does the same in whatever order the rows are stored.
 func (tx *Tx) Orderless(s *Schema) bool {
 	return !slices.ContainsFunc(tx.Statements, func(st *Statement) bool {
 		ts := lex(st.sql)
-		if st.Verb == Insert && ts.has("FROM") || !ts.orderless(s) {
+		if st.Verb == Insert && ts.has("FROM") || !ts.orderless(s) || ts.breaksTies(s.Tables) {
 			return true
 		}
 		// A write to several rows can show their order through what it returns, reads back or collides with.
@@ -36,10 +36,14 @@ func (tx *Tx) Orderless(s *Schema) bool {
 
 // Orderless says that whether the query returns a row does not depend on the order in which the rows are stored.
 // Dice fall on the rows in that order.
-func (q *Query) Orderless() bool { return !q.random && lex("EXISTS ("+q.sql+"\n)").orderless(nil) }
+func (q *Query) Orderless() bool {
+	ts := lex("EXISTS (" + q.sql + "\n)")
+	return !q.random && ts.orderless(nil) && !ts.breaksTies(q.Tables) &&
+		!slices.ContainsFunc(q.Tables, func(t *Table) bool { return t.Schema.collates() })
+}
 
 func (ts tokens) orderless(s *Schema) bool {
-	if ts.has("rowid", "oid", "_rowid_", "last_insert_rowid", "LIMIT", "OVER", "WITH", "group_concat", "string_agg",
+	if ts.has("rowid", "oid", "_rowid_", "last_insert_rowid", "LIMIT", "OVER", "WITH", "COLLATE", "group_concat", "string_agg",
 		"json_group_array", "json_group_object", "jsonb_group_array", "jsonb_group_object") {
 		return false
 	}
@@ -85,12 +89,18 @@ func (ts tokens) outermostOf(words ...string) int {
 	return slices.IndexFunc(ts, func(t token) bool { return t.depth == ts[0].depth && t.is(words...) })
 }
 
-// takesAllRows says that the SELECT at i is a set of rows, and not a value.
-func (ts tokens) takesAllRows(i int) bool {
+// opening is the innermost parenthesis that is open around token i, or -1.
+func (ts tokens) opening(i int) int {
 	open := i
 	for open >= 0 && ts[open].depth >= ts[i].depth {
 		open--
 	}
+	return open
+}
+
+// takesAllRows says that the SELECT at i is a set of rows, and not a value.
+func (ts tokens) takesAllRows(i int) bool {
+	open := ts.opening(i)
 	return open >= 0 && ts.at(open-1).is("EXISTS", "IN", "FROM", "JOIN") && !ts.at(open-2).is("DISTINCT")
 }
 
@@ -149,7 +159,7 @@ func (ts tokens) hasBareColumn(from, group int) bool {
 // oneRow says that the table after token i is looked up by its whole primary key.
 func (ts tokens) oneRow(s *Schema, i int) bool {
 	where := ts.outermostOf("WHERE")
-	if s == nil || where < 0 || ts[where:].has("OR", "BETWEEN", "CASE", "COLLATE") || ts[i+1:where].has("JOIN", "FROM") ||
+	if s == nil || where < 0 || ts[where:].has("OR", "BETWEEN", "CASE") || ts[i+1:where].has("JOIN", "FROM") ||
 		ts[i].is("FROM") && ts[i:where].has(",") {
 		return false
 	}

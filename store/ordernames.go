@@ -20,7 +20,9 @@ func (tx *Tx) Anonymous(names Names) bool {
 }
 
 // Anonymous says that the query would do the same if the names were swapped for each other.
-func (q *Query) Anonymous(names Names) bool { return lex(q.sql).anonymous(names) }
+func (q *Query) Anonymous(names Names) bool {
+	return lex(q.sql).anonymous(names) && !slices.ContainsFunc(q.Tables, func(t *Table) bool { return t.View && !t.Schema.Anonymous(names) })
+}
 
 func (ts tokens) anonymous(names Names) bool {
 	numeric := func(t token) bool { return t.kind == number || t.kind == parameter && names.Numeric(t.text[1:]) }
