@@ -37,7 +37,8 @@ const (
 	offerError
 	offerReject
 	offerCrash
-	offerNetworkAlways
+	offerDropAlways
+	offerDelayAlways
 	offerErrorAlways
 )
 
@@ -55,8 +56,10 @@ func (o Offer) Has(c Choice) bool {
 	switch {
 	case c.Kind == scenarios.Error && c.Always:
 		return o&offerErrorAlways != 0
+	case c.Kind == scenarios.Drop && c.Always:
+		return o&offerDropAlways != 0
 	case c.Always:
-		return o&offerNetworkAlways != 0
+		return o&offerDelayAlways != 0
 	case c.Kind == scenarios.Error:
 		return o&offerError != 0
 	case c.Kind == scenarios.Reject:
@@ -89,9 +92,9 @@ const (
 	onReplies curse = 4
 )
 
-// canCurse says that this is the first of several attempts at a work, and that they can run out.
+// canCurse says that this is the first attempt at a work, and that its attempts can run out.
 func (w *World) canCurse(m *protocol.Message, work *plan.Work, attempt int32) bool {
-	return attempt == 1 && work.Retries > 0 && !work.Endless() && w.runs[m.Saga].live.works[work.Index].curse == 0
+	return attempt == 1 && !work.Endless() && w.runs[m.Saga].live.works[work.Index].curse == 0
 }
 
 // call is the work of a command or reply that the coordinator awaits, or nil.
@@ -122,7 +125,12 @@ func (w *World) offerCurses(m *protocol.Message) {
 		w.design.Protocol == scenarios.TwoPhase && work.Phase == scenarios.Do {
 		return
 	}
-	w.offer |= offerNetworkAlways
+	// A single fault does as much to a lone attempt, but for a drop that is redelivered.
+	if work.Retries > 0 {
+		w.offer |= offerDropAlways | offerDelayAlways
+	} else if w.design.Delivery != scenarios.AtMostOnce {
+		w.offer |= offerDropAlways
+	}
 	if kind := w.choices[0].Kind; w.choices[0].Always && kind != scenarios.Error && w.spend() {
 		c := cursedDrops
 		if kind == scenarios.Delay {
@@ -154,7 +162,9 @@ func (w *World) cursedToFail(m *protocol.Message, tries int32) bool {
 		}
 	}
 	if w.canCurse(m, m.Work, attempt) {
-		w.offer |= offerErrorAlways
+		if m.Work.Retries > 0 {
+			w.offer |= offerErrorAlways
+		}
 		if w.choices[0].Always && w.choices[0].Kind == scenarios.Error && w.spend() {
 			w.edit(m.Saga).works[m.Work.Index].curse = cursedErrors
 		}

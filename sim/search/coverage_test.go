@@ -192,3 +192,23 @@ func hashAfter(t *testing.T, sc *scenarios.Scenario, lines []string) string {
 	}
 	return fmt.Sprint(w.Hash())
 }
+
+// A single drop of the undo is redelivered, and so leaves nothing behind.
+func TestALoneAttemptCanBeDroppedForGood(t *testing.T) {
+	const model = `
+[[saga.join.step]]
+name = "book"
+service = "gym"
+do = "INSERT INTO visits VALUES (:saga)"
+undo = "DELETE FROM visits WHERE who = :saga"
+[[saga.join.step]]
+name = "pay"
+service = "gym"`
+	for timeout, want := range map[string]map[string]int{"1s": {"orphan@book": 2}, "never": {}} {
+		keys := fmt.Sprintf(`design = { recovery_retries = 0, give_up = "ignore", timeout = %q }
+explore = { faults = 2, kinds = ["drop", "reject"] }`, timeout)
+		if got := fewest(check(t, withModel(t, model, keys), Options{})); !maps.Equal(got, want) {
+			t.Errorf("timeout %s: got %v", timeout, got)
+		}
+	}
+}
