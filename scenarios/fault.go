@@ -73,6 +73,9 @@ func newFault(kind FaultKind) Fault {
 	return f
 }
 
+// window says that the fault lasts for a time, and has no occurrences to count.
+func (f Fault) window() bool { return f.Kind == Outage || f.Kind == Partition }
+
 // String describes the fault in a few words, such as "delay at charge of o1 by 3s, 2 times".
 func (f Fault) String() string {
 	var b strings.Builder
@@ -99,9 +102,9 @@ func (f Fault) String() string {
 	add(f.For != usual.For && f.For != Forever, " for "+f.For.String())
 	add(f.For != usual.For && f.For == Forever, " for good")
 	add(f.Skip > 0, fmt.Sprintf(", skipping %d", f.Skip))
-	add(f.Random, fmt.Sprintf(", %.4g%% of the time", f.Chance*100))
+	add(f.Random && !f.window(), fmt.Sprintf(", %.4g%% of the time", f.Chance*100))
 	add(f.Times == Endless && !f.Random, ", always")
-	add(f.Times == 1 && f.Random, ", once")
+	add(f.Times == 1 && f.Random && !f.window(), ", once")
 	add(f.Times != Endless && f.Times > 1, fmt.Sprintf(", %d times", f.Times))
 	return b.String()
 }

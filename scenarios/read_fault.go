@@ -14,9 +14,9 @@ func faultKeys(kind FaultKind) []string {
 	case Crash:
 		return append(aimed, "point", "for")
 	case Outage:
-		return []string{"node", "from", "for"}
+		return []string{"node", "from", "for", "chance"}
 	case Partition:
-		return []string{"between", "both", "from", "for"}
+		return []string{"between", "both", "from", "for", "chance"}
 	}
 	return aimed
 }
@@ -45,7 +45,11 @@ func (s scope) fault(n *node) Fault {
 	fault := newFault(kind)
 	fault.Pos = n.pos
 	if chance := f.get["chance"]; chance != nil {
-		fault.Random, fault.Chance, fault.Times = true, s.chance(chance), Endless
+		if fault.Random, fault.Chance = true, s.chance(chance); !fault.window() {
+			fault.Times = Endless
+		} else if fault.Chance >= 0 && fault.Chance < 1 {
+			s.fail(chance.pos, "the chance of the %s can only be 1, which says that it need not strike", kind)
+		}
 	}
 	set(&fault.At, f.get["at"], s.role)
 	set(&fault.Times, f.get["times"], s.countOr("always", 1, MaxCount))

@@ -83,7 +83,7 @@ func (s *survey) blank(key trace.Key) *scenarios.Scenario {
 
 // optional makes a fault one that need not strike, since a fix may well take its target away.
 func optional(f scenarios.Fault) scenarios.Fault {
-	if !f.Random && f.Kind != scenarios.Outage && f.Kind != scenarios.Partition {
+	if !f.Random {
 		f.Random, f.Chance = true, 1
 	}
 	return f
@@ -121,13 +121,6 @@ func (s *survey) replay(sc *scenarios.Scenario, key trace.Key, faults int) (sim.
 	r := s.shows(sc, key, sim.Options{Trace: sc.Sagas() <= tracedSagas})
 	if r == nil {
 		return sim.Counterexample{}, fmt.Errorf("internal error: the search found %s in %s, but its counterexample does not replay", key, s.plan.Scenario.Name)
-	}
-	if len(r.Unstruck) > 0 {
-		fewer := *sc
-		fewer.Faults = slices.DeleteFunc(slices.Clone(sc.Faults), func(f scenarios.Fault) bool { return slices.Contains(r.Unstruck, f) })
-		if again := s.shows(&fewer, key, sim.Options{Trace: r.Events != nil}); again != nil {
-			sc, r = &fewer, again
-		}
 	}
 	found := find(r, key)
 	sc.About = found.Detail

@@ -23,7 +23,9 @@ type shrinker struct {
 func (s *survey) shrink(run *scenarios.Scenario, key trace.Key) (sim.Counterexample, error) {
 	sh := &shrinker{survey: s, key: key, best: s.blank(key), budget: shrinkBudget}
 	sh.best.Seed = run.Seed
-	sh.best.Faults = append(sh.best.Faults, run.Faults[len(sh.best.Faults):]...)
+	for _, dealt := range run.Faults[len(sh.best.Faults):] {
+		sh.best.Faults = append(sh.best.Faults, optional(dealt))
+	}
 	for size := 0; size != sh.best.Sagas()+len(sh.best.Faults); {
 		size = sh.best.Sagas() + len(sh.best.Faults)
 		sh.fewerSagas()

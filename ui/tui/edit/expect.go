@@ -29,7 +29,7 @@ func Test(r *sim.Result, name string, proved *scenarios.Explore) *scenarios.Scen
 		switch {
 		case !slices.Contains(r.Unstruck, f):
 			diced = diced || f.Random && f.Chance < 1
-		case diced && f.Kind != scenarios.Outage && f.Kind != scenarios.Partition:
+		case diced:
 			sc.Faults[i].Random, sc.Faults[i].Chance = true, 1
 		default:
 			sc.Faults = slices.Delete(sc.Faults, i, i+1)
