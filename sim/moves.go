@@ -12,6 +12,20 @@ type Move struct {
 	Faults Faults
 }
 
+// FaultsIn counts the faults that lines of `moves` bring.
+func FaultsIn(moves []scenarios.Move) (n int) {
+	for _, move := range moves {
+		line, _ := parseLine(move)
+		if line.verb == killVerb {
+			n++
+		}
+		for _, c := range line.faults {
+			n += int(bit(c.Kind != ""))
+		}
+	}
+	return n
+}
+
 // followed is how often a search follows an endless retry that changes nothing, before it lets the retry lie.
 const followed = 2
 

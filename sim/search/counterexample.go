@@ -116,10 +116,16 @@ func (s *survey) play(sc *scenarios.Scenario, options sim.Options) (*sim.Result,
 // tracedSagas is the most sagas in a counterexample whose trace is kept.
 const tracedSagas = 1000
 
-// replay runs a counterexample as its users will. One that did not show its finding would be a fault of the search.
+func traced(sc *scenarios.Scenario) sim.Options { return sim.Options{Trace: sc.Sagas() <= tracedSagas} }
+
+// replay runs a counterexample as its users will.
 func (s *survey) replay(sc *scenarios.Scenario, key trace.Key, faults int) (sim.Counterexample, error) {
-	r := s.shows(sc, key, sim.Options{Trace: sc.Sagas() <= tracedSagas})
-	if r == nil {
+	return s.example(sc, s.shows(sc, key, traced(sc)), key, faults)
+}
+
+// example takes the run of a counterexample. One that did not show its finding would be a fault of the search.
+func (s *survey) example(sc *scenarios.Scenario, r *sim.Result, key trace.Key, faults int) (sim.Counterexample, error) {
+	if r == nil || find(r, key) == nil {
 		return sim.Counterexample{}, fmt.Errorf("internal error: the search found %s in %s, but its counterexample does not replay", key, s.plan.Scenario.Name)
 	}
 	found := find(r, key)

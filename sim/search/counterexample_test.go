@@ -2,6 +2,7 @@ package search
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 
@@ -41,5 +42,37 @@ func TestOnlyAChanceOfOneExcusesAPartition(t *testing.T) {
 	_, err := scenarios.Parse("test.toml", fmt.Appendf(nil, "[[scenario]]\nname = \"test\"\n"+partition, ", chance = 0.5"))
 	if !strings.Contains(fmt.Sprint(err), "can only be 1") {
 		t.Errorf("with a chance of a half: %v", err)
+	}
+}
+
+// A reply takes longer than 20ms in the timed run, and no time in the search of every run.
+func TestTheTimedRunIsACounterexample(t *testing.T) {
+	const model = `
+[[saga.join.step]]
+name = "book"
+service = "gym"
+do = "INSERT INTO log VALUES (:saga)"
+undo = "DELETE FROM log"`
+	const twice = "duplicate-effect@book"
+	for _, tc := range []struct {
+		timeout, keys string
+		want          map[string]int
+	}{
+		{"20ms", "explore = { faults = 0 }", map[string]int{twice: 0, "stuck@book": 0}},
+		{"20ms", "explore = { faults = 1 }", map[string]int{twice: 0, "stuck@book": 0}},
+		{"20ms", `explore = { runs = 5, kinds = ["duplicate"] }`, map[string]int{twice: 0, "stuck@book": 0}},
+		{"1s", "explore = { faults = 0 }", map[string]int{}},
+		{"1s", "explore = { faults = 1 }", map[string]int{twice: 1}},
+		{"1s", "explore = { faults = 0 }\nmoves = [\"o1 book\", \"o1 start\", \"o1 book: duplicate\"]", map[string]int{twice: 1}},
+	} {
+		r := check(t, withModel(t, model, fmt.Sprintf("design = { dedup = \"none\", timeout = %q }\n%s", tc.timeout, tc.keys)), Options{})
+		if !maps.Equal(fewest(r), tc.want) {
+			t.Errorf("%s, %s: got %v", tc.timeout, tc.keys, fewest(r))
+		}
+		for _, c := range r.Search.Counterexamples {
+			if find(check(t, saved(t, c.Scenario), Options{}), c.Finding.Key) == nil {
+				t.Errorf("%s, %s: %s does not replay", tc.timeout, tc.keys, c.Finding.Key)
+			}
+		}
 	}
 }

@@ -139,7 +139,7 @@ func (r *round) merge(layer []state, h *harvest) ([]state, error) {
 	}
 	for _, seen := range h.findings {
 		if budget := r.budget; !r.knows(seen.key) {
-			r.add(lead{seen.key, func() (sim.Counterexample, error) { return r.prove(seen, budget) }})
+			r.add(lead{seen.key, seen.faults, func() (sim.Counterexample, error) { return r.prove(seen, budget) }})
 		}
 	}
 	for _, o := range h.outcomes {

@@ -92,6 +92,7 @@ func explore(ctx context.Context, r *sim.Result, options Options) error {
 		s.reach(p.Group(int32(i)).Kind, r.Outcome(i))
 	}
 	s.commit(r.Committed)
+	s.addTimed(r)
 	r.Search, r.Incomplete = s.summary(), cmp.Or(r.Incomplete, s.incomplete)
 	for _, lead := range s.leads {
 		example, err := lead.prove()
@@ -125,8 +126,10 @@ type survey struct {
 
 // lead is a finding, and the way to make a counterexample of the run that had it.
 type lead struct {
-	key   trace.Key
-	prove func() (sim.Counterexample, error)
+	key trace.Key
+	// faults is how many the search gave that run.
+	faults int
+	prove  func() (sim.Counterexample, error)
 }
 
 func cover(ctx context.Context, p *plan.Plan, options Options) (*survey, error) {

@@ -53,7 +53,7 @@ func (t *Text) examples(r *sim.Result) bool {
 		t.line("")
 		t.story(indent, e.story())
 	}
-	if len(all) > 0 && !r.Search.Random {
+	if slices.ContainsFunc(all, func(e Example) bool { return len(e.Scenario.Moves) > 0 }) && !r.Search.Random {
 		t.line("")
 		t.hang(indent, faint, "Follow the order of the lines, not the clock: a search picks the order of messages, and they take no time. A blank time is the same as the one above.")
 	}

@@ -1,0 +1,43 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"sagasim/sim"
+	"sagasim/sim/trace"
+)
+
+// addTimed makes the timed run the lead of each of its findings that the search has missed, or has needed more faults for.
+// Its messages take time, so it can meet a timeout that the search of every run meets only with a fault.
+func (s *survey) addTimed(r *sim.Result) {
+	faults := sim.FaultsIn(s.plan.Scenario.Moves)
+	for _, f := range r.Findings {
+		timed := lead{f.Key, faults, func() (sim.Counterexample, error) { return s.proveTimed(f.Key, faults) }}
+		if i := slices.IndexFunc(s.leads, func(l lead) bool { return l.key == f.Key }); i < 0 {
+			s.leads = append(s.leads, timed)
+		} else if faults < s.leads[i].faults {
+			s.leads[i] = timed
+		}
+	}
+	if !s.Random {
+		slices.SortStableFunc(s.leads, func(a, b lead) int { return cmp.Compare(a.faults, b.faults) })
+	}
+}
+
+func (s *survey) proveTimed(key trace.Key, faults int) (sim.Counterexample, error) {
+	own := s.plan.Scenario
+	if s.Random && len(own.Moves) == 0 {
+		example, err := s.shrink(own, key)
+		example.Faults = 0 // What shrinking has pinned are hits of the scenario's own faults.
+		return example, err
+	}
+	sc := s.blank(key)
+	sc.Moves = own.Moves
+	// The scenario's own moves need not all be possible.
+	r, err := s.play(sc, traced(sc))
+	if err != nil {
+		return sim.Counterexample{}, err
+	}
+	return s.example(sc, r, key, faults)
+}
