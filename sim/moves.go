@@ -12,6 +12,20 @@ type Move struct {
 	Faults Faults
 }
 
+// FaultsIn counts the faults that lines of `moves` bring.
+func FaultsIn(moves []scenarios.Move) (n int) {
+	for _, move := range moves {
+		line, _ := parseLine(move)
+		if line.verb == killVerb {
+			n++
+		}
+		for _, c := range line.faults {
+			n += int(bit(c.Kind != ""))
+		}
+	}
+	return n
+}
+
 // followed is how often a search follows an endless retry that changes nothing, before it lets the retry lie.
 const followed = 2
 
@@ -49,6 +63,9 @@ func (w *World) Moves(moves []Move) []Move {
 		switch it := &w.agenda[i]; {
 		case it.kind == clientTimer:
 			possible = w.plan.StartsAt(it.run) == firstStart
+		case it.kind == dueTimer:
+			// It holds no timer up, as a saga may also start late.
+			possible = !flying && w.plan.StartsAt(it.run) == firstStart && firstStart <= due
 		case it.kind == clockTimer:
 			// It may not leap over a timer, even a retry that is let lie.
 			possible = !slices.ContainsFunc(w.agenda, func(o item) bool { return !o.is(held) })

@@ -83,7 +83,7 @@ func (s *survey) blank(key trace.Key) *scenarios.Scenario {
 
 // optional makes a fault one that need not strike, since a fix may well take its target away.
 func optional(f scenarios.Fault) scenarios.Fault {
-	if !f.Random && f.Kind != scenarios.Outage && f.Kind != scenarios.Partition {
+	if !f.Random {
 		f.Random, f.Chance = true, 1
 	}
 	return f
@@ -116,18 +116,17 @@ func (s *survey) play(sc *scenarios.Scenario, options sim.Options) (*sim.Result,
 // tracedSagas is the most sagas in a counterexample whose trace is kept.
 const tracedSagas = 1000
 
-// replay runs a counterexample as its users will. One that did not show its finding would be a fault of the search.
+func traced(sc *scenarios.Scenario) sim.Options { return sim.Options{Trace: sc.Sagas() <= tracedSagas} }
+
+// replay runs a counterexample as its users will.
 func (s *survey) replay(sc *scenarios.Scenario, key trace.Key, faults int) (sim.Counterexample, error) {
-	r := s.shows(sc, key, sim.Options{Trace: sc.Sagas() <= tracedSagas})
-	if r == nil {
+	return s.example(sc, s.shows(sc, key, traced(sc)), key, faults)
+}
+
+// example takes the run of a counterexample. One that did not show its finding would be a fault of the search.
+func (s *survey) example(sc *scenarios.Scenario, r *sim.Result, key trace.Key, faults int) (sim.Counterexample, error) {
+	if r == nil || find(r, key) == nil {
 		return sim.Counterexample{}, fmt.Errorf("internal error: the search found %s in %s, but its counterexample does not replay", key, s.plan.Scenario.Name)
-	}
-	if len(r.Unstruck) > 0 {
-		fewer := *sc
-		fewer.Faults = slices.DeleteFunc(slices.Clone(sc.Faults), func(f scenarios.Fault) bool { return slices.Contains(r.Unstruck, f) })
-		if again := s.shows(&fewer, key, sim.Options{Trace: r.Events != nil}); again != nil {
-			sc, r = &fewer, again
-		}
 	}
 	found := find(r, key)
 	sc.About = found.Detail
