@@ -5,55 +5,140 @@ import (
 	"slices"
 	"strings"
 
+	"sagasim/scenarios"
 	"sagasim/sim/check"
+	"sagasim/sim/plan"
 	"sagasim/sim/trace"
 )
 
+// fewWaiters is the most requests in one service that are all followed anew after each commit there.
+const fewWaiters = 6
+
+// hunt is one look for circles. It remembers who waits for whom, so it serves only while the world stands still.
+type hunt struct {
+	*World
+	edges map[*waiter][]int32
+	byRun map[int32][]*waiter
+}
+
+func (w *World) isWaiting(run int32) bool {
+	return w.runs[run].live != nil && w.runs[run].live.waiting > 0
+}
+
+// mayCircle says that others can wait for a saga, which has locks or something to undo, and that this would be news.
+func (w *World) mayCircle(run int32) bool {
+	s := w.runs[run].live
+	holds := func(a *plan.Action) bool { return s.Prepared(a.Do) || a.UndoneBy != nil && s.Committed(a.Do) }
+	return slices.ContainsFunc(s.Kind.Actions, holds) && !w.findings.Involves(check.Deadlock, run)
+}
+
+// findNewCircles follows a service's waiters after a commit, which may leave them with only each other to wait for.
+// That would take too long with a crowd, whose circles are found when a timer breaks them, or at the end.
+func (w *World) findNewCircles(n *node) {
+	var starts []*waiter
+	for i := 0; i < len(n.waiting) && len(starts) <= fewWaiters; i++ {
+		if w.mayCircle(n.waiting[i].run) {
+			starts = append(starts, &n.waiting[i])
+		}
+	}
+	if len(starts) <= fewWaiters {
+		w.findCircles(starts...)
+	}
+}
+
+// findBrokenCircle has a last look at a saga whose timer is about to end its wait.
+func (w *World) findBrokenCircle(s *saga) {
+	if s.waiting > 0 && w.mayCircle(s.Run) && !w.findings.Has(check.Deadlock) {
+		w.findCircles(w.waiters(func(run int32) bool { return run == s.Run })...)
+	}
+}
+
+// findCircles reports a deadlock for each of these requests that waits, through others, for its own saga.
+func (w *World) findCircles(starts ...*waiter) {
+	h := hunt{World: w, edges: map[*waiter][]int32{}}
+	for _, first := range starts {
+		if !w.mayCircle(first.run) {
+			continue
+		}
+		if circle := h.follow([]*waiter{first}, map[int32]bool{}); circle != nil {
+			w.reportCircle(circle)
+		}
+	}
+}
+
+// follow extends a path of waiters until it leads back to its first, or gives nil.
+func (h *hunt) follow(path []*waiter, visited map[int32]bool) []*waiter {
+	last := path[len(path)-1]
+	runs, known := h.edges[last]
+	if !known {
+		runs = h.holdsUp(last)
+		h.edges[last] = runs
+	}
+	if slices.Contains(runs, path[0].run) {
+		return path
+	}
+	if h.byRun == nil && len(runs) > 0 {
+		h.byRun = map[int32][]*waiter{}
+		for _, entry := range h.waiters(h.isWaiting) {
+			h.byRun[entry.run] = append(h.byRun[entry.run], entry)
+		}
+	}
+	for _, run := range runs {
+		if visited[run] {
+			continue
+		}
+		visited[run] = true
+		for _, next := range h.byRun[run] {
+			if circle := h.follow(append(path, next), visited); circle != nil {
+				return circle
+			}
+		}
+	}
+	return nil
+}
+
 // holdsUp lists the sagas, among those that are waiting themselves, that a request waits for.
 func (w *World) holdsUp(entry *waiter) []int32 {
-	waiting := func(run int32) bool { return w.runs[run].live != nil && w.runs[run].live.waiting > 0 }
 	a := entry.work.Action
 	switch {
-	case len(entry.blockers) > 0 && !slices.ContainsFunc(entry.blockers, waiting), !w.awaited(entry.msg):
+	case !w.awaited(entry.msg):
 		return nil
 	case len(entry.blockers) > 0 && a.Step():
-		return slices.DeleteFunc(slices.Clone(entry.blockers), func(run int32) bool { return !waiting(run) })
+		return w.lockHolders(entry)
 	case len(entry.blockers) > 0:
 		return nil // A handler keeps no saga from its commit.
 	}
 	id := a.Node.ID
 	t := check.Txn{Saga: &w.runs[entry.run].live.Saga, Work: entry.work, DB: w.dbs[id], Before: w.states[id], Args: entry.args, Moment: w.moment()}
-	return w.checker.Releasers(&t, waiting)
+	return w.checker.Releasers(&t, w.isWaiting)
 }
 
-// findCircle reports a deadlock if a request waits, through others, for its own saga.
-func (w *World) findCircle(first *waiter) {
-	var visited []int32
-	var follow func(path []*waiter) []*waiter
-	follow = func(path []*waiter) []*waiter {
-		for _, run := range w.holdsUp(path[len(path)-1]) {
-			if run == first.run {
-				return path
-			}
-			if slices.Contains(visited, run) {
-				continue
-			}
-			visited = append(visited, run)
-			for _, n := range w.nodes {
-				for i := range n.waiting {
-					if next := &n.waiting[i]; next.run == run {
-						if circle := follow(append(path, next)); circle != nil {
-							return circle
-						}
-					}
-				}
-			}
+// lockHolders lists the waiting sagas whose branches are in a step's way: each alone or, if none is, together.
+// Its blockers need not name them all, since others may have prepared while it waited.
+func (w *World) lockHolders(entry *waiter) []int32 {
+	id := entry.msg.To
+	var waiting []*branch
+	for _, o := range w.nodes[id].prepared {
+		if o.run != entry.run && w.isWaiting(o.run) {
+			waiting = append(waiting, o)
 		}
+	}
+	if len(waiting) == 0 {
 		return nil
 	}
-	if circle := follow([]*waiter{first}); circle != nil {
-		w.reportCircle(circle)
+	r := w.requestOf(entry)
+	b := w.amended(&r)
+	if r.work.Phase == scenarios.Do {
+		_, b = w.propose(&r)
 	}
+	blocks := func(others []*branch) bool { return b != nil && len(w.conflictOf(id, b, others).blockers) > 0 }
+	alone := slices.DeleteFunc(slices.Clone(waiting), func(o *branch) bool {
+		return !(entry.rows && slices.Contains(entry.blockers, o.run)) && !blocks([]*branch{o})
+	})
+	if len(alone) > 0 || len(waiting) == 1 {
+		return runsOf(alone)
+	}
+	return runsOf(check.Needed(waiting, blocks))
 }
 
 func (w *World) reportCircle(circle []*waiter) {

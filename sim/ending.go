@@ -25,11 +25,7 @@ func (w *World) underWay() iter.Seq[int32] {
 // finish ends the run, and judges all that has not been judged.
 func (w *World) finish() {
 	debts := w.debts()
-	for _, n := range w.nodes {
-		for i := range n.waiting {
-			w.findCircle(&n.waiting[i])
-		}
-	}
+	w.findCircles(w.waiters(w.isWaiting)...)
 	for run := range w.underWay() {
 		s := w.edit(run)
 		if s.waiting > 0 {

@@ -138,9 +138,9 @@ func (w *World) hashItems() (rest store.Hash) {
 		queue(n.line.blocked(), isBlocked, id)
 		for i := range n.waiting {
 			add(&n.waiting[i].item, isWaiting, id, i)
-			// Who is known to hold it up decides when it is tried again, and whether a circle is seen.
+			// Who is known to hold it up, and how, decides when it is tried again.
 			for _, run := range n.waiting[i].blockers {
-				w.parts[run] = w.parts[run].Plus(store.Hash{}.Mix(isBlocking<<48 | uint64(id)<<32 | uint64(i)))
+				w.parts[run] = w.parts[run].Plus(store.Hash{}.Mix(isBlocking<<48 | uint64(id)<<32 | uint64(i)<<1 | uint64(bit(n.waiting[i].rows))))
 			}
 		}
 		for _, b := range n.prepared {

@@ -3,14 +3,24 @@ package sim
 import (
 	"slices"
 
+	"sagasim/sim/plan"
 	"sagasim/store"
 )
 
 // fewBranches is the most prepared branches that are each tried against a newcomer, besides all of them together.
 const fewBranches = 8
 
-// blockers lists the prepared sagas that a transaction must wait for: those whose rows it needs, and those where it matters who commits first.
-func (w *World) blockers(db *store.DB, base *store.State, b *branch, others []*branch) []int32 {
+// conflict is why a transaction must wait under 2pc. Without blockers it need not.
+type conflict struct {
+	// blockers are the prepared sagas whose rows it needs, or else those where it matters who commits first.
+	blockers []int32
+	// rows says that it is their rows, which stay locked whatever else commits.
+	rows bool
+}
+
+// conflictOf finds which of a service's prepared branches a transaction must wait for.
+func (w *World) conflictOf(id plan.NodeID, b *branch, others []*branch) conflict {
+	db, base := w.dbs[id], w.states[id]
 	var runs []int32
 	for _, o := range others {
 		if writeSameRow(b, o) || w.selectsWritten(db, base, b, o) || w.selectsWritten(db, base, o, b) {
@@ -18,7 +28,7 @@ func (w *World) blockers(db *store.DB, base *store.State, b *branch, others []*b
 		}
 	}
 	if len(runs) > 0 || len(others) == 0 {
-		return runs
+		return conflict{runs, len(runs) > 0}
 	}
 	together := w.orderMatters(db, base, b, others)
 	if len(others) > 1 && (together || len(others) <= fewBranches) {
@@ -28,26 +38,21 @@ func (w *World) blockers(db *store.DB, base *store.State, b *branch, others []*b
 			}
 		}
 	}
-	for i := 0; together && len(runs) == i && i < len(others); i++ {
-		runs = append(runs, others[i].run)
+	switch {
+	case len(runs) > 0:
+	case together:
+		runs = runsOf(others)
+	case len(others) > 1:
+		runs = runsOf(w.jointly(db, base, b, others))
 	}
-	return runs
+	return conflict{blockers: runs}
 }
 
-// locked lists the changes that a branch makes to rows which others can see.
-func (b *branch) locked() []store.Change {
-	var all, locked []store.Change
-	for _, res := range b.results {
-		if res != nil {
-			all = append(all, res.Changes...)
-		}
+func runsOf(branches []*branch) (runs []int32) {
+	for _, b := range branches {
+		runs = append(runs, b.run)
 	}
-	for i, c := range all {
-		if c.Old != "" && !slices.ContainsFunc(all[:i], func(earlier store.Change) bool { return sameRow(earlier, c) }) {
-			locked = append(locked, c)
-		}
-	}
-	return locked
+	return runs
 }
 
 func sameRow(a, b store.Change) bool { return a.Table == b.Table && a.Key() == b.Key() }
@@ -73,7 +78,7 @@ func (w *World) selectsWritten(db *store.DB, base *store.State, reader, writer *
 			args := p.args
 			args.Values = res.Replies[j].Args
 			if slices.ContainsFunc(writer.locked(), func(c store.Change) bool {
-				return st.Access[c.Table.Index].Reads && db.Decides(base, st, args, store.Change{Table: c.Table, New: c.Old})
+				return st.Access[c.Table.Index].Reads && db.Decides(w.stateBefore(db, base, reader, i, j), st, args, store.Change{Table: c.Table, New: c.Old})
 			}) {
 				return true
 			}
@@ -84,11 +89,7 @@ func (w *World) selectsWritten(db *store.DB, base *store.State, reader, writer *
 
 // orderMatters says that a transaction, or the others, would not do the same whichever of them commits first.
 func (w *World) orderMatters(db *store.DB, base *store.State, b *branch, others []*branch) bool {
-	var theirs []part
-	for _, o := range others {
-		theirs = append(theirs, o.parts()...)
-	}
-	mine := b.parts()
+	mine, theirs := b.parts(), partsOf(others)
 	afterMine, _ := w.replay(db, base, mine)
 	_, theirsSecond := w.replay(db, afterMine, theirs)
 	afterTheirs, theirsFirst := w.replay(db, base, theirs)

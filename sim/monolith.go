@@ -64,7 +64,7 @@ func (w *World) monolith(it *item) {
 	}
 	all, outcome := w.tryMonolith(s, it), scenarios.Completed
 	if all.waiting != nil {
-		w.putAside(it, all.waiting, all.vars, nil)
+		w.putAside(it, all.waiting, all.vars, conflict{})
 		return
 	}
 	if work := all.stopped; work != nil {

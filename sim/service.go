@@ -66,12 +66,12 @@ func (w *World) serve(it *item) {
 
 // attempt runs a request's SQL, unless it has to wait or a fault strikes.
 func (w *World) attempt(r *request) {
-	t, blockers, ready := w.try(r)
+	t, c, ready := w.try(r)
 	if w.err != nil {
 		return
 	}
 	if !ready {
-		w.wait(r, blockers)
+		w.wait(r, c)
 		return
 	}
 	if !w.pass(r, &t) {

@@ -11,76 +11,83 @@ import (
 	"sagasim/store"
 )
 
-// branch is what one saga has prepared in one service. It keeps transactions and not rows, whose rowids could collide,
-// and the commit runs them again. It never changes.
-type branch struct {
-	run int32
-	// dos are in the order in which they were prepared. confirms follow them all.
-	dos, confirms []part
-	// results are those of the dos and then the confirms, when they were last prepared.
-	results []*store.Result
-}
-
-type part struct {
-	work *plan.Work
-	args store.Args
-	// vars is what it took.
-	vars *plan.Vars
-}
-
-func (b *branch) parts() []part { return slices.Concat(b.dos, b.confirms) }
-
-func (n *node) branch(run int32) *branch {
-	if i := slices.IndexFunc(n.prepared, func(b *branch) bool { return b.run == run }); i >= 0 {
-		return n.prepared[i]
+// tryLocked tries a request under 2pc.
+func (w *World) tryLocked(r *request) (t txn, c conflict, ready bool) {
+	t, b := w.propose(r)
+	if b == nil {
+		return t, c, false
 	}
-	return nil
-}
-
-// replay runs parts in turn, and gives the state that they leave. A part without SQL has no result.
-func (w *World) replay(db *store.DB, state *store.State, parts []part) (*store.State, []*store.Result) {
-	results := make([]*store.Result, len(parts))
-	for i, p := range parts {
-		if p.work.SQL != nil {
-			results[i] = w.execute(db, state, p.work.SQL, p.args)
-			state = results[i].Next
-		}
+	id, a := r.node.ID, r.work.Action
+	others := w.nodes[id].prepared
+	if a.Step() {
+		t.branch, others = b, w.nodes[id].besides(b.run)
 	}
-	return state, results
+	if c = w.conflictOf(id, b, others); len(c.blockers) > 0 {
+		return t, c, false
+	}
+	confirmed := b.results[len(b.dos):]
+	if i := slices.IndexFunc(confirmed, (*store.Result).Refused); i >= 0 && !t.refused() {
+		t.Result = &store.Result{Next: t.Before, Refusal: "its confirm would fail: " + confirmed[i].Refusal}
+		t.Work = b.confirms[i].work
+	}
+	return t, c, true
 }
 
-// tryLocked tries a request under 2pc. A step sees its own saga's prepared writes, and nobody sees another's.
-func (w *World) tryLocked(r *request) (t txn, blockers []int32, ready bool) {
+// propose gives the branch that a request would prepare, or nil while its `wait` is not true.
+// A step sees its own saga's prepared writes, and nobody sees another's.
+func (w *World) propose(r *request) (txn, *branch) {
 	id, s, a := r.node.ID, r.saga, r.work.Action
 	db, b := w.dbs[id], &branch{run: s.Run}
-	others := w.nodes[id].prepared
 	if own := w.nodes[id].branch(s.Run); own != nil && a.Step() {
-		b.dos, b.confirms = slices.Clip(own.dos), slices.Clip(own.confirms)
-		others = slices.DeleteFunc(slices.Clone(others), func(o *branch) bool { return o == own })
+		b.dos, b.confirms = slices.Clip(own.dos), own.confirms
 	}
 	state, earlier := w.replay(db, w.states[id], b.dos)
 	if w.waits(s, r.work, state, r.vars) {
-		return t, nil, false
+		return txn{}, nil
 	}
-	t = w.newTxn(s, r.work, state, r.vars)
+	t := w.newTxn(s, r.work, state, r.vars)
 	t.Again = again(r.it)
-	b.dos = append(b.dos, part{r.work, t.Args, r.vars})
+	b.dos, b.confirms = append(b.dos, part{r.work, t.Args, r.vars}), w.rebind(s, b.confirms, t.Vars)
 	if confirm := a.Confirm; confirm.SQL != nil && !t.refused() {
 		b.confirms = append(b.confirms, part{confirm, w.bind(s, confirm, confirm.SQL, t.Vars), t.Vars})
 	}
 	_, confirmed := w.replay(db, t.next(), b.confirms)
 	b.results = slices.Concat(earlier, []*store.Result{t.Result}, confirmed)
-	if blockers = w.blockers(db, w.states[id], b, others); len(blockers) > 0 {
-		return t, blockers, false
+	return t, b
+}
+
+// rebind gives confirms the variables that have become known since they were prepared.
+func (w *World) rebind(s *saga, confirms []part, vars *plan.Vars) []part {
+	bound := make([]part, len(confirms))
+	for i, p := range confirms {
+		merged := p.vars.Merge(vars)
+		bound[i] = part{p.work, w.bind(s, p.work, p.work.SQL, merged), merged}
 	}
-	if i := slices.IndexFunc(confirmed, (*store.Result).Refused); i >= 0 && !t.refused() {
-		t.Result = &store.Result{Next: state, Refusal: "its confirm would fail: " + confirmed[i].Refusal}
-		t.Work = a.Confirm
+	return bound
+}
+
+// amended gives the branch that a decision would commit, or nil if that is the one prepared.
+// A commit brings the variables of later steps, with which a confirm may need rows that it has not locked.
+func (w *World) amended(r *request) *branch {
+	id := r.node.ID
+	own := w.nodes[id].branch(r.saga.Run)
+	if own == nil || r.work.Phase != scenarios.Confirm {
+		return nil
 	}
-	if a.Step() {
-		t.branch = b
+	b := &branch{run: own.run, dos: own.dos, confirms: w.rebind(r.saga, own.confirms, r.vars)}
+	if slices.EqualFunc(b.confirms, own.confirms, func(x, y part) bool { return x.args.Values == y.args.Values }) {
+		return nil
 	}
-	return t, nil, true
+	_, b.results = w.replay(w.dbs[id], w.states[id], b.parts())
+	return b
+}
+
+// commitConflict finds whom a decision must wait for.
+func (w *World) commitConflict(r *request) conflict {
+	if b := w.amended(r); b != nil {
+		return w.conflictOf(r.node.ID, b, w.nodes[r.node.ID].besides(b.run))
+	}
+	return conflict{}
 }
 
 func (w *World) prepare(r *request, t *txn) {
@@ -97,6 +104,10 @@ func (w *World) prepare(r *request, t *txn) {
 
 // decide takes the coordinator's commit or abort. A saga's steps in one service are one transaction, so the first to hear it does for all.
 func (w *World) decide(r *request) {
+	if c := w.commitConflict(r); len(c.blockers) > 0 {
+		w.wait(r, c)
+		return
+	}
 	if !w.pass(r, &txn{Txn: check.Txn{Vars: r.vars}}) {
 		return
 	}
@@ -105,13 +116,16 @@ func (w *World) decide(r *request) {
 	var txns []txn
 	if b != nil && commit {
 		state := w.states[id]
-		for _, p := range b.parts() {
+		for i, p := range b.parts() {
 			t := txn{saga: s}
 			if p.work.Phase == scenarios.Confirm {
 				t = w.newTxn(s, p.work, state, p.vars.Merge(r.vars))
 			} else {
 				_, results := w.replay(w.dbs[id], state, []part{p})
 				t.Saga, t.Work, t.DB, t.Before, t.Args, t.Result, t.Vars = &s.Saga, p.work, w.dbs[id], state, p.args, results[0], p.vars
+				if !sameResult(b.results[i], t.Result) {
+					w.missedConflict(s, p.work)
+				}
 			}
 			if t.refused() {
 				w.failed(r, "", t.Result.Refusal)

@@ -76,17 +76,17 @@ func (w *World) holds(s *saga, a *plan.Action, vars *plan.Vars) bool {
 }
 
 // try runs a request without committing. If it is not ready it must wait: for its `wait`, or for the blockers' locks.
-func (w *World) try(r *request) (t txn, blockers []int32, ready bool) {
+func (w *World) try(r *request) (t txn, c conflict, ready bool) {
 	if w.design.Protocol == scenarios.TwoPhase {
 		return w.tryLocked(r)
 	}
 	state := w.states[r.node.ID]
 	if w.waits(r.saga, r.work, state, r.vars) {
-		return t, nil, false
+		return t, c, false
 	}
 	t = w.newTxn(r.saga, r.work, state, r.vars)
 	t.Again = again(r.it)
-	return t, nil, true
+	return t, c, true
 }
 
 // again says why a request has come, if it may have come before.

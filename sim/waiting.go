@@ -17,8 +17,8 @@ type waiter struct {
 	// work is what it waits to do, and args are those of that work's `wait`.
 	work *plan.Work
 	args store.Args
-	// blockers hold the locks that it needs. Without any, it waits for its `wait`.
-	blockers []int32
+	// Without blockers, it waits for its `wait`.
+	conflict
 	since    check.Moment
 	question store.Hash
 	// touched says that its own saga has committed here since it was last tried.
@@ -26,20 +26,20 @@ type waiter struct {
 }
 
 // wait puts a request aside, neither marked nor acknowledged.
-func (w *World) wait(r *request, blockers []int32) {
+func (w *World) wait(r *request, c conflict) {
 	if r.crash != "" {
 		w.die(&r.handling)
 		return
 	}
-	w.putAside(r.it, r.work, r.vars, blockers)
+	w.putAside(r.it, r.work, r.vars, c)
 }
 
-func (w *World) putAside(it *item, work *plan.Work, vars *plan.Vars, blockers []int32) {
+func (w *World) putAside(it *item, work *plan.Work, vars *plan.Vars, c conflict) {
 	w.leaveLine(it)
 	s, n := w.edit(it.run), w.node(it.msg.To)
 	e := it.event(trace.Waiting, work.Action.Node.ID)
-	e.Work, e.Others = work, blockers
-	entry := waiter{item: *it, work: work, blockers: blockers, since: w.emit(e)}
+	e.Work, e.Others = work, c.blockers
+	entry := waiter{item: *it, work: work, conflict: c, since: w.emit(e)}
 	if wait := work.Action.Wait; wait != nil {
 		entry.args = w.bind(s, work, wait, vars)
 	}
@@ -53,7 +53,7 @@ func (w *World) putAside(it *item, work *plan.Work, vars *plan.Vars, blockers []
 	} else {
 		n.waiting = append(n.waiting, entry)
 	}
-	w.findCircle(&entry)
+	w.findCircles(&entry)
 }
 
 func (w *World) stopWaiting(n *node, i int) item {
@@ -89,21 +89,21 @@ func (w *World) wake(id plan.NodeID, committer *saga) {
 	var last *waiter
 	for i := 0; i < len(n.waiting) && !n.waking && (all || own); i++ {
 		entry := &n.waiting[i]
-		before := entry.blockers
 		switch {
 		case !entry.touched && !all:
 			continue
 		case !entry.touched && last != nil && last.question != (store.Hash{}) && last.question == entry.question:
-			entry.blockers = last.blockers
+			entry.conflict = last.conflict
 		case w.canResume(entry):
 			it := w.stopWaiting(n, i)
 			it.at, it.flags, n.waking = w.now, it.flags&^timed|local|resumed|spared, true
 			w.agenda.push(it)
 			return
 		}
-		if last, entry.touched = entry, false; !slices.Equal(before, entry.blockers) || own && all {
-			w.findCircle(entry)
-		}
+		last, entry.touched = entry, false
+	}
+	if last != nil {
+		w.findNewCircles(n)
 	}
 }
 
@@ -122,23 +122,42 @@ func (w *World) questionOf(entry *waiter, s *saga, vars *plan.Vars) store.Hash {
 	return h.Then(store.HashOf(w.bind(s, entry.work, entry.work.SQL, vars).Values))
 }
 
+func (w *World) requestOf(entry *waiter) request {
+	return w.newRequest(handling{it: &entry.item, saga: w.runs[entry.run].live, node: w.plan.Nodes[entry.msg.To]})
+}
+
+// waiters lists the requests that wait anywhere, of the sagas that are chosen.
+func (w *World) waiters(chosen func(run int32) bool) (found []*waiter) {
+	for _, n := range w.nodes {
+		for i := range n.waiting {
+			if chosen(n.waiting[i].run) {
+				found = append(found, &n.waiting[i])
+			}
+		}
+	}
+	return found
+}
+
 // canResume says whether a waiting request would now get an answer.
 func (w *World) canResume(entry *waiter) bool {
 	s, m := w.runs[entry.run].live, entry.msg
 	if m.Work == nil {
 		return w.tryMonolith(s, nil).waiting == nil
 	}
-	r := w.newRequest(handling{it: &entry.item, saga: s, node: w.plan.Nodes[m.To]})
+	r := w.requestOf(entry)
 	switch {
 	case r.marked() != nil || r.barred():
 		return true
 	case w.design.Protocol != scenarios.TwoPhase:
 		return !w.waits(s, r.work, w.states[m.To], r.vars)
-	case len(entry.blockers) == 1 && w.nodes[m.To].branch(entry.blockers[0]) != nil:
+	case entry.rows && len(entry.blockers) == 1 && w.nodes[m.To].branch(entry.blockers[0]) != nil:
 		return false
+	case r.work.Phase != scenarios.Do:
+		entry.conflict = w.commitConflict(&r)
+		return len(entry.blockers) == 0
 	}
-	_, blockers, ready := w.tryLocked(&r)
-	entry.blockers = blockers
+	_, c, ready := w.tryLocked(&r)
+	entry.conflict = c
 	return ready
 }
 

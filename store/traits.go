@@ -7,14 +7,21 @@ type traits struct {
 	clock, random, rowid bool
 	// replaces says that a write may delete the rows in its way.
 	replaces bool
+	// combines says that one value may rest on several rows, as a sum does.
+	combines bool
 }
 
-var dateFunctions = []string{"date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff"}
+var (
+	dateFunctions = []string{"date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff"}
+	combiners     = []string{"string_agg", "JOIN", "GROUP", "ORDER", "LIMIT", "DISTINCT", "OVER", "UNION", "EXCEPT", "INTERSECT"}
+)
 
 func traitsOf(ts tokens) traits {
 	var found traits
+	var from bool
 	for i, t := range ts {
 		call := ts.at(i + 1).is("(")
+		from = t.is("FROM") || from && !t.is("WHERE", ";")
 		switch {
 		case t.is("CURRENT_TIME", "CURRENT_DATE", "CURRENT_TIMESTAMP"), t.kind == literal && strings.EqualFold(t.text, "'now'"):
 			found.clock = true
@@ -26,6 +33,9 @@ func traitsOf(ts tokens) traits {
 			found.rowid = true
 		case !call && t.is("REPLACE"):
 			found.replaces = true
+		case ts.isAggregate(i), call && strings.Contains(t.name(), "group_"), t.is(combiners...),
+			t.is("SELECT") && t.depth > 0, t.is(",") && from, t.is("IN") && !call:
+			found.combines = true
 		}
 	}
 	return found
@@ -40,5 +50,5 @@ func mayMeanNow(function token, args tokens) bool {
 }
 
 func (t traits) or(o traits) traits {
-	return traits{t.clock || o.clock, t.random || o.random, t.rowid || o.rowid, t.replaces || o.replaces}
+	return traits{t.clock || o.clock, t.random || o.random, t.rowid || o.rowid, t.replaces || o.replaces, t.combines || o.combines}
 }

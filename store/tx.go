@@ -81,6 +81,9 @@ func (tx *Tx) Clock() bool { return tx.clock }
 // Random says that the transaction throws dice.
 func (tx *Tx) Random() bool { return tx.random }
 
+// Combines says that changes to several rows may alter what the transaction does, though none of them would alone.
+func (tx *Tx) Combines() bool { return tx.combines }
+
 // Compile checks a transaction against the schema. The error is an *Error.
 func (s *Schema) Compile(text Script) (*Tx, error) {
 	s.mu.Lock()

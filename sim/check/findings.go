@@ -37,14 +37,14 @@ func NewFindings(p *plan.Plan, quiet bool) *Findings {
 
 // Report adds one case of a finding, in which these sagas are involved.
 func (f *Findings) Report(key trace.Key, story Story, runs ...int32) {
-	i := slices.IndexFunc(f.List, func(found *trace.Finding) bool { return found.Key == key })
-	if i < 0 {
-		i, f.List = len(f.List), append(f.List, &trace.Finding{Key: key})
+	found := f.of(key)
+	if found == nil {
+		found = &trace.Finding{Key: key}
+		f.List = append(f.List, found)
 	}
 	if f.quiet {
 		return
 	}
-	found := f.List[i]
 	if found.Cases++; found.Cases == 1 {
 		found.Detail, found.Events = story()
 		slices.Sort(found.Events)
@@ -56,6 +56,22 @@ func (f *Findings) Report(key trace.Key, story Story, runs ...int32) {
 			found.Sagas = append(found.Sagas, f.plan.ID(run))
 		}
 	}
+}
+
+// Has says whether there is a finding of a kind that names no step.
+func (f *Findings) Has(kind string) bool { return f.of(trace.Key{Kind: kind}) != nil }
+
+// Involves says whether a saga has been reported in such a finding.
+func (f *Findings) Involves(kind string, run int32) bool {
+	found := f.of(trace.Key{Kind: kind})
+	return found != nil && f.involved[involvement{found, run}]
+}
+
+func (f *Findings) of(key trace.Key) *trace.Finding {
+	if i := slices.IndexFunc(f.List, func(found *trace.Finding) bool { return found.Key == key }); i >= 0 {
+		return f.List[i]
+	}
+	return nil
 }
 
 // ShownRows is how many of an invariant's rows its finding needs. It shows one fewer, and says that there are more.

@@ -25,6 +25,8 @@ type workRules struct {
 	// undos are those that could change this work's answer, and params has for each the arguments by which it could.
 	undos  []*plan.Work
 	params [][]int
+	// releasable says that some undo could change its `wait`.
+	releasable bool
 	// tentative says that its commit matters to others for as long as it may be undone.
 	tentative bool
 	// late says that its undo takes a variable which another step returns, and so is not known until it is tried.
@@ -52,6 +54,14 @@ func NewRules(p *plan.Plan, live bool) *Rules {
 			if w := s.Work(i); w.SQL != nil && s.InPlay && r.concurrent {
 				byService[w.Action.Node.ID] = append(byService[w.Action.Node.ID], w)
 			}
+		}
+	}
+	for _, s := range p.Sagas {
+		for _, a := range s.Actions {
+			r.of(a.Do).releasable = a.Wait != nil && slices.ContainsFunc(byService[a.Node.ID], func(w *plan.Work) bool {
+				_, sways := swaying(w.SQL.Tx, a.Wait.Tx, a.Node.Schema)
+				return sways && w.Compensates() != nil
+			})
 		}
 	}
 	for _, works := range byService {

@@ -85,36 +85,3 @@ func (c *Checker) after(db *store.DB, s *store.State, w *writer, work *plan.Work
 	}
 	return s
 }
-
-// Releasers lists the sagas, of those that are waiting themselves, whose undos would make a `wait` true:
-// each alone or, if none would, together.
-func (c *Checker) Releasers(t *Txn, waiting func(run int32) bool) []int32 {
-	var all []int32
-	writers := c.writers[t.Work.Action.Node.ID]
-	for _, w := range writers {
-		if w.run != t.Saga.Run && waiting(w.run) && !slices.Contains(all, w.run) {
-			all = append(all, w.run)
-		}
-	}
-	releases := func(undone func(run int32) bool) bool {
-		state := t.Before
-		for _, w := range slices.Backward(writers) {
-			if undone(w.run) {
-				state = c.after(t.DB, state, w, w.action.UndoneBy, t.At)
-			}
-		}
-		res := c.suppose(t.DB, state, t.Work.Action.Wait.Tx, t.Args)
-		return res != nil && !res.Refused()
-	}
-	alone := slices.DeleteFunc(slices.Clone(all), func(one int32) bool { return !releases(func(run int32) bool { return run == one }) })
-	if len(alone) > 0 || len(all) < 2 || len(all) > fewWriters || !releases(func(run int32) bool { return slices.Contains(all, run) }) {
-		return alone
-	}
-	// A saga that the others can do without holds nobody up.
-	for _, spare := range slices.Clone(all) {
-		if releases(func(run int32) bool { return run != spare && slices.Contains(all, run) }) {
-			all = slices.DeleteFunc(all, func(run int32) bool { return run == spare })
-		}
-	}
-	return all
-}
