@@ -93,4 +93,3 @@ func (w *World) replay(db *store.DB, state *store.State, parts []part) (*store.S
 	}
 	return state, results
 }
-

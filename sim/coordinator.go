@@ -40,7 +40,7 @@ func (w *World) fire(timer item) {
 	}
 	s := w.edit(timer.run)
 	w.cancelTimer(s, int(timer.index))
-	w.findBrokenCircle(s)
+	w.findBrokenCircle(s, timer)
 	h := handling{saga: s, node: w.plan.Nodes[timer.node]}
 	e := trace.Event{Kind: trace.Cancelled, Saga: s.Run, Node: timer.node}
 	switch {

@@ -46,9 +46,14 @@ func (w *World) findNewCircles(n *node) {
 	}
 }
 
-// findBrokenCircle has a last look at a saga whose timer is about to end its wait.
-func (w *World) findBrokenCircle(s *saga) {
-	if s.waiting > 0 && w.mayCircle(s.Run) && !w.findings.Has(check.Deadlock) {
+// findBrokenCircle has a last look at a saga whose timer may end its wait for good. A retry is looked at when it waits anew.
+func (w *World) findBrokenCircle(s *saga, timer item) {
+	if s.waiting == 0 || w.findings.Has(check.Deadlock) {
+		return
+	}
+	retried := timer.kind == callTimer && w.design.Protocol != scenarios.TwoPhase &&
+		int(s.log.Calls[timer.index].Attempt) <= s.Kind.Steps[timer.index].Do.Retries
+	if !retried {
 		w.findCircles(w.waiters(func(run int32) bool { return run == s.Run })...)
 	}
 }
@@ -133,7 +138,8 @@ func (w *World) lockHolders(entry *waiter) []int32 {
 	}
 	blocks := func(others []*branch) bool { return b != nil && len(w.conflictOf(id, b, others).blockers) > 0 }
 	alone := slices.DeleteFunc(slices.Clone(waiting), func(o *branch) bool {
-		return !(entry.rows && slices.Contains(entry.blockers, o.run)) && !blocks([]*branch{o})
+		known := entry.rows && slices.Contains(entry.blockers, o.run)
+		return !known && !blocks([]*branch{o})
 	})
 	if len(alone) > 0 || len(waiting) == 1 {
 		return runsOf(alone)

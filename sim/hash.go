@@ -140,7 +140,7 @@ func (w *World) hashItems() (rest store.Hash) {
 			add(&n.waiting[i].item, isWaiting, id, i)
 			// Who is known to hold it up, and how, decides when it is tried again.
 			for _, run := range n.waiting[i].blockers {
-				w.parts[run] = w.parts[run].Plus(store.Hash{}.Mix(isBlocking<<48 | uint64(id)<<32 | uint64(i)<<1 | uint64(bit(n.waiting[i].rows))))
+				w.parts[run] = w.parts[run].Plus(store.Hash{}.Mix(isBlocking<<48 | uint64(id)<<32 | uint64(i)<<1 | bit(n.waiting[i].rows)))
 			}
 		}
 		for _, b := range n.prepared {

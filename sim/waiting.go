@@ -86,25 +86,55 @@ func (w *World) wake(id plan.NodeID, committer *saga) {
 	}
 	// A commit that changes no data and no lock can answer only the requests of its own saga.
 	all := committer == nil || w.changed || w.plan.Clock
-	var last *waiter
+	var tried answers
 	for i := 0; i < len(n.waiting) && !n.waking && (all || own); i++ {
 		entry := &n.waiting[i]
 		switch {
-		case !entry.touched && !all:
-			continue
-		case !entry.touched && last != nil && last.question != (store.Hash{}) && last.question == entry.question:
-			entry.conflict = last.conflict
+		case !entry.touched && (!all || tried.answer(entry)):
 		case w.canResume(entry):
 			it := w.stopWaiting(n, i)
 			it.at, it.flags, n.waking = w.now, it.flags&^timed|local|resumed|spared, true
 			w.agenda.push(it)
 			return
+		default:
+			tried.add(entry)
+			entry.touched = false
 		}
-		last, entry.touched = entry, false
 	}
-	if last != nil {
+	if tried.last != nil {
 		w.findNewCircles(n)
 	}
+}
+
+// answers has the requests that one wake has tried in vain, so that no question is asked twice.
+type answers struct {
+	last    *waiter
+	earlier map[store.Hash]*waiter
+}
+
+func (a *answers) add(entry *waiter) {
+	if a.last != nil && a.last.question != (store.Hash{}) {
+		if a.earlier == nil {
+			a.earlier = map[store.Hash]*waiter{}
+		}
+		a.earlier[a.last.question] = a.last
+	}
+	a.last = entry
+}
+
+// answer gives a request the conflict of one that asked the same, and says whether there was one.
+func (a *answers) answer(entry *waiter) bool {
+	same := a.last
+	if same == nil || entry.question == (store.Hash{}) {
+		return false
+	}
+	if same.question != entry.question {
+		if same = a.earlier[entry.question]; same == nil {
+			return false
+		}
+	}
+	entry.conflict = same.conflict
+	return true
 }
 
 // questionOf is the same for two waiting requests that must get the same answer, as in a queue on one lock. It is zero in case of doubt.

@@ -182,7 +182,7 @@ func (c *Checker) suppose(db *store.DB, s *store.State, tx *store.Tx, args store
 
 func (c *Checker) spend(questions int) bool {
 	if c.questions += questions; c.questions > MaxQuestions+QuestionsPerCommit*c.seq {
-		c.Incomplete = "too many sagas meet on the same rows at once for the isolation checks to finish; spread their starts out"
+		c.Incomplete = "too many sagas meet on the same rows at once for the isolation and deadlock checks to finish; spread their starts out"
 		return false
 	}
 	return true
