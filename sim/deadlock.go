@@ -8,6 +8,7 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim/check"
 	"sagasim/sim/plan"
+	"sagasim/sim/subset"
 	"sagasim/sim/trace"
 )
 
@@ -54,7 +55,7 @@ func (w *World) findBrokenCircle(s *saga, timer item) {
 	retried := timer.kind == callTimer && w.design.Protocol != scenarios.TwoPhase &&
 		int(s.log.Calls[timer.index].Attempt) <= s.Kind.Steps[timer.index].Do.Retries
 	if !retried {
-		w.findCircles(w.waiters(func(run int32) bool { return run == s.Run })...)
+		w.findCircles(w.waitersOf(s)...)
 	}
 }
 
@@ -106,19 +107,25 @@ func (h *hunt) follow(path []*waiter, visited map[int32]bool) []*waiter {
 func (w *World) holdsUp(entry *waiter) []int32 {
 	a := entry.work.Action
 	switch {
-	case !w.awaited(entry.msg):
+	case !w.awaited(entry.msg), !a.Step() && w.aside(entry):
 		return nil
-	case len(entry.blockers) > 0 && a.Step():
-		return w.lockHolders(entry)
 	case len(entry.blockers) > 0:
-		return nil // A handler keeps no saga from its commit.
+		return w.lockHolders(entry)
 	}
 	id := a.Node.ID
 	t := check.Txn{Saga: &w.runs[entry.run].live.Saga, Work: entry.work, DB: w.dbs[id], Before: w.states[id], Args: entry.args, Moment: w.moment()}
 	return w.checker.Releasers(&t, w.isWaiting)
 }
 
-// lockHolders lists the waiting sagas whose branches are in a step's way: each alone or, if none is, together.
+// aside says that a waiting handler does not keep its saga from ending: that has steps, and none has a `wait` that is waiting too.
+func (w *World) aside(handler *waiter) bool {
+	s := w.runs[handler.run].live
+	return len(s.Kind.Steps) > 0 && (s.waiting == 1 || !slices.ContainsFunc(w.waitersOf(s), func(entry *waiter) bool {
+		return entry.work.Action.Step() && len(entry.blockers) == 0
+	}))
+}
+
+// lockHolders lists the waiting sagas whose branches are in a request's way: each alone or, if none is, together.
 // Its blockers need not name them all, since others may have prepared while it waited.
 func (w *World) lockHolders(entry *waiter) []int32 {
 	id := entry.msg.To
@@ -144,7 +151,7 @@ func (w *World) lockHolders(entry *waiter) []int32 {
 	if len(alone) > 0 || len(waiting) == 1 {
 		return runsOf(alone)
 	}
-	return runsOf(check.Needed(waiting, blocks))
+	return runsOf(subset.Needed(waiting, blocks))
 }
 
 func (w *World) reportCircle(circle []*waiter) {

@@ -94,14 +94,5 @@ func (w *World) orderMatters(db *store.DB, base *store.State, b *branch, others 
 	_, theirsSecond := w.replay(db, afterMine, theirs)
 	afterTheirs, theirsFirst := w.replay(db, base, theirs)
 	_, mineSecond := w.replay(db, afterTheirs, mine)
-	return !slices.EqualFunc(b.results, mineSecond, sameResult) || !slices.EqualFunc(theirsFirst, theirsSecond, sameResult)
-}
-
-func sameResult(a, b *store.Result) bool {
-	if a == nil || a.Refused() || b.Refused() {
-		return a == nil || a.Refused() == b.Refused()
-	}
-	return a.Effect() == b.Effect() && slices.EqualFunc(a.Replies, b.Replies, func(x, y store.Reply) bool {
-		return x.Matched == y.Matched && x.All == y.All
-	})
+	return !sameAnswers(mine, b.results, mineSecond) || !sameAnswers(theirs, theirsFirst, theirsSecond)
 }

@@ -67,7 +67,7 @@ func (w *World) rebind(s *saga, confirms []part, vars *plan.Vars) []part {
 }
 
 // amended gives the branch that a decision would commit, or nil if that is the one prepared.
-// A commit brings the variables of later steps, with which a confirm may need rows that it has not locked.
+// A commit brings the variables of later steps and a later time, with which a confirm may need rows that it has not locked.
 func (w *World) amended(r *request) *branch {
 	id := r.node.ID
 	own := w.nodes[id].branch(r.saga.Run)
@@ -75,7 +75,7 @@ func (w *World) amended(r *request) *branch {
 		return nil
 	}
 	b := &branch{run: own.run, dos: own.dos, confirms: w.rebind(r.saga, own.confirms, r.vars)}
-	if slices.EqualFunc(b.confirms, own.confirms, func(x, y part) bool { return x.args.Values == y.args.Values }) {
+	if slices.EqualFunc(b.confirms, own.confirms, func(x, y part) bool { return x.args == y.args }) {
 		return nil
 	}
 	_, b.results = w.replay(w.dbs[id], w.states[id], b.parts())
@@ -115,23 +115,11 @@ func (w *World) decide(r *request) {
 	b, commit := w.nodes[id].branch(s.Run), r.work.Phase == scenarios.Confirm
 	var txns []txn
 	if b != nil && commit {
-		state := w.states[id]
-		for i, p := range b.parts() {
-			t := txn{saga: s}
-			if p.work.Phase == scenarios.Confirm {
-				t = w.newTxn(s, p.work, state, p.vars.Merge(r.vars))
-			} else {
-				_, results := w.replay(w.dbs[id], state, []part{p})
-				t.Saga, t.Work, t.DB, t.Before, t.Args, t.Result, t.Vars = &s.Saga, p.work, w.dbs[id], state, p.args, results[0], p.vars
-				if !sameResult(b.results[i], t.Result) {
-					w.missedConflict(s, p.work)
-				}
-			}
-			if t.refused() {
-				w.failed(r, "", t.Result.Refusal)
-				return
-			}
-			txns, state = append(txns, t), t.next()
+		txns = w.redo(r, b)
+		w.checkPromise(b, txns)
+		if last := &txns[len(txns)-1]; last.refused() {
+			w.failed(r, "", last.Result.Refusal)
+			return
 		}
 	}
 	do := r.work.Action.Do
@@ -143,6 +131,24 @@ func (w *World) decide(r *request) {
 		}
 		w.unlock(r, b)
 	})
+}
+
+// redo runs a branch's parts for its commit, up to the first that is refused.
+func (w *World) redo(r *request, b *branch) (txns []txn) {
+	db, state := w.dbs[r.node.ID], w.states[r.node.ID]
+	for _, p := range b.parts() {
+		t := txn{saga: r.saga}
+		if p.work.Phase == scenarios.Confirm {
+			t = w.newTxn(r.saga, p.work, state, p.vars.Merge(r.vars))
+		} else {
+			_, results := w.replay(db, state, []part{p})
+			t.Saga, t.Work, t.DB, t.Before, t.Args, t.Result, t.Vars = &r.saga.Saga, p.work, db, state, p.args, results[0], p.vars
+		}
+		if txns, state = append(txns, t), t.next(); t.refused() {
+			break
+		}
+	}
+	return txns
 }
 
 func (w *World) unlock(r *request, b *branch) {

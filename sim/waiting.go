@@ -54,6 +54,10 @@ func (w *World) putAside(it *item, work *plan.Work, vars *plan.Vars, c conflict)
 		n.waiting = append(n.waiting, entry)
 	}
 	w.findCircles(&entry)
+	// A step that waits may be waiting for one of its saga's handlers.
+	if s.waiting > 1 && work.Action.Step() && len(s.Kind.Actions) > len(s.Kind.Steps) {
+		w.findCircles(slices.DeleteFunc(w.waitersOf(s), func(o *waiter) bool { return o.work.Action.Step() })...)
+	}
 }
 
 func (w *World) stopWaiting(n *node, i int) item {
@@ -166,6 +170,10 @@ func (w *World) waiters(chosen func(run int32) bool) (found []*waiter) {
 		}
 	}
 	return found
+}
+
+func (w *World) waitersOf(s *saga) []*waiter {
+	return w.waiters(func(run int32) bool { return run == s.Run })
 }
 
 // canResume says whether a waiting request would now get an answer.

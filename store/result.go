@@ -69,17 +69,8 @@ func (r *Result) Copied(i int) Hash {
 	return sum
 }
 
-// Effect is the hash of the net change, leaving aside the numbers that SQLite gave to new rows.
-func (r *Result) Effect() Hash {
-	var sum Hash
-	for i, reply := range r.Replies {
-		for _, c := range reply.Changes {
-			numbered := r.tx.Statements[i].Access[c.Table.Index].numbered || c.Old != ""
-			sum = sum.Plus(c.Table.content(c.New, numbered)).Minus(c.Table.content(c.Old, numbered))
-		}
-	}
-	return sum
-}
+// Delta is the hash of an update or a delete, leaving aside the number that SQLite gave to the row. Those of several add up.
+func (c Change) Delta() Hash { return c.Table.content(c.New, true).Minus(c.Table.content(c.Old, true)) }
 
 // content hashes a row without its rowid, and if it is numbered without the column that holds it.
 func (t *Table) content(row Row, numbered bool) Hash {

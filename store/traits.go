@@ -41,6 +41,12 @@ func traitsOf(ts tokens) traits {
 	return found
 }
 
+// mayMatchMany says that a query's first row may be any of several, so that it takes a change to each to leave it without one.
+func (ts tokens) mayMatchMany(s *Schema) bool {
+	from := ts.outermost("FROM")
+	return from >= 0 && !ts.oneRow(s, from)
+}
+
 // mayMeanNow says whether a date function is left without a time, or takes one from a variable that could be 'now'.
 func mayMeanNow(function token, args tokens) bool {
 	if function.is("strftime") {

@@ -95,6 +95,7 @@ func (s *Schema) Compile(text Script) (*Tx, error) {
 			if st.Guard && (!prepared.readOnly() || len(tx.Statements) > 0) {
 				return &Error{Message: "this must be one query that only selects"}
 			}
+			tx.combines = tx.combines || st.Guard && lex(sql).mayMatchMany(s)
 			if err := tx.link(st, prepared.parameters(), text.Fixed); err != nil {
 				return err
 			}

@@ -1,6 +1,11 @@
 package check
 
-import "slices"
+import (
+	"slices"
+
+	"sagasim/sim/subset"
+	"sagasim/store"
+)
 
 // Releasers lists the sagas, of those that are waiting themselves, whose undos would make a `wait` true:
 // each alone or, if none would, together.
@@ -17,6 +22,11 @@ func (c *Checker) Releasers(t *Txn, waiting func(run int32) bool) []int32 {
 			}
 		}
 	}
+	if len(all) <= subset.Few {
+		// The work for a few is bounded, and a steady queue of them should not use up the budget.
+		defer func(spent int) { c.questions = spent }(c.questions)
+	}
+	ways := map[int32]store.Hash{}
 	releases := func(runs []int32) bool {
 		var undone []int
 		for _, run := range runs {
@@ -25,7 +35,12 @@ func (c *Checker) Releasers(t *Txn, waiting func(run int32) bool) []int32 {
 		slices.Sort(undone)
 		state := t.Before
 		for _, i := range slices.Backward(undone) {
-			state = c.after(t.DB, state, writers[i], writers[i].action.UndoneBy, t.At)
+			w := writers[i]
+			if res := c.supposeWork(t.DB, state, w, w.action.UndoneBy, t.At); res != nil {
+				if state = res.Next; len(runs) == 1 {
+					ways[w.run] = ways[w.run].Then(subset.Way(res.Changes))
+				}
+			}
 		}
 		res := c.suppose(t.DB, state, t.Work.Action.Wait.Tx, t.Args)
 		return res != nil && !res.Refused()
@@ -36,23 +51,16 @@ func (c *Checker) Releasers(t *Txn, waiting func(run int32) bool) []int32 {
 	}
 	alone := slices.DeleteFunc(slices.Clone(all), func(run int32) bool { return !releases([]int32{run}) })
 	// To sort out a crowd is quadratic, and after the first deadlock it could only add to the count.
-	if len(alone) > 0 || len(all) == 1 || len(all) > fewWriters && c.Has(Deadlock) {
+	if len(alone) > 0 || len(all) == 1 || len(all) > subset.Few && c.Has(Deadlock) {
 		return alone
 	}
-	return Needed(all, releases)
-}
-
-// Needed gives those of a set that are enough together, and none that could be spared. It is nil if even all are not enough.
-func Needed[T any](all []T, enough func([]T) bool) []T {
-	if !enough(all) {
-		return nil
+	if needed := subset.Needed(all, releases); needed != nil {
+		return needed
 	}
-	for i := 0; i < len(all); {
-		if rest := slices.Delete(slices.Clone(all), i, i+1); enough(rest) {
-			all = rest
-		} else {
-			i++
-		}
+	// One saga's undo may take away what the others give back.
+	groups := subset.Groups(all, func(run int32) store.Hash { return ways[run] })
+	if some := subset.Some(groups, releases); some != nil {
+		return subset.Needed(some, releases)
 	}
-	return all
+	return nil
 }

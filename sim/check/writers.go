@@ -77,11 +77,15 @@ func (w *writer) bind(work *plan.Work, now scenarios.Duration) store.Args {
 
 // after is the state once a work of the writer has run as well. One that fails changes nothing.
 func (c *Checker) after(db *store.DB, s *store.State, w *writer, work *plan.Work, now scenarios.Duration) *store.State {
-	if work == nil || work.SQL == nil {
-		return s
-	}
-	if res := c.suppose(db, s, work.SQL.Tx, w.bind(work, now)); res != nil {
+	if res := c.supposeWork(db, s, w, work, now); res != nil {
 		return res.Next
 	}
 	return s
+}
+
+func (c *Checker) supposeWork(db *store.DB, s *store.State, w *writer, work *plan.Work, now scenarios.Duration) *store.Result {
+	if work == nil || work.SQL == nil {
+		return nil
+	}
+	return c.suppose(db, s, work.SQL.Tx, w.bind(work, now))
 }
