@@ -15,8 +15,9 @@ const (
 	queryRights
 )
 
-// Small pages make a savepoint cheap.
-const pageSize = 1024
+// Small pages make a savepoint cheap. But a commit that has reordered a tree's pages scans them all (pcache1TruncateUnsafe),
+// so halving the size makes a large database pay that twice as often, for twice as many.
+const pageSize = 2048
 
 // openMemory opens an empty database that never touches a file, not even to sort.
 func openMemory() (*conn, *Error) {
