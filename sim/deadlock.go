@@ -85,7 +85,7 @@ func (h *hunt) follow(path []*waiter, visited map[int32]bool) []*waiter {
 	}
 	if h.byRun == nil && len(runs) > 0 {
 		h.byRun = map[int32][]*waiter{}
-		for _, entry := range h.waiters(h.isWaiting) {
+		for entry := range h.waiters {
 			h.byRun[entry.run] = append(h.byRun[entry.run], entry)
 		}
 	}

@@ -25,7 +25,7 @@ func (w *World) underWay() iter.Seq[int32] {
 // finish ends the run, and judges all that has not been judged.
 func (w *World) finish() {
 	debts := w.debts()
-	w.findCircles(w.waiters(w.isWaiting)...)
+	w.findCircles(slices.Collect(w.waiters)...)
 	for run := range w.underWay() {
 		s := w.edit(run)
 		if s.waiting > 0 {

@@ -30,16 +30,20 @@ func (w *World) jointly(db *store.DB, base *store.State, b *branch, others []*br
 
 // swayedBy gives some groups after whose commits a reader would not answer as it did, or nil.
 func (w *World) swayedBy(db *store.DB, state *store.State, reader *branch, groups [][]*branch) []*branch {
-	for i := 0; i < len(groups) && reader.combines(); i++ {
-		next, _ := w.replay(db, state, partsOf(groups[i]))
+	if !reader.combines() {
+		return nil
+	}
+	parts := reader.parts()
+	for i, group := range groups {
+		next, _ := w.replay(db, state, partsOf(group))
 		if next.Hash == state.Hash {
 			continue
 		}
-		if _, results := w.replay(db, next, reader.parts()); !sameAnswers(reader.parts(), reader.results, results) {
-			return slices.Clip(groups[i])
+		if _, results := w.replay(db, next, parts); !sameAnswers(parts, reader.results, results) {
+			return slices.Clip(group)
 		}
 		if more := w.swayedBy(db, next, reader, groups[i+1:]); more != nil {
-			return slices.Concat(groups[i], more)
+			return slices.Concat(group, more)
 		}
 	}
 	return nil
@@ -51,6 +55,5 @@ func (b *branch) combines() bool {
 
 // way is the same for two branches of one step that move each number up or down alike.
 func (b *branch) way() store.Hash {
-	last := b.dos[len(b.dos)-1].work
-	return subset.Way(b.changes()).Mix(uint64(last.Action.Saga.Index)<<32 | uint64(last.Index))
+	return subset.Way(b.changes()).Mix(b.dos[len(b.dos)-1].work.ID())
 }

@@ -75,10 +75,14 @@ func (w *World) selectsWritten(db *store.DB, base *store.State, reader, writer *
 			if st.Verb != store.Select || st.Guard {
 				continue
 			}
-			args := p.args
+			inSight := slices.DeleteFunc(writer.locked(), func(c store.Change) bool { return !st.Access[c.Table.Index].Reads })
+			if len(inSight) == 0 {
+				continue
+			}
+			state, args := w.stateBefore(db, base, reader, i, j), p.args
 			args.Values = res.Replies[j].Args
-			if slices.ContainsFunc(writer.locked(), func(c store.Change) bool {
-				return st.Access[c.Table.Index].Reads && db.Decides(w.stateBefore(db, base, reader, i, j), st, args, store.Change{Table: c.Table, New: c.Old})
+			if slices.ContainsFunc(inSight, func(c store.Change) bool {
+				return db.Decides(state, st, args, store.Change{Table: c.Table, New: c.Old})
 			}) {
 				return true
 			}

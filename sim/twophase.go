@@ -84,8 +84,12 @@ func (w *World) amended(r *request) *branch {
 
 // commitConflict finds whom a decision must wait for.
 func (w *World) commitConflict(r *request) conflict {
+	others := w.nodes[r.node.ID].besides(r.saga.Run)
+	if len(others) == 0 {
+		return conflict{}
+	}
 	if b := w.amended(r); b != nil {
-		return w.conflictOf(r.node.ID, b, w.nodes[r.node.ID].besides(b.run))
+		return w.conflictOf(r.node.ID, b, others)
 	}
 	return conflict{}
 }

@@ -144,7 +144,7 @@ func (a *answers) answer(entry *waiter) bool {
 // questionOf is the same for two waiting requests that must get the same answer, as in a queue on one lock. It is zero in case of doubt.
 func (w *World) questionOf(entry *waiter, s *saga, vars *plan.Vars) store.Hash {
 	a := entry.work.Action
-	h := store.HashOf(entry.args.Values).Mix(uint64(a.Saga.Index)<<32 | uint64(entry.work.Index))
+	h := store.HashOf(entry.args.Values).Mix(entry.work.ID())
 	switch {
 	case w.plan.Clock || entry.msg.Work == nil || a.Wait != nil && a.Wait.Tx.Random():
 		return store.Hash{}
@@ -160,20 +160,24 @@ func (w *World) requestOf(entry *waiter) request {
 	return w.newRequest(handling{it: &entry.item, saga: w.runs[entry.run].live, node: w.plan.Nodes[entry.msg.To]})
 }
 
-// waiters lists the requests that wait anywhere, of the sagas that are chosen.
-func (w *World) waiters(chosen func(run int32) bool) (found []*waiter) {
+// waiters yields the requests that wait anywhere.
+func (w *World) waiters(yield func(*waiter) bool) {
 	for _, n := range w.nodes {
 		for i := range n.waiting {
-			if chosen(n.waiting[i].run) {
-				found = append(found, &n.waiting[i])
+			if !yield(&n.waiting[i]) {
+				return
 			}
 		}
 	}
-	return found
 }
 
-func (w *World) waitersOf(s *saga) []*waiter {
-	return w.waiters(func(run int32) bool { return run == s.Run })
+func (w *World) waitersOf(s *saga) (own []*waiter) {
+	for entry := range w.waiters {
+		if entry.run == s.Run {
+			own = append(own, entry)
+		}
+	}
+	return own
 }
 
 // canResume says whether a waiting request would now get an answer.

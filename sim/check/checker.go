@@ -151,7 +151,7 @@ func (c *Checker) Hash(parts []store.Hash, n *plan.Namer) {
 	}
 	for _, s := range c.suspicions {
 		for _, w := range s.untried {
-			h := store.Hash{}.Mix(uint64(s.work.Action.Saga.Index)<<32 | uint64(s.work.Index))
+			h := store.Hash{}.Mix(s.work.ID())
 			n.Own = w.run
 			for _, other := range s.untried {
 				h = h.Plus(n.Saga(store.Hash{}.Mix(uint64(other.action.Index)), other.run))

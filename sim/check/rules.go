@@ -59,8 +59,11 @@ func NewRules(p *plan.Plan, live bool) *Rules {
 	for _, s := range p.Sagas {
 		for _, a := range s.Actions {
 			r.of(a.Do).releasable = a.Wait != nil && slices.ContainsFunc(byService[a.Node.ID], func(w *plan.Work) bool {
+				if w.Compensates() == nil {
+					return false
+				}
 				_, sways := swaying(w.SQL.Tx, a.Wait.Tx, a.Node.Schema)
-				return sways && w.Compensates() != nil
+				return sways
 			})
 		}
 	}

@@ -167,6 +167,9 @@ func (w *Work) Compensates() *Action {
 // Writes says whether the work can change data.
 func (w *Work) Writes() bool { return w.SQL != nil && w.SQL.Tx.Writes }
 
+// ID tells a work from every other in its plan.
+func (w *Work) ID() uint64 { return uint64(w.Action.Saga.Index)<<32 | uint64(w.Index) }
+
 // Endless says that its retries never run out.
 func (w *Work) Endless() bool { return w.Retries == scenarios.Endless }
 
