@@ -84,7 +84,7 @@ func newEngine(p *plan.Plan, options Options, quiet bool) (*Engine, error) {
 	e.watch = watch{since: make([]scenarios.Duration, len(p.Invariants)), broken: make([]bool, len(p.Invariants))}
 	e.watch.total = slices.Clone(e.watch.since)
 	e.sortFaults()
-	for _, s := range p.Sagas {
+	for _, s := range p.Definitions {
 		e.history.committed = append(e.history.committed, make([]*plan.Work, s.Works()))
 	}
 	for _, n := range p.Nodes[:p.Services] {

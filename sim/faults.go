@@ -138,11 +138,11 @@ func (w *World) timeoutBy(f *scenarios.Fault, work *plan.Work) scenarios.Duratio
 func (w *World) inject(m *protocol.Message, tries int32) scenarios.FaultKind {
 	work := m.Work
 	a := work.Action
-	if a == a.Saga.Finish {
+	if a == a.Definition.Finish {
 		return ""
 	}
 	w.offer |= offerError
-	if !work.Insists && (a.Handler == nil || len(a.Handler.Refused) > 0) {
+	if !work.MustSucceed && (a.Handler == nil || len(a.Handler.Refused) > 0) {
 		w.offer |= offerReject
 	}
 	switch {

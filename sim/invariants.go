@@ -16,11 +16,11 @@ type watch struct {
 // checkAlways looks at the invariants after a commit.
 func (w *World) checkAlways() {
 	for i, inv := range w.plan.Invariants {
-		if !inv.Always && !w.options.Watch || w.halfCommitted(inv.Query) {
+		if !inv.Always && !w.options.TimeInvariants || w.halfCommitted(inv.Query) {
 			continue
 		}
 		// One case tells the story, and asking again after every commit is slow.
-		if w.watch.broken[i] && !w.options.Watch {
+		if w.watch.broken[i] && !w.options.TimeInvariants {
 			continue
 		}
 		rows := w.violations(i, inv)

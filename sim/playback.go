@@ -115,7 +115,7 @@ func (w *World) play(line *scriptLine) bool {
 	defer w.endStep()
 	w.progress()
 	subject, role, _ := strings.Cut(line.target, " ")
-	switch run, id := w.plan.Run(subject), w.plan.Node(line.target); {
+	switch run, id := w.plan.Saga(subject), w.plan.Node(line.target); {
 	case line.verb == retryVerb:
 		return run >= 0 && w.retryParked(run, role)
 	case !w.mortal(id) || (w.nodes[id].down > 0) != (line.verb == restartVerb):

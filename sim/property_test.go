@@ -99,7 +99,7 @@ func TestAnyDesignRunsTheSameTwice(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%v\n%s", err, text)
 		}
-		traced, err := sim.Run(sc, sim.Options{Trace: true, Audit: true, Watch: true})
+		traced, err := sim.Run(sc, sim.Options{Trace: true, Audit: true, TimeInvariants: true})
 		if err != nil || traced.Digest != plain.Digest {
 			t.Fatalf("digests differ (%v)\n%s", err, text)
 		}

@@ -33,7 +33,7 @@ var AllReductions = Reductions{Remember: true, DeadMessages: true, RepliesFirst:
 func (e *Engine) reduce(r Reductions) {
 	p, d := e.plan, e.design
 	var actions []*plan.Action
-	for _, s := range p.Sagas {
+	for _, s := range p.Definitions {
 		if s.InPlay {
 			actions = append(actions, s.Actions...)
 		}
@@ -43,7 +43,7 @@ func (e *Engine) reduce(r Reductions) {
 	})
 	for _, n := range p.Nodes {
 		remembers := slices.ContainsFunc(actions, func(a *plan.Action) bool {
-			return a.Node == n && (a.Handler != nil || a.Wait != nil || d.Protocol == scenarios.TwoPhase && p.Runs > 1)
+			return a.Node == n && (a.Handler != nil || a.Wait != nil || d.Protocol == scenarios.TwoPhase && p.Sagas > 1)
 		})
 		e.harmless = append(e.harmless, !remembers && (n.ID != p.Coordinator || d.SagaLog))
 	}
@@ -57,7 +57,7 @@ func (e *Engine) reduce(r Reductions) {
 		})
 	// Dice fall on rows in the order in which those are stored.
 	r.RowOrder = r.RowOrder && !e.random && e.orderless(actions)
-	r.Symmetry = r.Symmetry && r.RowOrder && p.Runs > 1 && e.anonymous(actions)
+	r.Symmetry = r.Symmetry && r.RowOrder && p.Sagas > 1 && e.anonymous(actions)
 	e.reductions = r
 }
 
@@ -75,7 +75,7 @@ func (e *Engine) orderless(actions []*plan.Action) bool {
 func (e *Engine) anonymous(actions []*plan.Action) bool {
 	p := e.plan
 	names := store.Names{
-		Has:     func(text string) bool { return p.Run(text) >= 0 },
+		Has:     func(text string) bool { return p.Saga(text) >= 0 },
 		Numeric: func(variable string) bool { return e.numeric(variable, actions) },
 	}
 	for _, a := range actions {
@@ -99,7 +99,7 @@ func (e *Engine) numeric(variable string, actions []*plan.Action) bool {
 			return false
 		}
 	}
-	for run := range int32(e.plan.Runs) {
+	for run := range int32(e.plan.Sagas) {
 		for name, v := range e.plan.Values(e.plan.Input(run)) {
 			if store.IndexOfName([]string{name}, variable) == 0 && v.Kind() == store.Text {
 				return false

@@ -126,7 +126,7 @@ func (w *World) Run() (*Result, error) {
 		}
 	}
 	for _, want := range sc.Expect.Outcomes {
-		if got := w.Outcome(w.plan.Run(want.Saga)); got != want.Outcome {
+		if got := w.Outcome(w.plan.Saga(want.Saga)); got != want.Outcome {
 			r.unmet = append(r.unmet, Failure{want.Pos, "outcome of " + want.Saga, string(want.Outcome), string(got)})
 		}
 	}

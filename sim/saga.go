@@ -101,7 +101,7 @@ func (w *World) launch(timer *item) item {
 		// It keeps its seq, so that starts which are due together go in file order.
 		w.agenda.push(item{kind: clientTimer, at: p.StartsAt(next), seq: timer.seq, run: next})
 	}
-	kind := g.Kind
+	kind := g.Definition
 	s := &saga{owner: w.owner, input: p.Input(index), works: make([]workState, kind.Works()), timers: make([]uint64, len(kind.Steps)+1)}
 	s.Saga = check.Saga{Run: index, ID: store.String(p.ID(index)), Kind: kind, Effects: make([]check.Effect, kind.Works())}
 	w.runs[index] = run{live: s, told: s.input, started: w.now}

@@ -125,7 +125,7 @@ func (w *World) refuse(r *request, t *txn, fault scenarios.FaultKind) {
 			w.checker.Answered(&t.Txn)
 		}
 	}
-	if r.work.Insists {
+	if r.work.MustSucceed {
 		answered()
 		w.failed(r, fault, e.Note)
 		return

@@ -48,8 +48,8 @@ func NewSearchEngine(p *plan.Plan, wanted Reductions) (*Engine, error) {
 		}
 	}
 	e.reduce(wanted)
-	e.namer, e.parts = p.NewNamer(e.reductions.Symmetry), make([]store.Hash, p.Runs)
-	for run := range int32(p.Runs) {
+	e.namer, e.parts = p.NewNamer(e.reductions.Symmetry), make([]store.Hash, p.Sagas)
+	for run := range int32(p.Sagas) {
 		e.namer.Own = run
 		e.classes = append(e.classes, e.namer.Input(run))
 	}
@@ -61,7 +61,7 @@ func NewSearchEngine(p *plan.Plan, wanted Reductions) (*Engine, error) {
 func (e *Engine) Root() *World {
 	w := e.newWorld(true)
 	if e.reductions.RowOrder {
-		w.rows.sums = make([]store.Hash, e.plan.Runs+1)
+		w.rows.sums = make([]store.Hash, e.plan.Sagas+1)
 	}
 	return w
 }
@@ -73,7 +73,7 @@ func (e *Engine) Sample(p *plan.Plan, interrupt func() error) *World {
 	// A budget is for one run, or the verdict would depend on how the runs are shared out.
 	e.budget, e.inputs = store.Budget{}, store.Hash{}
 	namer := p.NewNamer(false)
-	for run := range int32(p.Runs) {
+	for run := range int32(p.Sagas) {
 		e.inputs = e.inputs.Then(namer.Input(run))
 	}
 	w := e.newWorld(false)
@@ -149,8 +149,8 @@ func (e *Engine) TakeFindings() (keys []trace.Key, incomplete string) {
 }
 
 // Outcomes calls back with each saga's kind and outcome.
-func (w *World) Outcomes(each func(*plan.Saga, scenarios.Outcome)) {
+func (w *World) Outcomes(each func(*plan.Definition, scenarios.Outcome)) {
 	for run := range int32(len(w.runs)) {
-		each(w.plan.Group(run).Kind, w.Outcome(run))
+		each(w.plan.Group(run).Definition, w.Outcome(run))
 	}
 }

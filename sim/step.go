@@ -55,7 +55,7 @@ const (
 // spent says that the run must stop short, and notes why.
 func (w *World) spent() bool {
 	const lookEvery = 1 << 10
-	limit := MaxItems + ItemsPerSaga*uint64(w.plan.Runs-w.unlaunched)
+	limit := MaxItems + ItemsPerSaga*uint64(w.plan.Sagas-w.unlaunched)
 	switch w.ticks++; {
 	case uint64(w.ticks) > limit:
 		w.findings.Incomplete = fmt.Sprintf("a run was stopped at %s, past the limit of %d deliveries and timers: its repeats or retries do not die down", w.now, limit)

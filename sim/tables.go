@@ -140,7 +140,7 @@ func (w *World) sagaRows(yield func([]store.Value) bool) {
 			ended = millis(r.ended)
 		}
 		if !yield([]store.Value{
-			store.String(w.plan.ID(index)), store.String(w.plan.Group(index).Kind.Name), input, store.String(string(w.Outcome(index))),
+			store.String(w.plan.ID(index)), store.String(w.plan.Group(index).Definition.Name), input, store.String(string(w.Outcome(index))),
 			millis(r.started), ended, millis(r.waited), store.Int(int64(r.messages)),
 		}) {
 			return

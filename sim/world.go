@@ -48,8 +48,8 @@ type Options struct {
 	Strikes bool
 	// Audit keeps sim.commits, even if no expectation asks for it.
 	Audit bool
-	// Watch times how long each invariant is false, which costs a query after every commit.
-	Watch bool
+	// TimeInvariants times how long each invariant is false, which costs a query after every commit.
+	TimeInvariants bool
 	// Until stops the run after that moment, unless it is zero.
 	Until scenarios.Duration
 	// Interrupt is asked now and then, unless it is nil. An error stops the run, which is then incomplete.
@@ -80,8 +80,8 @@ func (e *Engine) newWorld(free bool) *World {
 	// The first timers must not inherit from the last move of an earlier world.
 	e.move = move{}
 	w := &World{
-		Engine: e, free: free, unlaunched: p.Runs, runs: make([]run, p.Runs), faults: make([]faultState, len(p.Scenario.Faults)),
-		degraded: make([]int32, len(p.Sagas)), checker: check.New(e.rules, e.findings),
+		Engine: e, free: free, unlaunched: p.Sagas, runs: make([]run, p.Sagas), faults: make([]faultState, len(p.Scenario.Faults)),
+		degraded: make([]int32, len(p.Definitions)), checker: check.New(e.rules, e.findings),
 	}
 	for _, db := range e.dbs {
 		w.states = append(w.states, db.Root())
@@ -109,7 +109,7 @@ func (w *World) emit(e trace.Event) check.Moment {
 	if w.quiet {
 		return check.Moment{}
 	}
-	e.At, e.Step = w.now, w.steps
+	e.At, e.Move = w.now, w.steps
 	w.digest = trace.Digest(w.digest, &e)
 	if w.options.Trace {
 		w.events = append(w.events, e)

@@ -13,7 +13,7 @@ import (
 type Saga struct {
 	Run  int32
 	ID   store.Value
-	Kind *plan.Saga
+	Kind *plan.Definition
 	// Effects has an entry for each work.
 	Effects []Effect
 	// Skipped has a bit for each step that was passed over.

@@ -57,7 +57,7 @@ func (c *Checker) edit() *cells {
 		c.cells = &cells{watchers: map[int32]*watcher{}, owners: map[row][]int32{}}
 	case c.borrowed:
 		c.cells = &cells{maps.Clone(c.cells.watchers), maps.Clone(c.cells.owners), slices.Clone(c.cells.social)}
-		for run := range int32(c.plan.Runs) {
+		for run := range int32(c.plan.Sagas) {
 			if w := c.cells.watchers[run]; w != nil {
 				c.cells.watchers[run] = &watcher{
 					run, slices.Clone(w.selections), slices.Clone(w.writes), slices.Clone(w.wrote),

@@ -155,7 +155,7 @@ func differs(work *plan.Work, a, b *store.Result) int {
 		}
 		return 0
 	}
-	reader := work.Action.Saga.Reader && work.Action.Step()
+	reader := work.Action.Definition.Reader && work.Action.Step()
 	for i, st := range work.SQL.Tx.Statements {
 		x, y := &a.Replies[i], &b.Replies[i]
 		switch {

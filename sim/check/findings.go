@@ -81,7 +81,7 @@ const ShownRows = 4
 func (f *Findings) Violated(inv *plan.Invariant, rows [][]store.Value, at Moment) {
 	var runs []int32
 	for _, v := range slices.Concat(rows...) {
-		if run := f.plan.Run(v.String()); v.Kind() == store.Text && run >= 0 && !f.quiet {
+		if run := f.plan.Saga(v.String()); v.Kind() == store.Text && run >= 0 && !f.quiet {
 			runs = append(runs, run)
 		}
 	}

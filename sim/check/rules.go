@@ -46,9 +46,9 @@ const longRun = 1000
 
 // NewRules analyses a plan. Live says that its worlds will not be cloned.
 func NewRules(p *plan.Plan, live bool) *Rules {
-	r := &Rules{plan: p, concurrent: p.Runs > 1, long: live && p.Runs > longRun, selected: map[*store.Table]store.Columns{}}
+	r := &Rules{plan: p, concurrent: p.Sagas > 1, long: live && p.Sagas > longRun, selected: map[*store.Table]store.Columns{}}
 	byService := make([][]*plan.Work, p.Services)
-	for _, s := range p.Sagas {
+	for _, s := range p.Definitions {
 		r.works = append(r.works, make([]workRules, s.Works()))
 		for i := range s.Works() {
 			if w := s.Work(i); w.SQL != nil && s.InPlay && r.concurrent {
@@ -56,7 +56,7 @@ func NewRules(p *plan.Plan, live bool) *Rules {
 			}
 		}
 	}
-	for _, s := range p.Sagas {
+	for _, s := range p.Definitions {
 		for _, a := range s.Actions {
 			r.of(a.Do).releasable = a.Wait != nil && slices.ContainsFunc(byService[a.Node.ID], func(w *plan.Work) bool {
 				if w.Compensates() == nil {
@@ -68,12 +68,12 @@ func NewRules(p *plan.Plan, live bool) *Rules {
 		}
 	}
 	for _, works := range byService {
-		kept := map[*plan.Saga][]store.Columns{}
+		kept := map[*plan.Definition][]store.Columns{}
 		for _, w := range works {
-			if kept[w.Action.Saga] == nil {
-				kept[w.Action.Saga] = make([]store.Columns, len(w.Action.Node.Schema.Tables))
+			if kept[w.Action.Definition] == nil {
+				kept[w.Action.Definition] = make([]store.Columns, len(w.Action.Node.Schema.Tables))
 			}
-			r.of(w).kept = kept[w.Action.Saga]
+			r.of(w).kept = kept[w.Action.Definition]
 			r.findUndos(w, works)
 			r.findSelects(w, works)
 			r.findBlindWrites(w)
@@ -85,14 +85,14 @@ func NewRules(p *plan.Plan, live bool) *Rules {
 	return r
 }
 
-func (r *Rules) of(w *plan.Work) *workRules { return &r.works[w.Action.Saga.Index][w.Index] }
+func (r *Rules) of(w *plan.Work) *workRules { return &r.works[w.Action.Definition.Index][w.Index] }
 
 // Watches says whether the checks tell the rows of a table apart.
 func (r *Rules) Watches(t *store.Table) bool {
 	if _, ok := r.selected[t]; ok {
 		return true
 	}
-	for _, s := range r.plan.Sagas {
+	for _, s := range r.plan.Definitions {
 		for i := range s.Works() {
 			if w := s.Work(i); w.Action.Node.Schema == t.Schema && r.of(w).kept != nil && r.of(w).kept[t.Index].Any() {
 				return true
@@ -104,7 +104,7 @@ func (r *Rules) Watches(t *store.Table) bool {
 
 func (r *Rules) findUndos(w *plan.Work, works []*plan.Work) {
 	undoing := r.plan.Design.Protocol == scenarios.Orchestration || r.plan.Design.Protocol == scenarios.Choreography
-	waits := slices.ContainsFunc(r.plan.Sagas, func(s *plan.Saga) bool {
+	waits := slices.ContainsFunc(r.plan.Definitions, func(s *plan.Definition) bool {
 		return slices.ContainsFunc(s.Actions, func(a *plan.Action) bool { return a.Wait != nil && a.Node == w.Action.Node })
 	})
 	for _, other := range works {
@@ -128,7 +128,7 @@ func (r *Rules) findUndos(w *plan.Work, works []*plan.Work) {
 // takesLate says whether an undo takes a variable that may be returned after the do which it compensates.
 func takesLate(undo *plan.Work) bool {
 	undone := undo.Compensates()
-	return slices.ContainsFunc(undone.Saga.Actions, func(a *plan.Action) bool {
+	return slices.ContainsFunc(undone.Definition.Actions, func(a *plan.Action) bool {
 		earlier := a == undone || a.Step() && undone.Follows&a.Bit() != 0
 		return !earlier && a.Do != undo && a.Do.SQL != nil && a.Do.SQL.Informs(undo.SQL)
 	})

@@ -68,7 +68,7 @@ func (c *Checker) find(run int32, a *plan.Action) int {
 // alone says that its saga has no other undo in its service.
 func (w *writer) alone() bool {
 	a := w.action
-	return !slices.ContainsFunc(a.Saga.Actions, func(o *plan.Action) bool { return o != a && o.Node == a.Node && o.UndoneBy != nil })
+	return !slices.ContainsFunc(a.Definition.Actions, func(o *plan.Action) bool { return o != a && o.Node == a.Node && o.UndoneBy != nil })
 }
 
 func (w *writer) bind(work *plan.Work, now scenarios.Duration) store.Args {

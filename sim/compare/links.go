@@ -27,7 +27,7 @@ type request struct {
 // links lists who must know of whom, for the kinds of saga that the scenario starts, in the order of the plan's nodes.
 func links(p *plan.Plan) []Link {
 	w := wiring{p, map[plan.NodeID][]plan.NodeID{}, map[request]bool{}}
-	for _, saga := range p.Sagas {
+	for _, saga := range p.Definitions {
 		switch {
 		case !saga.InPlay:
 		case saga.First != nil:
@@ -51,7 +51,7 @@ func (w wiring) link(node, other plan.NodeID) {
 	}
 }
 
-func (w wiring) choreography(saga *plan.Saga) {
+func (w wiring) choreography(saga *plan.Definition) {
 	var out protocol.Output
 	out.Open(saga, &protocol.Message{To: saga.First.Node.ID}, true)
 	if len(saga.Steps) > 0 && w.plan.Design.Deadline != scenarios.Forever {
@@ -61,7 +61,7 @@ func (w wiring) choreography(saga *plan.Saga) {
 	w.answer(&protocol.Message{Work: saga.First.Do})
 }
 
-func (w wiring) coordinator(saga *plan.Saga) {
+func (w wiring) coordinator(saga *plan.Definition) {
 	p := w.plan
 	var out protocol.Output
 	out.Publish(slices.Concat(saga.Started, saga.Completed, saga.Aborted), &protocol.Message{From: p.Coordinator})
@@ -102,13 +102,13 @@ func (w wiring) answer(m *protocol.Message) {
 	a, success := m.Work.Action, protocol.Answer{Ran: true}
 	out.Respond(w.plan, m, success)
 	// A chain of confirms passes over the steps that were skipped, and so may reach any later one.
-	for _, step := range a.Saga.Steps {
+	for _, step := range a.Definition.Steps {
 		if step.When != nil {
 			success.Skipped |= step.Bit()
 			out.Respond(w.plan, m, success)
 		}
 	}
-	if !m.Work.Insists && a != a.Saga.Finish {
+	if !m.Work.MustSucceed && a != a.Definition.Finish {
 		out.Respond(w.plan, m, protocol.Answer{Verdict: protocol.Refused})
 	}
 	w.deliver(&out)

@@ -38,7 +38,7 @@ type Invariant struct {
 }
 
 func (c *Comparison) measure(ctx context.Context, sc *scenarios.Scenario) (*Column, error) {
-	r, err := play(ctx, sc, sim.Options{Watch: c.Watched})
+	r, err := play(ctx, sc, sim.Options{TimeInvariants: c.Watched})
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (c *Comparison) measure(ctx context.Context, sc *scenarios.Scenario) (*Colu
 		column.Settings = append(column.Settings, scenarios.Setting{Key: key, Value: valueOf(sc, key)})
 	}
 	var latencies []scenarios.Duration
-	for i := range r.Plan.Runs {
+	for i := range r.Plan.Sagas {
 		saga := r.Saga(i)
 		column.Outcomes[saga.Outcome]++
 		column.Waited += min(saga.Waited, scenarios.Forever-column.Waited)

@@ -65,7 +65,7 @@ func Broken(task *scenarios.Task, r *sim.Result, used int) Verdict {
 		reached, goals = append(reached, r.Findings[i]), append(goals, spoken(want))
 	}
 	for _, want := range task.Outcomes {
-		if got := r.Outcome(int(r.Plan.Run(want.Saga))); got != want.Outcome || r.Stopped {
+		if got := r.Outcome(int(r.Plan.Saga(want.Saga))); got != want.Outcome || r.Stopped {
 			return failed("The task asks that %s end %s, and in your run it ends %s.", want.Saga, want.Outcome, got)
 		}
 		goals = append(goals, want.Saga+" "+string(want.Outcome))

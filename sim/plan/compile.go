@@ -35,7 +35,7 @@ func Compile(sc *scenarios.Scenario) (*Plan, error) {
 	// Past the budget, some services have no node.
 	if c.nodes(); c.budget.Err() == nil {
 		for i := range sc.Model.Sagas {
-			c.Sagas = append(c.Sagas, c.saga(&sc.Model.Sagas[i]))
+			c.Definitions = append(c.Definitions, c.saga(&sc.Model.Sagas[i]))
 		}
 		c.idleHandlers()
 		c.groups()
@@ -69,13 +69,13 @@ func CheckDraft(d scenarios.Draft) error {
 	for _, saga := range d.Model.Sagas {
 		for _, step := range saga.Steps {
 			if slices.Contains(services, step.Service) {
-				c.stepSQL(c.action(&Saga{}, step.Name, step.Service), &step)
+				c.stepSQL(c.action(&Definition{}, step.Name, step.Service), &step)
 			}
 		}
 	}
 	for _, h := range d.Model.Handlers {
 		if slices.Contains(services, h.Service) {
-			c.handler(&Saga{}, &h)
+			c.handler(&Definition{}, &h)
 		}
 	}
 	if c.queries(); len(c.mistakes) > 0 {

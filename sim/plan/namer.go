@@ -18,20 +18,20 @@ func (p *Plan) NewNamer(anonymous bool) *Namer {
 	n := &Namer{plan: p}
 	if anonymous {
 		n.ids = map[store.Value]int32{}
-		for run := range int32(p.Runs) {
-			n.ids[store.String(p.ID(run))] = run
+		for saga := range int32(p.Sagas) {
+			n.ids[store.String(p.ID(saga))] = saga
 		}
 	}
 	return n
 }
 
 // Saga goes on with a reference to a saga.
-func (n *Namer) Saga(h store.Hash, run int32) store.Hash {
-	if run == n.Own {
+func (n *Namer) Saga(h store.Hash, saga int32) store.Hash {
+	if saga == n.Own {
 		return h.Mix(0)
 	}
 	n.Tangled = true
-	return h.Mix(uint64(run) + 1)
+	return h.Mix(uint64(saga) + 1)
 }
 
 // Row goes on with values.
@@ -39,8 +39,8 @@ func (n *Namer) Row(h store.Hash, row store.Row) store.Hash {
 	for row != "" {
 		var v store.Value
 		v, row = row.Next()
-		if run, ok := n.ids[v]; ok {
-			h = n.Saga(h, run)
+		if saga, ok := n.ids[v]; ok {
+			h = n.Saga(h, saga)
 		} else {
 			h = h.Then(store.HashOf(v))
 		}
@@ -53,8 +53,8 @@ func (n *Namer) Owner(row store.Row) int32 {
 	for row != "" {
 		var v store.Value
 		v, row = row.Next()
-		if run, ok := n.ids[v]; ok {
-			return run
+		if saga, ok := n.ids[v]; ok {
+			return saga
 		}
 	}
 	return -1
@@ -73,10 +73,10 @@ func (n *Namer) Vars(h store.Hash, v *Vars) store.Hash {
 	return h
 }
 
-// Input is the hash of what a run is: its kind of saga, and its input.
-func (n *Namer) Input(run int32) store.Hash {
-	h := store.Hash{}.Mix(uint64(n.plan.Group(run).Kind.Index))
-	for _, c := range n.plan.Input(run).cells {
+// Input is the hash of what a saga is: its definition, and its input.
+func (n *Namer) Input(saga int32) store.Hash {
+	h := store.Hash{}.Mix(uint64(n.plan.Group(saga).Definition.Index))
+	for _, c := range n.plan.Input(saga).cells {
 		h = n.Row(h, store.Row(c.value))
 	}
 	return h

@@ -18,10 +18,10 @@ type Plan struct {
 	Services int
 	// Coordinator is Nowhere under choreography.
 	Coordinator, Broker, Client NodeID
-	Sagas                       []*Saga
-	// Groups are the scenario's starts, and Runs how many sagas they begin in all.
+	Definitions                 []*Definition
+	// Groups are the scenario's starts, and Sagas how many sagas they begin in all.
 	Groups []Group
-	Runs   int
+	Sagas  int
 	// Vars names the variables of all sagas.
 	Vars []string
 	// Sim is the schema of the sim tables.
@@ -57,8 +57,8 @@ type Node struct {
 	scenarios.ServiceDesign
 }
 
-// Saga is a kind of saga.
-type Saga struct {
+// Definition is a saga as the model writes it. A scenario may start any number of sagas from it.
+type Definition struct {
 	Name  string
 	Index int
 	// Actions has the Steps, and then the handlers that this saga's events can reach.
@@ -79,10 +79,10 @@ type Saga struct {
 
 // Action is a step or a handler.
 type Action struct {
-	Name  string
-	Saga  *Saga
-	Index int
-	Node  *Node
+	Name       string
+	Definition *Definition
+	Index      int
+	Node       *Node
 	// Handler is nil for a step.
 	Handler *scenarios.Handler
 	// Do, Undo and Confirm are never nil, though their SQL may be.
@@ -113,8 +113,8 @@ type Work struct {
 	// Key stands for it in random draws, and is the same under every design.
 	Key uint64
 	SQL *SQL
-	// Recovery says that it cannot be given up for an abort. Insists says that a refusal then counts as an error.
-	Recovery, Insists bool
+	// Recovery says that it cannot be given up for an abort. MustSucceed says that a refusal then counts as an error.
+	Recovery, MustSucceed bool
 	// Retries is the further attempts that it gets.
 	Retries int
 	// Done hear of its commit, and Refused of its refusal.
@@ -138,10 +138,10 @@ type Invariant struct {
 const phases = 3
 
 // Works is how many works the saga has.
-func (s *Saga) Works() int { return phases * len(s.Actions) }
+func (s *Definition) Works() int { return phases * len(s.Actions) }
 
 // Work finds a work by its Index.
-func (s *Saga) Work(index int) *Work {
+func (s *Definition) Work(index int) *Work {
 	return s.Actions[index/phases].Work(scenarios.Phase(index % phases))
 }
 
@@ -151,7 +151,7 @@ func (a *Action) Work(phase scenarios.Phase) *Work {
 }
 
 // Step says that the action is one of the saga's steps.
-func (a *Action) Step() bool { return a.Index < len(a.Saga.Steps) }
+func (a *Action) Step() bool { return a.Index < len(a.Definition.Steps) }
 
 // Bit is the step's place in a set of steps.
 func (a *Action) Bit() uint64 { return 1 << a.Index }
@@ -168,7 +168,7 @@ func (w *Work) Compensates() *Action {
 func (w *Work) Writes() bool { return w.SQL != nil && w.SQL.Tx.Writes }
 
 // ID tells a work from every other in its plan.
-func (w *Work) ID() uint64 { return uint64(w.Action.Saga.Index)<<32 | uint64(w.Index) }
+func (w *Work) ID() uint64 { return uint64(w.Action.Definition.Index)<<32 | uint64(w.Index) }
 
 // Endless says that its retries never run out.
 func (w *Work) Endless() bool { return w.Retries == scenarios.Endless }

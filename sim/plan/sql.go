@@ -99,7 +99,7 @@ func (a *Action) AllSQL() []*SQL {
 // variables checks that something defines each variable, and works out which ones are used.
 func (c *compiler) variables() {
 	c.used = make([]bool, len(c.Vars))
-	for _, s := range c.Sagas {
+	for _, s := range c.Definitions {
 		var taken []string
 		for _, a := range s.Actions {
 			for _, q := range a.AllSQL() {
@@ -126,10 +126,10 @@ func (c *compiler) variables() {
 
 func (c *compiler) checkDefined(a *Action, q *SQL) {
 	known := slices.Clone(builtIn)
-	for _, s := range c.Sagas {
+	for _, s := range c.Definitions {
 		// A handler can serve several sagas, of which only one may have the variable.
 		shares := a.Handler != nil && slices.ContainsFunc(s.Actions, func(o *Action) bool { return o.Handler == a.Handler })
-		if s == a.Saga || shares {
+		if s == a.Definition || shares {
 			known = append(known, s.visible(a, q)...)
 		}
 	}
@@ -155,7 +155,7 @@ func (c *compiler) mayDefine(name string) bool {
 }
 
 // visible lists the variables of this saga that can have reached an action's SQL.
-func (s *Saga) visible(a *Action, q *SQL) []string {
+func (s *Definition) visible(a *Action, q *SQL) []string {
 	known := slices.Clone(s.Inputs)
 	forward := q != a.Undo.SQL && q != a.Confirm.SQL
 	for _, o := range s.Actions {

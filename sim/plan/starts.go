@@ -10,12 +10,12 @@ import (
 	"sagasim/store"
 )
 
-// Group is one entry of the scenario's `start`. Its runs have the indexes from Base on.
+// Group is one entry of the scenario's `start`. Its sagas have the indexes from Base on.
 type Group struct {
 	*scenarios.Start
-	Kind *Saga
-	Base int32
-	// input is what all its runs share, and variables the place in it of each of Start.Input.
+	Definition *Definition
+	Base       int32
+	// input is what all its sagas share, and variables the place in it of each of Start.Input.
 	input     *Vars
 	variables []int
 	drawn     bool
@@ -24,14 +24,14 @@ type Group struct {
 func (p *Plan) groups() {
 	for i := range p.Scenario.Starts {
 		start := &p.Scenario.Starts[i]
-		g := Group{Start: start, Base: int32(p.Runs), input: &Vars{cells: make([]cell, len(p.Vars))}}
-		g.Kind = p.Sagas[slices.IndexFunc(p.Sagas, func(s *Saga) bool { return s.Name == start.Saga })]
+		g := Group{Start: start, Base: int32(p.Sagas), input: &Vars{cells: make([]cell, len(p.Vars))}}
+		g.Definition = p.Definitions[slices.IndexFunc(p.Definitions, func(s *Definition) bool { return s.Name == start.Saga })]
 		for _, input := range start.Input {
 			v := store.IndexOfName(p.Vars, input.Name)
 			g.variables, g.input.cells[v].value = append(g.variables, v), Value(input.Value)
 			g.drawn = g.drawn || input.Ranged || len(input.Pick) > 0
 		}
-		p.Groups, p.Runs = append(p.Groups, g), p.Runs+start.Count
+		p.Groups, p.Sagas = append(p.Groups, g), p.Sagas+start.Count
 	}
 }
 
@@ -46,19 +46,19 @@ func Value(v scenarios.Value) store.Value {
 	return store.String(v.Text)
 }
 
-// Group is the start that begins a run of a saga.
-func (p *Plan) Group(run int32) *Group {
-	return &p.Groups[sort.Search(len(p.Groups), func(i int) bool { return p.Groups[i].Base > run })-1]
+// Group is the start that begins a saga.
+func (p *Plan) Group(saga int32) *Group {
+	return &p.Groups[sort.Search(len(p.Groups), func(i int) bool { return p.Groups[i].Base > saga })-1]
 }
 
-// ID is the id of a run.
-func (p *Plan) ID(run int32) string {
-	g := p.Group(run)
-	return g.ID(int(run - g.Base))
+// ID is the id of a saga.
+func (p *Plan) ID(saga int32) string {
+	g := p.Group(saga)
+	return g.ID(int(saga - g.Base))
 }
 
-// Run finds the run with an id, or gives -1.
-func (p *Plan) Run(id string) int32 {
+// Saga finds the saga with an id, or gives -1.
+func (p *Plan) Saga(id string) int32 {
 	for i := range p.Groups {
 		g := &p.Groups[i]
 		digits, _ := strings.CutPrefix(id, g.Prefix)
@@ -70,21 +70,21 @@ func (p *Plan) Run(id string) int32 {
 	return -1
 }
 
-// StartsAt is when the client begins a run.
-func (p *Plan) StartsAt(run int32) scenarios.Duration {
-	g := p.Group(run)
-	return g.At + scenarios.Duration(run-g.Base)*g.Every
+// StartsAt is when the client begins a saga.
+func (p *Plan) StartsAt(saga int32) scenarios.Duration {
+	g := p.Group(saga)
+	return g.At + scenarios.Duration(saga-g.Base)*g.Every
 }
 
-// Input is the variables that a run begins with.
-func (p *Plan) Input(run int32) *Vars {
-	g := p.Group(run)
+// Input is the variables that a saga begins with.
+func (p *Plan) Input(saga int32) *Vars {
+	g := p.Group(saga)
 	if !g.drawn {
 		return g.input
 	}
 	vars := &Vars{cells: slices.Clone(g.input.cells)}
 	for i, input := range g.Input {
-		roll, value := p.Roll(store.HashOf(p.ID(run)).A, store.HashOf(input.Name).A), &vars.cells[g.variables[i]].value
+		roll, value := p.Roll(store.HashOf(p.ID(saga)).A, store.HashOf(input.Name).A), &vars.cells[g.variables[i]].value
 		switch span := uint64(input.Max-input.Min) + 1; {
 		case len(input.Pick) > 0:
 			*value = Value(input.Pick[roll%uint64(len(input.Pick))])
@@ -113,7 +113,7 @@ func (p *Plan) Vary(sc *scenarios.Scenario) *Plan {
 		return nil
 	}
 	varied := *p
-	varied.Scenario, varied.Groups, varied.Runs, varied.Expected = sc, nil, 0, p.Expected[:len(sc.Expect.SQL)]
+	varied.Scenario, varied.Groups, varied.Sagas, varied.Expected = sc, nil, 0, p.Expected[:len(sc.Expect.SQL)]
 	varied.groups()
 	return &varied
 }

@@ -19,7 +19,7 @@ func (p *Plan) usedColumns(a *Action) [][]int {
 	used := make([][]int, len(statements))
 	for i, st := range statements {
 		for column, name := range st.Columns {
-			if !st.Guard && (a.Saga.Reader && a.Step() || p.uses(value{a, name}, st.Columns[column+1:], statements[i+1:])) {
+			if !st.Guard && (a.Definition.Reader && a.Step() || p.uses(value{a, name}, st.Columns[column+1:], statements[i+1:])) {
 				used[i] = append(used[i], column)
 			}
 		}
@@ -41,14 +41,14 @@ func (p *Plan) uses(v value, columns []string, statements []*store.Statement) bo
 		return v.heard()
 	}
 	// Under 2pc a confirm gets the variables of its own do.
-	stale := p.Design.Protocol != scenarios.TwoPhase && slices.ContainsFunc(v.from.Saga.Steps, v.replacedBy)
-	return slices.ContainsFunc(v.from.Saga.Actions, func(o *Action) bool { return v.reaches(o) || !stale && v.takenBy(o.Confirm.SQL) })
+	stale := p.Design.Protocol != scenarios.TwoPhase && slices.ContainsFunc(v.from.Definition.Steps, v.replacedBy)
+	return slices.ContainsFunc(v.from.Definition.Actions, func(o *Action) bool { return v.reaches(o) || !stale && v.takenBy(o.Confirm.SQL) })
 }
 
 // reaches says that a step's value may be taken by the do or the undo of an action.
 func (v value) reaches(o *Action) bool {
 	earlier := o == v.from || o.Step() && v.from.Follows&o.Bit() != 0
-	replaced := slices.ContainsFunc(o.Saga.Steps, func(r *Action) bool { return o.Follows&r.Bit() != 0 && v.replacedBy(r) })
+	replaced := slices.ContainsFunc(o.Definition.Steps, func(r *Action) bool { return o.Follows&r.Bit() != 0 && v.replacedBy(r) })
 	// Only behind a barrier does an undo always know what its do knew.
 	restored := o != v.from && o.Node.Barrier && (replaced || v.definedBy(o))
 	return !earlier && !replaced && v.takenBy(o.When, o.Wait, o.Do.SQL) || !restored && v.takenBy(o.Undo.SQL)
@@ -66,9 +66,9 @@ func (v value) heard() bool {
 	}
 	passOn := func(h *Action) {
 		if tell(h.Do.Done); h.Handler.End != "" {
-			tell(slices.Concat(h.Saga.Completed, h.Saga.Aborted))
+			tell(slices.Concat(h.Definition.Completed, h.Definition.Aborted))
 		}
-		for _, o := range h.Saga.Actions {
+		for _, o := range h.Definition.Actions {
 			if o.Undoes == h {
 				tell([]Listener{{Handler: o}})
 			}

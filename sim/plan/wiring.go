@@ -8,8 +8,8 @@ import (
 )
 
 // saga compiles a saga's steps and the handlers that it can reach, and wires their events.
-func (c *compiler) saga(model *scenarios.Saga) *Saga {
-	s := &Saga{Name: model.Name, Index: len(c.Sagas), Reader: len(model.Steps) > 0}
+func (c *compiler) saga(model *scenarios.Saga) *Definition {
+	s := &Definition{Name: model.Name, Index: len(c.Definitions), Reader: len(model.Steps) > 0}
 	s.InPlay = slices.ContainsFunc(c.Scenario.Starts, func(start scenarios.Start) bool { return start.Saga == s.Name })
 	for _, input := range model.Input {
 		s.Inputs = append(s.Inputs, input.Name)
@@ -31,13 +31,13 @@ func (c *compiler) saga(model *scenarios.Saga) *Saga {
 	return s
 }
 
-func (c *compiler) action(s *Saga, name, service string) *Action {
-	a := &Action{Name: name, Saga: s, Index: len(s.Actions), Node: c.Nodes[c.Node(service)], StepDesign: c.Design.Step(name)}
+func (c *compiler) action(s *Definition, name, service string) *Action {
+	a := &Action{Name: name, Definition: s, Index: len(s.Actions), Node: c.Nodes[c.Node(service)], StepDesign: c.Design.Step(name)}
 	work := func(phase scenarios.Phase) *Work {
 		role := scenarios.Role{Name: name, Phase: phase}.String()
 		return &Work{
 			Action: a, Phase: phase, Index: phases*a.Index + int(phase), Role: role, Key: store.HashOf(role).A,
-			Recovery: true, Insists: phase != scenarios.Do, Retries: a.RecoveryRetries,
+			Recovery: true, MustSucceed: phase != scenarios.Do, Retries: a.RecoveryRetries,
 		}
 	}
 	a.Do, a.Undo, a.Confirm = work(scenarios.Do), work(scenarios.Undo), work(scenarios.Confirm)
@@ -45,7 +45,7 @@ func (c *compiler) action(s *Saga, name, service string) *Action {
 	return a
 }
 
-func (c *compiler) steps(s *Saga, model *scenarios.Saga) {
+func (c *compiler) steps(s *Definition, model *scenarios.Saga) {
 	protocol := c.Design.Protocol
 	atomic := protocol == scenarios.TwoPhase || protocol == scenarios.Monolith
 	var pivot *Action
@@ -65,7 +65,7 @@ func (c *compiler) steps(s *Saga, model *scenarios.Saga) {
 		c.stepSQL(a, step)
 		s.Reader = s.Reader && !a.Do.Writes() && !a.Confirm.Writes()
 
-		a.Do.Insists = pivot != nil && !atomic
+		a.Do.MustSucceed = pivot != nil && !atomic
 		if step.Pivot {
 			pivot = a
 		}
@@ -85,7 +85,7 @@ func (c *compiler) steps(s *Saga, model *scenarios.Saga) {
 }
 
 // finish adds the join that ends a choreography, if more than one step has no step after it.
-func (c *compiler) finish(s *Saga) {
+func (c *compiler) finish(s *Definition) {
 	last := slices.DeleteFunc(slices.Clone(s.Steps), func(a *Action) bool { return len(a.Next) > 0 })
 	if len(last) < 2 {
 		return
@@ -105,7 +105,7 @@ func doneEvents(steps []*Action) []string {
 	return events
 }
 
-func (c *compiler) handlers(s *Saga) {
+func (c *compiler) handlers(s *Definition) {
 	events := map[string]bool{s.Name + ".started": true, s.Name + ".completed": len(s.Steps) > 0, s.Name + ".aborted": len(s.Steps) > 0}
 	for _, a := range s.Steps {
 		events[a.Name+".done"], events[a.Name+".undone"] = true, true
@@ -133,9 +133,9 @@ func (c *compiler) handlers(s *Saga) {
 	c.wire(s, s.Actions[first:])
 }
 
-func (c *compiler) handler(s *Saga, h *scenarios.Handler) {
+func (c *compiler) handler(s *Definition, h *scenarios.Handler) {
 	a := c.action(s, h.Name, h.Service)
-	a.Handler, a.Do.Insists = h, h.Undoes != ""
+	a.Handler, a.Do.MustSucceed = h, h.Undoes != ""
 	if len(h.On) > 1 {
 		a.Joins = h.On
 	}
@@ -147,16 +147,16 @@ func (c *compiler) handler(s *Saga, h *scenarios.Handler) {
 func (c *compiler) idleHandlers() {
 	for i := range c.Scenario.Model.Handlers {
 		h := &c.Scenario.Model.Handlers[i]
-		if !slices.ContainsFunc(c.Sagas, func(s *Saga) bool {
+		if !slices.ContainsFunc(c.Definitions, func(s *Definition) bool {
 			return slices.ContainsFunc(s.Actions, func(a *Action) bool { return a.Handler == h })
 		}) {
-			c.handler(&Saga{}, h)
+			c.handler(&Definition{}, h)
 			c.warn(h.Pos, "no saga's events ever reach handler %s", h.Name)
 		}
 	}
 }
 
-func (c *compiler) wire(s *Saga, handlers []*Action) {
+func (c *compiler) wire(s *Definition, handlers []*Action) {
 	listeners := map[string][]Listener{}
 	for _, a := range handlers {
 		for slot, event := range a.Handler.On {

@@ -10,7 +10,7 @@ import (
 // choreograph passes a saga on from one service to the next. No node keeps its state: the message is all there is.
 func (o *Output) choreograph(request *Message, verdict Verdict, from *Message) {
 	a := request.Work.Action
-	saga := a.Saga
+	saga := a.Definition
 	switch phase := request.Work.Phase; {
 	case phase == scenarios.Undo:
 		o.undoNext(saga.Steps[:a.Index], saga.Steps[request.Origin], from)
@@ -35,10 +35,10 @@ func (o *Output) undoNext(steps []*plan.Action, refused *plan.Action, from *Mess
 			return
 		}
 	}
-	o.Finish(refused.Saga, scenarios.Aborted, from)
+	o.Finish(refused.Definition, scenarios.Aborted, from)
 }
 
-func (o *Output) confirmNext(saga *plan.Saga, steps []*plan.Action, from *Message) {
+func (o *Output) confirmNext(saga *plan.Definition, steps []*plan.Action, from *Message) {
 	for _, a := range steps {
 		if a.Confirm.SQL != nil && from.Skipped&a.Bit() == 0 {
 			o.request(a.Confirm, from)
@@ -49,7 +49,7 @@ func (o *Output) confirmNext(saga *plan.Saga, steps []*plan.Action, from *Messag
 }
 
 // CancelAtDeadline sends a choreography's cancel to the one step that can still say whether the saga goes through.
-func (o *Output) CancelAtDeadline(saga *plan.Saga, run int32, vars *plan.Vars) {
+func (o *Output) CancelAtDeadline(saga *plan.Definition, run int32, vars *plan.Vars) {
 	target := saga.Pivot
 	if target == nil {
 		target = saga.Steps[len(saga.Steps)-1]

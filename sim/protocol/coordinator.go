@@ -37,7 +37,7 @@ type Note struct {
 type Coordinator struct {
 	*Log
 	Plan *plan.Plan
-	Saga *plan.Saga
+	Saga *plan.Definition
 	Run  int32
 	Out  *Output
 	// When works out a step's `when`.

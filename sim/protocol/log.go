@@ -107,7 +107,7 @@ func (l Log) Clone() Log {
 }
 
 // Hash goes on with all of the log that can change the future.
-func (l *Log) Hash(h store.Hash, d *scenarios.Design, saga *plan.Saga, n *plan.Namer) store.Hash {
+func (l *Log) Hash(h store.Hash, d *scenarios.Design, saga *plan.Definition, n *plan.Namer) store.Hash {
 	h = h.Mix(uint64(l.Stage))
 	if l.Stage == Ended {
 		return h

@@ -64,7 +64,7 @@ func (m *Message) Role() string {
 		return scenarios.StartRole
 	case m.Kind == Cancel:
 		return m.Work.Role + ".cancel"
-	case m.Work == nil || m.Work.Action == m.Work.Action.Saga.Finish:
+	case m.Work == nil || m.Work.Action == m.Work.Action.Definition.Finish:
 		return m.Cause.Role + ".reply"
 	}
 	return m.Work.Role
@@ -116,7 +116,7 @@ func (o *Output) request(work *plan.Work, template *Message) *Message {
 }
 
 // Finish ends a saga that has steps, and publishes that.
-func (o *Output) Finish(saga *plan.Saga, outcome scenarios.Outcome, template *Message) {
+func (o *Output) Finish(saga *plan.Definition, outcome scenarios.Outcome, template *Message) {
 	if o.End = outcome; outcome == scenarios.Completed {
 		o.Publish(saga.Completed, template)
 	} else {

@@ -48,7 +48,7 @@ func (o *Output) Respond(p *plan.Plan, request *Message, answer Answer) {
 
 // Open works out what the service that took a start sends with its first commit: the start, passed on to all who wait for it.
 // Taken says that the start was also that service's request, and not only a timer to set.
-func (o *Output) Open(saga *plan.Saga, start *Message, taken bool) {
+func (o *Output) Open(saga *plan.Definition, start *Message, taken bool) {
 	from := Message{Saga: start.Saga, From: start.To, Vars: start.Vars}
 	for _, a := range saga.Steps {
 		if len(a.After) == 0 && a != saga.First {
@@ -74,5 +74,5 @@ func Backoff(d *scenarios.Design, n int32) scenarios.Duration {
 // Parks says that a work whose retries are used up goes to a person, and is not dropped.
 func Parks(work *plan.Work) bool {
 	a := work.Action
-	return a.GiveUp == scenarios.Ticket || a.GiveUp == scenarios.Degrade || a == a.Saga.Pivot && work.Phase == scenarios.Do
+	return a.GiveUp == scenarios.Ticket || a.GiveUp == scenarios.Degrade || a == a.Definition.Pivot && work.Phase == scenarios.Do
 }

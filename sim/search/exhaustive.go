@@ -61,7 +61,7 @@ type sighting struct {
 }
 
 type reached struct {
-	kind    *plan.Saga
+	kind    *plan.Definition
 	outcome scenarios.Outcome
 }
 
@@ -221,7 +221,7 @@ func (r *round) finish(w *worker, from state, h *harvest) {
 	defer w.Discard(world)
 	world.Finish()
 	h.runs++
-	world.Outcomes(func(kind *plan.Saga, outcome scenarios.Outcome) {
+	world.Outcomes(func(kind *plan.Definition, outcome scenarios.Outcome) {
 		if o := (reached{kind, outcome}); !slices.Contains(h.outcomes, o) {
 			h.outcomes = append(h.outcomes, o)
 		}

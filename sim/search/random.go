@@ -20,7 +20,7 @@ func (s *survey) sample(ctx context.Context) error {
 	shards, shard := max(1, s.options.Shards), max(1, s.options.Shard)
 	s.Random, s.Sharded = true, shards > 1
 	var engines []*sim.Engine
-	if s.plan.Runs <= fewSagas && s.plan.Vary(s.plan.Scenario) != nil {
+	if s.plan.Sagas <= fewSagas && s.plan.Vary(s.plan.Scenario) != nil {
 		var done func()
 		var err error
 		if engines, done, err = s.engines(); err != nil {
@@ -29,7 +29,7 @@ func (s *survey) sample(ctx context.Context) error {
 		defer done()
 	}
 	total := (s.plan.Scenario.Explore.Runs - shard + shards) / shards
-	batch := max(s.options.Workers, batchSize/s.plan.Runs/4)
+	batch := max(s.options.Workers, batchSize/s.plan.Sagas/4)
 	for s.Runs < total && s.goesOn(ctx, Progress{OfRuns: total}) {
 		samples := make([]sampled, min(batch, total-s.Runs))
 		spread(s.options.Workers, len(samples), func(worker, i int) {
@@ -59,7 +59,7 @@ type sampled struct {
 	err        error
 }
 
-func (r *sampled) reach(kind *plan.Saga, outcome scenarios.Outcome) {
+func (r *sampled) reach(kind *plan.Definition, outcome scenarios.Outcome) {
 	if o := (reached{kind, outcome}); !slices.Contains(r.outcomes, o) {
 		r.outcomes = append(r.outcomes, o)
 	}
@@ -79,8 +79,8 @@ func (r *sampled) full(s *survey) {
 	for _, f := range result.Findings {
 		r.keys = append(r.keys, f.Key)
 	}
-	for i := range result.Plan.Runs {
-		r.reach(result.Plan.Group(int32(i)).Kind, result.Outcome(i))
+	for i := range result.Plan.Sagas {
+		r.reach(result.Plan.Group(int32(i)).Definition, result.Outcome(i))
 	}
 	r.incomplete, r.committed = result.Incomplete, result.Committed
 }
@@ -130,7 +130,7 @@ func newDealer(p *plan.Plan, r *rand.Rand) *dealer {
 	d := &dealer{Rand: r, plan: p}
 	design := p.Design
 	d.waits = []scenarios.Duration{design.Latency + design.Poll, design.Backoff, design.Redeliver, design.Deadline, design.Reconcile, d.lastStart()}
-	for _, saga := range p.Sagas {
+	for _, saga := range p.Definitions {
 		for i := 0; saga.InPlay && i < saga.Works(); i++ {
 			work := saga.Work(i)
 			if a := work.Action; a != saga.Finish && (work.Phase == scenarios.Do || work.SQL != nil) {
@@ -166,7 +166,7 @@ func (d *dealer) downtime() scenarios.Duration { return min(d.span(), scenarios.
 
 func (d *dealer) faults(kind scenarios.FaultKind) []scenarios.Fault {
 	// Every fault ends, or it could keep even a sound design from ever finishing.
-	times := 3 * (d.plan.Runs + 1)
+	times := 3 * (d.plan.Sagas + 1)
 	anywhere := scenarios.Fault{At: scenarios.Role{Name: scenarios.AnyRole}, Times: times, Random: true, Chance: pick(d, 0.02, 0.05, 0.1, 0.2)}
 	start := anywhere
 	start.At.Name = scenarios.StartRole
@@ -175,7 +175,7 @@ func (d *dealer) faults(kind scenarios.FaultKind) []scenarios.Fault {
 		return d.window(kind)
 	case scenarios.Reject:
 		work := pick(d, d.works...)
-		if h := work.Action.Handler; work.Insists || h != nil && len(h.Refused) == 0 {
+		if h := work.Action.Handler; work.MustSucceed || h != nil && len(h.Refused) == 0 {
 			return nil
 		}
 		anywhere.At.Name, anywhere.Chance = work.Action.Name, pick(d, 0.1, 0.5)
@@ -203,7 +203,7 @@ func (d *dealer) burst(kind scenarios.FaultKind) []scenarios.Fault {
 	}
 	f := scenarios.Fault{
 		At:    scenarios.Role{Name: work.Action.Name, Phase: work.Phase, Reply: kind != scenarios.Error && d.IntN(2) == 0},
-		Times: work.Retries + 1, Saga: d.plan.ID(d.Int32N(int32(d.plan.Runs))), Random: true, Chance: 1,
+		Times: work.Retries + 1, Saga: d.plan.ID(d.Int32N(int32(d.plan.Sagas))), Random: true, Chance: 1,
 	}
 	if kind == scenarios.Delay {
 		f.By = d.span()
@@ -219,7 +219,7 @@ func (d *dealer) window(kind scenarios.FaultKind) []scenarios.Fault {
 	if d.plan.Coordinated() && d.plan.Design.Orchestrator == scenarios.Standalone {
 		nodes = append(nodes, scenarios.OrchestratorNode)
 	}
-	from := d.plan.StartsAt(d.Int32N(int32(d.plan.Runs))) + scenarios.Duration(d.IntN(500))*scenarios.Millisecond
+	from := d.plan.StartsAt(d.Int32N(int32(d.plan.Sagas))) + scenarios.Duration(d.IntN(500))*scenarios.Millisecond
 	f := scenarios.Fault{From: from, For: d.span()}
 	if kind == scenarios.Outage {
 		f.Node = pick(d, append(nodes, scenarios.BrokerNode)...)

@@ -88,8 +88,8 @@ func explore(ctx context.Context, r *sim.Result, options Options) error {
 	if err != nil {
 		return err
 	}
-	for i := range p.Runs {
-		s.reach(p.Group(int32(i)).Kind, r.Outcome(i))
+	for i := range p.Sagas {
+		s.reach(p.Group(int32(i)).Definition, r.Outcome(i))
 	}
 	s.commit(r.Committed)
 	s.addTimed(r)
@@ -152,7 +152,7 @@ func (s *survey) add(l lead) {
 	s.stopped = s.stopped || s.options.enough != nil && s.options.enough(l.key)
 }
 
-func (s *survey) reach(kind *plan.Saga, outcome scenarios.Outcome) {
+func (s *survey) reach(kind *plan.Definition, outcome scenarios.Outcome) {
 	if reached := s.Reached[kind.Name]; !slices.Contains(reached, outcome) {
 		s.Reached[kind.Name] = append(reached, outcome)
 		slices.Sort(s.Reached[kind.Name])
@@ -162,7 +162,7 @@ func (s *survey) reach(kind *plan.Saga, outcome scenarios.Outcome) {
 // commit notes works that have run, in this plan or in one compiled from the same model.
 func (s *survey) commit(works []*plan.Work) {
 	for _, work := range works {
-		s.ran[s.plan.Sagas[work.Action.Saga.Index].Work(work.Index).SQL] = true
+		s.ran[s.plan.Definitions[work.Action.Definition.Index].Work(work.Index).SQL] = true
 	}
 }
 
@@ -180,7 +180,7 @@ func (s *survey) goesOn(ctx context.Context, p Progress) bool {
 // committable yields the SQL that the scenario's sagas could commit under its protocol.
 func (s *survey) committable(yield func(*plan.SQL) bool) {
 	undoing := s.plan.Design.Protocol == scenarios.Orchestration || s.plan.Design.Protocol == scenarios.Choreography
-	for _, saga := range s.plan.Sagas {
+	for _, saga := range s.plan.Definitions {
 		for i := 0; saga.InPlay && i < saga.Works(); i++ {
 			if work := saga.Work(i); work.SQL != nil && (undoing || work.Phase != scenarios.Undo) && !yield(work.SQL) {
 				return
@@ -196,7 +196,7 @@ func (s *survey) summary() *sim.Search {
 			s.NeverRan = append(s.NeverRan, q)
 		}
 	}
-	for _, saga := range s.plan.Sagas {
+	for _, saga := range s.plan.Definitions {
 		for _, a := range saga.Actions {
 			timed := a.Handler != nil && slices.ContainsFunc(saga.Steps, func(step *plan.Action) bool { return step.Timeout < a.Handler.Delay })
 			if timed && saga.InPlay && s.plan.Coordinated() && !s.Random {

@@ -113,7 +113,7 @@ func (sh *shrinker) pin() {
 		case f.At.Name == scenarios.StartRole:
 		case m.Kind == protocol.Cancel:
 			return // No role names it.
-		case m.Work != nil && m.Work.Action != m.Work.Action.Saga.Finish:
+		case m.Work != nil && m.Work.Action != m.Work.Action.Definition.Finish:
 			f.At = scenarios.Role{Name: m.Work.Action.Name, Phase: m.Work.Phase}
 		default:
 			f.At = scenarios.Role{Name: m.Cause.Action.Name, Phase: m.Cause.Phase, Reply: true}

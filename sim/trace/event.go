@@ -102,8 +102,8 @@ type Event struct {
 	Node, Peer plan.NodeID
 	Saga       int32
 	Attempt    int32
-	// Step counts the world's moves. The events of one step happen together.
-	Step      int
+	// Move counts the world's moves. The events of one step happen together.
+	Move      int
 	At, Until scenarios.Duration
 	Work      *plan.Work
 	Message   *protocol.Message

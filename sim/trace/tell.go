@@ -218,5 +218,5 @@ func (t *Trace) Stamp(i int) string {
 	for first > 0 && t.Events[first-1].At == t.Events[i].At {
 		first--
 	}
-	return fmt.Sprintf("@%s+%d", t.Events[i].At, t.Events[i].Step-t.Events[first].Step+1)
+	return fmt.Sprintf("@%s+%d", t.Events[i].At, t.Events[i].Move-t.Events[first].Move+1)
 }

@@ -31,7 +31,7 @@ func (r *Run) Parts(f *trace.Finding) []Part {
 		return parts
 	}
 	// The first saga that an anomaly names is the one that was misled.
-	misled := r.Plan.Run(f.Sagas[0])
+	misled := r.Plan.Saga(f.Sagas[0])
 	var cells []cell
 	for _, i := range f.Events {
 		if e := &r.Events[i]; e.Saga != misled {
@@ -79,7 +79,7 @@ func (r *Run) tellCells(cells []cell, i int, read bool) string {
 		if c.column >= 0 {
 			name = c.table.Columns[c.column]
 		}
-		switch before, after, last := r.history(c, r.Events[i].Step); {
+		switch before, after, last := r.history(c, r.Events[i].Move); {
 		case read:
 			told = append(told, fmt.Sprintf("%s %s, in the end %s", name, before, last))
 		case before != after:
@@ -110,10 +110,10 @@ func (r *Run) history(c cell, step int) (before, after, last string) {
 			if last == "" {
 				before, after = c.in(change.Old), c.in(change.Old)
 			}
-			if last = c.in(change.New); e.Step < step {
+			if last = c.in(change.New); e.Move < step {
 				before = last
 			}
-			if e.Step <= step {
+			if e.Move <= step {
 				after = last
 			}
 		}

@@ -44,7 +44,7 @@ func (r *Run) fold() error {
 		f.foldBooks(e)
 		last := i == len(r.Events)-1
 		// What the end of the run finds belongs to the last beat, which also gives the final outcomes.
-		if last && e.Kind != trace.Found || !last && r.Events[i+1].Step != e.Step {
+		if last && e.Kind != trace.Found || !last && r.Events[i+1].Move != e.Move {
 			if len(r.Lines) > r.Beats[len(r.Beats)-1].Lines {
 				f.endBeat(i + 1)
 			}
@@ -60,7 +60,7 @@ func (r *Run) fold() error {
 func (f *folder) finish() {
 	if f.Result != nil {
 		for _, s := range f.Sagas {
-			f.setOutcome(s, f.Result.Outcome(int(s.Run)))
+			f.setOutcome(s, f.Result.Outcome(int(s.Index)))
 		}
 	}
 	f.endBeat(len(f.Events))
@@ -101,7 +101,7 @@ func (f *folder) chooseLanes() {
 		used[l.From], used[l.To] = true, true
 	}
 	for _, g := range p.Groups {
-		for _, a := range g.Kind.Actions {
+		for _, a := range g.Definition.Actions {
 			used[a.Node.ID] = true
 		}
 	}

@@ -71,7 +71,7 @@ func (l Line) Shows(event int) bool { return l.First <= event && event <= l.Last
 func (f *folder) draw(i int, e *trace.Event) {
 	l := Line{At: e.At, Saga: e.Saga, First: i, Last: i, From: plan.Nowhere, To: e.Node, Tag: f.tag(e), Down: f.Down}
 	var open *Line
-	if n := len(f.Lines); n > 0 && f.Events[f.Lines[n-1].Last].Step == e.Step {
+	if n := len(f.Lines); n > 0 && f.Events[f.Lines[n-1].Last].Move == e.Move {
 		open = &f.Lines[n-1]
 	}
 	switch {

@@ -110,7 +110,7 @@ func (r *Run) Step() []trace.Event {
 		return nil
 	}
 	events := r.Events[r.Beats[r.cursor-1].Events:r.Beat().Events]
-	return events[sort.Search(len(events), func(i int) bool { return events[i].Step == events[len(events)-1].Step }):]
+	return events[sort.Search(len(events), func(i int) bool { return events[i].Move == events[len(events)-1].Move }):]
 }
 
 // Name is a node's, and empty for Nowhere.

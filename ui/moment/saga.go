@@ -16,9 +16,9 @@ var Outcomes = [...]scenarios.Outcome{
 
 // Saga is how one saga stands.
 type Saga struct {
-	Run     int32
-	Kind    *plan.Saga
-	Outcome scenarios.Outcome
+	Index      int32
+	Definition *plan.Definition
+	Outcome    scenarios.Outcome
 	// Steps has an entry for each of Kind.Actions. The zero Tag is a step that nobody has asked for.
 	Steps []Tag
 	// Parked is the work that waits for a person.
@@ -52,8 +52,8 @@ func (f *folder) foldSaga(e *trace.Event) {
 	}
 	s := f.sagas[e.Saga]
 	if s == nil {
-		kind := f.Plan.Group(e.Saga).Kind
-		s = &Saga{Run: e.Saga, Kind: kind, Steps: make([]Tag, len(kind.Actions)), ended: scenarios.Running}
+		kind := f.Plan.Group(e.Saga).Definition
+		s = &Saga{Index: e.Saga, Definition: kind, Steps: make([]Tag, len(kind.Actions)), ended: scenarios.Running}
 		f.sagas[e.Saga] = s
 		push(f.j, &f.Sagas, s)
 	}

@@ -25,7 +25,7 @@ func excerpt(t *trace.Trace, r *sim.Result, findings []*trace.Finding) []Line {
 			story = append(story, i)
 		}
 	}
-	if !slices.ContainsFunc(story, func(i int) bool { return t.Events[i].Saga != trace.NoSaga }) && r.Plan.Runs > excerptSagas {
+	if !slices.ContainsFunc(story, func(i int) bool { return t.Events[i].Saga != trace.NoSaga }) && r.Plan.Sagas > excerptSagas {
 		return nil
 	}
 	var lines []Line
@@ -57,17 +57,17 @@ func involved(t *trace.Trace, r *sim.Result, findings []*trace.Finding) []int32 
 			}
 		}
 		if len(f.Sagas) > 0 {
-			add(t.Plan.Run(f.Sagas[0]))
+			add(t.Plan.Saga(f.Sagas[0]))
 		}
 	}
 	for _, want := range r.Plan.Scenario.Expect.Outcomes {
-		if run := t.Plan.Run(want.Saga); r.Outcome(int(run)) != want.Outcome {
+		if run := t.Plan.Saga(want.Saga); r.Outcome(int(run)) != want.Outcome {
 			add(run)
 		}
 	}
 	// An invariant's rows need not name the sagas that broke it, so in a counterexample all take part.
 	if len(cast) == 0 || len(r.Plan.Scenario.Moves) > 0 {
-		for run := range min(excerptSagas, t.Plan.Runs) {
+		for run := range min(excerptSagas, t.Plan.Sagas) {
 			add(int32(run))
 		}
 	}

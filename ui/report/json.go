@@ -133,7 +133,7 @@ func MistakesJSON(w io.Writer, mistakes, warnings scenarios.Mistakes) error {
 
 func (s *jsonScenario) fill(r *sim.Result) {
 	s.Digest, s.EndMS, s.Incomplete = r.Digest, r.End.Milliseconds(), r.Incomplete
-	for i := range r.Plan.Runs {
+	for i := range r.Plan.Sagas {
 		saga := r.Saga(i)
 		s.Outcomes[saga.ID] = saga.Outcome
 	}

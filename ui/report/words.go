@@ -81,7 +81,7 @@ func Commas[T ~string](words []T) string {
 // outcomes sums up how the sagas ended: 2 completed, 1 aborted.
 func outcomes(r *sim.Result) string {
 	counts := map[scenarios.Outcome]int{}
-	for i := range r.Plan.Runs {
+	for i := range r.Plan.Sagas {
 		counts[r.Outcome(i)]++
 	}
 	var parts []string

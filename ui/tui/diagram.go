@@ -32,7 +32,7 @@ func newDiagram(p *player, lines []moment.Line, width int) *diagram {
 	if f := p.findingInView(); f != nil {
 		d.parts = p.run.Parts(f)
 	}
-	if p.run.Plan.Runs > 1 {
+	if p.run.Plan.Sagas > 1 {
 		for _, g := range p.run.Plan.Groups {
 			d.idWidth = clamp(ink.Plain.Text(g.ID(g.Count-1)).Width()+1, d.idWidth, narrowestLane)
 		}

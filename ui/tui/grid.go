@@ -46,10 +46,10 @@ func (s *section) grid(r *moment.Run, rows []*moment.Row, width int) []ink.Line 
 	for i, row := range rows {
 		mark, who := ink.Space(2), ink.Line(nil)
 		if w := row.Writer(); w != nil {
-			mark, who = ink.Warn.Text("* "), ink.Warn.Text("  by "+r.Plan.ID(w.Run))
+			mark, who = ink.Warn.Text("* "), ink.Warn.Text("  by "+r.Plan.ID(w.Index))
 		}
 		line := columns(ink.Join(sign(row, r.Cursor()), mark), cells[i])
-		if r.Plan.Runs > 1 && line.Width()+who.Width() <= width {
+		if r.Plan.Sagas > 1 && line.Width()+who.Width() <= width {
 			line = ink.Join(line, who)
 		}
 		lines = append(lines, line)

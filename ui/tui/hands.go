@@ -117,7 +117,7 @@ func (m *model) openRetries(int) tea.Cmd {
 	}
 	for _, s := range r.Sagas {
 		for _, w := range s.Parked {
-			add(s.Run, w)
+			add(s.Index, w)
 		}
 	}
 	if len(items) == 1 {

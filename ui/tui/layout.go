@@ -43,7 +43,7 @@ func (p *player) layout(width, height int) (l layout, single bool) {
 	const rules = 4
 	l.right = max(28, width*7/20)
 	l.left = width - l.right - frameWidth - dividerWidth
-	l.sagas, l.findings = clamp(p.run.Plan.Runs, 1, height/8), p.findings.tallest(p, width-frameWidth, height/6)
+	l.sagas, l.findings = clamp(p.run.Plan.Sagas, 1, height/8), p.findings.tallest(p, width-frameWidth, height/6)
 	l.top = height - barsHeight - rules - l.sagas - l.findings
 	return l, p.zoomed || width < fullWidth || height+p.banner < fullHeight
 }

@@ -40,8 +40,8 @@ func (v *messagesPane) title(p *player) string {
 func (p *player) followed() int32 {
 	switch {
 	case p.sagas.pinned != nil:
-		return p.sagas.pinned.Run
-	case p.run.Plan.Runs > fewSagas:
+		return p.sagas.pinned.Index
+	case p.run.Plan.Sagas > fewSagas:
 		return p.run.Beat().Saga
 	}
 	return trace.NoSaga
@@ -131,7 +131,7 @@ func inFlight(r *moment.Run, width int) ink.Line {
 	line := ink.Dim.Text("in flight: ")
 	for i, f := range flights {
 		text, style := trace.Label(f.Message), ink.Warn
-		if r.Plan.Runs > 1 {
+		if r.Plan.Sagas > 1 {
 			text = r.Plan.ID(f.Message.Saga) + " " + text
 		}
 		switch {

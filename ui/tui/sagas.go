@@ -20,13 +20,13 @@ func (v *sagasPane) title(*player) string { return "Sagas" }
 func (v *sagasPane) chosen(r *moment.Run) int {
 	run := r.Beat().Saga
 	if v.pinned != nil {
-		run = v.pinned.Run
+		run = v.pinned.Index
 	}
-	return slices.IndexFunc(r.Sagas, func(s *moment.Saga) bool { return s.Run == run })
+	return slices.IndexFunc(r.Sagas, func(s *moment.Saga) bool { return s.Index == run })
 }
 
 func (v *sagasPane) move(p *player, by int) {
-	if r := p.run; len(r.Sagas) > 0 && r.Plan.Runs > 1 {
+	if r := p.run; len(r.Sagas) > 0 && r.Plan.Sagas > 1 {
 		v.pinned = r.Sagas[clamp(v.chosen(r)+by, 0, len(r.Sagas)-1)]
 	}
 }
@@ -37,8 +37,8 @@ func (v *sagasPane) view(p *player, width, height int) []ink.Line {
 		return []ink.Line{ink.Dim.Text("No saga has started yet.")}
 	}
 	var lines []ink.Line
-	if r.Plan.Runs > height && height > 1 {
-		counts := ink.Plain.Text(fmt.Sprintf(" %d of %d begun", len(r.Sagas), r.Plan.Runs))
+	if r.Plan.Sagas > height && height > 1 {
+		counts := ink.Plain.Text(fmt.Sprintf(" %d of %d begun", len(r.Sagas), r.Plan.Sagas))
 		for i, outcome := range moment.Outcomes {
 			if r.Outcomes[i] > 0 {
 				counts = ink.Join(counts, ink.Space(2), tag(moment.OutcomeLook(outcome), fmt.Sprintf("%d %s", r.Outcomes[i], outcome)))
@@ -56,12 +56,12 @@ func (v *sagasPane) view(p *player, width, height int) []ink.Line {
 	shown := r.Sagas[first:min(first+height, len(r.Sagas))]
 	names, nameWidth := make([]ink.Line, len(shown)), 0
 	for i, s := range shown {
-		names[i] = ink.Join(ink.Strong.Text(r.Plan.ID(s.Run)), ink.Plain.Text(" "+s.Kind.Name))
+		names[i] = ink.Join(ink.Strong.Text(r.Plan.ID(s.Index)), ink.Plain.Text(" "+s.Definition.Name))
 		nameWidth = clamp(names[i].Width(), nameWidth, width/4)
 	}
 	for i, s := range shown {
 		outcome := looks[moment.OutcomeLook(s.Outcome)].style.Text(string(s.Outcome))
-		line := ink.Join(pointer(first+i == chosen && r.Plan.Runs > 1), names[i].Fit(nameWidth), ink.Space(2), outcome, ink.Space(len("completed")-outcome.Width()))
+		line := ink.Join(pointer(first+i == chosen && r.Plan.Sagas > 1), names[i].Fit(nameWidth), ink.Space(2), outcome, ink.Space(len("completed")-outcome.Width()))
 		lines = append(lines, ink.Join(line, steps(s, width-line.Width())))
 	}
 	return lines
@@ -92,8 +92,8 @@ func runningChart(r *moment.Run, width int) chart {
 func steps(s *moment.Saga, width int) ink.Line {
 	var full, named, bare []ink.Line
 	reached := 0
-	for i, a := range s.Kind.Actions {
-		if a == s.Kind.Finish {
+	for i, a := range s.Definition.Actions {
+		if a == s.Definition.Finish {
 			continue
 		}
 		state, words := s.Steps[i], a.Name

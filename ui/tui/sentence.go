@@ -45,7 +45,7 @@ func sentence(r *moment.Run) string {
 		}
 		b.WriteString(words)
 	}
-	if saga := r.Lines[r.Beats[r.Cursor()-1].Lines].Saga; r.Plan.Runs > 1 && saga != trace.NoSaga {
+	if saga := r.Lines[r.Beats[r.Cursor()-1].Lines].Saga; r.Plan.Sagas > 1 && saga != trace.NoSaga {
 		return r.Plan.ID(saga) + ": " + b.String() + "."
 	}
 	return b.String() + "."

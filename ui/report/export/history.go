@@ -73,8 +73,8 @@ func histories(run *moment.Run) ([]*history, error) {
 	}
 	tables, sagas := r.tables(), &history{Name: "sagas", Columns: []string{"saga", "outcome", "steps"}}
 	for _, s := range run.Sagas {
-		r.sagas[s.Run] = &versions{}
-		sagas.Rows = append(sagas.Rows, r.sagas[s.Run])
+		r.sagas[s.Index] = &versions{}
+		sagas.Rows = append(sagas.Rows, r.sagas[s.Index])
 	}
 	run.Seek(0)
 	for row := range r.rows {
@@ -134,15 +134,15 @@ func (r *recorder) advance() {
 	}
 	events := r.Events[before.Events:r.Beat().Events]
 	for _, s := range r.Sagas {
-		if r.AtEnd() || slices.ContainsFunc(events, func(e trace.Event) bool { return e.Saga == s.Run }) {
-			r.sagas[s.Run].add(version{Beat: r.Cursor(), Cells: []string{plain(r.Plan.ID(s.Run)), string(s.Outcome), steps(s)}})
+		if r.AtEnd() || slices.ContainsFunc(events, func(e trace.Event) bool { return e.Saga == s.Index }) {
+			r.sagas[s.Index].add(version{Beat: r.Cursor(), Cells: []string{plain(r.Plan.ID(s.Index)), string(s.Outcome), steps(s)}})
 		}
 	}
 }
 
 func (r *recorder) writer(row *moment.Row) string {
 	if s := row.Writer(); s != nil && row.Cells != "" {
-		return plain(r.Plan.ID(s.Run))
+		return plain(r.Plan.ID(s.Index))
 	}
 	return ""
 }
@@ -161,7 +161,7 @@ func (r *recorder) note(row *moment.Row) {
 func steps(s *moment.Saga) string {
 	var told []string
 	for i, tag := range s.Steps {
-		switch name := s.Kind.Actions[i].Name; {
+		switch name := s.Definition.Actions[i].Name; {
 		case tag.Word != "":
 			told = append(told, name+" ("+tag.Word+")")
 		case tag.Look == moment.Done:

@@ -113,7 +113,7 @@ func (d *diagram) row(i int) row {
 		Y: (i + 1) * rowHeight, Beat: d.run.BeatOf(l.First), Time: l.At.String(), Story: d.story(l),
 		Repeated: i > 0 && d.run.Lines[i-1].At == l.At, Found: l.Tag.Look == moment.Found,
 	}
-	if l.Saga != trace.NoSaga && d.run.Plan.Runs > 1 {
+	if l.Saga != trace.NoSaga && d.run.Plan.Sagas > 1 {
 		r.Saga = clip(d.run.Plan.ID(l.Saga), longestLabel/3)
 	}
 	for _, id := range l.Down {

@@ -84,7 +84,7 @@ func (s sequence) line(l moment.Line) string {
 		return "    rect rgba(229, 72, 77, 0.25)\n    " + note(s.across, mermaidNote("FINDING "+f.String()+": "+f.Detail)) + "    end\n"
 	}
 	saga, at := "", s.across
-	if l.Saga != trace.NoSaga && s.Plan.Runs > 1 && !strings.HasPrefix(l.Tag.Word, s.Plan.ID(l.Saga)+" ") {
+	if l.Saga != trace.NoSaga && s.Plan.Sagas > 1 && !strings.HasPrefix(l.Tag.Word, s.Plan.ID(l.Saga)+" ") {
 		saga = s.Plan.ID(l.Saga) + " "
 	}
 	if slices.Contains(s.Lanes, l.To) {

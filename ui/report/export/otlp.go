@@ -115,7 +115,7 @@ func (r *Report) otlpSpan(s *span, times []uint64) otlpSpan {
 		Attributes: []otlpAttribute{text("saga.id", r.run.Plan.ID(s.saga))},
 	}
 	if s.parent == nil {
-		out.Name = plain(r.run.Plan.Group(s.saga).Kind.Name)
+		out.Name = plain(r.run.Plan.Group(s.saga).Definition.Name)
 		out.Attributes = append(out.Attributes, text("saga.outcome", string(r.run.Result.Outcome(int(s.saga)))),
 			text("sagasim.scenario", r.Scenario.Name), number("sagasim.seed", r.Scenario.Seed), text("sagasim.summary", r.summary()))
 	} else {

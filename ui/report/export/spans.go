@@ -62,7 +62,7 @@ func spansOf(run *moment.Run) []*span {
 	}
 	for i := range run.Events {
 		e := &run.Events[i]
-		if i > 0 && e.Step != run.Events[i-1].Step {
+		if i > 0 && e.Move != run.Events[i-1].Move {
 			t.handling = nil
 		}
 		switch {

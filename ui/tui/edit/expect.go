@@ -18,7 +18,7 @@ func Test(r *sim.Result, name string, proved *scenarios.Explore) *scenarios.Scen
 	if proved != nil {
 		sc.Expect.Allow = r.Plan.Scenario.Expect.Allow
 	}
-	for i := range min(r.Plan.Runs, listedOutcomes) {
+	for i := range min(r.Plan.Sagas, listedOutcomes) {
 		sc.Expect.Outcomes = append(sc.Expect.Outcomes, scenarios.ExpectedOutcome{Saga: r.Plan.ID(int32(i)), Outcome: r.Outcome(i)})
 	}
 	sc.Expect.Findings = report.Kinds(r.Findings)

@@ -54,12 +54,12 @@ func (m Message) conceivable() []scenarios.Fault {
 	setbacks := func(w *plan.Work) {
 		add(scenarios.Error, roleOf(w))
 		add(scenarios.Error, roleOf(w)).Times = scenarios.Endless
-		if h := w.Action.Handler; !w.Insists && (h == nil || len(h.Refused) > 0) {
+		if h := w.Action.Handler; !w.MustSucceed && (h == nil || len(h.Refused) > 0) {
 			add(scenarios.Reject, roleOf(w))
 		}
 	}
 	if m.Plan.Design.Protocol == scenarios.Monolith && m.To == m.Plan.Coordinator {
-		for _, a := range m.Plan.Group(m.Saga).Kind.Steps {
+		for _, a := range m.Plan.Group(m.Saga).Definition.Steps {
 			setbacks(a.Do)
 		}
 		return faults
@@ -69,7 +69,7 @@ func (m Message) conceivable() []scenarios.Fault {
 		add(scenarios.Delay, m.role()).By = m.lateness()
 		add(scenarios.Duplicate, m.role()).By = scenarios.Millisecond
 	}
-	if w := m.Work; w != nil && w.Action != w.Action.Saga.Finish && m.Kind != protocol.Cancel {
+	if w := m.Work; w != nil && w.Action != w.Action.Definition.Finish && m.Kind != protocol.Cancel {
 		if m.Attempt > 0 {
 			add(scenarios.Timeout, roleOf(w)).By = -1
 		}
@@ -141,7 +141,7 @@ func struck(f scenarios.Fault, events []trace.Event, i int) func(trace.Event) bo
 		if f.Kind == scenarios.Timeout {
 			return e.Fault == f.Kind && e.Saga == landing.Saga && e.Message.Cause == landing.Work && e.Message.Attempt == landing.Message.Attempt
 		}
-		return e.Fault == f.Kind && e.Step == landing.Step
+		return e.Fault == f.Kind && e.Move == landing.Move
 	}
 }
 

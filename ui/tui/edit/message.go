@@ -47,7 +47,7 @@ func Messages(r *moment.Run, limit int) []Message {
 	}
 	for i := p.past; !r.AtEnd() && i < r.Beats[r.Cursor()+1].Events; i++ {
 		e, last := &r.Events[i], &r.Events[r.Beats[r.Cursor()+1].Events-1]
-		if (e.Kind == trace.Queued || e.Kind == trace.Sent) && !seen[e.Message] && (e.Step < last.Step || e.Message.Kind == protocol.Start) {
+		if (e.Kind == trace.Queued || e.Kind == trace.Sent) && !seen[e.Message] && (e.Move < last.Move || e.Message.Kind == protocol.Start) {
 			seen[e.Message] = true
 			add(Message{Message: e.Message, Point: p, Last: trace.Queued, event: i})
 		}

@@ -36,8 +36,8 @@ type Action func(context.Context) (*moment.Run, error)
 func At(r *moment.Run) Point {
 	past := r.Beat().Events
 	if past > 0 {
-		last := r.Events[past-1].Step
-		first := sort.Search(past, func(i int) bool { return r.Events[i].Step >= last })
+		last := r.Events[past-1].Move
+		first := sort.Search(past, func(i int) bool { return r.Events[i].Move >= last })
 		if r.Events[first].Kind == trace.Found {
 			past = first
 		}
@@ -91,7 +91,7 @@ func (p Point) movesSoFar() (moves []scenarios.Move, after int) {
 // stepEnd is the first event after the step of event i.
 func stepEnd(events []trace.Event, i int) int {
 	end := i
-	for end < len(events) && events[end].Step == events[i].Step {
+	for end < len(events) && events[end].Move == events[i].Move {
 		end++
 	}
 	return end
