@@ -18,6 +18,9 @@ const (
 
 func (p Phase) String() string { return [...]string{"do", "undo", "confirm"}[p] }
 
+// BeforeDecision says that a saga can still go either way in this phase.
+func (p Phase) BeforeDecision() bool { return p != Undo && p != Confirm }
+
 // The names that a role or a node can have besides the model's own.
 const (
 	StartRole        = "start"

@@ -122,7 +122,7 @@ func (w *World) offerCurses(m *protocol.Message) {
 	work := w.call(m)
 	// A 2pc coordinator aborts at the first timeout, so there is no second attempt to hit.
 	if work == nil || !w.canCurse(m, work, m.Attempt) || work.Action.Timeout == scenarios.Forever ||
-		w.design.Protocol == scenarios.TwoPhase && work.Phase == scenarios.Do {
+		w.plan.Prepares && work.Phase == scenarios.Do {
 		return
 	}
 	// A single fault does as much to a lone attempt, but for a drop that is redelivered.

@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"slices"
-
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
@@ -62,7 +60,7 @@ func (w *World) fire(timer item) {
 	default:
 		w.emit(e)
 		out := w.output()
-		out.CancelAtDeadline(s.Kind, s.Run, s.input)
+		out.Cancel(s.Kind, s.Run, s.input)
 		s.number(out.Messages)
 		w.conclude(&h, out.Messages, func() {})
 	}
@@ -72,13 +70,11 @@ func (w *World) fire(timer item) {
 func (w *World) decideNext(h *handling, input func(*protocol.Coordinator), commit func()) {
 	s, out := h.saga, w.output()
 	c := &w.coordinator
-	*c = protocol.Coordinator{Log: &s.log, Plan: w.plan, Saga: s.Kind, Run: s.Run, Out: out}
+	*c = protocol.Coordinator{Log: &s.log, Saga: &plan.Saga{Index: s.Run, Definition: s.Kind}, Out: out, Conditions: w}
 	if h.crash == scenarios.BeforeCommit {
-		lost := s.log.Clone()
+		var lost protocol.Log
+		lost.CopyFrom(&s.log)
 		c.Log = &lost
-	}
-	if slices.ContainsFunc(s.Kind.Steps, func(a *plan.Action) bool { return a.When != nil }) {
-		c.When = func(a *plan.Action, vars *plan.Vars) bool { return w.holds(s, a, vars) }
 	}
 	input(c)
 	s.number(out.Messages)

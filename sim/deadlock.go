@@ -52,7 +52,7 @@ func (w *World) findBrokenCircle(s *saga, timer item) {
 	if s.waiting == 0 || w.findings.Has(check.Deadlock) {
 		return
 	}
-	retried := timer.kind == callTimer && w.design.Protocol != scenarios.TwoPhase &&
+	retried := timer.kind == callTimer && !w.plan.Prepares &&
 		int(s.log.Calls[timer.index].Attempt) <= s.Kind.Steps[timer.index].Do.Retries
 	if !retried {
 		w.findCircles(w.waitersOf(s)...)

@@ -79,7 +79,7 @@ const noAnswer = "the mark has no answer"
 
 func (w *World) expire(timer *item) {
 	s := w.edit(timer.run)
-	state, work := &s.works[timer.index], s.Kind.Work(int(timer.index))
+	state, work := &s.works[timer.index], s.Kind.Works[int(timer.index)]
 	gone := state.marks.expiring(timer.seq)
 	state.marks = state.marks.without(gone)
 	w.emit(trace.Event{Kind: trace.Expired, Saga: s.Run, Node: work.Action.Node.ID, Work: work, Attempt: gone.id})

@@ -59,7 +59,7 @@ func (w *World) retire(s *saga, owed *debt) {
 	}
 	for i := range s.works {
 		if s.works[i].parked {
-			w.reportParked(s, s.Kind.Work(i))
+			w.reportParked(s, s.Kind.Works[i])
 		}
 	}
 	w.checker.Retire(&s.Saga, outcome)

@@ -50,7 +50,7 @@ type Engine struct {
 	err        error
 
 	move
-	out         protocol.Output
+	out         *protocol.Output
 	coordinator protocol.Coordinator
 }
 
@@ -70,7 +70,7 @@ type move struct {
 
 func newEngine(p *plan.Plan, options Options, quiet bool) (*Engine, error) {
 	e := &Engine{
-		plan: p, design: p.Design, rules: check.NewRules(p, !quiet), options: options, quiet: quiet,
+		plan: p, design: p.Design, rules: check.NewRules(p, !quiet), options: options, quiet: quiet, out: protocol.NewOutput(p),
 		horizon: p.Scenario.Horizon, findings: check.NewFindings(p, quiet), snapshots: make([]*store.DB, p.Services),
 	}
 	for _, period := range []scenarios.Duration{p.Design.Reconcile, p.Design.Poll} {
@@ -85,7 +85,7 @@ func newEngine(p *plan.Plan, options Options, quiet bool) (*Engine, error) {
 	e.watch.total = slices.Clone(e.watch.since)
 	e.sortFaults()
 	for _, s := range p.Definitions {
-		e.history.committed = append(e.history.committed, make([]*plan.Work, s.Works()))
+		e.history.committed = append(e.history.committed, make([]*plan.Work, len(s.Works)))
 	}
 	for _, n := range p.Nodes[:p.Services] {
 		db, err := n.Schema.Open()
@@ -133,5 +133,5 @@ func (e *Engine) fail(err error) {
 
 func (e *Engine) output() *protocol.Output {
 	e.out.Reset()
-	return &e.out
+	return e.out
 }

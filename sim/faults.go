@@ -94,7 +94,7 @@ func (w *World) draw(i int, m *protocol.Message) bool {
 	if f.Chance >= 1 {
 		return true
 	}
-	roles := 1 + 2*s.Kind.Works()
+	roles := 1 + 2*len(s.Kind.Works)
 	if s.draws == nil {
 		s.draws = make([]uint16, roles*len(w.faults))
 	}
@@ -200,7 +200,7 @@ func (w *World) window(timer *item) {
 // overlap notes that an outage has struck if a saga is under way during it. Nothing of a monolith runs on another node.
 func (w *World) overlap() {
 	for _, i := range w.faultsOf[onOutage] {
-		reaches := w.design.Protocol != scenarios.Monolith || len(w.plan.Scenario.Model.Handlers) > 0
+		reaches := !w.plan.OneTransaction() || len(w.plan.Scenario.Model.Handlers) > 0
 		w.faults[i].struck = w.faults[i].struck || w.faults[i].active && w.live > 0 && reaches
 	}
 }

@@ -215,14 +215,14 @@ func (w *World) hashMessage(h store.Hash, m *protocol.Message) store.Hash {
 func (w *World) hashSaga(s *saga) {
 	n := w.namer
 	n.Own, n.Tangled = s.Run, false
-	h := s.log.Hash(s.Saga.Hash(store.Hash{}), w.design, s.Kind, n).Mix(bit(s.arrived)<<1 | bit(s.started))
+	h := s.log.Hash(s.Saga.Hash(store.Hash{}), s.Kind, n).Mix(bit(s.arrived)<<1 | bit(s.started))
 	for i := range s.works {
 		state := &s.works[i]
 		if *state == (workState{}) {
 			continue
 		}
 		flags := uint64(state.curse)<<3 | bit(state.barred)<<2 | bit(state.answered)<<1 | bit(state.parked)
-		if s.Kind.Work(i).Action.Node.Dedup == scenarios.MessageID || w.random {
+		if s.Kind.Works[i].Action.Node.Dedup == scenarios.MessageID || w.random {
 			flags |= uint64(state.lastID) << 8
 		}
 		if flags != 0 || state.marks != nil || state.join != nil {

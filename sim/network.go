@@ -133,7 +133,7 @@ func (w *World) arrive(it item) {
 	}
 	direct := m.Kind == protocol.Start && !it.is(sweep)
 	switch {
-	case w.design.Protocol == scenarios.Monolith && m.To == w.plan.Coordinator:
+	case w.plan.OneTransaction() && m.To == w.plan.Coordinator:
 		w.arrived(&it)
 		w.monolith(&it)
 	case !direct && !it.is(local|sweep) && w.nodes[w.plan.Broker].down > 0:

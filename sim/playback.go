@@ -30,7 +30,7 @@ func (w *World) name(it *item) (target, verb string) {
 	case deadlineTimer:
 		return id + "deadline", timerVerb
 	case expiryTimer:
-		return id + s.Kind.Work(int(it.index)).Role, expireVerb
+		return id + s.Kind.Works[int(it.index)].Role, expireVerb
 	}
 	return id + it.msg.Role(), ""
 }

@@ -43,7 +43,7 @@ func (e *Engine) reduce(r Reductions) {
 	})
 	for _, n := range p.Nodes {
 		remembers := slices.ContainsFunc(actions, func(a *plan.Action) bool {
-			return a.Node == n && (a.Handler != nil || a.Wait != nil || d.Protocol == scenarios.TwoPhase && p.Sagas > 1)
+			return a.Node == n && (a.Handler != nil || a.Wait != nil || p.Prepares && p.Sagas > 1)
 		})
 		e.harmless = append(e.harmless, !remembers && (n.ID != p.Coordinator || d.SagaLog))
 	}

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"sagasim/sim"
-	"sagasim/sim/plan"
 )
 
 func TestAReductionIsOffWhereItIsUnsound(t *testing.T) {
@@ -32,7 +31,7 @@ func TestAReductionIsOffWhereItIsUnsound(t *testing.T) {
 		`patch.create.require = "SELECT 1 IS DISTINCT FROM (SELECT qty FROM orders)"`:        ordered,
 		`patch.create.undo = "UPDATE orders SET qty = random() % 2"`:                         ordered,
 	} {
-		p, err := plan.Compile(shop(t, "start = [{ count = 2 }]\n"+keys))
+		p, err := sim.Compile(shop(t, "start = [{ count = 2 }]\n"+keys))
 		if err != nil {
 			t.Fatal(err)
 		}

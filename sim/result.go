@@ -82,7 +82,7 @@ type SagaResult struct {
 
 // Run plays a scenario's timed run. The error is scenarios.Mistakes, unless the machine fails.
 func Run(sc *scenarios.Scenario, options Options) (*Result, error) {
-	p, err := plan.Compile(sc)
+	p, err := Compile(sc)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +157,7 @@ func (r *Result) Outcome(i int) scenarios.Outcome {
 
 // Check compiles a scenario without running it, and gives its warnings. The error is scenarios.Mistakes.
 func Check(sc *scenarios.Scenario) (warnings scenarios.Mistakes, err error) {
-	p, err := plan.Compile(sc)
+	p, err := Compile(sc)
 	if err != nil {
 		return nil, err
 	}

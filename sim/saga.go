@@ -102,8 +102,8 @@ func (w *World) launch(timer *item) item {
 		w.agenda.push(item{kind: clientTimer, at: p.StartsAt(next), seq: timer.seq, run: next})
 	}
 	kind := g.Definition
-	s := &saga{owner: w.owner, input: p.Input(index), works: make([]workState, kind.Works()), timers: make([]uint64, len(kind.Steps)+1)}
-	s.Saga = check.Saga{Run: index, ID: store.String(p.ID(index)), Kind: kind, Effects: make([]check.Effect, kind.Works())}
+	s := &saga{owner: w.owner, input: p.Input(index), works: make([]workState, len(kind.Works)), timers: make([]uint64, len(kind.Steps)+1)}
+	s.Saga = check.Saga{Run: index, ID: store.String(p.ID(index)), Kind: kind, Effects: make([]check.Effect, len(kind.Works))}
 	w.runs[index] = run{live: s, told: s.input, started: w.now}
 	w.live, w.unlaunched = w.live+1, w.unlaunched-1
 	w.setOutcome(s, scenarios.Running)
@@ -128,7 +128,7 @@ func (w *World) admit(s *saga, it *item) bool {
 		w.acknowledge(it)
 		return false
 	}
-	if !s.arrived && w.design.Protocol == scenarios.Choreography && len(s.Kind.Steps) > 0 {
+	if !s.arrived && w.plan.Driver == plan.ByServices && len(s.Kind.Steps) > 0 {
 		w.setDeadline(s)
 	}
 	s.arrived = true

@@ -53,7 +53,7 @@ func (w *World) serve(it *item) {
 	case r.msg.Kind == protocol.Start && a.Handler != nil && a.Handler.Delay > 0:
 		w.passOn(&r, false, func() {})
 	case w.repeat(&r), w.joining(&r), w.bar(&r), w.skip(&r):
-	case w.design.Protocol == scenarios.TwoPhase && r.work.Phase != scenarios.Do:
+	case w.plan.Prepares && r.work.Phase != scenarios.Do:
 		w.decide(&r)
 	default:
 		w.attempt(&r)
@@ -140,7 +140,7 @@ func (w *World) refuse(r *request, t *txn, fault scenarios.FaultKind) {
 func (w *World) respond(r *request, a protocol.Answer) *protocol.Output {
 	out := w.output()
 	a.Skipped |= r.skipped
-	out.Respond(w.plan, r.msg, a)
+	out.Respond(r.msg, a)
 	if r.msg.Kind == protocol.Start && !r.it.is(opened) {
 		out.Open(r.saga.Kind, r.msg, true)
 	}

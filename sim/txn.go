@@ -77,7 +77,7 @@ func (w *World) holds(s *saga, a *plan.Action, vars *plan.Vars) bool {
 
 // try runs a request without committing. If it is not ready it must wait: for its `wait`, or for the blockers' locks.
 func (w *World) try(r *request) (t txn, c conflict, ready bool) {
-	if w.design.Protocol == scenarios.TwoPhase {
+	if w.plan.Prepares {
 		return w.tryLocked(r)
 	}
 	state := w.states[r.node.ID]
@@ -139,4 +139,9 @@ func (w *World) commit(t *txn, fresh bool) {
 		n := w.node(node.ID)
 		n.log = append(n.log, logged{work.SQL.Tx, t.Args})
 	}
+}
+
+// Holds works out a step's `when` for a coordinator.
+func (w *World) Holds(s *plan.Saga, a *plan.Action, vars *plan.Vars) bool {
+	return w.holds(w.runs[s.Index].live, a, vars)
 }

@@ -77,7 +77,7 @@ func (w *World) stopWaiting(n *node, i int) item {
 // wake tries a service's waiting requests after a commit, and puts the first that can go on at the head of the agenda.
 // When that one has been handled, it wakes the next. The committer is nil where nothing has been committed.
 func (w *World) wake(id plan.NodeID, committer *saga) {
-	if monolith := w.plan.Coordinator; w.design.Protocol == scenarios.Monolith && id != monolith {
+	if monolith := w.plan.Coordinator; w.plan.OneTransaction() && id != monolith {
 		defer w.wake(monolith, nil)
 	}
 	if len(w.nodes[id].waiting) == 0 || w.nodes[id].down > 0 {
@@ -148,7 +148,7 @@ func (w *World) questionOf(entry *waiter, s *saga, vars *plan.Vars) store.Hash {
 	switch {
 	case w.plan.Clock || entry.msg.Work == nil || a.Wait != nil && a.Wait.Tx.Random():
 		return store.Hash{}
-	case w.design.Protocol != scenarios.TwoPhase:
+	case !w.plan.Prepares:
 		return h
 	case entry.work.SQL == nil || entry.work.SQL.Tx.Random() || a.Confirm.SQL != nil || w.nodes[a.Node.ID].branch(s.Run) != nil:
 		return store.Hash{}
@@ -190,7 +190,7 @@ func (w *World) canResume(entry *waiter) bool {
 	switch {
 	case r.marked() != nil || r.barred():
 		return true
-	case w.design.Protocol != scenarios.TwoPhase:
+	case !w.plan.Prepares:
 		return !w.waits(s, r.work, w.states[m.To], r.vars)
 	case entry.rows && len(entry.blockers) == 1 && w.nodes[m.To].branch(entry.blockers[0]) != nil:
 		return false

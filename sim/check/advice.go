@@ -37,7 +37,7 @@ func advise(p *plan.Plan, key trace.Key) string {
 	var cures []string
 	for _, setting := range p.Scenario.Changed() {
 		name := setting.Key[strings.LastIndex(setting.Key, ".")+1:]
-		if slices.Contains(concerns, name) && weakens(name, setting.Value) {
+		if slices.Contains(concerns, name) && weakens(p, name, setting.Value) {
 			cures = append(cures, setting.Key+" = "+safeguard(name))
 		}
 	}
@@ -74,10 +74,10 @@ func concernsOf(key trace.Key) (keys []string, otherwise string) {
 }
 
 // weakens says whether a value that is not the default gives up a promise.
-func weakens(key, value string) bool {
+func weakens(p *plan.Plan, key, value string) bool {
 	switch key {
 	case "protocol":
-		return value == string(scenarios.Direct)
+		return p.Abandons()
 	case "publish":
 		return value == string(scenarios.SendAfter) || value == string(scenarios.SendFirst)
 	case "give_up":

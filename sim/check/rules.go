@@ -49,9 +49,9 @@ func NewRules(p *plan.Plan, live bool) *Rules {
 	r := &Rules{plan: p, concurrent: p.Sagas > 1, long: live && p.Sagas > longRun, selected: map[*store.Table]store.Columns{}}
 	byService := make([][]*plan.Work, p.Services)
 	for _, s := range p.Definitions {
-		r.works = append(r.works, make([]workRules, s.Works()))
-		for i := range s.Works() {
-			if w := s.Work(i); w.SQL != nil && s.InPlay && r.concurrent {
+		r.works = append(r.works, make([]workRules, len(s.Works)))
+		for i := range len(s.Works) {
+			if w := s.Works[i]; w.SQL != nil && s.InPlay && r.concurrent {
 				byService[w.Action.Node.ID] = append(byService[w.Action.Node.ID], w)
 			}
 		}
@@ -93,8 +93,8 @@ func (r *Rules) Watches(t *store.Table) bool {
 		return true
 	}
 	for _, s := range r.plan.Definitions {
-		for i := range s.Works() {
-			if w := s.Work(i); w.Action.Node.Schema == t.Schema && r.of(w).kept != nil && r.of(w).kept[t.Index].Any() {
+		for i := range len(s.Works) {
+			if w := s.Works[i]; w.Action.Node.Schema == t.Schema && r.of(w).kept != nil && r.of(w).kept[t.Index].Any() {
 				return true
 			}
 		}
@@ -103,7 +103,7 @@ func (r *Rules) Watches(t *store.Table) bool {
 }
 
 func (r *Rules) findUndos(w *plan.Work, works []*plan.Work) {
-	undoing := r.plan.Design.Protocol == scenarios.Orchestration || r.plan.Design.Protocol == scenarios.Choreography
+	undoing := r.plan.Compensates
 	waits := slices.ContainsFunc(r.plan.Definitions, func(s *plan.Definition) bool {
 		return slices.ContainsFunc(s.Actions, func(a *plan.Action) bool { return a.Wait != nil && a.Node == w.Action.Node })
 	})

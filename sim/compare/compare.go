@@ -10,7 +10,6 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
-	"sagasim/sim/plan"
 )
 
 // MaxWatched is the most sagas for which invariants are timed. Each is asked again after every commit, over tables that grow.
@@ -77,7 +76,7 @@ func play(ctx context.Context, sc *scenarios.Scenario, options sim.Options) (*si
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	p, err := plan.Compile(sc)
+	p, err := sim.Compile(sc)
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ func links(p *plan.Plan) []Link {
 		switch {
 		case !saga.InPlay:
 		case saga.First != nil:
-			w.choreography(saga)
+			w.services(saga)
 		default:
 			w.coordinator(saga)
 		}
@@ -51,19 +51,19 @@ func (w wiring) link(node, other plan.NodeID) {
 	}
 }
 
-func (w wiring) choreography(saga *plan.Definition) {
-	var out protocol.Output
+func (w wiring) services(saga *plan.Definition) {
+	out := protocol.NewOutput(w.plan)
 	out.Open(saga, &protocol.Message{To: saga.First.Node.ID}, true)
-	if len(saga.Steps) > 0 && w.plan.Design.Deadline != scenarios.Forever {
-		out.CancelAtDeadline(saga, 0, nil)
+	if len(saga.Steps) > 0 && !w.plan.CarriesDeadline && w.plan.Design.Deadline != scenarios.Forever {
+		out.Cancel(saga, 0, nil)
 	}
-	w.deliver(&out)
+	w.deliver(out)
 	w.answer(&protocol.Message{Work: saga.First.Do})
 }
 
 func (w wiring) coordinator(saga *plan.Definition) {
 	p := w.plan
-	var out protocol.Output
+	out := protocol.NewOutput(w.plan)
 	out.Publish(slices.Concat(saga.Started, saga.Completed, saga.Aborted), &protocol.Message{From: p.Coordinator})
 	for _, step := range saga.Steps {
 		if !p.Coordinated() {
@@ -73,18 +73,20 @@ func (w wiring) coordinator(saga *plan.Definition) {
 		w.link(p.Coordinator, step.Node.ID)
 		w.answer(&protocol.Message{Work: step.Do, Attempt: 1})
 		w.answer(&protocol.Message{Work: step.Confirm, Attempt: 1})
-		if p.Design.Protocol == scenarios.Orchestration {
+		if p.Compensates {
 			w.answer(&protocol.Message{Work: step.Undo, Attempt: 1})
 		}
 	}
-	w.deliver(&out)
+	w.deliver(out)
 }
 
 func (w wiring) deliver(out *protocol.Output) {
 	for _, m := range out.Messages {
 		switch m.Kind {
 		case protocol.Request:
-			w.link(m.To, m.From)
+			if !w.plan.Routed || m.Work.Action.Handler != nil {
+				w.link(m.To, m.From)
+			}
 			w.answer(m)
 		case protocol.Cancel:
 			w.link(m.From, m.To)
@@ -98,18 +100,18 @@ func (w wiring) answer(m *protocol.Message) {
 		return
 	}
 	w.seen[request{m.Work, m.Origin}] = true
-	var out protocol.Output
+	out := protocol.NewOutput(w.plan)
 	a, success := m.Work.Action, protocol.Answer{Ran: true}
-	out.Respond(w.plan, m, success)
+	out.Respond(m, success)
 	// A chain of confirms passes over the steps that were skipped, and so may reach any later one.
 	for _, step := range a.Definition.Steps {
 		if step.When != nil {
 			success.Skipped |= step.Bit()
-			out.Respond(w.plan, m, success)
+			out.Respond(m, success)
 		}
 	}
-	if !m.Work.MustSucceed && a != a.Definition.Finish {
-		out.Respond(w.plan, m, protocol.Answer{Verdict: protocol.Refused})
+	if !m.Work.MustSucceed && !a.Hidden() {
+		out.Respond(m, protocol.Answer{Verdict: protocol.Refused})
 	}
-	w.deliver(&out)
+	w.deliver(out)
 }

@@ -9,7 +9,6 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
-	"sagasim/sim/plan"
 	"sagasim/sim/search"
 	"sagasim/sim/trace"
 )
@@ -153,7 +152,7 @@ func found(r *sim.Result) string {
 func Check(l *scenarios.Lesson) error {
 	for _, task := range l.Tasks {
 		for _, c := range task.Countermeasures {
-			p, err := plan.Compile(c.Scenario)
+			p, err := sim.Compile(c.Scenario)
 			if err != nil {
 				return err
 			}

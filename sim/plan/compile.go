@@ -30,10 +30,11 @@ type compiler struct {
 }
 
 // Compile checks all of a scenario's SQL and makes its plan. The error is scenarios.Mistakes.
-func Compile(sc *scenarios.Scenario) (*Plan, error) {
-	c := &compiler{Plan: &Plan{Scenario: sc, Design: &sc.Design}}
+func Compile(sc *scenarios.Scenario, traits *Traits) (*Plan, error) {
+	c := &compiler{Plan: &Plan{Scenario: sc, Design: &sc.Design, Traits: traits}}
+	c.nodes()
 	// Past the budget, some services have no node.
-	if c.nodes(); c.budget.Err() == nil {
+	if c.budget.Err() == nil {
 		for i := range sc.Model.Sagas {
 			c.Definitions = append(c.Definitions, c.saga(&sc.Model.Sagas[i]))
 		}
@@ -51,15 +52,15 @@ func Compile(sc *scenarios.Scenario) (*Plan, error) {
 }
 
 // CheckDraft finds the mistakes in a draft's SQL that do not follow from what is missing in it.
-func CheckDraft(d scenarios.Draft) error {
+func CheckDraft(d scenarios.Draft, traits *Traits) error {
 	if d.Whole {
-		p, err := Compile(d.Scenario)
+		p, err := Compile(d.Scenario, traits)
 		if err == nil {
 			p.Close()
 		}
 		return err
 	}
-	c := &compiler{Plan: &Plan{Scenario: d.Scenario, Design: &d.Design}}
+	c := &compiler{Plan: &Plan{Scenario: d.Scenario, Design: &d.Design, Traits: traits}}
 	c.nodes()
 	defer c.Close()
 	if c.budget.Err() != nil {
@@ -78,7 +79,8 @@ func CheckDraft(d scenarios.Draft) error {
 			c.handler(&Definition{}, &h)
 		}
 	}
-	if c.queries(); len(c.mistakes) > 0 {
+	c.queries()
+	if len(c.mistakes) > 0 {
 		return c.mistakes
 	}
 	return nil
@@ -128,7 +130,8 @@ func (c *compiler) nodes() {
 				texts = append(texts, setup.SQL)
 			}
 		}
-		if c.node(service.Name, c.define(service.Name, texts...)); c.budget.Err() != nil {
+		c.node(service.Name, c.define(service.Name, texts...))
+		if c.budget.Err() != nil {
 			c.Services = len(c.Nodes)
 			return
 		}
@@ -136,10 +139,10 @@ func (c *compiler) nodes() {
 	c.Services = len(c.Nodes)
 	c.Sim, c.pure = c.define("sim", scenarios.SQL{Text: simTables}), c.define("when", scenarios.SQL{})
 	switch d := c.Design; {
-	case d.Protocol == scenarios.Choreography:
+	case c.Driver == ByServices:
 		c.Coordinator = Nowhere
-	case d.Protocol == scenarios.Monolith:
-		c.Coordinator = c.node(string(scenarios.Monolith), nil)
+	case c.OneTransaction():
+		c.Coordinator = c.node(string(d.Protocol), nil)
 	case d.Orchestrator == scenarios.Standalone:
 		c.Coordinator = c.node(scenarios.OrchestratorNode, nil)
 	default:

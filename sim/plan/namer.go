@@ -4,18 +4,18 @@ import "sagasim/store"
 
 // Namer hashes what belongs to one saga without its id, so that a search can treat sagas that are alike as one.
 type Namer struct {
+	Plan *Plan
 	// Own is the saga whose part is being hashed.
 	Own int32
 	// Tangled is set once that part mentions another saga. Then the hash holds only if every saga keeps its id.
 	Tangled bool
 
-	plan *Plan
-	ids  map[store.Value]int32
+	ids map[store.Value]int32
 }
 
 // NewNamer makes a namer. Unless it is anonymous, it hashes ids as any other text.
 func (p *Plan) NewNamer(anonymous bool) *Namer {
-	n := &Namer{plan: p}
+	n := &Namer{Plan: p}
 	if anonymous {
 		n.ids = map[store.Value]int32{}
 		for saga := range int32(p.Sagas) {
@@ -66,7 +66,7 @@ func (n *Namer) Vars(h store.Hash, v *Vars) store.Hash {
 		return h
 	}
 	for i, c := range v.cells {
-		if c.version > 0 && n.plan.used[i] {
+		if c.version > 0 && n.Plan.used[i] {
 			h = n.Row(h.Mix(uint64(i)<<16|uint64(c.version)), store.Row(c.value))
 		}
 	}
@@ -75,8 +75,8 @@ func (n *Namer) Vars(h store.Hash, v *Vars) store.Hash {
 
 // Input is the hash of what a saga is: its definition, and its input.
 func (n *Namer) Input(saga int32) store.Hash {
-	h := store.Hash{}.Mix(uint64(n.plan.Group(saga).Definition.Index))
-	for _, c := range n.plan.Input(saga).cells {
+	h := store.Hash{}.Mix(uint64(n.Plan.Group(saga).Definition.Index))
+	for _, c := range n.Plan.Input(saga).cells {
 		h = n.Row(h, store.Row(c.value))
 	}
 	return h

@@ -13,10 +13,12 @@ import (
 type Plan struct {
 	Scenario *scenarios.Scenario
 	Design   *scenarios.Design
+	// Traits are those of the design's protocol.
+	*Traits
 	// Nodes has the services first, in file order, and then the coordinator if it stands alone, the broker and the client.
 	Nodes    []*Node
 	Services int
-	// Coordinator is Nowhere under choreography.
+	// Coordinator is Nowhere where services drive the sagas.
 	Coordinator, Broker, Client NodeID
 	Definitions                 []*Definition
 	// Groups are the scenario's starts, and Sagas how many sagas they begin in all.
@@ -31,6 +33,8 @@ type Plan struct {
 	Expected []*store.Query
 	// Clock says that some SQL which can run depends on the time.
 	Clock bool
+	// Random says that some SQL which can run throws dice.
+	Random bool
 	// Warnings are what `check` points out, though it can run.
 	Warnings scenarios.Mistakes
 
@@ -63,6 +67,8 @@ type Definition struct {
 	Index int
 	// Actions has the Steps, and then the handlers that this saga's events can reach.
 	Actions, Steps []*Action
+	// Works has those of all its actions, by their Index.
+	Works []*Work
 	// Pivot is nil without one, and under a protocol in which it does nothing.
 	Pivot *Action
 	// First gets the start. It is nil where the coordinator does.
@@ -106,7 +112,7 @@ type Action struct {
 type Work struct {
 	Action *Action
 	Phase  scenarios.Phase
-	// Index is unique in the saga, and below Saga.Works.
+	// Index is its place in Definition.Works.
 	Index int
 	// Role is its name in faults, moves and stories: charge, charge.undo.
 	Role string
@@ -135,16 +141,6 @@ type Invariant struct {
 	Query *store.Query
 }
 
-const phases = 3
-
-// Works is how many works the saga has.
-func (s *Definition) Works() int { return phases * len(s.Actions) }
-
-// Work finds a work by its Index.
-func (s *Definition) Work(index int) *Work {
-	return s.Actions[index/phases].Work(scenarios.Phase(index % phases))
-}
-
 // Work is the action's work of that phase.
 func (a *Action) Work(phase scenarios.Phase) *Work {
 	return [...]*Work{scenarios.Do: a.Do, scenarios.Undo: a.Undo, scenarios.Confirm: a.Confirm}[phase]
@@ -152,6 +148,12 @@ func (a *Action) Work(phase scenarios.Phase) *Work {
 
 // Step says that the action is one of the saga's steps.
 func (a *Action) Step() bool { return a.Index < len(a.Definition.Steps) }
+
+// Hidden says that the model does not have the action: it only joins the last steps of a saga that has several.
+func (a *Action) Hidden() bool { return a == a.Definition.Finish }
+
+// HasUndo says that a step's undo has something to do: SQL to run, or a handler to tell.
+func (a *Action) HasUndo() bool { return a.Undo.SQL != nil || len(a.Undo.Done) > 0 }
 
 // Bit is the step's place in a set of steps.
 func (a *Action) Bit() uint64 { return 1 << a.Index }
@@ -173,9 +175,17 @@ func (w *Work) ID() uint64 { return uint64(w.Action.Definition.Index)<<32 | uint
 // Endless says that its retries never run out.
 func (w *Work) Endless() bool { return w.Retries == scenarios.Endless }
 
-// Coordinated says that a coordinator calls the steps, and waits for their answers.
-func (p *Plan) Coordinated() bool {
-	return p.Design.Protocol != scenarios.Choreography && p.Design.Protocol != scenarios.Monolith
+// Target is the role by which a fault aims at its request.
+func (w *Work) Target() scenarios.Role { return scenarios.Role{Name: w.Action.Name, Phase: w.Phase} }
+
+// Actions lists those of the sagas that the scenario starts.
+func (p *Plan) Actions() (actions []*Action) {
+	for _, def := range p.Definitions {
+		if def.InPlay {
+			actions = append(actions, def.Actions...)
+		}
+	}
+	return actions
 }
 
 // Node finds a node by the name that a fault gives it.

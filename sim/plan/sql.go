@@ -106,6 +106,7 @@ func (c *compiler) variables() {
 				c.checkDefined(a, q)
 				taken = append(taken, q.Tx.Params...)
 				c.Clock = c.Clock || s.InPlay && q.Clock()
+				c.Random = c.Random || s.InPlay && q.Tx.Random()
 			}
 		}
 		for _, name := range taken {

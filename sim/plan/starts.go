@@ -35,6 +35,23 @@ func (p *Plan) groups() {
 	}
 }
 
+// Saga is one of the sagas that a scenario starts. It never changes.
+type Saga struct {
+	// Index is its place among the scenario's sagas, by which messages and events name it.
+	Index      int32
+	ID         store.Value
+	Definition *Definition
+	Input      *Vars
+}
+
+// NewSaga draws a saga's input.
+func (p *Plan) NewSaga(index int32) *Saga {
+	return &Saga{Index: index, ID: store.String(p.ID(index)), Definition: p.Group(index).Definition, Input: p.Input(index)}
+}
+
+// Key stands for the saga in random draws.
+func (s *Saga) Key() uint64 { return store.HashOf(s.ID).A }
+
 // Value is a TOML value as SQL takes it.
 func Value(v scenarios.Value) store.Value {
 	switch v.Kind {

@@ -40,8 +40,8 @@ func (p *Plan) uses(v value, columns []string, statements []*store.Statement) bo
 	if !v.from.Step() {
 		return v.heard()
 	}
-	// Under 2pc a confirm gets the variables of its own do.
-	stale := p.Design.Protocol != scenarios.TwoPhase && slices.ContainsFunc(v.from.Definition.Steps, v.replacedBy)
+	// A prepared confirm gets the variables of its own do.
+	stale := !p.Prepares && slices.ContainsFunc(v.from.Definition.Steps, v.replacedBy)
 	return slices.ContainsFunc(v.from.Definition.Actions, func(o *Action) bool { return v.reaches(o) || !stale && v.takenBy(o.Confirm.SQL) })
 }
 
@@ -65,7 +65,8 @@ func (v value) heard() bool {
 		}
 	}
 	passOn := func(h *Action) {
-		if tell(h.Do.Done); h.Handler.End != "" {
+		tell(h.Do.Done)
+		if h.Handler.End != "" {
 			tell(slices.Concat(h.Definition.Completed, h.Definition.Aborted))
 		}
 		for _, o := range h.Definition.Actions {
@@ -76,7 +77,8 @@ func (v value) heard() bool {
 	}
 	passOn(v.from)
 	for i := 0; i < len(got); i++ {
-		if tell(got[i].Do.Refused); !v.definedBy(got[i]) || got[i].maySkip() {
+		tell(got[i].Do.Refused)
+		if !v.definedBy(got[i]) || got[i].maySkip() {
 			passOn(got[i])
 		}
 	}

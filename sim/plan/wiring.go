@@ -16,8 +16,10 @@ func (c *compiler) saga(model *scenarios.Saga) *Definition {
 		c.variable(input.Name)
 	}
 	c.steps(s, model)
-	if c.Design.Protocol == scenarios.Choreography && len(s.Steps) > 0 {
+	if c.Driver == ByServices && len(s.Steps) > 0 {
 		s.First = s.Steps[0]
+	}
+	if c.Joins {
 		c.finish(s)
 	}
 	c.handlers(s)
@@ -33,21 +35,25 @@ func (c *compiler) saga(model *scenarios.Saga) *Definition {
 
 func (c *compiler) action(s *Definition, name, service string) *Action {
 	a := &Action{Name: name, Definition: s, Index: len(s.Actions), Node: c.Nodes[c.Node(service)], StepDesign: c.Design.Step(name)}
-	work := func(phase scenarios.Phase) *Work {
-		role := scenarios.Role{Name: name, Phase: phase}.String()
-		return &Work{
-			Action: a, Phase: phase, Index: phases*a.Index + int(phase), Role: role, Key: store.HashOf(role).A,
-			Recovery: true, MustSucceed: phase != scenarios.Do, Retries: a.RecoveryRetries,
-		}
-	}
-	a.Do, a.Undo, a.Confirm = work(scenarios.Do), work(scenarios.Undo), work(scenarios.Confirm)
+	a.Do = a.newWork(scenarios.Do)
+	a.Undo = a.newWork(scenarios.Undo)
+	a.Confirm = a.newWork(scenarios.Confirm)
 	s.Actions = append(s.Actions, a)
 	return a
 }
 
+func (a *Action) newWork(phase scenarios.Phase) *Work {
+	def, role := a.Definition, scenarios.Role{Name: a.Name, Phase: phase}.String()
+	w := &Work{
+		Action: a, Phase: phase, Index: len(def.Works), Role: role, Key: store.HashOf(role).A,
+		Recovery: true, MustSucceed: phase != scenarios.Do, Retries: a.RecoveryRetries,
+	}
+	def.Works = append(def.Works, w)
+	return w
+}
+
 func (c *compiler) steps(s *Definition, model *scenarios.Saga) {
-	protocol := c.Design.Protocol
-	atomic := protocol == scenarios.TwoPhase || protocol == scenarios.Monolith
+	atomic := c.Atomic()
 	var pivot *Action
 	for i := range model.Steps {
 		step := &model.Steps[i]
@@ -59,7 +65,7 @@ func (c *compiler) steps(s *Definition, model *scenarios.Saga) {
 			}
 		}
 		s.Steps = append(s.Steps, a)
-		if len(a.After) > 1 && protocol == scenarios.Choreography {
+		if len(a.After) > 1 && c.Joins {
 			a.Joins = doneEvents(a.After)
 		}
 		c.stepSQL(a, step)
@@ -69,10 +75,12 @@ func (c *compiler) steps(s *Definition, model *scenarios.Saga) {
 		if step.Pivot {
 			pivot = a
 		}
-		if a.Do.Recovery = pivot != nil && !atomic; !a.Do.Recovery {
+		a.Do.Recovery = pivot != nil && !atomic
+		if !a.Do.Recovery {
 			a.Do.Retries = a.Retries
 		}
-		if a.MayStay = step.Undo.Set && a.Undo.SQL == nil; a.Undo.SQL != nil {
+		a.MayStay = step.Undo.Set && a.Undo.SQL == nil
+		if a.Undo.SQL != nil {
 			a.UndoneBy = a.Undo
 		}
 		if a.Do.Writes() && !step.Undo.Set && pivot == nil {
@@ -179,7 +187,8 @@ func (c *compiler) wire(s *Definition, handlers []*Action) {
 	for _, a := range handlers {
 		a.Do.Done, a.Do.Refused = listen(a.Handler.Emit...), listen(a.Handler.Refused...)
 		if i := slices.IndexFunc(handlers, func(o *Action) bool { return o.Name == a.Handler.Undoes }); i >= 0 {
-			if a.Undoes = handlers[i]; a.Undoes.UndoneBy == nil {
+			a.Undoes = handlers[i]
+			if a.Undoes.UndoneBy == nil {
 				a.Undoes.UndoneBy = a.Do
 			}
 		}

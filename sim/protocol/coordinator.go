@@ -33,21 +33,23 @@ type Note struct {
 	Verdict Verdict
 }
 
-// Coordinator drives one saga for the length of one commit.
+// Conditions works out a step's `when`, which is SQL.
+type Conditions interface {
+	Holds(saga *plan.Saga, step *plan.Action, vars *plan.Vars) bool
+}
+
+// Coordinator drives one saga for the length of one commit. It has the rules that all coordinators share: calls, retries and the deadline.
 type Coordinator struct {
 	*Log
-	Plan *plan.Plan
-	Saga *plan.Definition
-	Run  int32
-	Out  *Output
-	// When works out a step's `when`.
-	When func(*plan.Action, *plan.Vars) bool
+	Saga       *plan.Saga
+	Out        *Output
+	Conditions Conditions
 }
 
 // Start begins the saga.
 func (c *Coordinator) Start(vars *plan.Vars) {
-	*c.Log = Log{Stage: Forward, Calls: make([]Call, len(c.Saga.Steps)), Vars: vars}
-	c.Out.Publish(c.Saga.Started, c.from())
+	*c.Log = Log{Stage: Forward, Calls: make([]Call, len(c.steps())), Vars: vars}
+	c.Out.Publish(c.Saga.Definition.Started, c.template())
 	c.advance()
 }
 
@@ -55,12 +57,12 @@ func (c *Coordinator) Start(vars *plan.Vars) {
 func (c *Coordinator) Reply(m *Message) {
 	step := m.Cause.Action
 	if m.Verdict == Failed {
-		c.failed(step, false)
+		c.failed(step, true)
 		return
 	}
 	c.Vars = c.Vars.Merge(m.Vars)
-	call := c.close(step, Note{Kind: Answered, Verdict: m.Verdict})
-	switch {
+	c.close(step, Note{Kind: Answered, Verdict: m.Verdict})
+	switch call := &c.Calls[step.Index]; {
 	case m.Verdict == Refused:
 		call.Result = declined
 		c.abort()
@@ -72,31 +74,37 @@ func (c *Coordinator) Reply(m *Message) {
 
 // Timer takes a step's timeout, the end of its backoff, or a sweep.
 func (c *Coordinator) Timer(step *plan.Action) {
-	switch call := &c.Calls[step.Index]; {
+	call := &c.Calls[step.Index]
+	work := step.Work(call.Phase)
+	switch {
 	case call.Status == pausing:
-		c.ask(step, call.Phase)
+		c.ask(work)
 	case step.Timeout == scenarios.Forever:
 		// Nothing has timed out, so an answer to either copy will do.
 		call.Attempt--
-		c.ask(step, call.Phase)
+		c.ask(work)
 	default:
-		c.failed(step, true)
+		c.failed(step, RetriesTimeout(c.Out.plan, work))
 	}
 }
 
 // Deadline cancels the saga, and waits for no open attempt.
 func (c *Coordinator) Deadline() {
-	for _, step := range c.Saga.Steps {
+	for _, step := range c.steps() {
 		if c.Busy(step) == step.Do {
-			c.close(step, Note{Kind: Abandoned}).Result = unanswered
+			c.abandon(step)
 		}
 	}
 	c.abort()
 	c.advance()
 }
 
-func (c *Coordinator) from() *Message {
-	return &Message{Saga: c.Run, From: c.Plan.Coordinator, Vars: c.Vars}
+func (c *Coordinator) steps() []*plan.Action { return c.Saga.Definition.Steps }
+
+func (c *Coordinator) advance() { c.Out.protocol.advance(c) }
+
+func (c *Coordinator) template() *Message {
+	return &Message{Saga: c.Saga.Index, From: c.Out.plan.Coordinator, Vars: c.Vars}
 }
 
 func (c *Coordinator) note(step *plan.Action, n Note) {
@@ -105,72 +113,80 @@ func (c *Coordinator) note(step *plan.Action, n Note) {
 	c.Out.Notes = append(c.Out.Notes, n)
 }
 
-func (c *Coordinator) ask(step *plan.Action, phase scenarios.Phase) {
-	call := &c.Calls[step.Index]
-	if call.Phase != phase {
-		call.Phase, call.Attempt = phase, 0
+func (c *Coordinator) ask(work *plan.Work) {
+	call := &c.Calls[work.Action.Index]
+	if call.Phase != work.Phase {
+		call.Phase, call.Attempt = work.Phase, 0
 	}
-	if phase == scenarios.Do {
+	if work.Phase == scenarios.Do {
 		call.Result = pending
 	}
 	call.Status = open
 	call.Attempt++
-	c.Out.request(step.Work(phase), c.from()).Attempt = call.Attempt
-	c.note(step, Note{Kind: Asked})
+	m := c.Out.request(work, c.template())
+	m.Attempt = call.Attempt
+	c.note(work.Action, Note{Kind: Asked})
 }
 
 // begin asks for a step's do, unless its `when` passes it over.
 func (c *Coordinator) begin(step *plan.Action) {
-	if step.When == nil || c.When(step, c.Vars) {
-		c.ask(step, scenarios.Do)
+	if step.When == nil || c.Conditions.Holds(c.Saga, step, c.Vars) {
+		c.ask(step.Do)
 		return
 	}
-	c.close(step, Note{Kind: Skipped}).Result = passed
+	c.close(step, Note{Kind: Skipped})
+	c.Calls[step.Index].Result = passed
 }
 
-func (c *Coordinator) close(step *plan.Action, n Note) *Call {
+// close ends a step's call.
+func (c *Coordinator) close(step *plan.Action, n Note) {
 	c.note(step, n)
 	call := &c.Calls[step.Index]
 	call.Status, call.Parked = idle, false
-	return call
 }
 
-func (c *Coordinator) failed(step *plan.Action, timedOut bool) {
+// abandon gives a step up without knowing whether it has run.
+func (c *Coordinator) abandon(step *plan.Action) {
+	c.close(step, Note{Kind: Abandoned})
+	c.Calls[step.Index].Result = unanswered
+}
+
+// failed takes an attempt that has met an error or timed out.
+func (c *Coordinator) failed(step *plan.Action, retriable bool) {
 	call := &c.Calls[step.Index]
 	work := step.Work(call.Phase)
-	hopeless := !work.Recovery && (c.Stage == Aborting || timedOut && c.Plan.Design.Protocol == scenarios.TwoPhase)
+	needed := work.Recovery || c.Stage != Aborting
 	switch {
-	case !call.Parked && !hopeless && int(call.Attempt) <= work.Retries:
+	case retriable && needed && !call.Parked && int(call.Attempt) <= work.Retries:
 		call.Status = pausing
 		c.note(step, Note{Kind: Pausing})
 	case !work.Recovery:
-		c.close(step, Note{Kind: Abandoned}).Result = unanswered
+		c.abandon(step)
 		c.abort()
 	case Parks(work):
 		call.Status, call.Parked = pausing, true
 		c.note(step, Note{Kind: Parked})
 	default:
-		if c.close(step, Note{Kind: Dropped}); call.Phase == scenarios.Do {
+		c.close(step, Note{Kind: Dropped})
+		if call.Phase == scenarios.Do {
 			call.Result = passed
 		}
 	}
 	c.advance()
 }
 
-func (c *Coordinator) abort() {
-	c.Stage = Aborting
-	for i, step := range c.Saga.Steps {
-		if c.Calls[i].Status == pausing && c.Calls[i].Phase == scenarios.Do {
-			c.close(step, Note{Kind: Abandoned}).Result = unanswered
-		}
-	}
+// confirm passes the point where every step has succeeded.
+func (c *Coordinator) confirm() {
+	c.Stage = Confirming
+	c.dropDeadline()
 }
 
-func (c *Coordinator) advance() {
-	if c.Plan.Design.Protocol == scenarios.TwoPhase {
-		c.twoPhase()
-	} else {
-		c.orchestrate()
+func (c *Coordinator) abort() {
+	c.Stage = Aborting
+	for i, step := range c.steps() {
+		if c.Calls[i].Status == pausing && c.Calls[i].Phase == scenarios.Do {
+			c.abandon(step)
+		}
 	}
 }
 
@@ -187,5 +203,5 @@ func (c *Coordinator) end() {
 		c.dropDeadline()
 	}
 	c.Stage = Ended
-	c.Out.Finish(c.Saga, outcome, c.from())
+	c.Out.Finish(c.Saga.Definition, outcome, c.template())
 }

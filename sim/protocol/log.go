@@ -1,8 +1,6 @@
 package protocol
 
 import (
-	"slices"
-
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/store"
@@ -70,10 +68,7 @@ const (
 
 // Standing says whether the coordinator waits for this command or reply.
 func (l *Log) Standing(m *Message) Standing {
-	work := m.Work
-	if m.Kind == Reply {
-		work = m.Cause
-	}
+	work := m.Subject()
 	switch l.Stage {
 	case Unknown:
 		return Ahead
@@ -100,14 +95,14 @@ func (l *Log) Busy(step *plan.Action) *plan.Work {
 // Open says that an attempt at the step is waiting for its answer.
 func (l *Log) Open(step *plan.Action) bool { return l.Calls[step.Index].Status == open }
 
-// Clone copies the log.
-func (l Log) Clone() Log {
-	l.Calls = slices.Clone(l.Calls)
-	return l
+// CopyFrom makes the log a copy of another.
+func (l *Log) CopyFrom(from *Log) {
+	l.Stage, l.Vars = from.Stage, from.Vars
+	l.Calls = append(l.Calls[:0], from.Calls...)
 }
 
 // Hash goes on with all of the log that can change the future.
-func (l *Log) Hash(h store.Hash, d *scenarios.Design, saga *plan.Definition, n *plan.Namer) store.Hash {
+func (l *Log) Hash(h store.Hash, def *plan.Definition, n *plan.Namer) store.Hash {
 	h = h.Mix(uint64(l.Stage))
 	if l.Stage == Ended {
 		return h
@@ -119,8 +114,8 @@ func (l *Log) Hash(h store.Hash, d *scenarios.Design, saga *plan.Definition, n *
 			tries = 0
 		case call.Parked:
 			tries = 1 << 55
-		case saga.Steps[i].Work(call.Phase).Endless():
-			tries = uint64(Backoff(d, call.Attempt))
+		case def.Steps[i].Work(call.Phase).Endless():
+			tries = uint64(Backoff(n.Plan.Design, call.Attempt))
 		}
 		h = h.Mix(tries<<8 | uint64(call.Phase)<<6 | uint64(call.Status)<<4 | uint64(call.Result))
 	}

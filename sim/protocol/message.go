@@ -1,10 +1,9 @@
-// Package protocol decides what a saga does next: state and a message go in, and state, messages and timers come out.
-// It knows nothing of faults, of the network or of SQL.
 package protocol
 
 import (
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
+	"sagasim/store"
 )
 
 // Kind is what a message is for.
@@ -18,7 +17,7 @@ const (
 	Request
 	// Reply answers a coordinator's command.
 	Reply
-	// Cancel is a choreography's deadline, on its way to the step that it counts as the refusal of.
+	// Cancel is the first service's word that the deadline has passed. It counts as the refusal of its work.
 	Cancel
 )
 
@@ -36,41 +35,64 @@ func (v Verdict) String() string { return [...]string{"ok", "refused", "error"}[
 
 // Message is what nodes tell each other. It never changes once it is sent.
 type Message struct {
-	Kind     Kind
-	Verdict  Verdict
-	From, To plan.NodeID
+	Kind    Kind
+	Verdict Verdict
+	// From and To follow from its kind and its works.
+	From, To plan.NodeID `hash:"-"`
 	// Slot is its place among the messages that its receiver joins.
 	Slot uint8
 	// Origin is the step whose refusal began this chain of undos.
 	Origin uint8
-	Saga   int32
+	// Saga is told by whose share of a world's hash the message is in.
+	Saga int32 `hash:"-"`
 	// Attempt counts a coordinator's calls for one work, from 1. It is 0 in any other message.
 	Attempt int32
 	// ID tells it from the other messages for the same work of the same saga.
 	ID int32
 	// Work is what it asks for, and Cause the work whose answer or event it is. Either may be nil.
 	Work, Cause *plan.Work
-	// Event is the name under which a handler gets it.
-	Event string
-	// Skipped has a bit for each step that a choreography has passed over.
+	// Event is the name under which a handler gets it, for the stories.
+	Event string `hash:"-"`
+	// Skipped has a bit for each step that services have passed over.
 	Skipped uint64
 	Vars    *plan.Vars
 }
 
-// Role names the message as faults and moves do.
-func (m *Message) Role() string {
-	switch {
-	case m.Kind == Start:
-		return scenarios.StartRole
-	case m.Kind == Cancel:
-		return m.Work.Role + ".cancel"
-	case m.Work == nil || m.Work.Action == m.Work.Action.Definition.Finish:
-		return m.Cause.Role + ".reply"
+// Call says that the message is a coordinator's command, or the reply to one.
+func (m *Message) Call() bool { return m.Attempt > 0 }
+
+// Subject is the work that the message asks for or, if there is none, that it answers. It is nil for a start that asks for none.
+func (m *Message) Subject() *plan.Work {
+	if m.Work != nil {
+		return m.Work
 	}
-	return m.Work.Role
+	return m.Cause
 }
 
-// Plays says whether the message has a role. A choreography's event has two: one step's reply, and the next one's request.
+// Target is the role by which a fault can aim at the message.
+func (m *Message) Target() scenarios.Role {
+	switch {
+	case m.Kind == Start:
+		return scenarios.Role{Name: scenarios.StartRole}
+	case m.Kind == Cancel:
+		return scenarios.Role{Name: scenarios.AnyRole}
+	case m.Work == nil || m.Work.Action.Hidden():
+		role := m.Cause.Target()
+		role.Reply = true
+		return role
+	}
+	return m.Work.Target()
+}
+
+// Role names the message in moves and stories.
+func (m *Message) Role() string {
+	if m.Kind == Cancel {
+		return m.Work.Role + ".cancel"
+	}
+	return m.Target().String()
+}
+
+// Plays says whether the message has a role. An event between services has two: one step's reply, and the next one's request.
 func (m *Message) Plays(role scenarios.Role) bool {
 	work := m.Work
 	switch {
@@ -86,40 +108,43 @@ func (m *Message) Plays(role scenarios.Role) bool {
 	return work != nil && work.Phase == role.Phase && work.Action.Name == role.Name
 }
 
-// Output is what a node's commit sets going.
-type Output struct {
-	Messages []*Message
-	// Notes are a coordinator's, in the order in which they happened.
-	Notes []Note
-	// End is how the saga ends with this commit, if it does.
-	End scenarios.Outcome
+// RoleIndex is the message's place among the RoleCount roles of its saga.
+func (m *Message) RoleIndex() int {
+	switch {
+	case m.Work != nil:
+		return 1 + 2*m.Work.Index
+	case m.Cause != nil:
+		return 2 + 2*m.Cause.Index
+	}
+	return 0
 }
 
-// Reset empties the output for use again.
-func (o *Output) Reset() { *o = Output{Messages: o.Messages[:0], Notes: o.Notes[:0]} }
+// RoleCount is how many roles a saga's messages can have.
+func RoleCount(def *plan.Definition) int { return 1 + 2*len(def.Works) }
 
-// Publish sends events to their handlers. The template gives the saga, the sender, the cause and the variables.
-func (o *Output) Publish(listeners []plan.Listener, template *Message) {
-	for _, l := range listeners {
-		m := o.request(l.Handler.Do, template)
-		m.Event, m.Slot = l.Event, l.Slot
+// RoleKey stands for the message's role in random draws, and is the same under every design.
+func (m *Message) RoleKey() uint64 {
+	switch {
+	case m.Work != nil:
+		return m.Work.Key
+	case m.Cause != nil:
+		return ^m.Cause.Key
 	}
+	return 0
 }
 
-func (o *Output) request(work *plan.Work, template *Message) *Message {
-	m := &Message{
-		Kind: Request, Saga: template.Saga, From: template.From, To: work.Action.Node.ID,
-		Work: work, Cause: template.Cause, Vars: template.Vars, Skipped: template.Skipped,
+// Hash goes on with the message, but for its Attempt, which matters only as the coordinator's log sees it.
+func (m *Message) Hash(h store.Hash, n *plan.Namer) store.Hash {
+	h = h.Mix(uint64(m.Kind)<<56 | uint64(m.Verdict)<<48 | uint64(m.Slot)<<40 | uint64(m.Origin)<<32 | uint64(m.RoleIndex()))
+	if m.Skipped != 0 {
+		h = h.Mix(m.Skipped)
 	}
-	o.Messages = append(o.Messages, m)
-	return m
-}
-
-// Finish ends a saga that has steps, and publishes that.
-func (o *Output) Finish(saga *plan.Definition, outcome scenarios.Outcome, template *Message) {
-	if o.End = outcome; outcome == scenarios.Completed {
-		o.Publish(saga.Completed, template)
-	} else {
-		o.Publish(saga.Aborted, template)
+	if m.Work != nil && m.Work.Action.Node.Dedup == scenarios.MessageID {
+		h = h.Mix(uint64(m.ID))
 	}
+	// A scenario's fault can aim at a message by where it comes from.
+	if m.Cause != nil && len(n.Plan.Scenario.Faults) > 0 {
+		h = h.Mix(uint64(m.Cause.Index))
+	}
+	return n.Vars(h, m.Vars)
 }

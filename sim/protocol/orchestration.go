@@ -7,40 +7,41 @@ import (
 	"sagasim/sim/plan"
 )
 
-// orchestrate makes the next calls of an orchestration, or of direct calls, which are the same less the undos.
-func (c *Coordinator) orchestrate() {
-	if c.Stage == Forward && c.forward() {
-		c.Stage = Confirming
-		c.dropDeadline()
+func init() {
+	register(scenarios.Orchestration, protocol{
+		Traits: plan.Traits{
+			Legend: "A coordinator calls each step, and undoes them if one fails.",
+			Driver: plan.ByCoordinator, Compensates: true,
+		},
+		advance: orchestrate,
+	})
+}
+
+// orchestrate runs the steps as their order allows, and then the confirms or the undos, one at a time.
+func orchestrate(c *Coordinator) {
+	if c.Stage == Forward {
+		if !beginReadySteps(c) {
+			return
+		}
+		c.confirm()
 	}
-	if c.Stage == Forward || c.busy() {
+	if c.busy() {
 		return
 	}
-	if c.Stage == Confirming {
-		for i, step := range c.Saga.Steps {
-			if call := c.Calls[i]; call.Phase == scenarios.Do && call.Result == done && step.Confirm.SQL != nil {
-				c.ask(step, scenarios.Confirm)
-				return
-			}
-		}
-	} else if c.Plan.Design.Protocol != scenarios.Direct {
-		for _, step := range slices.Backward(c.Saga.Steps) {
-			if c.needsUndo(step) {
-				c.ask(step, scenarios.Undo)
-				return
-			}
-		}
+	if work := nextConclusion(c); work != nil {
+		c.ask(work)
+		return
 	}
 	c.end()
 }
 
-// forward begins each step whose turn has come, and says whether all have succeeded.
-func (c *Coordinator) forward() bool {
+// beginReadySteps begins each step whose turn has come, and says whether all have succeeded.
+func beginReadySteps(c *Coordinator) bool {
 	var succeeded uint64
 	all := true
-	for i, step := range c.Saga.Steps {
+	for i, step := range c.steps() {
 		if c.Calls[i].Result == unasked && step.Follows&^succeeded == 0 {
-			if step == c.Saga.Pivot {
+			if step == step.Definition.Pivot {
 				c.dropDeadline()
 			}
 			c.begin(step)
@@ -54,9 +55,28 @@ func (c *Coordinator) forward() bool {
 	return all
 }
 
-func (c *Coordinator) needsUndo(step *plan.Action) bool {
+// nextConclusion is the next confirm or undo to ask for, or nil.
+func nextConclusion(c *Coordinator) *plan.Work {
+	if c.Stage == Confirming {
+		for i, step := range c.steps() {
+			if call := c.Calls[i]; call.Phase == scenarios.Do && call.Result == done && step.Confirm.SQL != nil {
+				return step.Confirm
+			}
+		}
+		return nil
+	}
+	for _, step := range slices.Backward(c.steps()) {
+		if c.Out.plan.Compensates && needsUndo(c, step) {
+			return step.Undo
+		}
+	}
+	return nil
+}
+
+func needsUndo(c *Coordinator, step *plan.Action) bool {
 	call := c.Calls[step.Index]
 	// An undo with no SQL is still worth sending after a write that may be late, as it raises the barrier.
-	worthIt := step.Undo.SQL != nil || len(step.Undo.Done) > 0 || call.Result == unanswered && step.Do.Writes()
-	return call.Phase == scenarios.Do && worthIt && (call.Result == done || call.Result == unanswered && c.Plan.Design.UndoUnknown)
+	worthIt := step.HasUndo() || call.Result == unanswered && step.Do.Writes()
+	mayHaveRun := call.Result == done || call.Result == unanswered && c.Out.plan.Design.UndoUnknown
+	return call.Phase == scenarios.Do && worthIt && mayHaveRun
 }

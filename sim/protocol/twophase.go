@@ -1,28 +1,52 @@
 package protocol
 
-import "sagasim/scenarios"
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+)
 
-// twoPhase prepares the steps one by one, and then sends one decision to all that it asked.
-func (c *Coordinator) twoPhase() {
+func init() {
+	register(scenarios.TwoPhase, protocol{
+		Traits: plan.Traits{
+			Legend: "Two-phase commit: steps lock their rows until all say yes.",
+			Driver: plan.ByCoordinator, Prepares: true,
+		},
+		advance: twoPhase,
+	})
+}
+
+func twoPhase(c *Coordinator) {
 	if c.Stage == Forward {
-		for i, step := range c.Saga.Steps {
-			if c.Calls[i].Result == unasked {
-				c.begin(step)
-			}
-			if c.Calls[i].Result == pending {
-				return
-			}
+		if !collectVotes(c) {
+			return
 		}
-		c.Stage = Confirming
-		c.dropDeadline()
+		c.confirm()
 	}
+	sendDecision(c)
+}
+
+// collectVotes prepares the steps one by one, and says whether all have said yes.
+func collectVotes(c *Coordinator) bool {
+	for i, step := range c.steps() {
+		if c.Calls[i].Result == unasked {
+			c.begin(step)
+		}
+		if c.Calls[i].Result == pending {
+			return false
+		}
+	}
+	return true
+}
+
+// sendDecision tells the commit or the abort to every step that was asked, and ends the saga once all have acknowledged it.
+func sendDecision(c *Coordinator) {
 	decision := scenarios.Confirm
 	if c.Stage == Aborting {
 		decision = scenarios.Undo
 	}
-	for i, step := range c.Saga.Steps {
-		if call := c.Calls[i]; call.Phase == scenarios.Do && call.Attempt > 0 {
-			c.ask(step, decision)
+	for i, step := range c.steps() {
+		if call := c.Calls[i]; call.Phase.BeforeDecision() && call.Attempt > 0 {
+			c.ask(step.Work(decision))
 		}
 	}
 	if !c.busy() {

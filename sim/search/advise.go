@@ -9,7 +9,6 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
-	"sagasim/sim/plan"
 	"sagasim/sim/trace"
 )
 
@@ -116,7 +115,7 @@ func (a *Advice) try(ctx context.Context, sc *scenarios.Scenario, settings []sce
 	if err != nil {
 		return err
 	}
-	p, err := plan.Compile(sc)
+	p, err := sim.Compile(sc)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,6 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
-	"sagasim/sim/plan"
 	"sagasim/sim/simtest"
 	"sagasim/sim/trace"
 )
@@ -79,7 +78,7 @@ never = "SELECT id FROM sim.sagas WHERE outcome = 'completed' AND id NOT IN (SEL
 
 // The first run ends in the midst of an endless retry. That must not make the end of the next one's outage a retry, which the horizon cuts off.
 func TestARunInheritsNothingFromTheOneBefore(t *testing.T) {
-	p, err := plan.Compile(parse(t, ""))
+	p, err := sim.Compile(parse(t, ""))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -175,7 +174,7 @@ service = "gym"`
 
 func hashAfter(t *testing.T, sc *scenarios.Scenario, lines []string) string {
 	t.Helper()
-	p, err := plan.Compile(sc)
+	p, err := sim.Compile(sc)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -131,8 +131,8 @@ func newDealer(p *plan.Plan, r *rand.Rand) *dealer {
 	design := p.Design
 	d.waits = []scenarios.Duration{design.Latency + design.Poll, design.Backoff, design.Redeliver, design.Deadline, design.Reconcile, d.lastStart()}
 	for _, saga := range p.Definitions {
-		for i := 0; saga.InPlay && i < saga.Works(); i++ {
-			work := saga.Work(i)
+		for i := 0; saga.InPlay && i < len(saga.Works); i++ {
+			work := saga.Works[i]
 			if a := work.Action; a != saga.Finish && (work.Phase == scenarios.Do || work.SQL != nil) {
 				d.works, d.waits = append(d.works, work), append(d.waits, a.Timeout, a.Node.DedupTTL)
 			}

@@ -51,7 +51,7 @@ func Check(ctx context.Context, sc *scenarios.Scenario, run sim.Options, options
 	if cause := tooLarge(sc); cause != "" {
 		return nil, scenarios.Mistakes{{Pos: sc.Pos, Cause: cause}}
 	}
-	p, err := plan.Compile(sc)
+	p, err := sim.Compile(sc)
 	if err != nil {
 		return nil, err
 	}
@@ -162,7 +162,7 @@ func (s *survey) reach(kind *plan.Definition, outcome scenarios.Outcome) {
 // commit notes works that have run, in this plan or in one compiled from the same model.
 func (s *survey) commit(works []*plan.Work) {
 	for _, work := range works {
-		s.ran[s.plan.Definitions[work.Action.Definition.Index].Work(work.Index).SQL] = true
+		s.ran[s.plan.Definitions[work.Action.Definition.Index].Works[work.Index].SQL] = true
 	}
 }
 
@@ -179,10 +179,10 @@ func (s *survey) goesOn(ctx context.Context, p Progress) bool {
 
 // committable yields the SQL that the scenario's sagas could commit under its protocol.
 func (s *survey) committable(yield func(*plan.SQL) bool) {
-	undoing := s.plan.Design.Protocol == scenarios.Orchestration || s.plan.Design.Protocol == scenarios.Choreography
+	undoing := s.plan.Compensates
 	for _, saga := range s.plan.Definitions {
-		for i := 0; saga.InPlay && i < saga.Works(); i++ {
-			if work := saga.Work(i); work.SQL != nil && (undoing || work.Phase != scenarios.Undo) && !yield(work.SQL) {
+		for i := 0; saga.InPlay && i < len(saga.Works); i++ {
+			if work := saga.Works[i]; work.SQL != nil && (undoing || work.Phase != scenarios.Undo) && !yield(work.SQL) {
 				return
 			}
 		}

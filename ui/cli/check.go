@@ -10,7 +10,6 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
-	"sagasim/sim/plan"
 	"sagasim/ui/report"
 )
 
@@ -50,7 +49,7 @@ func (a *app) check(files []string) error {
 		}
 	}
 	all := review{mistakes: mistakes}
-	for err := range inOrder(drafts, plan.CheckDraft) {
+	for err := range inOrder(drafts, sim.CheckDraft) {
 		all.mistakes = append(all.mistakes, report.MistakesOf(err)...)
 	}
 	for r := range inOrder(entries, reviewOf) {

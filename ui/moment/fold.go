@@ -116,5 +116,5 @@ func (f *folder) chooseLanes() {
 }
 
 func (f *folder) twoPhase(w *plan.Work) bool {
-	return f.Plan.Design.Protocol == scenarios.TwoPhase && w.Action.Step()
+	return f.Plan.Prepares && w.Action.Step()
 }

@@ -5,12 +5,11 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
-	"sagasim/sim/plan"
 )
 
 // InWorld lends a world at the start of its scenario.
 func InWorld(sc *scenarios.Scenario, options sim.Options, use func(*sim.World) error) error {
-	p, err := plan.Compile(sc)
+	p, err := sim.Compile(sc)
 	if err != nil {
 		return err
 	}

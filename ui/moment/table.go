@@ -1,7 +1,6 @@
 package moment
 
 import (
-	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/trace"
 	"sagasim/store"
@@ -114,7 +113,7 @@ func (f *folder) foldRows(e *trace.Event) {
 	switch e.Kind {
 	case trace.Committed:
 		by := f.sagas[e.Saga]
-		if f.twoPhase(e.Work) || f.Plan.Design.Protocol == scenarios.Monolith && e.Work.Action.Step() {
+		if f.twoPhase(e.Work) || f.Plan.OneTransaction() && e.Work.Action.Step() {
 			by = nil // Its commit is final.
 		}
 		for _, c := range e.Changes {

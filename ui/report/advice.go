@@ -62,7 +62,7 @@ func (a *Advice) incurable() []*trace.Finding {
 func (a *Advice) countermeasure(f *trace.Finding) string {
 	invariant := strings.HasPrefix(f.Kind, check.Invariant)
 	switch {
-	case a.Broken.Plan.Design.Protocol == scenarios.Direct && (invariant || f.Kind == check.Orphan):
+	case a.Broken.Plan.Abandons() && (invariant || f.Kind == check.Orphan):
 		return "The protocol was kept, and `direct` never undoes a step. Try --set protocol=orchestration."
 	case invariant:
 		return "Unless another finding causes it, try a semantic lock, or a `require` that rereads what the invariant rests on, " +

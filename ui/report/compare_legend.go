@@ -8,14 +8,6 @@ import (
 	"sagasim/sim/compare"
 )
 
-var protocolLegend = map[scenarios.Protocol]string{
-	scenarios.Orchestration: "A coordinator calls each step, and undoes them if one fails.",
-	scenarios.Choreography:  "No coordinator: each step's event sets off the next.",
-	scenarios.TwoPhase:      "Two-phase commit: steps lock their rows until all say yes.",
-	scenarios.Direct:        "Plain calls with no undo: the problem that the others solve.",
-	scenarios.Monolith:      "One database, one transaction, no network: the baseline.",
-}
-
 var measureLegend = [][2]string{
 	{"p50, p99", "Half, and 99%, of the completed sagas took at most this long."},
 	{"waiting", "Added up over all sagas, like messages, retries and undos."},
@@ -40,8 +32,7 @@ var findingLegend = map[string]string{
 // legend explains the words that this comparison uses.
 func (s sheet) legend() (terms [][2]string) {
 	for _, c := range s.Columns {
-		protocol := c.Scenario.Design.Protocol
-		if term := [2]string{string(protocol), protocolLegend[protocol]}; !slices.Contains(terms, term) {
+		if term := [2]string{string(c.Scenario.Design.Protocol), c.Result.Plan.Legend}; !slices.Contains(terms, term) {
 			terms = append(terms, term)
 		}
 	}

@@ -64,7 +64,7 @@ func extremes[T cmp.Ordered](s sheet, of func(*compare.Column) T) (least, most s
 // conclusions says what the numbers come to.
 func (s sheet) conclusions() []string {
 	// A monolith wins every race, which says nothing about the choice between the others.
-	rivals := s.where(func(c *compare.Column) bool { return c.Scenario.Design.Protocol != scenarios.Monolith })
+	rivals := s.where(func(c *compare.Column) bool { return !c.Result.Plan.OneTransaction() })
 	if len(rivals.Columns) < 2 {
 		rivals = s
 	}

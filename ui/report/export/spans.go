@@ -162,7 +162,7 @@ func (t *tracer) coordinate(i int, e *trace.Event, root *span) *span {
 func (t *tracer) serve(i int, e *trace.Event, root *span) *span {
 	m := e.Message
 	// A monolith's steps come by no message.
-	inMonolith := t.Plan.Design.Protocol == scenarios.Monolith && e.Work != nil && e.Work.Action.Step()
+	inMonolith := t.Plan.OneTransaction() && e.Work != nil && e.Work.Action.Step()
 	switch {
 	case inMonolith && (e.Kind == trace.Committed || e.Kind == trace.Refused || e.Kind == trace.Failed):
 		t.handling = t.begin(i, internal, root)

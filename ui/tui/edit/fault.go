@@ -58,7 +58,7 @@ func (m Message) conceivable() []scenarios.Fault {
 			add(scenarios.Reject, roleOf(w))
 		}
 	}
-	if m.Plan.Design.Protocol == scenarios.Monolith && m.To == m.Plan.Coordinator {
+	if m.Plan.OneTransaction() && m.To == m.Plan.Coordinator {
 		for _, a := range m.Plan.Group(m.Saga).Definition.Steps {
 			setbacks(a.Do)
 		}
@@ -175,7 +175,7 @@ func (m Message) occurrence(ctx context.Context, sc *scenarios.Scenario, f scena
 			if s.Fault != len(sc.Faults) {
 				continue
 			}
-			if seen++; s.Message == result.Events[landed].Message || m.Plan.Design.Protocol == scenarios.Monolith {
+			if seen++; s.Message == result.Events[landed].Message || m.Plan.OneTransaction() {
 				skip = seen - 1
 			}
 		}

@@ -98,7 +98,7 @@ func (m Message) Name() string { return m.Plan.ID(m.Saga) + " " + trace.Label(m.
 
 // InNetwork says that the network's faults can still reach it.
 func (m Message) InNetwork() bool {
-	monolith := m.Plan.Design.Protocol == scenarios.Monolith && m.To == m.Plan.Coordinator
+	monolith := m.Plan.OneTransaction() && m.To == m.Plan.Coordinator
 	return !m.spared && !monolith && !follow(m.Events, m.event).late
 }
 
