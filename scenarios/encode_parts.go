@@ -46,7 +46,7 @@ func inputPair(in Input) pair {
 }
 
 func faultText(f Fault) string {
-	usual := newFault(f.Kind)
+	usual := NewFault(f.Kind)
 	if f.Random {
 		usual.Times = Endless
 	}

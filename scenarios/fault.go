@@ -55,8 +55,8 @@ type Fault struct {
 	Pos       Pos
 }
 
-// newFault is a fault with the defaults of its kind.
-func newFault(kind FaultKind) Fault {
+// NewFault is a fault with the defaults of its kind.
+func NewFault(kind FaultKind) Fault {
 	f := Fault{Kind: kind, Times: 1}
 	switch kind {
 	case Duplicate:
@@ -73,8 +73,8 @@ func newFault(kind FaultKind) Fault {
 	return f
 }
 
-// window says that the fault lasts for a time, and has no occurrences to count.
-func (f Fault) window() bool { return f.Kind == Outage || f.Kind == Partition }
+// Window says that the fault lasts for a time, and has no occurrences to count.
+func (f Fault) Window() bool { return f.Kind == Outage || f.Kind == Partition }
 
 // String describes the fault in a few words, such as "delay at charge of o1 by 3s, 2 times".
 func (f Fault) String() string {
@@ -84,7 +84,7 @@ func (f Fault) String() string {
 			b.WriteString(text)
 		}
 	}
-	usual := newFault(f.Kind)
+	usual := NewFault(f.Kind)
 	switch {
 	case f.Kind == Outage:
 		b.WriteString("outage of " + f.Node)
@@ -102,9 +102,9 @@ func (f Fault) String() string {
 	add(f.For != usual.For && f.For != Forever, " for "+f.For.String())
 	add(f.For != usual.For && f.For == Forever, " for good")
 	add(f.Skip > 0, fmt.Sprintf(", skipping %d", f.Skip))
-	add(f.Random && !f.window(), fmt.Sprintf(", %.4g%% of the time", f.Chance*100))
+	add(f.Random && !f.Window(), fmt.Sprintf(", %.4g%% of the time", f.Chance*100))
 	add(f.Times == Endless && !f.Random, ", always")
-	add(f.Times == 1 && f.Random && !f.window(), ", once")
+	add(f.Times == 1 && f.Random && !f.Window(), ", once")
 	add(f.Times != Endless && f.Times > 1, fmt.Sprintf(", %d times", f.Times))
 	return b.String()
 }

@@ -4,11 +4,29 @@ import (
 	"strings"
 )
 
-// Move is one line of `moves`. Package sim gives it its meaning.
+// Move is one line of `moves`. Package sim/script reads it.
 type Move struct {
 	Line string
 	Pos  Pos
 }
+
+// The verbs of a move, besides the faults.
+const (
+	TimerVerb   = "timer"
+	ExpireVerb  = "expire"
+	RetryVerb   = "retry"
+	KillVerb    = "kill"
+	RestartVerb = "restart"
+)
+
+// Verbs is all of those.
+var Verbs = []string{TimerVerb, ExpireVerb, RetryVerb, KillVerb, RestartVerb}
+
+// The names that only moves use.
+const (
+	DeadlineRole = "deadline"
+	ClockSubject = "clock"
+)
 
 // Speller gives a function that spells the subject of a move, a service or a saga and a role, as the scenario does.
 func (sc *Scenario) Speller() func(subject string) string {

@@ -42,10 +42,10 @@ func (s scope) fault(n *node) Fault {
 		s.need(f, "by")
 	}
 
-	fault := newFault(kind)
+	fault := NewFault(kind)
 	fault.Pos = n.pos
 	if chance := f.get["chance"]; chance != nil {
-		if fault.Random, fault.Chance = true, s.chance(chance); !fault.window() {
+		if fault.Random, fault.Chance = true, s.chance(chance); !fault.Window() {
 			fault.Times = Endless
 		} else if fault.Chance >= 0 && fault.Chance < 1 {
 			s.fail(chance.pos, "the chance of the %s can only be 1, which says that it need not strike", kind)

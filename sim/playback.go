@@ -2,134 +2,131 @@ package sim
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"sagasim/scenarios"
+	"sagasim/sim/fault"
 	"sagasim/sim/plan"
-	"sagasim/sim/trace"
+	"sagasim/sim/script"
+	"sagasim/sim/state"
 )
 
-// name is how a line of `moves` calls an item.
-func (w *World) name(it *item) (target, verb string) {
-	if it.kind == clockTimer {
-		return "clock", timerVerb
-	}
-	if it.run == trace.NoSaga {
-		return w.plan.Nodes[it.node].Name, timerVerb
-	}
-	id, s := w.plan.ID(it.run)+" ", w.runs[it.run].live
-	switch it.kind {
-	case clientTimer:
-		return id + scenarios.StartRole, ""
-	case dueTimer:
-		return id + scenarios.StartRole, timerVerb
-	case callTimer:
-		return id + s.log.Busy(s.Kind.Steps[it.index]).Role, timerVerb
-	case deadlineTimer:
-		return id + "deadline", timerVerb
-	case expiryTimer:
-		return id + s.Kind.Works[int(it.index)].Role, expireVerb
-	}
-	return id + it.msg.Role(), ""
+// playback makes the moves of a scenario's script.
+type playback struct {
+	world *World
+	// lines are those still to come, and passedOver those that were not possible.
+	lines      []script.Line
+	passedOver []scenarios.Move
 }
 
-// matches lists the possible moves that have a name: those in flight first, and then the oldest.
-func (w *World) matches(target, verb string) []int {
-	var found []int
-	add := func(i int) {
-		if t, v := w.name(&w.agenda[i]); v == verb && words(t) == words(target) {
+func (p *playback) done() bool { return len(p.lines) == 0 }
+
+// due says that the next line's time has come. A timed line ends the free choice of moves.
+func (p *playback) due() bool {
+	if p.done() {
+		return false
+	}
+	w, line := p.world, &p.lines[0]
+	if !line.Timed {
+		return true
+	}
+	w.toTimed()
+	next := w.kernel.Earliest()
+	return next == nil || next.At > line.At || next.At == line.At && w.recorder.MovesAt(line.At) >= line.After
+}
+
+func (p *playback) next() {
+	line := p.lines[0]
+	p.lines = p.lines[1:]
+	p.world.kernel.AdvanceTo(line.At)
+	if possible := p.play(&line); !possible {
+		p.passedOver = append(p.passedOver, line.Move)
+	}
+}
+
+// play makes a line's move, and says whether it was possible.
+func (p *playback) play(line *script.Line) bool {
+	w := p.world
+	if line.Verb == scenarios.RetryVerb || line.Verb == scenarios.KillVerb || line.Verb == scenarios.RestartVerb {
+		w.kernel.Progress()
+		possible := p.intervene(line)
+		w.endMove()
+		return possible
+	}
+	found := w.matches(line)
+	if line.Nth >= len(found) {
+		return false
+	}
+	_, struck := w.Apply(Move{found[line.Nth], line.Faults})
+	return struck
+}
+
+// intervene is what a person does: to parked work, or to a node.
+func (p *playback) intervene(line *script.Line) bool {
+	w := p.world
+	if line.Verb == scenarios.RetryVerb {
+		id, role, _ := strings.Cut(line.Target, " ")
+		return p.retryParked(w.plan.Saga(id), role)
+	}
+	node, restart := w.plan.Node(line.Target), line.Verb == scenarios.RestartVerb
+	switch {
+	case !fault.CanGoDown(w.plan, node) || w.kernel.Down(node) != restart:
+		return false
+	case restart:
+		w.nodes.Revive(node)
+	default:
+		w.nodes.Stop(node, &fault.Hit{Kind: scenarios.Outage, For: scenarios.Forever})
+	}
+	return true
+}
+
+func (p *playback) retryParked(saga int32, role string) bool {
+	w := p.world
+	if saga < 0 || w.registry.Get(saga) == nil {
+		return false
+	}
+	works := w.registry.Get(saga).Definition.Works
+	i := slices.IndexFunc(works, func(work *plan.Work) bool { return work.Role == role && w.registry.Parked(saga, work) })
+	if i < 0 {
+		return false
+	}
+	ticket := w.services.Ticket(saga, works[i])
+	if ticket == nil {
+		return w.coordinator.RetryParked(saga, works[i])
+	}
+	e := w.network.Envelope(ticket)
+	e.Sweep, e.Manual, e.Exempt = true, true, true
+	w.deliver(e)
+	return true
+}
+
+// matches lists the entries that a line could mean, of those that can happen now: those in flight first, and then the oldest.
+func (w *World) matches(line *script.Line) (found []int) {
+	var possible []int
+	if w.kernel.Untimed() {
+		possible = w.kernel.Moves(nil)
+	}
+	agenda := w.kernel.Agenda()
+	for i := range agenda {
+		if !w.arrivesAtOnce(&agenda[i]) && !slices.Contains(possible, i) {
+			continue
+		}
+		if target, verb := w.kernel.Name(&agenda[i]); verb == line.Verb && line.Names(target) {
 			found = append(found, i)
 		}
 	}
-	var moves []Move
-	if w.free {
-		moves = w.Moves(nil)
-	}
-	for i := range w.agenda {
-		// A message that can change nothing need not wait for its time.
-		if it := &w.agenda[i]; it.kind == message && (!w.free || w.dead(it)) || slices.Contains(moves, Move{Item: i}) {
-			add(i)
-		}
-	}
 	slices.SortFunc(found, func(i, j int) int {
-		a, b := &w.agenda[i], &w.agenda[j]
-		return cmp.Or(cmp.Compare(a.flags&held, b.flags&held), cmp.Compare(a.seq, b.seq))
+		a, b := &agenda[i], &agenda[j]
+		return cmp.Or(cmp.Compare(state.Bits(a.Held), state.Bits(b.Held)), cmp.Compare(a.Seq, b.Seq))
 	})
 	return found
 }
 
 // Line is the line of `moves` that makes a move now.
 func (w *World) Line(m Move) string {
-	target, verb := w.name(&w.agenda[m.Item])
-	line := target
-	if nth := slices.Index(w.matches(target, verb), m.Item); nth > 0 {
-		line += fmt.Sprintf(" #%d", nth+1)
-	}
-	if verb = cmp.Or(verb, m.Faults.String()); verb != "" {
-		line += ": " + verb
-	}
-	return line
-}
-
-// playScript makes the script's next move if its time has come, and says whether it had.
-func (w *World) playScript() bool {
-	line := &w.script[0]
-	if line.timed {
-		w.toTimed()
-		for len(w.agenda) > 0 && w.stale(&w.agenda[0]) {
-			w.agenda.take(0)
-		}
-		beat := 0
-		if w.beatAt == line.at {
-			beat = w.beat
-		}
-		if len(w.agenda) > 0 && (w.agenda[0].at < line.at || w.agenda[0].at == line.at && beat < line.beat) {
-			return false
-		}
-		w.now = max(w.now, line.at)
-	}
-	w.playLine()
-	return true
-}
-
-func (w *World) playLine() {
-	line := w.script[0]
-	w.script = w.script[1:]
-	if !w.play(&line) {
-		w.passedOver = append(w.passedOver, line.Move)
-	}
-}
-
-// play makes a line's move, and says whether it was possible.
-func (w *World) play(line *scriptLine) bool {
-	if line.verb != retryVerb && line.verb != killVerb && line.verb != restartVerb {
-		found := w.matches(line.target, line.verb)
-		if line.nth >= len(found) {
-			return false
-		}
-		_, struck := w.Apply(Move{found[line.nth], line.faults})
-		return struck
-	}
-	defer w.endStep()
-	w.progress()
-	subject, role, _ := strings.Cut(line.target, " ")
-	switch run, id := w.plan.Saga(subject), w.plan.Node(line.target); {
-	case line.verb == retryVerb:
-		return run >= 0 && w.retryParked(run, role)
-	case !w.mortal(id) || (w.nodes[id].down > 0) != (line.verb == restartVerb):
-		return false
-	case line.verb == killVerb:
-		w.down(id, scenarios.Outage, "", scenarios.Forever)
-	default:
-		w.node(id).down = 1
-		w.up(id)
-	}
-	return true
-}
-
-// mortal says that a node can be down.
-func (w *World) mortal(id plan.NodeID) bool {
-	return id != plan.Nowhere && id != w.plan.Client && (id != w.plan.Coordinator || w.plan.Coordinated())
+	line := script.Line{Faults: m.Faults}
+	line.Target, line.Verb = w.kernel.Name(&w.kernel.Agenda()[m.Entry])
+	line.Nth = slices.Index(w.matches(&line), m.Entry)
+	return line.Write()
 }

@@ -5,7 +5,11 @@ import (
 	"fmt"
 
 	"sagasim/scenarios"
+	"sagasim/sim/fault"
 	"sagasim/sim/plan"
+	"sagasim/sim/saga"
+	"sagasim/sim/script"
+	"sagasim/sim/tables"
 	"sagasim/sim/trace"
 )
 
@@ -19,9 +23,9 @@ type Result struct {
 	Findings []*trace.Finding
 	// Search is nil unless a search followed the timed run. Findings are then those of all its runs.
 	Search *Search
-	// Events and Strikes are there if the options asked for them.
-	Events  []trace.Event
-	Strikes []Strike
+	// Events and Draws are there if the options asked for them.
+	Events []trace.Event
+	Draws  []fault.Draw
 	// Unstruck are the faults without a chance that never struck, and PassedOver the moves that were not possible.
 	Unstruck   []scenarios.Fault
 	PassedOver []scenarios.Move
@@ -29,13 +33,13 @@ type Result struct {
 	Incomplete string
 	// Stopped says that the run was stopped early, so that nothing could be expected of it yet.
 	Stopped bool
-	Counts
+	tables.Counts
 	// Committed lists the works whose SQL has committed.
 	Committed []*plan.Work
 	// Broken is how long each invariant was false, if that was watched.
 	Broken []scenarios.Duration
 
-	runs []run
+	records []saga.Record
 	// unmet are the expectations of outcomes and rows that do not hold.
 	unmet []Failure
 }
@@ -103,29 +107,21 @@ func Play(p *plan.Plan, options Options) (*Result, error) {
 // Run steps the world to its end, and checks the expectations.
 func (w *World) Run() (*Result, error) {
 	w.Finish()
-	sc := w.plan.Scenario
-	r := &Result{
-		Plan: w.plan, Digest: fmt.Sprintf("%016x%016x", w.digest.A, w.digest.B), End: w.now, Findings: w.findings.List,
-		Events: w.events, Strikes: w.history.strikes, PassedOver: w.passedOver, Incomplete: w.findings.Incomplete,
-		Stopped: !w.over, Counts: w.history.Counts, Committed: w.Committed(), runs: w.runs,
+	if err := w.Err(); err != nil {
+		return nil, err
 	}
-	if w.err != nil {
-		return nil, w.err
+	digest, findings := w.recorder.Digest, w.checks.Findings
+	r := &Result{
+		Plan: w.plan, Digest: fmt.Sprintf("%016x%016x", digest.A, digest.B), End: w.kernel.Now(), Findings: findings.List,
+		Events: w.recorder.Events, Draws: w.faults.Draws, PassedOver: w.playback.passedOver, Incomplete: findings.Incomplete,
+		Stopped: !w.Over(), Counts: w.tables.Counts, Committed: w.Committed(), records: w.registry.Records(),
 	}
 	if r.Stopped {
-		r.Incomplete = cmp.Or(r.Incomplete, fmt.Sprintf("stopped at %s, before its end", w.now))
+		r.Incomplete = cmp.Or(r.Incomplete, fmt.Sprintf("stopped at %s, before its end", r.End))
 		return r, nil
 	}
-	for i := range w.plan.Invariants {
-		w.time(i, false)
-	}
-	r.Broken = w.watch.total
-	for i, f := range sc.Faults {
-		if !f.Random && !w.faults[i].struck {
-			r.Unstruck = append(r.Unstruck, f)
-		}
-	}
-	for _, want := range sc.Expect.Outcomes {
+	r.Broken, r.Unstruck = w.checks.Invariants.FalseFor(), w.faults.Unstruck()
+	for _, want := range w.plan.Scenario.Expect.Outcomes {
 		if got := w.Outcome(w.plan.Saga(want.Saga)); got != want.Outcome {
 			r.unmet = append(r.unmet, Failure{want.Pos, "outcome of " + want.Saga, string(want.Outcome), string(got)})
 		}
@@ -133,26 +129,19 @@ func (w *World) Run() (*Result, error) {
 	return r, w.checkRows(r)
 }
 
-// Saga is what came of the i-th saga, of Plan.Runs.
+// Saga is what came of the i-th saga, of Plan.Sagas.
 func (r *Result) Saga(i int) SagaResult {
-	run := &r.runs[i]
-	s := SagaResult{ID: r.Plan.ID(int32(i)), Outcome: r.Outcome(i), Ended: run.hasEnded, Waited: run.waited, Messages: int(run.messages)}
-	if s.Ended {
-		s.Latency = run.ended - run.started
+	record := &r.records[i]
+	s := SagaResult{ID: r.Plan.ID(int32(i)), Outcome: r.Outcome(i), Waited: record.Waited, Messages: int(record.Messages)}
+	if record.Outcome(true) != "" && record.Ended != scenarios.Forever {
+		s.Ended, s.Latency = true, record.Ended-record.Started
 	}
 	return s
 }
 
 // Outcome is that of the i-th saga.
 func (r *Result) Outcome(i int) scenarios.Outcome {
-	switch outcome := outcomes[r.runs[i].outcome]; {
-	case outcome == "":
-		return scenarios.NotStarted
-	case outcome == scenarios.Stuck && r.Stopped:
-		return scenarios.Running
-	default:
-		return outcome
-	}
+	return cmp.Or(r.records[i].Outcome(!r.Stopped), scenarios.NotStarted)
 }
 
 // Check compiles a scenario without running it, and gives its warnings. The error is scenarios.Mistakes.
@@ -162,7 +151,7 @@ func Check(sc *scenarios.Scenario) (warnings scenarios.Mistakes, err error) {
 		return nil, err
 	}
 	defer p.Close()
-	_, err = parseScript(sc.Moves)
+	_, err = script.Parse(sc)
 	return p.Warnings, err
 }
 

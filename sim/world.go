@@ -1,51 +1,30 @@
-// Package sim is the world: a clock, a network, nodes and faults, the moves possible in it, and the timed run that picks the earliest.
+// Package sim puts the parts of a world together, makes its moves and gives its result.
 package sim
 
 import (
 	"sagasim/scenarios"
 	"sagasim/sim/check"
+	"sagasim/sim/coordinator"
+	"sagasim/sim/fault"
+	"sagasim/sim/kernel"
+	"sagasim/sim/network"
+	"sagasim/sim/node"
 	"sagasim/sim/plan"
+	"sagasim/sim/saga"
+	"sagasim/sim/script"
+	"sagasim/sim/service"
+	"sagasim/sim/tables"
 	"sagasim/sim/trace"
+	"sagasim/sim/txn"
 	"sagasim/store"
 )
-
-// World is one run of a scenario. It is plain data but for its Engine, so that a search can clone and hash it.
-type World struct {
-	*Engine
-	now scenarios.Duration
-	// seq numbers items in the order in which they were made.
-	seq    uint64
-	agenda agenda
-	// states names each service's data.
-	states  []*store.State
-	nodes   []*node
-	runs    []run
-	faults  []faultState
-	checker check.Checker
-	// degraded counts, for each kind of saga, the parked works that keep new ones out.
-	degraded []int32
-	// rows has, in a search, the hash of each saga's rows and then of all the others.
-	rows rowHashes
-
-	// ticks counts the moves of its timed run.
-	ticks int
-	// live counts the sagas that are under way, and unlaunched those still to come.
-	live, unlaunched int
-	// lastBusy is when something other than a retry last happened, and nextBusy when something next will, if that is known.
-	lastBusy, nextBusy scenarios.Duration
-	// free says that messages take no time and arrive in whatever order the moves say.
-	free bool
-	over bool
-	// owner marks the sagas and nodes that no other world shares.
-	owner uint64
-}
 
 // Options says what a run records besides its verdict.
 type Options struct {
 	// Trace keeps the events.
 	Trace bool
-	// Strikes keeps the hits of the faults that have a chance.
-	Strikes bool
+	// Draws keeps the hits of the faults that have a chance.
+	Draws bool
 	// Audit keeps sim.commits, even if no expectation asks for it.
 	Audit bool
 	// TimeInvariants times how long each invariant is false, which costs a query after every commit.
@@ -56,83 +35,128 @@ type Options struct {
 	Interrupt func() error
 }
 
-// New makes a world at the start of its scenario. Close it when done.
-func New(p *plan.Plan, options Options) (*World, error) {
-	script, err := parseScript(p.Scenario.Moves)
-	if err != nil {
-		return nil, err
-	}
-	e, err := newEngine(p, options, false)
-	if err != nil {
-		return nil, err
-	}
-	if e.script = script; len(script) > 0 {
-		spelt := p.Scenario.Speller()
-		for i := range script {
-			script[i].target = spelt(script[i].target)
-		}
-	}
-	return e.newWorld(len(script) > 0 && !script[0].timed), nil
+// World is one run of a scenario. It serves one goroutine.
+type World struct {
+	plan    *plan.Plan
+	options Options
+	// recorder is nil in a search.
+	recorder *trace.Recorder
+
+	kernel      *kernel.Kernel
+	registry    *saga.Registry
+	faults      *fault.Injector
+	network     *network.Network
+	nodes       *node.Nodes
+	databases   *txn.Databases
+	services    *service.Services
+	coordinator *coordinator.Host
+	tables      *tables.Tables
+	checks      *check.Checks
+	client      client
+	playback    playback
+
+	// current is the entry of the move in hand.
+	current kernel.Entry
+	// steps counts the moves of the timed run, and announced the findings that have had their event.
+	steps, announced int
+	// outcomesSeen is the registry's version when the invariants were last looked at.
+	outcomesSeen uint64
 }
 
-func (e *Engine) newWorld(free bool) *World {
-	p := e.plan
-	// The first timers must not inherit from the last move of an earlier world.
-	e.move = move{}
-	w := &World{
-		Engine: e, free: free, unlaunched: p.Sagas, runs: make([]run, p.Sagas), faults: make([]faultState, len(p.Scenario.Faults)),
-		degraded: make([]int32, len(p.Definitions)), checker: check.New(e.rules, e.findings),
+// New makes a world at the start of its scenario. Close it when done.
+func New(p *plan.Plan, options Options) (*World, error) {
+	lines, err := script.Parse(p.Scenario)
+	if err != nil {
+		return nil, err
 	}
-	for _, db := range e.dbs {
-		w.states = append(w.states, db.Root())
+	w, err := assemble(p, options, &trace.Recorder{Keep: options.Trace})
+	if err != nil {
+		return nil, err
 	}
-	for range p.Nodes {
-		w.nodes = append(w.nodes, &node{})
+	w.recorder.Listen(w.tables.Watch)
+	w.recorder.Listen(w.checks.Watch)
+	w.playback.lines = lines
+	w.boot(len(lines) > 0 && !lines[0].Timed, len(lines) > 0)
+	return w, nil
+}
+
+// assemble makes each part from those that it stands on, and then tells each whom to call back.
+func assemble(p *plan.Plan, options Options, recorder *trace.Recorder) (*World, error) {
+	k := kernel.New(p, recorder)
+	w := &World{plan: p, options: options, recorder: recorder, kernel: k, registry: saga.New(p, k)}
+	var err error
+	w.databases, err = txn.Open(p, k, w.registry)
+	if err != nil {
+		return nil, err
 	}
-	w.scheduleFaults()
-	w.scheduleStarts()
-	w.endStep()
-	return w
+	w.faults = fault.New(p, k, w.registry)
+	w.network = network.New(p, k, w.registry, w.faults)
+	w.nodes = node.New(p, k, w.registry, w.faults, w.network)
+	w.coordinator = coordinator.New(p, k, w.registry, w.faults, w.nodes, w.databases)
+	w.services = service.New(service.Parts{
+		Plan: p, Kernel: k, Registry: w.registry, Faults: w.faults, Network: w.network, Nodes: w.nodes, Databases: w.databases,
+	})
+	w.tables = tables.New(p, k, w.registry, w.databases, options.Audit)
+	w.checks = check.New(check.View{
+		Plan: p, Kernel: k, Registry: w.registry, Network: w.network, Nodes: w.nodes, Databases: w.databases,
+		Services: w.services, Coordinator: w.coordinator, Tables: w.tables,
+	})
+	w.client.define(w)
+	w.playback.world = w
+
+	k.Calls = w.coordinator
+	w.faults.Nodes, w.faults.KeepDraws = w.nodes, options.Draws
+	w.network.OnLoss = w.services.Lost
+	w.nodes.OnStop = []func(plan.NodeID){w.services.Crash, w.coordinator.Crash, w.databases.Wipe}
+	w.nodes.OnRestart = []func(plan.NodeID){w.databases.Rebuild}
+	w.registry.Observer, w.databases.Observer, w.services.Observer, w.coordinator.Observer = w.checks, w.checks, w.checks, w.checks
+	w.checks.Invariants.Timed = options.TimeInvariants
+	return w, nil
+}
+
+// boot begins a run. Choices says that its moves may bring faults.
+func (w *World) boot(untimed, choices bool) {
+	w.kernel.Boot(untimed)
+	w.faults.Boot(choices)
+	w.client.schedule()
+	w.endMove()
 }
 
 // Close frees the world's databases.
 func (w *World) Close() {
-	w.checker.Close()
-	w.Engine.Close()
+	w.checks.Close()
+	w.tables.Close()
+	w.databases.Close()
 }
+
+// Plan is the compiled scenario.
+func (w *World) Plan() *plan.Plan { return w.plan }
 
 // Over says that the run has ended, and has been judged.
-func (w *World) Over() bool { return w.over }
+func (w *World) Over() bool { return w.tables.Over }
 
-// emit records an event at this moment.
-func (w *World) emit(e trace.Event) check.Moment {
-	if w.quiet {
-		return check.Moment{}
-	}
-	e.At, e.Move = w.now, w.steps
-	w.digest = trace.Digest(w.digest, &e)
-	if w.options.Trace {
-		w.events = append(w.events, e)
-	}
-	w.emitted++
-	return w.moment()
+// Err is the mistake that stopped the run, if one did: SQL that fails only when it is run.
+func (w *World) Err() error { return w.kernel.Err() }
+
+// Trace is the events so far, if they are kept.
+func (w *World) Trace() *trace.Trace { return &trace.Trace{Plan: w.plan, Events: w.recorder.Events} }
+
+// Outcome is how a saga stands. It is empty before the saga is launched.
+func (w *World) Outcome(saga int32) scenarios.Outcome {
+	return w.registry.Records()[saga].Outcome(w.Over())
 }
 
-// moment is that of the last event.
-func (w *World) moment() check.Moment { return check.Moment{At: w.now, Event: max(0, w.emitted-1)} }
+// Committed lists the works whose SQL has committed.
+func (w *World) Committed() []*plan.Work { return w.databases.Ran() }
 
-// later is the moment d from now.
-func (w *World) later(d scenarios.Duration) scenarios.Duration {
-	if d >= scenarios.Forever-w.now {
-		return scenarios.Forever
+// Query runs a SELECT over all services and the sim tables as they are now, and gives up to limit rows.
+func (w *World) Query(sql string, limit int) (columns []string, rows [][]store.Value, err error) {
+	columns, rows, err = w.tables.Query(sql, limit)
+	if err != nil {
+		return nil, nil, plan.Blame("query", err, scenarios.SQL{Text: sql})
 	}
-	return w.now + d
+	return columns, rows, nil
 }
 
-// nextMultiple is the first multiple of d that is strictly later than now.
-func (w *World) nextMultiple(d scenarios.Duration) scenarios.Duration {
-	if d == scenarios.Forever {
-		return d
-	}
-	return w.later(d - w.now%d)
-}
+// Save writes one database into an empty file: a service's, or with plan.Nowhere the sim tables.
+func (w *World) Save(service plan.NodeID, path string) error { return w.tables.Save(service, path) }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sagasim/sim/plan"
+	"sagasim/sim/txn"
 	"sagasim/store"
 )
 
@@ -19,16 +20,16 @@ type backlog struct {
 // entry is a read to judge, or else a commit to follow.
 type entry struct {
 	seq      int
-	question *question
+	pastRead *pastRead
 	tx       *store.Tx
 	args     store.Args
 	writer   *writer
 }
 
-func (c *Checker) postpone(t *Txn, q question) {
+func (c *isolation) postpone(t *txn.Txn, q pastRead) {
 	node := t.Work.Action.Node.ID
 	if c.backlogs == nil {
-		c.backlogs = make([]*backlog, len(c.writers))
+		c.backlogs = make([]*backlog, c.plan.Services)
 	}
 	if c.backlogs[node] == nil {
 		db, err := t.DB.Copy()
@@ -36,13 +37,13 @@ func (c *Checker) postpone(t *Txn, q question) {
 			c.Incomplete = "dirty reads could not be checked: " + err.Error()
 			return
 		}
-		c.backlogs[node] = &backlog{db: db, undone: slices.Clone(c.writers[node])}
+		c.backlogs[node] = &backlog{db: db, undone: slices.Clone(c.writersAt(node))}
 	}
 	c.seq++
-	c.backlogs[node].queue = append(c.backlogs[node].queue, entry{seq: c.seq, question: &q})
+	c.backlogs[node].queue = append(c.backlogs[node].queue, entry{seq: c.seq, pastRead: &q})
 }
 
-func (c *Checker) log(t *Txn, w *writer) {
+func (c *isolation) log(t *txn.Txn, w *writer) {
 	node := t.Work.Action.Node.ID
 	if c.backlogs == nil || c.backlogs[node] == nil {
 		return
@@ -55,17 +56,17 @@ func (c *Checker) log(t *Txn, w *writer) {
 }
 
 // catchUp works through the queue up to the oldest writer whose fate is still open.
-func (c *Checker) catchUp(node plan.NodeID) {
+func (c *isolation) catchUp(node plan.NodeID) {
 	if c.backlogs == nil || c.backlogs[node] == nil {
 		return
 	}
-	b, open := c.backlogs[node], c.writers[node]
+	b, open := c.backlogs[node], c.writersAt(node)
 	for len(b.queue) > 0 && (len(open) == 0 || b.queue[0].seq < open[0].seq) {
 		e := b.queue[0]
 		b.queue[0], b.queue = entry{}, b.queue[1:]
-		if e.question != nil {
+		if e.pastRead != nil {
 			b.undone = slices.DeleteFunc(b.undone, func(w *writer) bool { return w.lastTry < e.seq })
-			c.hear(b, e.question)
+			c.checkRead(b, e.pastRead)
 		}
 		if e.writer != nil && e.writer.lastTry >= 0 {
 			b.undone = append(b.undone, e.writer)
@@ -83,13 +84,13 @@ func (c *Checker) catchUp(node plan.NodeID) {
 	}
 }
 
-func (c *Checker) hear(b *backlog, q *question) {
+func (c *isolation) checkRead(b *backlog, q *pastRead) {
 	root := b.db.Root()
-	guilty := func(writers []*writer) (convicted, undone bool) {
+	dirty := func(writers []*writer) (found, undone bool) {
 		state := c.undo(b.db, root, q.At, b.undone, writers)
-		otherwise := c.judge(b.db, root, state, q, b.undone, writers)
+		otherwise := c.reread(b.db, root, state, q, b.undone, writers)
 		if otherwise != nil {
-			c.convict(q, writers, otherwise)
+			c.reportDirty(q, writers, otherwise)
 		}
 		return otherwise != nil, state != root
 	}
@@ -107,8 +108,8 @@ func (c *Checker) hear(b *backlog, q *question) {
 		if !c.spend(len(b.undone) / cheapVisits) {
 			return
 		}
-		convicted, undone := guilty(candidates[i : i+1])
-		if convicted {
+		found, undone := dirty(candidates[i : i+1])
+		if found {
 			return
 		}
 		if undone && alone && w.action.Confirm.SQL == nil {
@@ -116,7 +117,7 @@ func (c *Checker) hear(b *backlog, q *question) {
 		}
 	}
 	if len(candidates) > 1 {
-		guilty(candidates)
+		dirty(candidates)
 	}
 }
 
@@ -126,7 +127,7 @@ type likeness struct {
 	args store.Hash
 }
 
-func (c *Checker) likeness(q *question, w *writer) likeness {
+func (c *isolation) likeness(q *pastRead, w *writer) likeness {
 	rules, like := c.rules.of(q.work), likeness{undo: w.action.UndoneBy}
 	values := w.bind(like.undo, q.At).Values
 	for _, param := range rules.params[slices.Index(rules.undos, like.undo)] {

@@ -6,16 +6,18 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
+	"sagasim/sim/state"
+	"sagasim/sim/trace"
 	"sagasim/store"
 )
 
 // cells is what lost updates, fuzzy reads and read skew are found from: who has selected and written what.
 type cells struct {
-	watchers map[int32]*watcher
+	memories map[int32]*memory
 	// owners lists for each row the sagas that have written it and may set it again, so that a write visits no others.
 	owners map[row][]int32
-	// social lists the sagas that have selected something, or written something that can be selected.
-	social []int32
+	// active lists the sagas that have selected something, or written something that can be selected.
+	active []int32
 }
 
 type row struct {
@@ -23,9 +25,9 @@ type row struct {
 	key   store.Row
 }
 
-// watcher is the memory of one saga.
-type watcher struct {
-	run        int32
+// memory is the memory of one saga.
+type memory struct {
+	saga       int32
 	selections []selection
 	// writes are its changes that a SELECT could see, and wrote the cells of its own that it may set again.
 	writes, wrote []touch
@@ -42,44 +44,44 @@ type touch struct {
 	change  store.Change
 	by      int32
 	write   *plan.Work
-	written Moment
+	written trace.Moment
 	// statement is the one of the write that made the change.
 	statement int
 	// read is the work that selected them, in missed and saw.
 	read     *plan.Work
-	selected Moment
+	selected trace.Moment
 }
 
-// edit gives cells that no other checker shares.
-func (c *Checker) edit() *cells {
+// edit gives cells that no other state shares.
+func (c *isolation) edit() *cells {
 	switch {
 	case c.cells == nil:
-		c.cells = &cells{watchers: map[int32]*watcher{}, owners: map[row][]int32{}}
-	case c.borrowed:
-		c.cells = &cells{maps.Clone(c.cells.watchers), maps.Clone(c.cells.owners), slices.Clone(c.cells.social)}
-		for run := range int32(c.plan.Sagas) {
-			if w := c.cells.watchers[run]; w != nil {
-				c.cells.watchers[run] = &watcher{
-					run, slices.Clone(w.selections), slices.Clone(w.writes), slices.Clone(w.wrote),
+		c.cells = &cells{memories: map[int32]*memory{}, owners: map[row][]int32{}}
+	case c.shared:
+		c.cells = &cells{maps.Clone(c.cells.memories), maps.Clone(c.cells.owners), slices.Clone(c.cells.active)}
+		for saga := range int32(c.plan.Sagas) {
+			if w := c.cells.memories[saga]; w != nil {
+				c.cells.memories[saga] = &memory{
+					saga, slices.Clone(w.selections), slices.Clone(w.writes), slices.Clone(w.wrote),
 					slices.Clone(w.stale), slices.Clone(w.missed), slices.Clone(w.saw), w.retired, w.completed,
 				}
 			}
 		}
 	}
-	c.borrowed = false
+	c.shared = false
 	return c.cells
 }
 
-func (m *cells) watcher(run int32) *watcher {
-	if m.watchers[run] == nil {
-		m.watchers[run] = &watcher{run: run}
+func (m *cells) memory(saga int32) *memory {
+	if m.memories[saga] == nil {
+		m.memories[saga] = &memory{saga: saga}
 	}
-	return m.watchers[run]
+	return m.memories[saga]
 }
 
-func (m *cells) join(w *watcher) {
+func (m *cells) join(w *memory) {
 	if len(w.selections)+len(w.writes) == 0 {
-		m.social = append(m.social, w.run)
+		m.active = append(m.active, w.saga)
 	}
 }
 
@@ -113,21 +115,22 @@ func subtract(list []touch, cells []store.Columns) []touch {
 	})
 }
 
-func (c *Checker) retireCells(s *Saga, outcome scenarios.Outcome) {
-	if c.cells == nil || c.cells.watchers[s.Run] == nil {
+func (c *isolation) retireCells(s *plan.Saga, outcome scenarios.Outcome) {
+	if c.cells == nil || c.cells.memories[s.Index] == nil {
 		return
 	}
 	m := c.edit()
-	w := m.watchers[s.Run]
+	w := m.memories[s.Index]
 	for _, t := range w.wrote {
-		others := slices.DeleteFunc(slices.Clone(m.owners[t.row]), func(run int32) bool { return run == s.Run })
-		if m.owners[t.row] = others; len(others) == 0 {
+		others := slices.DeleteFunc(slices.Clone(m.owners[t.row]), func(saga int32) bool { return saga == s.Index })
+		m.owners[t.row] = others
+		if len(others) == 0 {
 			delete(m.owners, t.row)
 		}
 	}
 	w.wrote, w.stale, w.retired, w.completed = nil, nil, true, outcome == scenarios.Completed
 	if len(w.selections)+len(w.writes) == 0 {
-		delete(m.watchers, s.Run)
+		delete(m.memories, s.Index)
 		return
 	}
 	c.skew(m, w)
@@ -137,36 +140,37 @@ func (c *Checker) retireCells(s *Saga, outcome scenarios.Outcome) {
 // forget drops the retired sagas that no saga which is still running can be skewed with.
 func (m *cells) forget() {
 	needed := map[int32]bool{}
-	for _, run := range m.social {
-		w := m.watchers[run]
+	for _, saga := range m.active {
+		w := m.memories[saga]
 		if !w.retired {
-			needed[run] = true
+			needed[saga] = true
 			for _, t := range w.missed {
 				needed[t.by] = true
 			}
 			continue
 		}
 		for _, t := range w.saw {
-			if writer := m.watchers[t.by]; writer != nil && !writer.retired {
-				needed[run] = true
+			if writer := m.memories[t.by]; writer != nil && !writer.retired {
+				needed[saga] = true
 			}
 		}
 	}
-	m.social = slices.DeleteFunc(m.social, func(run int32) bool {
-		if !needed[run] {
-			delete(m.watchers, run)
+	m.active = slices.DeleteFunc(m.active, func(saga int32) bool {
+		if !needed[saga] {
+			delete(m.memories, saga)
 		}
-		return !needed[run]
+		return !needed[saga]
 	})
 }
 
-func (m *cells) hash(parts []store.Hash, n *plan.Namer) {
-	for run := range parts {
-		w := m.watchers[int32(run)]
+func (m *cells) hash(h *state.Hasher) {
+	n := h.Namer
+	for saga := range int32(h.Plan.Sagas) {
+		w := m.memories[saga]
 		if w == nil {
 			continue
 		}
-		n.Own = w.run
+		n.Own = w.saga
 		var sum store.Hash
 		for i := range w.selections {
 			sum = sum.Plus(w.selections[i].hash(n))
@@ -179,7 +183,7 @@ func (m *cells) hash(parts []store.Hash, n *plan.Namer) {
 		if w.retired {
 			sum = sum.Mix(1)
 		}
-		parts[run] = parts[run].Plus(sum.Mix(2))
+		h.Add(saga, sum.Mix(2))
 	}
 }
 

@@ -7,21 +7,23 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+	"sagasim/sim/txn"
 	"sagasim/store"
 )
 
-// question is a read that may turn out to have been dirty.
-type question struct {
-	run    int32
+// pastRead is a read that may turn out to have been dirty.
+type pastRead struct {
+	saga   int32
 	work   *plan.Work
 	args   store.Args
 	result *store.Result
-	Moment
+	trace.Moment
 }
 
-// suspicion is a read that is dirty if the undos of all these writers come to be tried.
-type suspicion struct {
-	question
+// suspectRead is a read that is dirty if the undos of all these writers come to be tried.
+type suspectRead struct {
+	pastRead
 	writers, untried []*writer
 	// otherwise is the result that it would have had.
 	otherwise *store.Result
@@ -35,95 +37,95 @@ const (
 )
 
 // read looks for the undos that would have changed a transaction's answer.
-func (c *Checker) read(t *Txn) {
-	pool := c.writers[t.Work.Action.Node.ID]
+func (c *isolation) read(t *txn.Txn) {
+	pool := c.writersAt(t.Work.Action.Node.ID)
 	if len(c.rules.of(t.Work).undos) == 0 || len(pool) == 0 {
 		return
 	}
-	q := question{t.Saga.Run, t.Work, t.Args, t.Result, t.Moment}
+	q := pastRead{t.Saga.Index, t.Work, t.Args, t.Result, t.Moment}
 	if !c.quiet && (c.rules.long || len(pool) > fewSets) {
 		c.postpone(t, q)
 		return
 	}
 	candidates := c.candidates(&q, pool)
-	late := len(candidates) > 0 && slices.ContainsFunc(pool, func(w *writer) bool { return w.run != q.run && c.late(w) })
+	late := len(candidates) > 0 && slices.ContainsFunc(pool, func(w *writer) bool { return w.saga != q.saga && c.late(w) })
 	switch {
 	case !c.quiet && (late || len(candidates) > fewWriters):
 		c.postpone(t, q)
 		return
 	case late:
-		c.adjourn(q, t.Before, pool)
+		c.deferRead(q, t.Before, pool)
 		return
 	}
 	eachSmallest(candidates, fewSets, func(writers []*writer) bool {
-		otherwise := c.judge(t.DB, t.Before, c.undo(t.DB, t.Before, q.At, pool, writers), &q, pool, writers)
+		otherwise := c.reread(t.DB, t.Before, c.undo(t.DB, t.Before, q.At, pool, writers), &q, pool, writers)
 		if otherwise != nil {
-			c.suspect(suspicion{q, writers, writers, otherwise})
+			c.addSuspect(suspectRead{q, writers, writers, otherwise})
 		}
 		return otherwise != nil
 	})
 }
 
-func (c *Checker) candidates(q *question, pool []*writer) []*writer {
+func (c *isolation) candidates(q *pastRead, pool []*writer) []*writer {
 	var found []*writer
 	for _, w := range pool {
-		if w.run != q.run && slices.Contains(c.rules.of(q.work).undos, w.action.UndoneBy) {
+		if w.saga != q.saga && slices.Contains(c.rules.of(q.work).undos, w.action.UndoneBy) {
 			found = append(found, w)
 		}
 	}
 	return found
 }
 
-// eachSmallest tries each writer alone, and then the innocent ones together: up to limit sets of them, and all at once.
+// eachSmallest tries each writer alone, and then the clean ones together: up to limit sets of them, and all at once.
 // A set has one writer of a saga, which stands for that saga's undos down to its own.
-func eachSmallest(writers []*writer, limit int, guilty func([]*writer) bool) {
-	var innocent []*writer
+func eachSmallest(writers []*writer, limit int, dirty func([]*writer) bool) {
+	var clean []*writer
 	for i, w := range writers {
-		if !guilty(writers[i : i+1]) {
-			innocent = append(innocent, w)
+		if !dirty(writers[i : i+1]) {
+			clean = append(clean, w)
 		}
 	}
 	sets := [][]*writer{nil}
-	for _, w := range innocent {
+	for _, w := range clean {
 		for _, set := range sets {
-			if slices.ContainsFunc(set, func(o *writer) bool { return o.run == w.run }) {
+			if slices.ContainsFunc(set, func(o *writer) bool { return o.saga == w.saga }) {
 				continue
 			}
 			if len(sets) > limit {
-				guilty(innocent)
+				dirty(clean)
 				return
 			}
-			if larger := append(slices.Clip(set), w); len(set) == 0 || !guilty(larger) {
+			if larger := append(slices.Clip(set), w); len(set) == 0 || !dirty(larger) {
 				sets = append(sets, larger)
 			}
 		}
 	}
 }
 
-func (c *Checker) suspect(s suspicion) {
-	if !slices.ContainsFunc(c.suspicions, func(o suspicion) bool {
-		return o.work == s.work && (c.quiet || o.run == s.run) && slices.Equal(o.untried, s.untried)
+func (c *isolation) addSuspect(s suspectRead) {
+	if !slices.ContainsFunc(c.suspects, func(o suspectRead) bool {
+		return o.work == s.work && (c.quiet || o.saga == s.saga) && slices.Equal(o.untried, s.untried)
 	}) {
-		c.suspicions = append(c.suspicions, s)
+		c.suspects = append(c.suspects, s)
 	}
 }
 
 // undo is the state after these writers' undos, the latest first. A saga undoes its later steps before an earlier one.
-func (c *Checker) undo(db *store.DB, state *store.State, now scenarios.Duration, pool, writers []*writer) *store.State {
+func (c *isolation) undo(db *store.DB, state *store.State, now scenarios.Duration, pool, writers []*writer) *store.State {
 	whole := len(writers) == len(pool) || !slices.ContainsFunc(writers, func(w *writer) bool { return !w.alone() })
 	if whole {
 		pool = writers
 	}
 	for _, w := range slices.Backward(pool) {
-		if whole || slices.ContainsFunc(writers, func(o *writer) bool { return o.run == w.run && o.action.Index <= w.action.Index }) {
+		if whole || slices.ContainsFunc(writers, func(o *writer) bool { return o.saga == w.saga && o.action.Index <= w.action.Index }) {
 			state = c.after(db, state, w, w.action.UndoneBy, now)
 		}
 	}
 	return state
 }
 
-// judge gives the result that the read would have had in the state after these writers' undos, if its answer differs and no confirm excuses it.
-func (c *Checker) judge(db *store.DB, before, state *store.State, q *question, pool, writers []*writer) *store.Result {
+// reread gives the result that the read would have had in the state after these writers' undos, if its answer differs and no confirm excuses it.
+func (c *isolation) reread(db *store.DB, before, state *store.State, q *pastRead, pool, writers []*writer) *store.Result {
 	tx := q.work.SQL.Tx
 	if state.Hash == before.Hash {
 		return nil
@@ -134,7 +136,7 @@ func (c *Checker) judge(db *store.DB, before, state *store.State, q *question, p
 	}
 	state = before
 	for _, w := range pool {
-		if w.action.Confirm.SQL != nil && slices.ContainsFunc(writers, func(o *writer) bool { return o.run == w.run }) {
+		if w.action.Confirm.SQL != nil && slices.ContainsFunc(writers, func(o *writer) bool { return o.saga == w.saga }) {
 			state = c.after(db, state, w, w.action.Confirm, q.At)
 		}
 	}
@@ -175,44 +177,45 @@ func differs(work *plan.Work, a, b *store.Result) int {
 	return -1
 }
 
-// UndoTried takes an attempt at an undo, with the variables that it came with, whether or not it commits.
-func (c *Checker) UndoTried(s *Saga, undone *plan.Action, db *store.DB, vars *plan.Vars, at Moment) {
-	if s.Effects[undone.Do.Index].flags&listed == 0 {
+// undoTried takes an attempt at an undo, with the variables that it came with, whether or not it commits.
+func (c *isolation) undoTried(s *plan.Saga, undone *plan.Action, db *store.DB, vars *plan.Vars, at trace.Moment) {
+	if !c.ledgers.effect(s.Index, undone.Do).listed {
 		return
 	}
-	w := c.writers[undone.Node.ID][c.find(s.Run, undone)]
+	w := c.writersAt(undone.Node.ID)[c.find(s.Index, undone)]
 	if !c.quiet {
 		c.seq++
-		if w.lastTry, w.tried = c.seq, at; c.late(w) {
+		w.lastTry, w.tried = c.seq, at
+		if c.late(w) {
 			w.vars = vars
 		}
 	}
 	c.resume(db, w, vars)
-	kept := c.suspicions[:0]
-	for _, suspicion := range c.suspicions {
-		if i := slices.Index(suspicion.untried, w); i >= 0 {
-			suspicion.untried = slices.Concat(suspicion.untried[:i], suspicion.untried[i+1:])
+	kept := c.suspects[:0]
+	for _, read := range c.suspects {
+		if i := slices.Index(read.untried, w); i >= 0 {
+			read.untried = slices.Concat(read.untried[:i], read.untried[i+1:])
 		}
-		if len(suspicion.untried) > 0 {
-			kept = append(kept, suspicion)
+		if len(read.untried) > 0 {
+			kept = append(kept, read)
 		} else {
-			c.convict(&suspicion.question, suspicion.writers, suspicion.otherwise)
+			c.reportDirty(&read.pastRead, read.writers, read.otherwise)
 		}
 	}
-	c.suspicions = kept
+	c.suspects = kept
 }
 
-func (c *Checker) convict(q *question, writers []*writer, otherwise *store.Result) {
-	runs := []int32{q.run}
+func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *store.Result) {
+	sagas := []int32{q.saga}
 	for _, w := range writers {
-		runs = append(runs, w.run)
+		sagas = append(sagas, w.saga)
 	}
 	c.Report(key(DirtyRead, q.work), func() (string, []int) {
 		const shown = 3
 		events := []int{q.Event}
 		var names []string
 		for _, w := range writers[:min(len(writers), shown)] {
-			names, events = append(names, c.whose(w.run, w.action.Do)), append(events, w.Event, w.tried.Event)
+			names, events = append(names, c.whose(w.saga, w.action.Do)), append(events, w.Event, w.tried.Event)
 		}
 		if len(writers) > shown {
 			names = append(names, fmt.Sprintf("%d more", len(writers)-shown))
@@ -220,8 +223,8 @@ func (c *Checker) convict(q *question, writers []*writer, otherwise *store.Resul
 		i := differs(q.work, q.result, otherwise)
 		got, would := tellAnswer(q.work, i, q.result, otherwise), tellAnswer(q.work, i, otherwise, q.result)
 		return fmt.Sprintf("At %s %s %s because of %s, which did not last: the undo came at %s. Without it, %s %s.",
-			q.At, c.whose(q.run, q.work), got, strings.Join(names, " and "), writers[len(writers)-1].tried.At, q.work.Role, would), events
-	}, runs...)
+			q.At, c.whose(q.saga, q.work), got, strings.Join(names, " and "), writers[len(writers)-1].tried.At, q.work.Role, would), events
+	}, sagas...)
 }
 
 // tellAnswer words the part of statement i's answer in which res differs from other.

@@ -24,19 +24,18 @@ type Findings struct {
 
 type involvement struct {
 	finding *trace.Finding
-	run     int32
+	saga    int32
 }
 
 // Story makes the sentence of a finding, and names its events. It is called only if somebody will read it.
 type Story func() (detail string, events []int)
 
-// NewFindings makes an empty collection.
-func NewFindings(p *plan.Plan, quiet bool) *Findings {
+func newFindings(p *plan.Plan, quiet bool) *Findings {
 	return &Findings{plan: p, quiet: quiet, involved: map[involvement]bool{}}
 }
 
 // Report adds one case of a finding, in which these sagas are involved.
-func (f *Findings) Report(key trace.Key, story Story, runs ...int32) {
+func (f *Findings) Report(key trace.Key, story Story, sagas ...int32) {
 	found := f.of(key)
 	if found == nil {
 		found = &trace.Finding{Key: key}
@@ -45,15 +44,16 @@ func (f *Findings) Report(key trace.Key, story Story, runs ...int32) {
 	if f.quiet {
 		return
 	}
-	if found.Cases++; found.Cases == 1 {
+	found.Cases++
+	if found.Cases == 1 {
 		found.Detail, found.Events = story()
 		slices.Sort(found.Events)
 		found.Events, found.Advice = slices.Compact(found.Events), advise(f.plan, key)
 	}
-	for _, run := range runs {
-		if !f.involved[involvement{found, run}] {
-			f.involved[involvement{found, run}] = true
-			found.Sagas = append(found.Sagas, f.plan.ID(run))
+	for _, saga := range sagas {
+		if !f.involved[involvement{found, saga}] {
+			f.involved[involvement{found, saga}] = true
+			found.Sagas = append(found.Sagas, f.plan.ID(saga))
 		}
 	}
 }
@@ -62,9 +62,9 @@ func (f *Findings) Report(key trace.Key, story Story, runs ...int32) {
 func (f *Findings) Has(kind string) bool { return f.of(trace.Key{Kind: kind}) != nil }
 
 // Involves says whether a saga has been reported in such a finding.
-func (f *Findings) Involves(kind string, run int32) bool {
+func (f *Findings) Involves(kind string, saga int32) bool {
 	found := f.of(trace.Key{Kind: kind})
-	return found != nil && f.involved[involvement{found, run}]
+	return found != nil && f.involved[involvement{found, saga}]
 }
 
 func (f *Findings) of(key trace.Key) *trace.Finding {
@@ -74,35 +74,22 @@ func (f *Findings) of(key trace.Key) *trace.Finding {
 	return nil
 }
 
-// ShownRows is how many of an invariant's rows its finding needs. It shows one fewer, and says that there are more.
-const ShownRows = 4
-
-// Violated reports the rows that an invariant has returned.
-func (f *Findings) Violated(inv *plan.Invariant, rows [][]store.Value, at Moment) {
-	var runs []int32
-	for _, v := range slices.Concat(rows...) {
-		if run := f.plan.Saga(v.String()); v.Kind() == store.Text && run >= 0 && !f.quiet {
-			runs = append(runs, run)
-		}
+// Take gives the keys of what has been found since it was last called, which is all that a search wants.
+func (f *Findings) Take() (keys []trace.Key) {
+	for _, found := range f.List {
+		keys = append(keys, found.Key)
 	}
-	f.Report(trace.Key{Kind: Invariant + inv.Name}, func() (string, []int) {
-		var shown []string
-		for _, row := range rows[:min(len(rows), ShownRows-1)] {
-			shown = append(shown, store.Describe(inv.Query.Columns, row))
-		}
-		if len(rows) >= ShownRows {
-			shown = append(shown, "and more")
-		}
-		if inv.Always {
-			return fmt.Sprintf("At %s %s does not hold: %s.", at.At, inv.Name, strings.Join(shown, "; ")), []int{at.Event}
-		}
-		return fmt.Sprintf("At the end %s does not hold: %s.", inv.Name, strings.Join(shown, "; ")), nil
-	}, runs...)
+	f.List = f.List[:0]
+	return keys
+}
+
+func key(kind string, work *plan.Work) trace.Key {
+	return trace.Key{Kind: kind, Step: work.Action.Name}
 }
 
 // whose names a saga's work in a sentence: o1's charge.
-func (f *Findings) whose(run int32, work *plan.Work) string {
-	return f.plan.ID(run) + "'s " + work.Role
+func (f *Findings) whose(saga int32, work *plan.Work) string {
+	return f.plan.ID(saga) + "'s " + work.Role
 }
 
 // did tells what a transaction changed.

@@ -1,214 +1,141 @@
 package check
 
 import (
-	"fmt"
+	"errors"
 	"slices"
 
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/state"
+	"sagasim/sim/txn"
 	"sagasim/store"
 )
 
-// selected takes the SELECTs of a transaction.
-func (c *Checker) selected(t *Txn) {
-	for i, watched := range c.rules.of(t.Work).watched {
-		if !watched {
-			continue
-		}
-		m, state := c.edit(), stateAt(t, i)
-		w := m.watcher(t.Saga.Run)
-		s := selection{work: t.Work, index: i, args: t.Args, Moment: t.Moment}
-		s.args.Values = t.Result.Replies[i].Args
-		w.stale = subtract(w.stale, c.selectsPast(t.DB, state, &s, w.stale))
-		again := c.selectsPast(t.DB, state, &s, w.missed)
-		for j := range again {
-			if again[j].Any() && w.missed[j].read.Action != t.Work.Action {
-				c.fuzzy(t, &w.missed[j])
-			}
-		}
-		w.missed = subtract(w.missed, again)
-		for _, run := range m.social {
-			if writes := m.watchers[run].writes; run != w.run && len(writes) > 0 {
-				for j, columns := range c.selectsPast(t.DB, state, &s, writes) {
-					o := writes[j]
-					o.columns, o.read, o.selected = columns, t.Work, t.Moment
-					w.saw = add(w.saw, o)
-				}
-			}
-		}
-		if !slices.ContainsFunc(w.selections, func(o selection) bool {
-			return o.work == s.work && o.index == i && o.args == s.args && o.rewind == nil
-		}) {
-			m.join(w)
-			w.selections = append(w.selections, s)
-		}
+// The isolation checks ask "what if?" of the database. These bound how often, for a run and for each of its commits.
+const (
+	MaxQuestions       = 2_000_000
+	QuestionsPerCommit = 100
+)
+
+// isolationState is what the isolation checks remember.
+type isolationState struct {
+	// writers has, for each service, the commits that may yet be undone or confirmed, oldest first.
+	writers  state.Table[writerList, *writerList]
+	suspects []suspectRead
+	deferred []deferredRead
+	cells    *cells
+	// shared says that another state has the cells too, so that they are copied before they change.
+	shared bool `hash:"-" copy:"-"`
+	// seq counts transactions, and questions those that were only tried. A search gives each move a budget of its own.
+	seq, questions int `hash:"-" copy:"-"`
+}
+
+func (s *isolationState) CopyFrom(from *isolationState) {
+	s.writers.CopyFrom(&from.writers)
+	s.suspects = state.Copy(s.suspects, from.suspects)
+	s.deferred = state.Copy(s.deferred, from.deferred)
+	s.cells, s.shared, s.seq, s.questions = from.cells, true, 0, 0
+	// Other goroutines may be reading a state that is shared already.
+	if !from.shared {
+		from.shared = true
 	}
 }
 
-func (c *Checker) fuzzy(t *Txn, o *touch) {
-	c.Report(key(FuzzyRead, t.Work), func() (string, []int) {
-		return fmt.Sprintf("%s selected the same data in %s at %s and in %s at %s. In between, %s %s.",
-				c.plan.ID(t.Saga.Run), o.read.Role, o.selected.At, t.Work.Role, t.At, c.whose(o.by, o.write), o.change),
-			[]int{o.selected.Event, o.written.Event, t.Event}
-	}, t.Saga.Run, o.by)
+var writerTag, suspectTag = state.Tag("writer"), state.Tag("suspect read")
+
+func (c *isolation) hash(h *state.Hasher) {
+	// A read is judged by undos that take the writers' own variables, the latest first.
+	for _, writers := range c.writers.All() {
+		rank := uint64(0)
+		for _, w := range writers.list {
+			sum := writerTag.Mix(uint64(w.action.Do.Index))
+			if c.rules.of(w.action.Do).ordered {
+				rank++
+				sum = sum.Mix(rank)
+			}
+			h.Own = w.saga
+			h.Add(w.saga, h.Vars(sum, w.vars))
+		}
+	}
+	for _, s := range c.suspects {
+		for _, w := range s.untried {
+			sum := suspectTag.Mix(s.work.ID())
+			h.Own = w.saga
+			for _, other := range s.untried {
+				sum = sum.Plus(h.Saga(store.Hash{}.Mix(uint64(other.action.Index)), other.saga))
+			}
+			h.Add(w.saga, sum.Mix(1))
+		}
+	}
+	for i := range c.deferred {
+		read := &c.deferred[i]
+		h.Add(read.saga, read.hash(h.Namer))
+	}
+	if c.cells != nil {
+		c.cells.hash(h)
+	}
 }
 
-// written takes the changes of a commit.
-func (c *Checker) written(t *Txn) {
-	rules := c.rules.of(t.Work)
-	if rules.kept == nil {
+// isolation finds the anomalies of sagas that overlap.
+type isolation struct {
+	*isolationState
+	*Findings
+	rules   *rules
+	ledgers *ledgers
+	// backlogs has one for each service whose reads are judged in arrears, which a search never does.
+	backlogs []*backlog
+}
+
+func (c *isolation) answered(t *txn.Txn) {
+	if t.Result == nil || !c.rules.concurrent {
 		return
 	}
-	var seen []touch
-	for i := range t.Result.Replies {
-		for _, change := range t.Result.Replies[i].Changes {
-			table := change.Table
-			named, visible := c.rules.selected[table]
-			if !visible && !rules.kept[table.Index].Any() && (c.cells == nil || len(c.cells.owners) == 0) {
-				continue
-			}
-			o := touch{row: row{table, change.Key()}, columns: change.Columns(), change: change, by: t.Saga.Run, write: t.Work, written: t.Moment}
-			c.overwrite(t, &o, i)
-			c.tellOwners(&o)
-			if o.statement = i; visible && (!change.Updates() || o.columns.And(named).Any()) {
-				seen = append(seen, o)
-			}
-		}
+	if t.Work.Compensates() == nil && t.Work.Phase == scenarios.Do {
+		c.read(t)
 	}
-	if len(seen) > 0 {
-		c.tellReaders(t, seen)
+	if !t.Result.Refused() {
+		c.selected(t)
 	}
 }
 
-// overwrite checks a write against what its own saga has missed, and remembers it if the saga may set those cells again.
-func (c *Checker) overwrite(t *Txn, o *touch, statement int) {
-	rules, table := c.rules.of(t.Work), o.row.table.Index
-	set, blind := store.AllColumns, store.Columns{}
-	if o.change.Updates() {
-		set = t.Result.Set(statement, o.change)
-		blind = set.And(rules.blind[statement][table])
+func (c *isolation) committed(t *txn.Txn) {
+	c.seq++
+	if t.Result != nil {
+		c.written(t)
 	}
-	if set = set.And(rules.kept[table]); !set.Any() {
-		return
-	}
-	m := c.edit()
-	w := m.watcher(o.by)
-	w.stale = remove(w.stale, func(other *touch) store.Columns {
-		if other.row != o.row {
-			return store.Columns{}
-		}
-		if other.columns.And(blind).Any() {
-			c.lost(t, o, other, other.columns.And(blind))
-		}
-		return set
-	})
-	w.wrote = add(w.wrote, touch{row: o.row, columns: set, by: o.by, write: o.write, selected: t.Moment})
-	if owners := m.owners[o.row]; !slices.Contains(owners, o.by) {
-		m.owners[o.row] = append(slices.Clip(owners), o.by)
-	}
+	c.log(t, c.tentative(t))
 }
 
-func (c *Checker) lost(t *Txn, mine, theirs *touch, columns store.Columns) {
-	c.Report(key(LostUpdate, t.Work), func() (string, []int) {
-		table, column := mine.row.table, 0
-		for !columns.Has(column) {
-			column++
-		}
-		return fmt.Sprintf("At %s %s set %s to %s in %s without reading it, and so overwrote %s, which at %s had made it %s.",
-				t.At, c.whose(mine.by, t.Work), table.Columns[column], mine.change.New.At(column+1).Literal(), table.DescribeKey(mine.row.key),
-				c.whose(theirs.by, theirs.write), theirs.written.At, theirs.change.New.At(column+1).Literal()),
-			[]int{theirs.selected.Event, theirs.written.Event, t.Event}
-	}, mine.by, theirs.by)
+func (c *isolation) retire(s *plan.Saga, outcome scenarios.Outcome) {
+	c.release(s, func(*plan.Action) bool { return true })
+	c.retireCells(s, outcome)
 }
 
-// tellOwners tells a change to the other sagas that have written its cells.
-func (c *Checker) tellOwners(o *touch) {
-	foreign := func(run int32) bool { return run != o.by }
-	if !o.columns.Any() || c.cells == nil || !slices.ContainsFunc(c.cells.owners[o.row], foreign) {
-		return
+func (c *isolation) close() {
+	for _, b := range slices.DeleteFunc(c.backlogs, func(b *backlog) bool { return b == nil }) {
+		b.db.Close()
 	}
-	m := c.edit()
-	c.spend(len(m.owners[o.row]) / cheapVisits)
-	for _, run := range m.owners[o.row] {
-		w := m.watchers[run]
-		for _, mine := range w.wrote {
-			if foreign(run) && mine.row == o.row {
-				w.outdate(*o, o.columns.And(mine.columns), mine.selected)
-			}
-		}
-	}
+	c.backlogs = nil
 }
 
-// tellReaders tells the writes of a commit to the sagas that have selected their cells, its own among them.
-func (c *Checker) tellReaders(t *Txn, writes []touch) {
-	m := c.edit()
-	for _, run := range m.social {
-		w := m.watchers[run]
-		for i := range w.selections {
-			s, before, later := &w.selections[i], t.Before, writes
-			if run == t.Saga.Run && s.work == t.Work {
-				before = stateAt(t, s.index)
-				later = slices.DeleteFunc(slices.Clone(writes), func(o touch) bool { return o.statement < s.index })
-			}
-			cells := c.selectsLater(t.DB, before, s, later)
-			for j := 0; run != t.Saga.Run && j < len(later); j++ {
-				missed := later[j]
-				missed.columns, missed.read, missed.selected = cells[j], s.work, s.Moment
-				if w.missed = add(w.missed, missed); missed.columns.Any() && !w.retired {
-					w.outdate(later[j], missed.columns.And(c.rules.of(s.work).kept[missed.row.table.Index]), s.Moment)
-				}
-			}
-		}
+// suppose tries a transaction that never happened. It gives nil if the SQL fails there, or the budget is spent.
+func (c *isolation) suppose(db *store.DB, s *store.State, tx *store.Tx, args store.Args) *store.Result {
+	if !c.spend(1) {
+		return nil
 	}
-	w := m.watcher(t.Saga.Run)
-	m.join(w)
-	w.writes = append(w.writes, writes...)
+	res, err := db.Run(s, tx, args)
+	if e, ok := errors.AsType[*store.Error](err); ok && e.Limit {
+		c.Incomplete = "an isolation check had to stop short: " + e.Message
+	}
+	return res
 }
 
-// cheapVisits is how many visits to a saga's memory cost as much as one question to the database.
-const cheapVisits = 20
-
-// outdate notes cells that another saga has changed. Only the first such change to each matters.
-func (w *watcher) outdate(t touch, columns store.Columns, since Moment) {
-	t.columns, t.selected = columns, since
-	for _, known := range w.stale {
-		if known.row == t.row {
-			t.columns = t.columns.Without(known.columns)
-		}
+// spend draws on the budget, and says whether there was enough.
+func (c *isolation) spend(questions int) bool {
+	c.questions += questions
+	if c.questions > MaxQuestions+QuestionsPerCommit*c.seq {
+		c.Incomplete = "too many sagas meet on the same rows at once for the isolation and deadlock checks to finish; spread their starts out"
+		return false
 	}
-	w.stale = add(w.stale, t)
-}
-
-// skew judges a saga that has retired, as a reader and as a writer, against those that retired before it.
-func (c *Checker) skew(m *cells, w *watcher) {
-	for _, run := range m.social {
-		if other := m.watchers[run]; other.retired && other != w {
-			c.skewed(w, other)
-			c.skewed(other, w)
-		}
-	}
-}
-
-func (c *Checker) skewed(reader, writer *watcher) {
-	if !writer.completed {
-		return
-	}
-	for _, saw := range reader.saw {
-		for _, missed := range reader.missed {
-			// To see one row as it once was is no skew, unless a column of it is ahead of another.
-			apart := saw.row != missed.row || saw.change.Updates() && missed.change.Updates() && saw.columns.Without(missed.columns).Any()
-			if saw.by != writer.run || missed.by != writer.run || !apart {
-				continue
-			}
-			last := saw.read
-			if missed.read.Index > last.Index {
-				last = missed.read
-			}
-			c.Report(key(ReadSkew, last), func() (string, []int) {
-				return fmt.Sprintf("%s saw half of %s. Its %s ran after %s %s, but its %s before %s %s.",
-						c.plan.ID(reader.run), c.plan.ID(writer.run), saw.read.Role, c.whose(saw.by, saw.write), saw.change,
-						missed.read.Role, c.whose(missed.by, missed.write), missed.change),
-					[]int{saw.written.Event, saw.selected.Event, missed.selected.Event, missed.written.Event}
-			}, reader.run, writer.run)
-			return
-		}
-	}
+	return true
 }

@@ -4,21 +4,23 @@ import (
 	"slices"
 
 	"sagasim/sim/subset"
+	"sagasim/sim/txn"
 	"sagasim/store"
 )
 
-// Releasers lists the sagas, of those that are waiting themselves, whose undos would make a `wait` true:
+// releasers lists the sagas, of those that are waiting themselves, whose undos would make a `wait` true:
 // each alone or, if none would, together.
-func (c *Checker) Releasers(t *Txn, waiting func(run int32) bool) []int32 {
+func (c *isolation) releasers(t *txn.Txn, waiting func(saga int32) bool) []int32 {
 	if !c.rules.of(t.Work).releasable {
 		return nil
 	}
 	var all []int32
-	writers, places := c.writers[t.Work.Action.Node.ID], map[int32][]int{}
+	writers, places := c.writersAt(t.Work.Action.Node.ID), map[int32][]int{}
 	for i, w := range writers {
-		if w.run != t.Saga.Run && waiting(w.run) {
-			if places[w.run] = append(places[w.run], i); len(places[w.run]) == 1 {
-				all = append(all, w.run)
+		if w.saga != t.Saga.Index && waiting(w.saga) {
+			places[w.saga] = append(places[w.saga], i)
+			if len(places[w.saga]) == 1 {
+				all = append(all, w.saga)
 			}
 		}
 	}
@@ -27,18 +29,19 @@ func (c *Checker) Releasers(t *Txn, waiting func(run int32) bool) []int32 {
 		defer func(spent int) { c.questions = spent }(c.questions)
 	}
 	ways := map[int32]store.Hash{}
-	releases := func(runs []int32) bool {
+	releases := func(sagas []int32) bool {
 		var undone []int
-		for _, run := range runs {
-			undone = append(undone, places[run]...)
+		for _, saga := range sagas {
+			undone = append(undone, places[saga]...)
 		}
 		slices.Sort(undone)
 		state := t.Before
 		for _, i := range slices.Backward(undone) {
 			w := writers[i]
 			if res := c.supposeWork(t.DB, state, w, w.action.UndoneBy, t.At); res != nil {
-				if state = res.Next; len(runs) == 1 {
-					ways[w.run] = ways[w.run].Then(subset.Way(res.Changes))
+				state = res.Next
+				if len(sagas) == 1 {
+					ways[w.saga] = ways[w.saga].Then(subset.Way(res.Changes))
 				}
 			}
 		}
@@ -49,7 +52,7 @@ func (c *Checker) Releasers(t *Txn, waiting func(run int32) bool) []int32 {
 	if len(all) == 0 || releases(nil) {
 		return nil
 	}
-	alone := slices.DeleteFunc(slices.Clone(all), func(run int32) bool { return !releases([]int32{run}) })
+	alone := slices.DeleteFunc(slices.Clone(all), func(saga int32) bool { return !releases([]int32{saga}) })
 	// To sort out a crowd is quadratic, and after the first deadlock it could only add to the count.
 	if len(alone) > 0 || len(all) == 1 || len(all) > subset.Few && c.Has(Deadlock) {
 		return alone
@@ -58,7 +61,7 @@ func (c *Checker) Releasers(t *Txn, waiting func(run int32) bool) []int32 {
 		return needed
 	}
 	// One saga's undo may take away what the others give back.
-	groups := subset.Groups(all, func(run int32) store.Hash { return ways[run] })
+	groups := subset.Groups(all, func(saga int32) store.Hash { return ways[saga] })
 	if some := subset.Some(groups, releases); some != nil {
 		return subset.Needed(some, releases)
 	}

@@ -8,8 +8,8 @@ import (
 	"sagasim/store"
 )
 
-// Rules is what a model's SQL says about where an isolation anomaly can arise, so that the checks look nowhere else.
-type Rules struct {
+// rules is what a model's SQL says about where an isolation anomaly can arise, so that the checks look nowhere else.
+type rules struct {
 	plan *plan.Plan
 	// concurrent says that there is more than one saga.
 	concurrent bool
@@ -44,9 +44,9 @@ type workRules struct {
 // longRun is the number of sagas past which reads are judged in arrears.
 const longRun = 1000
 
-// NewRules analyses a plan. Live says that its worlds will not be cloned.
-func NewRules(p *plan.Plan, live bool) *Rules {
-	r := &Rules{plan: p, concurrent: p.Sagas > 1, long: live && p.Sagas > longRun, selected: map[*store.Table]store.Columns{}}
+// newRules analyses a plan, for a search or for one run.
+func newRules(p *plan.Plan, search bool) *rules {
+	r := &rules{plan: p, concurrent: p.Sagas > 1, long: !search && p.Sagas > longRun, selected: map[*store.Table]store.Columns{}}
 	byService := make([][]*plan.Work, p.Services)
 	for _, s := range p.Definitions {
 		r.works = append(r.works, make([]workRules, len(s.Works)))
@@ -62,8 +62,8 @@ func NewRules(p *plan.Plan, live bool) *Rules {
 				if w.Compensates() == nil {
 					return false
 				}
-				_, sways := swaying(w.SQL.Tx, a.Wait.Tx, a.Node.Schema)
-				return sways
+				_, affects := affecting(w.SQL.Tx, a.Wait.Tx, a.Node.Schema)
+				return affects
 			})
 		}
 	}
@@ -85,10 +85,11 @@ func NewRules(p *plan.Plan, live bool) *Rules {
 	return r
 }
 
-func (r *Rules) of(w *plan.Work) *workRules { return &r.works[w.Action.Definition.Index][w.Index] }
+func (r *rules) of(w *plan.Work) *workRules { return &r.works[w.Action.Definition.Index][w.Index] }
 
-// Watches says whether the checks tell the rows of a table apart.
-func (r *Rules) Watches(t *store.Table) bool {
+// NeedsRowid says whether the checks tell the rows of a table apart.
+func (c *Checks) NeedsRowid(t *store.Table) bool {
+	r := c.isolation.rules
 	if _, ok := r.selected[t]; ok {
 		return true
 	}
@@ -102,7 +103,7 @@ func (r *Rules) Watches(t *store.Table) bool {
 	return false
 }
 
-func (r *Rules) findUndos(w *plan.Work, works []*plan.Work) {
+func (r *rules) findUndos(w *plan.Work, works []*plan.Work) {
 	undoing := r.plan.Compensates
 	waits := slices.ContainsFunc(r.plan.Definitions, func(s *plan.Definition) bool {
 		return slices.ContainsFunc(s.Actions, func(a *plan.Action) bool { return a.Wait != nil && a.Node == w.Action.Node })
@@ -113,15 +114,16 @@ func (r *Rules) findUndos(w *plan.Work, works []*plan.Work) {
 			continue
 		}
 		undo := a.UndoneBy
-		var sways bool
+		var affects bool
 		if undo != nil && undo.Writes() {
 			var params []int
-			if params, sways = swaying(undo.SQL.Tx, w.SQL.Tx, a.Node.Schema); sways {
+			params, affects = affecting(undo.SQL.Tx, w.SQL.Tx, a.Node.Schema)
+			if affects {
 				r.of(w).undos, r.of(w).params = append(r.of(w).undos, undo), append(r.of(w).params, params)
 			}
 		}
 		// A confirm can excuse a dirty read, and any undo may end a wait.
-		r.of(other).tentative = r.of(other).tentative || sways || a.Confirm.Writes() || waits && undo != nil && undo.Writes()
+		r.of(other).tentative = r.of(other).tentative || affects || a.Confirm.Writes() || waits && undo != nil && undo.Writes()
 	}
 }
 
@@ -134,26 +136,26 @@ func takesLate(undo *plan.Work) bool {
 	})
 }
 
-// swaying gives the arguments of undo that bear on what tx answers after it, and says whether the undo can change that at all.
-func swaying(undo, tx *store.Tx, schema *store.Schema) (params []int, sways bool) {
+// affecting gives the arguments of undo that bear on what tx answers after it, and says whether the undo can change that at all.
+func affecting(undo, tx *store.Tx, schema *store.Schema) (params []int, affects bool) {
 	affected := slices.Clone(tx.Statements)
 	for _, u := range slices.Backward(undo.Statements) {
-		feeds := sways && len(u.Columns) > 0
-		if !feeds && !slices.ContainsFunc(affected, func(st *store.Statement) bool { return canSway(u, st, schema) }) {
+		feeds := affects && len(u.Columns) > 0
+		if !feeds && !slices.ContainsFunc(affected, func(st *store.Statement) bool { return canAffect(u, st, schema) }) {
 			continue
 		}
-		affected, sways = append(affected, u), true
+		affected, affects = append(affected, u), true
 		for _, name := range u.Params {
 			if i := store.IndexOfName(undo.Params, name); i >= 0 {
 				params = append(params, i)
 			}
 		}
 	}
-	return params, sways
+	return params, affects
 }
 
-// canSway says whether running u first could change what st does.
-func canSway(u, st *store.Statement, schema *store.Schema) bool {
+// canAffect says whether running u first could change what st does.
+func canAffect(u, st *store.Statement, schema *store.Schema) bool {
 	for i, t := range schema.Tables {
 		w, r := &u.Access[i], &st.Access[i]
 		switch {
@@ -171,7 +173,7 @@ func canSway(u, st *store.Statement, schema *store.Schema) bool {
 	return false
 }
 
-func (r *Rules) findSelects(w *plan.Work, works []*plan.Work) {
+func (r *rules) findSelects(w *plan.Work, works []*plan.Work) {
 	statements := w.SQL.Tx.Statements
 	r.of(w).watched = make([]bool, len(statements))
 	for i, st := range statements {
@@ -194,7 +196,7 @@ func canChange(tx *store.Tx, t *store.Table, columns store.Columns) bool {
 	})
 }
 
-func (r *Rules) findBlindWrites(w *plan.Work) {
+func (r *rules) findBlindWrites(w *plan.Work) {
 	rules, reading := r.of(w), w.SQL.Tx.Statements
 	if w.Phase == scenarios.Do && w.Action.Wait != nil {
 		reading = slices.Concat(reading, w.Action.Wait.Tx.Statements)

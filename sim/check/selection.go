@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+	"sagasim/sim/txn"
 	"sagasim/store"
 )
 
@@ -15,7 +17,7 @@ type selection struct {
 	args  store.Args
 	// rewind takes back what has since happened to the rows that it selected. It is shared, and so only grows by copy.
 	rewind []store.Change
-	Moment
+	trace.Moment
 }
 
 const (
@@ -44,7 +46,7 @@ func (s *selection) rewinds(r row) bool {
 }
 
 // stateAt is the data as statement i of a transaction met it.
-func stateAt(t *Txn, i int) *store.State {
+func stateAt(t *txn.Txn, i int) *store.State {
 	earlier := 0
 	for _, reply := range t.Result.Replies[:i] {
 		earlier += len(reply.Changes)
@@ -56,7 +58,7 @@ func stateAt(t *Txn, i int) *store.State {
 }
 
 // selectsPast gives the cells of each earlier write that a SELECT selects in the state where it runs.
-func (c *Checker) selectsPast(db *store.DB, state *store.State, s *selection, writes []touch) []store.Columns {
+func (c *isolation) selectsPast(db *store.DB, state *store.State, s *selection, writes []touch) []store.Columns {
 	cells := make([]store.Columns, len(writes))
 	var asked []int
 	var changes []store.Change
@@ -78,11 +80,12 @@ func (c *Checker) selectsPast(db *store.DB, state *store.State, s *selection, wr
 
 // selectsLater gives the cells of each write of a commit that an earlier SELECT selected, and adds their rows to its rewind.
 // It asks in the state that the SELECT met, since a row stays selected when it no longer matches.
-func (c *Checker) selectsLater(db *store.DB, before *store.State, s *selection, writes []touch) []store.Columns {
+func (c *isolation) selectsLater(db *store.DB, before *store.State, s *selection, writes []touch) []store.Columns {
 	cells := make([]store.Columns, len(writes))
 	var open []int
 	for i := range writes {
-		if cells[i] = s.named(&writes[i]); cells[i].Any() && !s.rewinds(writes[i].row) {
+		cells[i] = s.named(&writes[i])
+		if cells[i].Any() && !s.rewinds(writes[i].row) {
 			open = append(open, i)
 		}
 	}

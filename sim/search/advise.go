@@ -70,7 +70,8 @@ func Advise(ctx context.Context, sc *scenarios.Scenario, options Options) (*Advi
 	shared := slices.DeleteFunc(slices.Clone(left), func(f *trace.Finding) bool { return find(broken, f.Key) == nil })
 	// A cure is proved by its own search, however far the search of the broken design got.
 	a.Incomplete = ""
-	for _, a.Incurable = range slices.CompactFunc([][]*trace.Finding{nil, shared, left}, slices.Equal) {
+	for _, tolerated := range slices.CompactFunc([][]*trace.Finding{nil, shared, left}, slices.Equal) {
+		a.Incurable = tolerated
 		options.enough = func(key trace.Key) bool {
 			return !slices.Contains(sc.Expect.Allow, key.Kind) && !slices.Contains(sc.Expect.Allow, key.String()) &&
 				!slices.ContainsFunc(a.Incurable, func(f *trace.Finding) bool { return f.Key == key })

@@ -7,6 +7,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/script"
 	"sagasim/sim/trace"
 )
 
@@ -40,33 +41,30 @@ func (s *survey) prove(seen sighting, budget int) (sim.Counterexample, error) {
 	return s.replay(sc, seen.key, seen.faults)
 }
 
-func isFault(m scenarios.Move) bool {
-	return slices.ContainsFunc(sim.Choices, func(c sim.Choice) bool { return strings.Contains(m.Line, ": "+c.String()) })
-}
+func isFault(m scenarios.Move) bool { return script.Faults(m) > 0 }
 
 // lines walks a path again, and names each move on the way.
 func (s *survey) lines(end *path, budget int) ([]scenarios.Move, error) {
-	e, err := sim.NewSearchEngine(s.plan, *s.options.reductions)
+	w, err := newWorker(s.plan, s.reductions)
 	if err != nil {
 		return nil, err
 	}
-	defer e.Close()
+	defer w.Close()
 	var steps []*path
 	for p := end; p != nil; p = p.before {
 		steps = append(steps, p)
 	}
 	var moves []scenarios.Move
-	w, world := worker{Engine: e}, e.Root()
 	apply := func(m sim.Move) {
-		moves = append(moves, scenarios.Move{Line: world.Line(m), Pos: s.plan.Scenario.Pos})
-		world.Apply(m)
+		moves = append(moves, scenarios.Move{Line: w.Line(m), Pos: s.plan.Scenario.Pos})
+		w.Apply(m)
 	}
 	for _, step := range slices.Backward(steps) {
 		apply(step.move())
 		budget -= int(step.faults)
-		w.settle(world, budget > 0, apply)
+		w.settle(budget > 0, apply)
 	}
-	return moves, e.Err()
+	return moves, w.Err()
 }
 
 // blank is the searched scenario as the start of a counterexample: it expects no findings, and does not search.

@@ -83,7 +83,7 @@ func TestARunInheritsNothingFromTheOneBefore(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer p.Close()
-	e, err := sim.NewSearchEngine(p, sim.AllReductions)
+	e, err := newWorker(p, allReductions.soundFor(p))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -179,17 +179,17 @@ func hashAfter(t *testing.T, sc *scenarios.Scenario, lines []string) string {
 		t.Fatal(err)
 	}
 	defer p.Close()
-	e, err := sim.NewSearchEngine(p, sim.AllReductions)
+	e, err := newWorker(p, allReductions.soundFor(p))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer e.Close()
-	w := e.Root()
 	for _, line := range lines {
-		moves := w.Moves(nil)
-		w.Apply(moves[slices.IndexFunc(moves, func(m sim.Move) bool { return w.Line(m) == line })])
+		entries := e.Moves(nil)
+		i := slices.IndexFunc(entries, func(entry int) bool { return e.Line(sim.Move{Entry: entry}) == line })
+		e.Apply(sim.Move{Entry: entries[i]})
 	}
-	return fmt.Sprint(w.Hash())
+	return fmt.Sprint(e.Hash())
 }
 
 // A single drop of the undo is redelivered, and so leaves nothing behind.

@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"sagasim/scenarios"
 	"sagasim/sim"
-	"sagasim/sim/plan"
+	"sagasim/sim/fault"
 	"sagasim/sim/trace"
 	"sagasim/store"
 )
@@ -21,7 +20,7 @@ const (
 
 // state is a world to go on from.
 type state struct {
-	world  *sim.World
+	world  *sim.Snapshot
 	hash   store.Hash
 	path   *path
 	faults int
@@ -30,16 +29,16 @@ type state struct {
 // path is the moves that lead to a state, the last first. It leaves out those that settle makes.
 type path struct {
 	before *path
-	item   int32
-	// choices are indexes into sim.Choices, of which the first so many count.
-	choices [len(sim.Faults{})]uint8
+	entry  int32
+	// choices are indexes into fault.Choices, of which the first so many count.
+	choices [len(fault.Chosen{})]uint8
 	faults  uint8
 }
 
 func (p *path) move() sim.Move {
-	m := sim.Move{Item: int(p.item)}
+	m := sim.Move{Entry: int(p.entry)}
 	for i, choice := range p.choices[:p.faults] {
-		m.Faults[i] = sim.Choices[choice]
+		m.Faults[i] = fault.Choices[choice]
 	}
 	return m
 }
@@ -48,7 +47,7 @@ func (p *path) move() sim.Move {
 type harvest struct {
 	states     []state
 	findings   []sighting
-	outcomes   []reached
+	outcomes   outcomeSet
 	runs       int
 	incomplete string
 	err        error
@@ -60,36 +59,32 @@ type sighting struct {
 	faults int
 }
 
-type reached struct {
-	kind    *plan.Definition
-	outcome scenarios.Outcome
-}
-
 // round is a search of all runs with up to budget faults, breadth first. The rounds go from 0 faults up, so that a finding is first met
 // with its fewest faults and then its fewest moves, and only one layer of worlds is ever in memory.
 type round struct {
 	*survey
 	budget  int
 	visited *visited
-	workers []*worker
+	workers []*expander
 }
 
-type worker struct {
-	*sim.Engine
-	moves, ahead []sim.Move
-	// seen has the states that the chunk in hand has already led to.
+// expander is a worker of a round.
+type expander struct {
+	*worker
+	entries []int
+	// seen has the states that the chunk in hand has already led to, with their fewest faults.
 	seen map[store.Hash]int
 }
 
 func (s *survey) exhaust(ctx context.Context) error {
-	engines, done, err := s.engines()
+	workers, done, err := s.workers()
 	if err != nil {
 		return err
 	}
 	defer done()
 	r := &round{survey: s, visited: newVisited()}
-	for _, e := range engines {
-		r.workers = append(r.workers, &worker{Engine: e, seen: map[store.Hash]int{}})
+	for _, w := range workers {
+		r.workers = append(r.workers, &expander{worker: w, seen: map[store.Hash]int{}})
 	}
 	s.Faults = s.plan.Scenario.Explore.Faults
 	for ; r.budget <= s.Faults && s.incomplete == "" && !s.stopped; r.budget++ {
@@ -102,8 +97,9 @@ func (s *survey) exhaust(ctx context.Context) error {
 
 func (r *round) run(ctx context.Context) error {
 	first := r.workers[0]
-	root := state{world: first.Root()}
-	root.hash = root.world.Hash()
+	first.Begin()
+	root := state{hash: first.Hash()}
+	root.world = first.snapshot()
 	var h harvest
 	r.collect(first, &h, sighting{})
 	h.states = []state{root}
@@ -143,35 +139,37 @@ func (r *round) merge(layer []state, h *harvest) ([]state, error) {
 		}
 	}
 	for _, o := range h.outcomes {
-		r.reach(o.kind, o.outcome)
+		r.reach(o.definition, o.outcome)
 	}
 	r.States, r.Runs, r.incomplete = r.visited.count, r.Runs+h.runs, cmp.Or(r.incomplete, h.incomplete)
 	return layer, h.err
 }
 
-func (r *round) expand(w *worker, chunk []state, h *harvest) {
+func (r *round) expand(w *expander, chunk []state, h *harvest) {
 	clear(w.seen)
 	for _, from := range chunk {
-		w.moves = from.world.Moves(w.moves[:0])
-		if m, sole := from.world.Sole(w.moves); sole {
-			w.moves = append(w.moves[:0], m)
-		}
-		if len(w.moves) == 0 {
+		w.Load(from.world)
+		w.entries = w.branches(w.entries[:0])
+		if len(w.entries) == 0 {
 			r.finish(w, from, h)
 		}
-		for _, m := range w.moves {
-			r.branch(w, from, path{before: from.path, item: int32(m.Item)}, h)
+		for _, entry := range w.entries {
+			r.branch(w, from, path{before: from.path, entry: int32(entry)}, h)
 		}
-		w.Recycle(from.world)
+		w.recycle(from.world)
 	}
 	h.err = w.Err()
 }
 
 // branch tries a move, and then the same with each further fault that could have struck it.
-func (r *round) branch(w *worker, from state, step path, h *harvest) {
+func (r *round) branch(w *expander, from state, step path, h *harvest) {
 	offer := r.try(w, from, step, h)
-	for i := 0; from.faults+int(step.faults) < r.budget && i < len(sim.Choices); i++ {
-		if c := sim.Choices[i]; offer.Has(c) && r.allows(c.Kind) && (step.faults == 0 || sim.Choices[step.choices[step.faults-1]].Precedes(c)) {
+	if from.faults+int(step.faults) >= r.budget {
+		return
+	}
+	for i, c := range fault.Choices {
+		follows := step.faults == 0 || fault.Choices[step.choices[step.faults-1]].Precedes(c)
+		if follows && offer.Has(c) && r.allows(c.Kind) {
 			more := step
 			more.choices[step.faults], more.faults = uint8(i), step.faults+1
 			r.branch(w, from, more, h)
@@ -180,56 +178,36 @@ func (r *round) branch(w *worker, from state, step path, h *harvest) {
 }
 
 // try makes one move from a state, and keeps the world that it leads to if that is new.
-func (r *round) try(w *worker, from state, step path, h *harvest) sim.Offer {
-	world := w.Clone(from.world)
-	offer, _ := world.Apply(step.move())
+func (r *round) try(w *expander, from state, step path, h *harvest) fault.Offer {
+	w.Load(from.world)
+	offer, _ := w.Apply(step.move())
 	faults := from.faults + int(step.faults)
-	w.settle(world, faults < r.budget, func(m sim.Move) { world.Apply(m) })
-	hash := world.Hash()
+	w.settle(faults < r.budget, func(m sim.Move) { w.Apply(m) })
+	hash := w.Hash()
 	fewest, seen := w.seen[hash]
 	fresh := (!seen || faults < fewest) && !r.visited.has(hash, faults, r.budget)
-	if keys, incomplete := w.TakeFindings(); fresh || len(keys) > 0 || incomplete != "" {
-		kept := new(step)
-		r.note(h, keys, incomplete, sighting{path: kept, faults: faults})
-		if fresh {
-			w.seen[hash] = faults
-			h.states = append(h.states, state{world, hash, kept, faults})
-			return offer
-		}
+	keys, incomplete := w.TakeFindings()
+	if !fresh && len(keys) == 0 && incomplete == "" {
+		return offer
 	}
-	w.Discard(world)
+	kept := new(step)
+	r.note(h, keys, incomplete, sighting{path: kept, faults: faults})
+	if fresh {
+		w.seen[hash] = faults
+		h.states = append(h.states, state{w.snapshot(), hash, kept, faults})
+	}
 	return offer
 }
 
-// settle makes the moves on which the search need not branch, so that the worlds between them are never hashed or kept.
-func (w *worker) settle(world *sim.World, faultsLeft bool, apply func(sim.Move)) {
-	for w.Err() == nil {
-		m, forced := world.Forced()
-		if !forced && !faultsLeft {
-			w.ahead = world.Moves(w.ahead[:0])
-			m, forced = world.Sole(w.ahead)
-		}
-		if !forced {
-			return
-		}
-		apply(m)
-	}
-}
-
-func (r *round) finish(w *worker, from state, h *harvest) {
-	world := w.Clone(from.world)
-	defer w.Discard(world)
-	world.Finish()
+// finish ends a run that has no move left.
+func (r *round) finish(w *expander, from state, h *harvest) {
+	w.Finish()
 	h.runs++
-	world.Outcomes(func(kind *plan.Definition, outcome scenarios.Outcome) {
-		if o := (reached{kind, outcome}); !slices.Contains(h.outcomes, o) {
-			h.outcomes = append(h.outcomes, o)
-		}
-	})
+	w.outcomes(h.outcomes.add)
 	r.collect(w, h, sighting{path: from.path, faults: from.faults})
 }
 
-func (r *round) collect(w *worker, h *harvest, where sighting) {
+func (r *round) collect(w *expander, h *harvest, where sighting) {
 	keys, incomplete := w.TakeFindings()
 	r.note(h, keys, incomplete, where)
 }
@@ -237,7 +215,8 @@ func (r *round) collect(w *worker, h *harvest, where sighting) {
 func (r *round) note(h *harvest, keys []trace.Key, incomplete string, where sighting) {
 	h.incomplete = cmp.Or(h.incomplete, incomplete)
 	for _, key := range keys {
-		if where.key = key; !r.knows(key) {
+		if !r.knows(key) {
+			where.key = key
 			h.findings = append(h.findings, where)
 		}
 	}

@@ -34,18 +34,18 @@ func TestReductionsChangeNoFinding(t *testing.T) {
 				size[2] = "start = [{ saga = \"buy\" }, { saga = \"look\" }]\nexplore = { faults = 1 }\n"
 			}
 			sc, text := g.Scenario(t, size[seed%3]+g.Design(2)+g.Faults(max(0, int(seed%5)-2)))
-			run := func(r sim.Reductions, states int) *sim.Result {
+			run := func(r reductions, states int) *sim.Result {
 				result, err := Check(t.Context(), sc, sim.Options{}, Options{reductions: &r, MaxStates: states, Workers: 1})
 				if err != nil {
 					t.Fatalf("%+v: %v\n%s", r, err, text)
 				}
 				return result
 			}
-			reduced := run(sim.AllReductions, quickStates)
+			reduced := run(allReductions, quickStates)
 			if !reduced.Search.Complete {
 				t.Skip("too large")
 			}
-			plain := run(sim.Reductions{Remember: reduced.Search.States > quickStates/60}, 5*quickStates)
+			plain := run(reductions{Abstraction: sim.Abstraction{Remember: reduced.Search.States > quickStates/60}}, 5*quickStates)
 			if !plain.Search.Complete {
 				t.Skip("too large")
 			}

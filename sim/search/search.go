@@ -33,7 +33,7 @@ type Options struct {
 	Progress func(Progress)
 
 	// reductions is all of them if it is nil.
-	reductions *sim.Reductions
+	reductions *reductions
 	// enough stops the search at a finding.
 	enough func(trace.Key) bool
 }
@@ -112,8 +112,9 @@ func explore(ctx context.Context, r *sim.Result, options Options) error {
 
 // survey is what a search of either kind collects.
 type survey struct {
-	plan    *plan.Plan
-	options Options
+	plan       *plan.Plan
+	options    Options
+	reductions reductions
 	sim.Search
 	leads      []lead
 	incomplete string
@@ -134,8 +135,8 @@ type lead struct {
 
 func cover(ctx context.Context, p *plan.Plan, options Options) (*survey, error) {
 	options.MaxStates, options.Workers = cmp.Or(options.MaxStates, DefaultMaxStates), cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
-	options.reductions = cmp.Or(options.reductions, &sim.AllReductions)
 	s := &survey{plan: p, options: options, ran: map[*plan.SQL]bool{}, interrupt: interrupt(ctx)}
+	s.reductions = cmp.Or(options.reductions, &allReductions).soundFor(p)
 	s.Reached = map[string][]scenarios.Outcome{}
 	if p.Scenario.Explore.Runs > 0 {
 		return s, s.sample(ctx)
@@ -152,10 +153,24 @@ func (s *survey) add(l lead) {
 	s.stopped = s.stopped || s.options.enough != nil && s.options.enough(l.key)
 }
 
-func (s *survey) reach(kind *plan.Definition, outcome scenarios.Outcome) {
-	if reached := s.Reached[kind.Name]; !slices.Contains(reached, outcome) {
-		s.Reached[kind.Name] = append(reached, outcome)
-		slices.Sort(s.Reached[kind.Name])
+// outcomeSet has the outcomes that some runs have given to sagas of each definition.
+type outcomeSet []reached
+
+type reached struct {
+	definition *plan.Definition
+	outcome    scenarios.Outcome
+}
+
+func (s *outcomeSet) add(def *plan.Definition, outcome scenarios.Outcome) {
+	if r := (reached{def, outcome}); !slices.Contains(*s, r) {
+		*s = append(*s, r)
+	}
+}
+
+func (s *survey) reach(def *plan.Definition, outcome scenarios.Outcome) {
+	if reached := s.Reached[def.Name]; !slices.Contains(reached, outcome) {
+		s.Reached[def.Name] = append(reached, outcome)
+		slices.Sort(s.Reached[def.Name])
 	}
 }
 
@@ -168,7 +183,8 @@ func (s *survey) commit(works []*plan.Work) {
 
 // goesOn reports progress, and says whether the search may continue.
 func (s *survey) goesOn(ctx context.Context, p Progress) bool {
-	if p.States, p.Runs, p.Findings = s.States, s.Runs, len(s.leads); s.options.Progress != nil {
+	p.States, p.Runs, p.Findings = s.States, s.Runs, len(s.leads)
+	if s.options.Progress != nil {
 		s.options.Progress(p)
 	}
 	if ctx.Err() != nil {
@@ -179,10 +195,10 @@ func (s *survey) goesOn(ctx context.Context, p Progress) bool {
 
 // committable yields the SQL that the scenario's sagas could commit under its protocol.
 func (s *survey) committable(yield func(*plan.SQL) bool) {
-	undoing := s.plan.Compensates
-	for _, saga := range s.plan.Definitions {
-		for i := 0; saga.InPlay && i < len(saga.Works); i++ {
-			if work := saga.Works[i]; work.SQL != nil && (undoing || work.Phase != scenarios.Undo) && !yield(work.SQL) {
+	for _, def := range s.plan.Definitions {
+		for _, work := range def.Works {
+			runs := def.InPlay && work.SQL != nil && (s.plan.Compensates || work.Phase != scenarios.Undo)
+			if runs && !yield(work.SQL) {
 				return
 			}
 		}
@@ -207,24 +223,24 @@ func (s *survey) summary() *sim.Search {
 	return &s.Search
 }
 
-// engines makes one for each worker, and a function that closes them once it has noted what they ran.
-func (s *survey) engines() ([]*sim.Engine, func(), error) {
-	var engines []*sim.Engine
+// workers makes them, and a function that closes them once it has noted what they ran.
+func (s *survey) workers() ([]*worker, func(), error) {
+	var workers []*worker
 	done := func() {
-		for _, e := range engines {
-			s.commit(e.Committed())
-			e.Close()
+		for _, w := range workers {
+			s.commit(w.Committed())
+			w.Close()
 		}
 	}
 	for range s.options.Workers {
-		e, err := sim.NewSearchEngine(s.plan, *s.options.reductions)
+		w, err := newWorker(s.plan, s.reductions)
 		if err != nil {
 			done()
 			return nil, nil, err
 		}
-		engines = append(engines, e)
+		workers = append(workers, w)
 	}
-	return engines, done, nil
+	return workers, done, nil
 }
 
 func (s *survey) allows(kind scenarios.FaultKind) bool {

@@ -5,7 +5,6 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
-	"sagasim/sim/protocol"
 	"sagasim/sim/trace"
 )
 
@@ -45,7 +44,8 @@ func (s *survey) shrink(run *scenarios.Scenario, key trace.Key) (sim.Counterexam
 func (sh *shrinker) accepts(change func(*scenarios.Scenario)) bool {
 	sc := *sh.best
 	change(&sc)
-	if sh.budget -= sc.Sagas(); sh.budget < 0 || sh.interrupt() != nil || sc.Sagas() == 0 || sh.shows(&sc, sh.key, sim.Options{}) == nil {
+	sh.budget -= sc.Sagas()
+	if sh.budget < 0 || sh.interrupt() != nil || sc.Sagas() == 0 || sh.shows(&sc, sh.key, sim.Options{}) == nil {
 		return false
 	}
 	sh.best = &sc
@@ -101,24 +101,23 @@ func stretch(start scenarios.Start, from, to int) scenarios.Start {
 
 // pin replaces the faults that have a chance by one scripted fault for each of their hits.
 func (sh *shrinker) pin() {
-	r := sh.shows(sh.best, sh.key, sim.Options{Strikes: true})
+	r := sh.shows(sh.best, sh.key, sim.Options{Draws: true})
 	chancy := func(f scenarios.Fault) bool { return f.Random && f.Chance < 1 }
 	if r == nil || !slices.ContainsFunc(sh.best.Faults, chancy) {
 		return
 	}
 	var pinned []scenarios.Fault
-	for _, strike := range r.Strikes {
-		f, m := sh.best.Faults[strike.Fault], strike.Message
-		switch {
-		case f.At.Name == scenarios.StartRole:
-		case m.Kind == protocol.Cancel:
-			return // No role names it.
-		case m.Work != nil && m.Work.Action != m.Work.Action.Definition.Finish:
-			f.At = scenarios.Role{Name: m.Work.Action.Name, Phase: m.Work.Phase}
-		default:
-			f.At = scenarios.Role{Name: m.Cause.Action.Name, Phase: m.Cause.Phase, Reply: true}
+	for _, draw := range r.Draws {
+		f, m := sh.best.Faults[draw.Fault], draw.Message
+		f.At = m.Target()
+		// An error or a reject strikes a work, though a start has brought it.
+		if f.Kind == scenarios.Error || f.Kind == scenarios.Reject {
+			f.At = m.Work.Target()
 		}
-		f.Saga, f.Skip, f.Times, f.Chance = r.Plan.ID(m.Saga), strike.Skip, 1, 1
+		if f.At.Name == scenarios.AnyRole {
+			return // No role names it.
+		}
+		f.Saga, f.Skip, f.Times, f.Chance = r.Plan.ID(m.Saga), draw.Skip, 1, 1
 		pinned = append(pinned, f)
 	}
 	sh.accepts(func(sc *scenarios.Scenario) {

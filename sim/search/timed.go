@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"sagasim/sim"
+	"sagasim/sim/script"
 	"sagasim/sim/trace"
 )
 
 // addTimed makes the timed run the lead of each of its findings that the search has missed, or has needed more faults for.
 // Its messages take time, so it can meet a timeout that the search of every run meets only with a fault.
 func (s *survey) addTimed(r *sim.Result) {
-	faults := sim.FaultsIn(s.plan.Scenario.Moves)
+	faults := script.Faults(s.plan.Scenario.Moves...)
 	for _, f := range r.Findings {
 		timed := lead{f.Key, faults, func() (sim.Counterexample, error) { return s.proveTimed(f.Key, faults) }}
 		if i := slices.IndexFunc(s.leads, func(l lead) bool { return l.key == f.Key }); i < 0 {

@@ -23,7 +23,8 @@ func Groups[T any](all []T, wayOf func(T) store.Hash) (groups [][]T) {
 	for _, member := range all {
 		way := wayOf(member)
 		if !slices.Contains(ways, way) {
-			if ways, groups = append(ways, way), append(groups, nil); len(ways) > maxGroups {
+			ways, groups = append(ways, way), append(groups, nil)
+			if len(ways) > maxGroups {
 				return nil
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/fault"
 	"sagasim/sim/trace"
 )
 
@@ -83,10 +84,10 @@ func (e Example) story() []Line {
 func (e Example) injected() (all []string) {
 	for _, m := range e.Scenario.Moves {
 		target, verb, _ := strings.Cut(m.Line, ": ")
-		switch i := slices.IndexFunc(sim.Choices, func(c sim.Choice) bool { return c.String() == verb }); {
+		switch i := slices.IndexFunc(fault.Choices, func(c fault.Choice) bool { return c.String() == verb }); {
 		case i < 0:
-		case sim.Choices[i].Always:
-			all = append(all, fmt.Sprintf("%s: %s at every attempt, which counts as one fault", target, sim.Choices[i].Kind))
+		case fault.Choices[i].Always:
+			all = append(all, fmt.Sprintf("%s: %s at every attempt, which counts as one fault", target, fault.Choices[i].Kind))
 		default:
 			all = append(all, m.Line)
 		}

@@ -6,6 +6,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sagasim/scenarios"
+	"sagasim/sim/fault"
 	"sagasim/sim/plan"
 	"sagasim/sim/trace"
 	"sagasim/ui/moment"
@@ -80,7 +81,7 @@ func nodePage(r *moment.Run) menuPage {
 			words = "No message moves until you restart it."
 		}
 		switch {
-		case id == r.Plan.Coordinator && !r.Plan.Coordinated():
+		case !fault.CanGoDown(r.Plan, id):
 		case slices.Contains(r.Down, id):
 			items = append(items, menuItem{"", tag(moment.Restarted, "restart "+name), "It comes back, with what it had saved.", acting(edit.At(r).Restart(id), "Restarted "+name+".")})
 		default:

@@ -9,13 +9,11 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/fault"
 	"sagasim/sim/plan"
-	"sagasim/sim/protocol"
 	"sagasim/sim/trace"
 	"sagasim/ui/moment"
 )
-
-const downtime = 500 * scenarios.Millisecond
 
 // Faults lists those that can strike the message.
 func (m Message) Faults() []scenarios.Fault {
@@ -47,55 +45,22 @@ func (m Message) reaches(f scenarios.Fault, landed int) bool {
 // conceivable lists the faults for a message of its kind.
 func (m Message) conceivable() []scenarios.Fault {
 	var faults []scenarios.Fault
-	add := func(kind scenarios.FaultKind, at scenarios.Role) *scenarios.Fault {
-		faults = append(faults, scenarios.Fault{Kind: kind, At: at, Times: 1, Saga: m.Plan.ID(m.Saga), Pos: m.pos()})
-		return &faults[len(faults)-1]
-	}
-	setbacks := func(w *plan.Work) {
-		add(scenarios.Error, roleOf(w))
-		add(scenarios.Error, roleOf(w)).Times = scenarios.Endless
-		if h := w.Action.Handler; !w.MustSucceed && (h == nil || len(h.Refused) > 0) {
-			add(scenarios.Reject, roleOf(w))
+	for _, f := range fault.Aims(m.Plan, m.Message) {
+		inNetwork := f.Kind == scenarios.Drop || f.Kind == scenarios.Delay || f.Kind == scenarios.Duplicate
+		if inNetwork && !m.InNetwork() {
+			continue
 		}
-	}
-	if m.Plan.OneTransaction() && m.To == m.Plan.Coordinator {
-		for _, a := range m.Plan.Group(m.Saga).Definition.Steps {
-			setbacks(a.Do)
+		f.Pos = m.pos()
+		if f.Kind == scenarios.Delay {
+			f.By = m.lateness()
 		}
-		return faults
-	}
-	if m.InNetwork() {
-		add(scenarios.Drop, m.role())
-		add(scenarios.Delay, m.role()).By = m.lateness()
-		add(scenarios.Duplicate, m.role()).By = scenarios.Millisecond
-	}
-	if w := m.Work; w != nil && w.Action != w.Action.Definition.Finish && m.Kind != protocol.Cancel {
-		if m.Attempt > 0 {
-			add(scenarios.Timeout, roleOf(w)).By = -1
+		faults = append(faults, f)
+		if f.Kind == scenarios.Error {
+			f.Times = scenarios.Endless
+			faults = append(faults, f)
 		}
-		setbacks(w)
-	}
-	for _, point := range []scenarios.CrashPoint{scenarios.BeforeCommit, scenarios.AfterCommit, scenarios.AfterPublish} {
-		f := add(scenarios.Crash, m.role())
-		f.Point, f.For = point, downtime
 	}
 	return faults
-}
-
-func roleOf(w *plan.Work) scenarios.Role { return scenarios.Role{Name: w.Action.Name, Phase: w.Phase} }
-
-func (m Message) role() scenarios.Role {
-	switch {
-	case m.Kind == protocol.Start:
-		return scenarios.Role{Name: scenarios.StartRole}
-	case m.Kind == protocol.Cancel:
-		return scenarios.Role{Name: scenarios.AnyRole}
-	case m.Work != nil && m.Role() == m.Work.Role:
-		return roleOf(m.Work)
-	}
-	role := roleOf(m.Cause)
-	role.Reply = true
-	return role
 }
 
 // lateness outlasts the wait for an answer, since a shorter delay changes little.
@@ -164,18 +129,19 @@ func (m Message) occurrence(ctx context.Context, sc *scenarios.Scenario, f scena
 		return 0, errStruckAlready
 	}
 	// The run stops after the instant of the landing, so the message's own occurrence is the last that it has.
-	options := sim.Options{Strikes: true, Until: max(1, r.Events[landed].At)}
+	options := sim.Options{Draws: true, Until: max(1, r.Events[landed].At)}
 	err = moment.Replay(ctx, &probing, options, landed+1, func(w *sim.World) error {
 		result, err := w.Run()
 		if err != nil {
 			return err
 		}
 		seen := 0
-		for _, s := range result.Strikes {
+		for _, s := range result.Draws {
 			if s.Fault != len(sc.Faults) {
 				continue
 			}
-			if seen++; s.Message == result.Events[landed].Message || m.Plan.OneTransaction() {
+			seen++
+			if s.Message == result.Events[landed].Message || m.Plan.OneTransaction() {
 				skip = seen - 1
 			}
 		}

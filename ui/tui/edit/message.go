@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sagasim/scenarios"
+	"sagasim/sim/fault"
 	"sagasim/sim/protocol"
 	"sagasim/sim/trace"
 	"sagasim/ui/moment"
@@ -98,8 +99,7 @@ func (m Message) Name() string { return m.Plan.ID(m.Saga) + " " + trace.Label(m.
 
 // InNetwork says that the network's faults can still reach it.
 func (m Message) InNetwork() bool {
-	monolith := m.Plan.OneTransaction() && m.To == m.Plan.Coordinator
-	return !m.spared && !monolith && !follow(m.Events, m.event).late
+	return !m.spared && fault.Travels(m.Plan, m.Message) && !follow(m.Events, m.event).late
 }
 
 // Movable says that it could arrive at once, or as soon as it has been sent.

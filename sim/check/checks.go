@@ -1,0 +1,145 @@
+// Package check derives the findings of a run. It alone sees the whole world. It only watches: it changes nothing there,
+// and no part that it checks can read its memory.
+package check
+
+import (
+	"fmt"
+
+	"sagasim/scenarios"
+	"sagasim/sim/coordinator"
+	"sagasim/sim/kernel"
+	"sagasim/sim/network"
+	"sagasim/sim/node"
+	"sagasim/sim/plan"
+	"sagasim/sim/saga"
+	"sagasim/sim/service"
+	"sagasim/sim/state"
+	"sagasim/sim/tables"
+	"sagasim/sim/trace"
+	"sagasim/sim/txn"
+)
+
+// View is the parts of a world, for the checks to read.
+type View struct {
+	Plan        *plan.Plan
+	Kernel      *kernel.Kernel
+	Registry    *saga.Registry
+	Network     *network.Network
+	Nodes       *node.Nodes
+	Databases   *txn.Databases
+	Services    *service.Services
+	Coordinator *coordinator.Host
+	Tables      *tables.Tables
+}
+
+// State is all that the checks remember of a run, as far as it can change what they find.
+type State struct {
+	ledgers   ledgers
+	isolation isolationState
+}
+
+// CopyFrom makes the state a copy of another.
+func (s *State) CopyFrom(from *State) {
+	s.ledgers.CopyFrom(&from.ledgers)
+	s.isolation.CopyFrom(&from.isolation)
+}
+
+// Hash adds the checks' state.
+func (c *Checks) Hash(h *state.Hasher) {
+	c.ledgers.HashSagas(h, hashLedger)
+	c.isolation.hash(h)
+}
+
+// Checks is the observer of every part of a world. It hands what it is told to the checks that it concerns.
+type Checks struct {
+	State
+	Findings   *Findings
+	Invariants *Invariants
+
+	view      *View
+	atomicity atomicity
+	isolation isolation
+	deadlocks deadlocks
+	liveness  liveness
+}
+
+// New makes the checks of a world.
+func New(view View) *Checks {
+	p, search := view.Plan, !view.Kernel.Recording()
+	c := &Checks{view: &view, Findings: newFindings(p, search)}
+	c.Invariants = newInvariants(c.view, c.Findings, &c.ledgers)
+	c.atomicity = atomicity{Findings: c.Findings, ledgers: &c.ledgers}
+	c.isolation = isolation{isolationState: &c.State.isolation, Findings: c.Findings, rules: newRules(p, search), ledgers: &c.ledgers}
+	c.deadlocks = deadlocks{View: c.view, findings: c.Findings, ledgers: &c.ledgers, isolation: &c.isolation}
+	c.liveness = liveness{View: c.view, findings: c.Findings, ledgers: &c.ledgers, troubles: map[int32]trouble{}}
+	return c
+}
+
+// Close frees the databases that the checks have opened.
+func (c *Checks) Close() { c.isolation.close() }
+
+// Watch takes an event, in a run that records them.
+func (c *Checks) Watch(e *trace.Event, at trace.Moment) { c.liveness.watch(e, at) }
+
+// Answered implements txn.Observer.
+func (c *Checks) Answered(t *txn.Txn) { c.isolation.answered(t) }
+
+// Committed implements txn.Observer.
+func (c *Checks) Committed(t *txn.Txn) {
+	c.atomicity.committed(t)
+	c.isolation.committed(t)
+}
+
+// Prepared implements txn.Observer.
+func (c *Checks) Prepared(t *txn.Txn) { c.atomicity.prepared(t) }
+
+// Redone implements txn.Observer. A commit that has not done what was prepared leaves no verdict: somebody should have waited.
+func (c *Checks) Redone(d *txn.Decision) {
+	if !d.AsPrepared() {
+		c.Findings.Incomplete = fmt.Sprintf("so many sagas were prepared at once in %s that it went unseen how some together change an answer of %s; "+
+			"spread their starts out", c.view.Plan.Nodes[d.Service].Name, d.Saga.ID)
+	}
+}
+
+// Released implements txn.Observer.
+func (c *Checks) Released(d *txn.Decision) { c.atomicity.released(d) }
+
+// Skipped implements saga.Observer.
+func (c *Checks) Skipped(s *plan.Saga, step *plan.Action) { c.ledgers.edit(s).skipped |= step.Bit() }
+
+// Ended implements saga.Observer.
+func (c *Checks) Ended(s *plan.Saga, outcome scenarios.Outcome, at trace.Moment, final bool) {
+	c.atomicity.ended(s, outcome, at)
+	if final && outcome == scenarios.Completed {
+		c.isolation.release(s, (*plan.Action).Step)
+	}
+}
+
+// UndoTried implements service.Observer.
+func (c *Checks) UndoTried(s *plan.Saga, undone *plan.Action, vars *plan.Vars) {
+	c.isolation.undoTried(s, undone, c.view.Databases.DB(undone.Node.ID), vars, c.view.Kernel.Moment())
+}
+
+// Waits implements service.Observer.
+func (c *Checks) Waits(w *service.Waiter) { c.deadlocks.waits(w) }
+
+// StillWaiting implements service.Observer.
+func (c *Checks) StillWaiting(id plan.NodeID) { c.deadlocks.stillWaiting(id) }
+
+// GivingUp implements service.Observer and coordinator.Observer.
+func (c *Checks) GivingUp(saga int32) { c.deadlocks.givingUp(saga) }
+
+// Finish takes the end of a run, before the sagas that are still under way retire.
+func (c *Checks) Finish() {
+	c.liveness.findUnfinished()
+	c.deadlocks.findAll()
+}
+
+// Retire judges a saga to which nothing more can happen, and gives its last outcome.
+func (c *Checks) Retire(s *plan.Saga) scenarios.Outcome {
+	outcome := c.liveness.retire(s)
+	c.atomicity.retire(s, outcome)
+	c.isolation.retire(s, outcome)
+	c.ledgers.Delete(s.Index)
+	return outcome
+}

@@ -1,0 +1,158 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+	"sagasim/store"
+)
+
+const (
+	// shownRows is how many of an invariant's rows its finding shows.
+	shownRows = 3
+	// maxAnswers bounds the answers that a search remembers, since each random run can bring new ones. Past it, it starts afresh.
+	maxAnswers = 1 << 20
+)
+
+// Invariants checks the model's own.
+type Invariants struct {
+	// Timed says that every invariant is asked after each commit, to time how long it is false.
+	Timed bool
+
+	view     *View
+	findings *Findings
+	ledgers  *ledgers
+	watches  []watch
+	// answers is nil unless they are remembered, by the versions of what they come from.
+	answers map[store.Hash][][]store.Value
+}
+
+// watch times one invariant, in a run that records.
+type watch struct {
+	broken       bool
+	since, total scenarios.Duration
+}
+
+func newInvariants(view *View, findings *Findings, l *ledgers) *Invariants {
+	return &Invariants{view: view, findings: findings, ledgers: l, watches: make([]watch, len(view.Plan.Invariants))}
+}
+
+// Remember answers an invariant from memory where the data has been seen before.
+func (c *Invariants) Remember() { c.answers = map[store.Hash][][]store.Value{} }
+
+// AfterChange looks at the invariants once data or an outcome has changed.
+func (c *Invariants) AfterChange() {
+	for i, inv := range c.view.Plan.Invariants {
+		w := &c.watches[i]
+		// One case tells the story, and asking again after every commit is slow.
+		wanted := c.Timed || inv.Always && !w.broken
+		if !wanted || c.halfCommitted(inv.Query) {
+			continue
+		}
+		rows := c.violations(i, inv)
+		if inv.Always && !w.broken {
+			c.report(inv, rows)
+		}
+		if c.view.Kernel.Recording() {
+			w.set(len(rows) > 0, c.view.Kernel.Now())
+		}
+	}
+}
+
+// AtEnd looks at the invariants once the run is over.
+func (c *Invariants) AtEnd() {
+	for i, inv := range c.view.Plan.Invariants {
+		w := &c.watches[i]
+		if !inv.Always || !w.broken {
+			c.report(inv, c.violations(i, inv))
+		}
+		w.set(false, c.view.Kernel.Now())
+	}
+}
+
+// FalseFor is how long each invariant was false, in a run that is over and was Timed.
+func (c *Invariants) FalseFor() (totals []scenarios.Duration) {
+	for _, w := range c.watches {
+		totals = append(totals, w.total)
+	}
+	return totals
+}
+
+func (w *watch) set(broken bool, now scenarios.Duration) {
+	switch {
+	case broken && !w.broken:
+		w.since = now
+	case w.broken && !broken:
+		w.total += now - w.since
+	}
+	w.broken = broken
+}
+
+// halfCommitted says that a saga has committed somewhere, and still holds locks in one of the services that a query names.
+func (c *Invariants) halfCommitted(q *store.Query) bool {
+	p := c.view.Plan
+	for _, n := range p.Nodes[:p.Services] {
+		for _, b := range c.view.Databases.Locks(n.ID).Branches {
+			committed := func(a *plan.Action) bool { return c.ledgers.effect(b.Saga, a.Do).committed }
+			named := func(t *store.Table) bool { return t.Schema == n.Schema }
+			if slices.ContainsFunc(p.Group(b.Saga).Definition.Steps, committed) && slices.ContainsFunc(q.Tables, named) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// violations is an invariant's first rows.
+func (c *Invariants) violations(i int, inv *plan.Invariant) [][]store.Value {
+	if c.answers == nil {
+		return c.ask(inv)
+	}
+	version := c.view.Tables.Version(inv.Query).Mix(uint64(i))
+	rows, known := c.answers[version]
+	if !known {
+		if len(c.answers) >= maxAnswers {
+			clear(c.answers)
+		}
+		rows = c.ask(inv)
+		c.answers[version] = rows
+	}
+	return rows
+}
+
+func (c *Invariants) ask(inv *plan.Invariant) [][]store.Value {
+	rows, err := c.view.Tables.Ask(inv.Query, shownRows+1, !c.view.Tables.Over)
+	if err != nil {
+		c.view.Kernel.Fail(scenarios.Mistakes{plan.Blame("invariant "+inv.Name, err, inv.Never)})
+	}
+	return rows
+}
+
+func (c *Invariants) report(inv *plan.Invariant, rows [][]store.Value) {
+	if len(rows) == 0 {
+		return
+	}
+	var sagas []int32
+	for _, v := range slices.Concat(rows...) {
+		if saga := c.view.Plan.Saga(v.String()); v.Kind() == store.Text && saga >= 0 {
+			sagas = append(sagas, saga)
+		}
+	}
+	c.findings.Report(trace.Key{Kind: Invariant + inv.Name}, func() (string, []int) {
+		var shown []string
+		for _, row := range rows[:min(len(rows), shownRows)] {
+			shown = append(shown, store.Describe(inv.Query.Columns, row))
+		}
+		if len(rows) > shownRows {
+			shown = append(shown, "and more")
+		}
+		if at := c.view.Kernel.Moment(); inv.Always {
+			return fmt.Sprintf("At %s %s does not hold: %s.", at.At, inv.Name, strings.Join(shown, "; ")), []int{at.Event}
+		}
+		return fmt.Sprintf("At the end %s does not hold: %s.", inv.Name, strings.Join(shown, "; ")), nil
+	}, sagas...)
+}

@@ -1,0 +1,25 @@
+package check
+
+import "sagasim/scenarios"
+
+// The kinds of finding. An invariant's is Invariant followed by its name.
+const (
+	Invariant       = scenarios.InvariantPrefix
+	Stuck           = "stuck"
+	Parked          = "parked"
+	SplitOutcome    = "split-outcome"
+	DuplicateEffect = "duplicate-effect"
+	Orphan          = "orphan"
+	EmptyUndo       = "empty-undo"
+	MissingEffect   = "missing-effect"
+	Deadlock        = "deadlock"
+	DirtyRead       = "dirty-read"
+	LostUpdate      = "lost-update"
+	FuzzyRead       = "fuzzy-read"
+	ReadSkew        = "read-skew"
+)
+
+// Isolation says whether a kind of finding is an isolation anomaly.
+func Isolation(kind string) bool {
+	return kind == DirtyRead || kind == LostUpdate || kind == FuzzyRead || kind == ReadSkew
+}

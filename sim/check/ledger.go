@@ -1,0 +1,70 @@
+package check
+
+import (
+	"sagasim/sim/plan"
+	"sagasim/sim/state"
+	"sagasim/sim/trace"
+	"sagasim/store"
+)
+
+// ledgers has, for each saga under way, what has really happened to it.
+type ledgers struct{ state.Table[ledger, *ledger] }
+
+func (l *ledgers) CopyFrom(from *ledgers) { l.Table.CopyFrom(&from.Table) }
+
+type ledger struct {
+	// effects has an entry for each work.
+	effects []effect
+	// skipped has a bit for each step that was passed over.
+	skipped            uint64
+	completed, aborted bool
+	// ended is for the stories.
+	ended trace.Moment `hash:"-"`
+}
+
+func (l *ledger) CopyFrom(from *ledger) {
+	effects := state.Copy(l.effects, from.effects)
+	*l = *from
+	l.effects = effects
+}
+
+// effect is what one work has done.
+type effect struct {
+	committed, prepared bool
+	// changed says that a commit has changed data, and standing that no undo has followed.
+	changed, standing bool
+	// listed says that its commit is among the writers that may yet be undone.
+	listed bool
+	// at and result are for the stories. They are those of the last commit that changed data, or of the prepare.
+	at     trace.Moment  `hash:"-"`
+	result *store.Result `hash:"-"`
+}
+
+var ledgerTag, effectTag = state.Tag("ledger"), state.Tag("effect")
+
+func hashLedger(_ *state.Hasher, _ int32, l *ledger) (sum store.Hash) {
+	if ends := state.Bits(l.completed, l.aborted); ends|l.skipped != 0 {
+		sum = ledgerTag.Mix(ends).Mix(l.skipped)
+	}
+	for i := range l.effects {
+		e := &l.effects[i]
+		if bits := state.Bits(e.committed, e.prepared, e.changed, e.standing, e.listed); bits != 0 {
+			sum = sum.Plus(effectTag.Mix(uint64(i)<<16 | bits))
+		}
+	}
+	return sum
+}
+
+func (l *ledgers) edit(s *plan.Saga) *ledger {
+	own := l.Edit(s.Index)
+	own.effects = state.Filled(own.effects, len(s.Definition.Works))
+	return own
+}
+
+func (l *ledgers) effect(saga int32, work *plan.Work) effect {
+	return state.At(l.Get(saga).effects, work.Index)
+}
+
+func (l *ledgers) editEffect(s *plan.Saga, work *plan.Work) *effect {
+	return &l.edit(s).effects[work.Index]
+}

@@ -1,0 +1,150 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/trace"
+)
+
+// liveness finds the sagas that are stuck or parked.
+type liveness struct {
+	*View
+	findings *Findings
+	ledgers  *ledgers
+	// troubles has the last thing that went wrong for each saga, for its story.
+	troubles map[int32]trouble
+	// unfinished is filled in at the end of a run.
+	unfinished map[int32]unfinished
+}
+
+// trouble is something that went wrong for a saga: a work failed, or a message was lost.
+type trouble struct {
+	work    *plan.Work
+	message *protocol.Message
+	why     string
+	trace.Moment
+	// lasting says that it tells more than the timeouts that follow it.
+	lasting bool
+}
+
+func (c *liveness) watch(e *trace.Event, at trace.Moment) {
+	var t trouble
+	switch e.Kind {
+	case trace.Lost:
+		t = trouble{message: e.Message, why: e.Note}
+	case trace.Dropped:
+		t = trouble{message: e.Message, why: "it never gets through"}
+	case trace.Failed:
+		t = trouble{work: e.Work, why: cmp.Or(e.Note, "it meets an error"), lasting: true}
+	case trace.Forgotten:
+		t = trouble{why: "the coordinator crashed without a saga log, and forgot it", lasting: true}
+	case trace.Parked:
+		t = c.troubles[e.Saga]
+	case trace.TimedOut:
+		if t = c.troubles[e.Saga]; !t.lasting || t.work != e.Work {
+			t = trouble{work: e.Work, why: "no answer comes in time"}
+		}
+	default:
+		return
+	}
+	t.Moment = at
+	c.troubles[e.Saga] = t
+}
+
+// retire gives a saga's last outcome.
+func (c *liveness) retire(s *plan.Saga) scenarios.Outcome {
+	u, isUnfinished := c.unfinished[s.Index]
+	outcome := c.Registry.LastOutcome(s.Index, isUnfinished)
+	prepared := slices.IndexFunc(s.Definition.Steps, func(a *plan.Action) bool { return c.ledgers.effect(s.Index, a.Do).prepared })
+	switch {
+	case isUnfinished:
+		c.reportStuck(s, outcome, u.work, func() (string, []int) { return c.tellUnfinished(s, &u) })
+	case outcome == scenarios.Stuck:
+		c.reportStuck(s, outcome, nil, func() (string, []int) { return c.tellSilence(s) })
+	case outcome == scenarios.Completed && prepared >= 0:
+		do := s.Definition.Steps[prepared].Do
+		c.reportStuck(s, outcome, do, func() (string, []int) {
+			return fmt.Sprintf("its %s is prepared in %s, and waits for a decision that will not come", do.Role, do.Action.Node.Name), nil
+		})
+	}
+	for _, work := range s.Definition.Works {
+		if outcome == scenarios.Parked && c.Registry.Parked(s.Index, work) {
+			c.reportParked(s, work)
+		}
+	}
+	delete(c.troubles, s.Index)
+	delete(c.unfinished, s.Index)
+	return outcome
+}
+
+func (c *liveness) reportStuck(s *plan.Saga, outcome scenarios.Outcome, work *plan.Work, reason Story) {
+	stuck := trace.Key{Kind: Stuck}
+	if work != nil && !work.Action.Hidden() {
+		stuck.Step = work.Action.Name
+	}
+	c.findings.Report(stuck, func() (string, []int) {
+		why, events := reason()
+		if outcome == scenarios.Stuck {
+			return fmt.Sprintf("%s never ended: %s.", s.ID, why), events
+		}
+		return fmt.Sprintf("%s is %s, but %s.", s.ID, outcome, why), events
+	}, s.Index)
+}
+
+func (c *liveness) reportParked(s *plan.Saga, work *plan.Work) {
+	c.findings.Report(key(Parked, work), func() (string, []int) {
+		t := c.troubles[s.Index]
+		return fmt.Sprintf("%s is in a person's hands, with a ticket: its %s used up its attempts in %s (%s).",
+			s.ID, work.Role, work.Action.Node.Name, cmp.Or(t.why, "none succeeded")), []int{t.Event}
+	}, s.Index)
+}
+
+func (c *liveness) tellUnfinished(s *plan.Saga, u *unfinished) (string, []int) {
+	its, at := "its "+u.work.Role, u.work.Action.Node.Name
+	switch t, troubled := c.troubles[s.Index]; {
+	case u.waiter != nil && len(u.waiter.Blockers) > 0:
+		return fmt.Sprintf("%s waits in %s for a lock that %s holds", its, at, c.Plan.ID(u.waiter.Blockers[0])), []int{u.waiter.Since.Event}
+	case u.waiter != nil:
+		condition := strings.Join(strings.Fields(u.work.Action.Wait.Text()), " ")
+		return fmt.Sprintf("%s waits in %s for `%s` to be true", its, at, condition), []int{u.waiter.Since.Event}
+	case u.down != plan.Nowhere:
+		return fmt.Sprintf("%s waits for %s, which is down", its, c.Plan.Nodes[u.down].Name), nil
+	case u.queued:
+		return fmt.Sprintf("%s waits in the queue of %s, behind a message that never gets through", its, at), nil
+	case troubled:
+		return fmt.Sprintf("%s is still being retried in %s, and each time %s", its, at, t.why), []int{t.Event}
+	}
+	return its + " is still being retried in " + at, nil
+}
+
+// tellSilence says why nothing more happens to a saga that has not ended.
+func (c *liveness) tellSilence(s *plan.Saga) (string, []int) {
+	var reasons []string
+	var events []int
+	if t, troubled := c.troubles[s.Index]; troubled && t.work == nil {
+		reason := t.why
+		if t.message != nil {
+			reason = fmt.Sprintf("%s was lost at %s (%s), and nothing sends it again", t.message.Role(), t.At, t.why)
+		}
+		reasons, events = []string{reason}, []int{t.Event}
+	}
+	for _, a := range s.Definition.Actions {
+		if missing := c.Services.MissingEvents(s.Index, a); missing != "" {
+			reasons = append(reasons, fmt.Sprintf("%s waits in %s for %s", a.Name, a.Node.Name, missing))
+		}
+		refused := c.Services.Answered(s.Index, a.Do) && !c.ledgers.effect(s.Index, a.Do).committed
+		if a.Handler != nil && refused && len(a.Handler.Refused) == 0 {
+			reasons = append(reasons, a.Name+" did not go through, and tells nobody")
+		}
+	}
+	if len(reasons) == 0 {
+		return "nothing is left to happen, and nothing has ended it", nil
+	}
+	return strings.Join(reasons, "; "), events
+}

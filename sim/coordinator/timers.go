@@ -1,0 +1,113 @@
+package coordinator
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/state"
+	"sagasim/sim/trace"
+)
+
+// defineTimers defines a saga's deadline, and the timer of a call: its timeout, its backoff or its next sweep. That one's Key is its step.
+func (c *Host) defineTimers() {
+	c.callTimer = c.kernel.Define(kernel.TimerType{
+		Fire: c.fireCall,
+		Cancelled: func(timer *kernel.Entry) bool {
+			return !state.At(c.sagas.Get(timer.Saga).calls, int(timer.Key)).Is(timer)
+		},
+		Role: func(timer *kernel.Entry) string { return c.Log(timer.Saga).Busy(c.stepOf(timer)).Role },
+	})
+	c.deadlineTimer = c.kernel.Define(kernel.TimerType{
+		Fire:      c.fireDeadline,
+		Cancelled: func(timer *kernel.Entry) bool { return !c.sagas.Get(timer.Saga).deadline.Is(timer) },
+		Role:      func(*kernel.Entry) string { return scenarios.DeadlineRole },
+	})
+}
+
+func (c *Host) stepOf(timer *kernel.Entry) *plan.Action {
+	return c.registry.Get(timer.Saga).Definition.Steps[timer.Key]
+}
+
+func (c *Host) newCallTimer(index int32, step *plan.Action, at scenarios.Duration) kernel.Entry {
+	return c.kernel.NewTimer(kernel.Timer{Kind: c.callTimer, Node: c.plan.Coordinator, Key: int32(step.Index)}, index, at)
+}
+
+// setCallTimer sets the timer that a note calls for, and gives its time.
+func (c *Host) setCallTimer(index int32, note protocol.Note) scenarios.Duration {
+	work, step := note.Work, note.Work.Action
+	timer := c.newCallTimer(index, step, c.kernel.After(step.Timeout))
+	sweep := note.Kind == protocol.Parked || note.Kind == protocol.Asked && step.Timeout == scenarios.Forever
+	switch {
+	case sweep:
+		timer.At = c.kernel.NextMultiple(c.plan.Design.Reconcile)
+		c.kernel.MarkEndless(&timer)
+	case note.Kind == protocol.Pausing:
+		timer.At = c.kernel.After(protocol.Backoff(c.plan.Design, note.Attempt))
+		if work.Endless() {
+			c.kernel.MarkEndless(&timer)
+		}
+	}
+	// Attempts that will run out are never cut off.
+	if !sweep && !work.Endless() && !c.registry.Parked(index, work) {
+		timer.Background = false
+	}
+	c.registry.SetTimer(&c.sagas.Edit(index).calls[step.Index], timer)
+	return timer.At
+}
+
+func (c *Host) fireCall(timer *kernel.Entry) {
+	if c.kernel.Down(timer.Node) {
+		c.kernel.Stall(timer, timer.Node)
+		return
+	}
+	s, step := c.sagas.Edit(timer.Saga), c.stepOf(timer)
+	c.registry.CancelTimer(&s.calls[step.Index], timer.Saga)
+	call := s.log.Calls[step.Index]
+	if !protocol.RetriesTimeout(c.plan, step.Do) || int(call.Attempt) > step.Do.Retries {
+		c.Observer.GivingUp(timer.Saga)
+	}
+	event := trace.Event{Kind: trace.Swept, Saga: timer.Saga, Node: timer.Node, Work: step.Work(call.Phase), Attempt: call.Attempt}
+	switch open := s.log.Open(step); {
+	case open && step.Timeout != scenarios.Forever:
+		event.Kind = trace.TimedOut
+		c.kernel.Emit(event)
+	case open || call.Parked:
+		c.kernel.Emit(event)
+	}
+	turn := c.nodes.Wake(timer)
+	c.load(&turn).Timer(step)
+	c.commit(&turn)
+}
+
+func (c *Host) setDeadline(index int32) {
+	if c.plan.Design.Deadline == scenarios.Forever {
+		return
+	}
+	timer := c.kernel.NewTimer(kernel.Timer{Kind: c.deadlineTimer, Node: c.plan.Coordinator}, index, c.kernel.After(c.plan.Design.Deadline))
+	timer.Background = false
+	c.registry.SetTimer(&c.sagas.Edit(index).deadline, timer)
+}
+
+func (c *Host) fireDeadline(timer *kernel.Entry) {
+	if c.kernel.Down(timer.Node) {
+		c.kernel.Stall(timer, timer.Node)
+		return
+	}
+	c.registry.CancelTimer(&c.sagas.Edit(timer.Saga).deadline, timer.Saga)
+	c.Observer.GivingUp(timer.Saga)
+	c.kernel.Emit(trace.Event{Kind: trace.Cancelled, Saga: timer.Saga, Node: timer.Node})
+	turn := c.nodes.Wake(timer)
+	c.load(&turn).Deadline()
+	c.commit(&turn)
+}
+
+// RetryParked is a person trying a parked call again. It says whether the coordinator has that call, and is not trying it already.
+func (c *Host) RetryParked(index int32, work *plan.Work) bool {
+	log, step := c.Log(index), work.Action
+	if !step.Step() || log.Busy(step) != work || log.Open(step) {
+		return false
+	}
+	c.registry.SetTimer(&c.sagas.Edit(index).calls[step.Index], c.newCallTimer(index, step, c.kernel.Now()))
+	return true
+}

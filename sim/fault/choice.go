@@ -1,0 +1,118 @@
+package fault
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sagasim/scenarios"
+)
+
+// Choice is a fault that a move brings with it. The zero Choice is none.
+type Choice struct {
+	Kind  scenarios.FaultKind
+	Point scenarios.CrashPoint
+	// Always makes it persistent: it hits every attempt at the work, until its retries are used up.
+	Always bool
+}
+
+// Choices is every fault that a move can bring, the simplest first.
+var Choices = []Choice{
+	{Kind: scenarios.Reject}, {Kind: scenarios.Error}, {Kind: scenarios.Delay}, {Kind: scenarios.Drop}, {Kind: scenarios.Duplicate},
+	{Kind: scenarios.Crash, Point: scenarios.BeforeCommit},
+	{Kind: scenarios.Crash, Point: scenarios.AfterCommit},
+	{Kind: scenarios.Crash, Point: scenarios.AfterPublish},
+	{Kind: scenarios.Error, Always: true}, {Kind: scenarios.Drop, Always: true}, {Kind: scenarios.Delay, Always: true},
+}
+
+// Precedes says that one delivery can meet this fault and then another: a duplicate or a crash leaves it to go on to its receiver.
+func (c Choice) Precedes(next Choice) bool {
+	injected := next.Kind == scenarios.Error || next.Kind == scenarios.Reject
+	switch c.Kind {
+	case scenarios.Duplicate:
+		return injected || next.Kind == scenarios.Crash || next == Choice{Kind: scenarios.Delay}
+	case scenarios.Crash:
+		return injected
+	}
+	return false
+}
+
+func (c Choice) String() string {
+	switch {
+	case c.Always:
+		return string(c.Kind) + " always"
+	case c.Point != "":
+		return string(c.Kind) + " " + string(c.Point)
+	}
+	return string(c.Kind)
+}
+
+// Chosen are the faults of one move, in the order in which they strike, and then zero Choices.
+type Chosen [3]Choice
+
+// Count is how many there are.
+func (c Chosen) Count() (n int) {
+	for n < len(c) && c[n].Kind != "" {
+		n++
+	}
+	return n
+}
+
+func (c Chosen) String() string {
+	var names []string
+	for _, choice := range c[:c.Count()] {
+		names = append(names, choice.String())
+	}
+	return strings.Join(names, " + ")
+}
+
+// ParseChosen reads what String writes. A text that is no fault may have been meant as one of the other words.
+func ParseChosen(text string, others []string) (chosen Chosen, err error) {
+	names := strings.Split(text, "+")
+	if len(names) > 1 {
+		others = nil
+	}
+	for i, name := range names {
+		choice, err := parseChoice(strings.TrimSpace(name), others)
+		if err != nil {
+			return chosen, err
+		}
+		if i > 0 && !chosen[i-1].Precedes(choice) {
+			return chosen, fmt.Errorf("%s cannot follow %s in one delivery: the order is duplicate, then delay or crash, then error or reject", choice, chosen[i-1])
+		}
+		chosen[i] = choice
+	}
+	return chosen, nil
+}
+
+func parseChoice(name string, others []string) (Choice, error) {
+	if name == string(scenarios.Crash) {
+		return Choice{Kind: scenarios.Crash, Point: scenarios.AfterCommit}, nil
+	}
+	known := slices.Clone(others)
+	for _, c := range Choices {
+		if c.String() == name {
+			return c, nil
+		}
+		known = append(known, c.String())
+	}
+	return Choice{}, fmt.Errorf("unknown move %q%s", name, scenarios.Suggest(name, known))
+}
+
+// Offer is the set of faults that could have struck a move.
+type Offer struct{ once, always kindSet }
+
+// Has says whether a fault could have struck.
+func (o Offer) Has(c Choice) bool {
+	if c.Always {
+		return o.always&setOf(c.Kind) != 0
+	}
+	return o.once&setOf(c.Kind) != 0
+}
+
+// kindSet has a bit for each kind of fault.
+type kindSet uint16
+
+func setOf(kind scenarios.FaultKind) kindSet { return 1 << indexOf(kind) }
+
+func indexOf(kind scenarios.FaultKind) int { return slices.Index(scenarios.FaultKinds, kind) }

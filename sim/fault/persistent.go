@@ -1,0 +1,72 @@
+package fault
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/state"
+)
+
+// persistentFault hits every attempt at one work of one saga.
+type persistentFault struct {
+	// kinds has its one kind, or none.
+	kinds kindSet
+	// onReplies says that it hits the replies, and not the requests.
+	onReplies bool
+}
+
+// Lift ends the persistent fault on a work that needs no more attempts, if it has one.
+func (in *Injector) Lift(saga int32, work *plan.Work) {
+	if in.persistentOn(saga, work).kinds != 0 {
+		in.sagas.Edit(saga).persistent[work.Index] = persistentFault{}
+	}
+}
+
+func (in *Injector) persistentOn(saga int32, work *plan.Work) persistentFault {
+	return state.At(in.sagas.Get(saga).persistent, work.Index)
+}
+
+// persistentSource has the faults that a move has chosen for every attempt at a work. A move can choose one at the first attempt.
+type persistentSource struct{ *Injector }
+
+func (s persistentSource) strike(kind scenarios.FaultKind, m *protocol.Message, attempt int32) *Hit {
+	inNetwork := kind == scenarios.Drop || kind == scenarios.Delay
+	applies := inNetwork && m.Call() || kind == scenarios.Error
+	if !applies || m.Call() && s.kernel.Calls.Standing(m) != protocol.Awaited {
+		return nil
+	}
+	work := m.Subject()
+	if attempt == 1 && !work.Endless() && s.persistentOn(m.Saga, work).kinds == 0 {
+		s.offerFirst(kind, m)
+	}
+	if s.persistentOn(m.Saga, work) != (persistentFault{setOf(kind), m.Kind == protocol.Reply}) {
+		return nil
+	}
+	return &Hit{Kind: kind, Persistent: true, Holds: kind == scenarios.Delay}
+}
+
+// offerFirst lets the move choose a persistent fault. It offers only those that do more than a single fault would.
+func (s persistentSource) offerFirst(kind scenarios.FaultKind, m *protocol.Message) {
+	work := m.Subject()
+	retried := work.Retries > 0
+	timesOut := work.Action.Timeout != scenarios.Forever && protocol.RetriesTimeout(s.plan, work)
+	switch {
+	case kind == scenarios.Error:
+		s.offerOne(scenarios.Error, m, retried)
+	// A drop is the first thing that a message can meet, so both are chosen there.
+	case kind == scenarios.Drop && timesOut:
+		s.offerOne(scenarios.Drop, m, retried || s.plan.Design.Delivery != scenarios.AtMostOnce)
+		s.offerOne(scenarios.Delay, m, retried)
+	}
+}
+
+func (s persistentSource) offerOne(kind scenarios.FaultKind, m *protocol.Message, worthTrying bool) {
+	if worthTrying {
+		s.offer.always |= setOf(kind)
+	}
+	if choice := s.take(kind, true); choice != nil {
+		work, own := m.Subject(), s.sagas.Edit(m.Saga)
+		own.persistent = state.Filled(own.persistent, len(work.Action.Definition.Works))
+		own.persistent[work.Index] = persistentFault{setOf(kind), m.Kind == protocol.Reply}
+	}
+}

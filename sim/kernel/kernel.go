@@ -1,0 +1,154 @@
+// Package kernel is the clock, the agenda of what is yet to happen, the nodes that are down, and the moves that are possible.
+// It knows nothing of what a message or a timer does.
+package kernel
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/state"
+	"sagasim/sim/trace"
+	"sagasim/store"
+)
+
+// State is all of the kernel that a move can change.
+type State struct {
+	now    scenarios.Duration
+	agenda agenda
+	nodes  state.Table[nodeState, *nodeState]
+	// lastProgress is when something other than background work last happened.
+	lastProgress scenarios.Duration
+	// nextProgress is when something next will, if that has been worked out.
+	nextProgress scenarios.Duration `hash:"-"`
+	// lastSeq is history: a search tries entries that are due together in every order.
+	lastSeq uint64 `hash:"-"`
+	// untimed says that messages take no time, and arrive in whatever order the moves say. It holds throughout a search.
+	untimed bool `hash:"-"`
+}
+
+// CopyFrom makes the state a copy of another.
+func (s *State) CopyFrom(from *State) {
+	s.now, s.lastProgress, s.nextProgress = from.now, from.lastProgress, from.nextProgress
+	s.lastSeq, s.untimed = from.lastSeq, from.untimed
+	s.agenda = state.Copy(s.agenda, from.agenda)
+	s.nodes.CopyFrom(&from.nodes)
+}
+
+var (
+	clockTag   = state.Tag("clock")
+	agendaTag  = state.Tag("agenda")
+	downTag    = state.Tag("down")
+	stalledTag = state.Tag("stalled")
+)
+
+// Hash adds the kernel's state. The time itself matters only to SQL that reads it, and to sweeps.
+func (k *Kernel) Hash(h *state.Hasher) {
+	switch reconcile := k.plan.Design.Reconcile; {
+	case k.plan.Clock:
+		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now)).Mix(uint64(k.lastProgress)))
+	case reconcile != scenarios.Forever:
+		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now%reconcile)))
+	}
+	for i := range k.agenda {
+		k.HashEntry(h, &k.agenda[i], agendaTag)
+	}
+	for id, n := range k.nodes.All() {
+		if n.outages > 0 {
+			h.Add(trace.NoSaga, downTag.Mix(uint64(id)<<32|uint64(n.outages)))
+		}
+		for i := range n.stalled {
+			k.HashEntry(h, &n.stalled[i], Place(stalledTag, id, i))
+		}
+	}
+}
+
+// Place is the hash of a position in one of a node's queues.
+func Place(queue store.Hash, node int32, position int) store.Hash {
+	return queue.Mix(uint64(node)<<32 | uint64(position))
+}
+
+// Calls knows how a command or a reply stands with the coordinator.
+type Calls interface {
+	Standing(*protocol.Message) protocol.Standing
+}
+
+// Kernel is what every other part of a world runs on.
+type Kernel struct {
+	State
+	// Calls must be set before the first move.
+	Calls Calls
+	// Inert may say that a message can change nothing, so that its contents are left out of the hash.
+	Inert func(*Entry) bool
+
+	plan *plan.Plan
+	// recorder is nil in a search, which wants no events.
+	recorder *trace.Recorder
+	timers   []TimerType
+	leap     TimerKind
+	horizon  scenarios.Duration
+	// background and rounds are what the move in hand hands down to the entries that it makes.
+	background bool
+	rounds     uint8
+	err        error
+}
+
+// New makes a kernel with an empty agenda. The recorder may be nil.
+func New(p *plan.Plan, recorder *trace.Recorder) *Kernel {
+	k := &Kernel{plan: p, recorder: recorder, horizon: horizonOf(p)}
+	k.defineLeap()
+	return k
+}
+
+// Boot begins a run, from a state that is zero.
+func (k *Kernel) Boot(untimed bool) { k.untimed, k.background, k.rounds = untimed, false, 0 }
+
+// Now is the time.
+func (k *Kernel) Now() scenarios.Duration { return k.now }
+
+// AdvanceTo moves the clock on to a time, unless that has passed.
+func (k *Kernel) AdvanceTo(at scenarios.Duration) { k.now = max(k.now, at) }
+
+// After is the time d from now.
+func (k *Kernel) After(d scenarios.Duration) scenarios.Duration {
+	if d >= scenarios.Forever-k.now {
+		return scenarios.Forever
+	}
+	return k.now + d
+}
+
+// NextMultiple is the first multiple of d that is strictly later than now.
+func (k *Kernel) NextMultiple(d scenarios.Duration) scenarios.Duration {
+	if d == scenarios.Forever {
+		return d
+	}
+	return k.After(d - k.now%d)
+}
+
+// Recording says that somebody wants the events.
+func (k *Kernel) Recording() bool { return k.recorder != nil }
+
+// Emit records an event that happens now.
+func (k *Kernel) Emit(e trace.Event) trace.Moment {
+	if k.recorder == nil {
+		return trace.Moment{}
+	}
+	return k.recorder.Record(k.now, &e)
+}
+
+// Moment is now, with the last event.
+func (k *Kernel) Moment() trace.Moment {
+	if k.recorder == nil {
+		return trace.Moment{At: k.now}
+	}
+	return k.recorder.Moment(k.now)
+}
+
+// Fail stops the run, unless an earlier error has.
+func (k *Kernel) Fail(err error) {
+	if k.err == nil {
+		k.err = err
+	}
+}
+
+// Err is what has stopped the run, if anything has.
+func (k *Kernel) Err() error { return k.err }

@@ -1,0 +1,103 @@
+package sim
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/fault"
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/trace"
+)
+
+// Move is one way for a world to go on: an entry of its agenda happens, perhaps with faults.
+type Move struct {
+	Entry  int
+	Faults fault.Chosen
+}
+
+// Apply makes a move. It gives the faults that could have struck, and says whether all of the move's own did.
+func (w *World) Apply(m Move) (offer fault.Offer, struck bool) {
+	e := w.kernel.Take(m.Entry)
+	if w.arrivesAtOnce(&e) {
+		e.At = w.kernel.Now()
+	}
+	w.faults.BeginMove(m.Faults)
+	w.process(e)
+	if w.kernel.Untimed() {
+		w.kernel.DropCancelled()
+	}
+	return w.faults.EndMove()
+}
+
+// arrivesAtOnce says that a move can deliver a message before its time. In an untimed run, only one that changes nothing.
+func (w *World) arrivesAtOnce(e *kernel.Entry) bool {
+	return e.Message != nil && (!w.kernel.Untimed() || w.Dead(e))
+}
+
+// Dead says that a message can change nothing, whenever it arrives: nobody awaits it, and its receiver's answer is settled for good.
+func (w *World) Dead(e *kernel.Entry) bool {
+	m := e.Message
+	if m == nil || !m.Call() || e.Local || w.coordinator.Standing(m) != protocol.Past {
+		return false
+	}
+	return m.Kind == protocol.Reply || w.services.Settled(m)
+}
+
+// process is one move: an entry that has been taken off the agenda happens.
+func (w *World) process(e kernel.Entry) {
+	w.kernel.Begin(&e)
+	if e.Message != nil {
+		w.deliver(e)
+	} else {
+		w.current = e
+		w.kernel.Fire(&w.current)
+	}
+	w.endMove()
+}
+
+func (w *World) deliver(delivery kernel.Entry) {
+	w.current = delivery
+	e := &w.current
+	arrived := w.network.Arrive(e)
+	switch {
+	case !arrived:
+	case e.Message.Work == nil && w.plan.Coordinated():
+		w.coordinator.Receive(e)
+	default:
+		w.services.Receive(e)
+	}
+}
+
+// endMove retires the sagas that a move has left with nothing to do, and checks what must always hold.
+func (w *World) endMove() {
+	for s := range w.registry.Idle() {
+		w.retire(s)
+	}
+	changed := w.databases.Changed() || w.registry.Version() != w.outcomesSeen
+	if changed && !w.Over() {
+		w.checks.Invariants.AfterChange()
+	}
+	w.databases.EndMove()
+	w.outcomesSeen = w.registry.Version()
+	// The checks take SQL that fails for an answer, so a spent budget must not leave them the last word.
+	if err := w.databases.Budget.Err(); err != nil {
+		w.kernel.Fail(scenarios.Mistakes{{Pos: w.plan.Scenario.Pos, Cause: err.Error()}})
+	}
+	if w.recorder == nil {
+		return
+	}
+	for _, f := range w.checks.Findings.List[w.announced:] {
+		w.kernel.Emit(trace.Event{Kind: trace.Found, Saga: trace.NoSaga, Finding: f})
+	}
+	w.announced = len(w.checks.Findings.List)
+	w.recorder.EndMove(w.kernel.Now())
+}
+
+// retire has a saga to which nothing more will happen judged, and each part let go of it.
+func (w *World) retire(s *plan.Saga) {
+	w.registry.Retire(s.Index, w.checks.Retire(s))
+	w.services.Forget(s.Index)
+	w.coordinator.Forget(s.Index)
+	w.network.Forget(s.Index)
+	w.faults.Forget(s.Index)
+}

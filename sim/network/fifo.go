@@ -1,0 +1,86 @@
+package network
+
+import (
+	"iter"
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+	"sagasim/sim/state"
+	"sagasim/sim/trace"
+)
+
+// queue is FIFO queues, one for each receiver, side by side. The first message for a receiver is under way, and the others are only here.
+type queue struct{ entries []kernel.Entry }
+
+func (q *queue) CopyFrom(from *queue) { q.entries = state.Copy(q.entries, from.entries) }
+
+// first is the index of the first message for a receiver, or -1.
+func (q *queue) first(to plan.NodeID) int {
+	return slices.IndexFunc(q.entries, func(e kernel.Entry) bool { return e.Message.To == to })
+}
+
+// blocked yields the messages that wait for their turn, and numbers them.
+func (q *queue) blocked() iter.Seq2[int, *kernel.Entry] {
+	return func(yield func(int, *kernel.Entry) bool) {
+		position := 0
+		for i := range q.entries {
+			e := &q.entries[i]
+			if q.first(e.Message.To) == i {
+				continue
+			}
+			if !yield(position, e) {
+				return
+			}
+			position++
+		}
+	}
+}
+
+// Blocked yields the messages that wait behind another, to read.
+func (n *Network) Blocked(yield func(*kernel.Entry) bool) {
+	for _, q := range n.queues.All() {
+		for _, e := range q.blocked() {
+			if !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+func (n *Network) queueOf(e *kernel.Entry) *queue {
+	if n.plan.Design.Ordering == scenarios.BySaga {
+		return n.queues.Edit(e.Saga)
+	}
+	return n.queues.Edit(int32(e.Message.To))
+}
+
+func (n *Network) enqueue(e kernel.Entry) {
+	e.Ordered = true
+	q := n.queueOf(&e)
+	if q.first(e.Message.To) < 0 {
+		n.kernel.Schedule(e)
+	}
+	q.entries = append(q.entries, e)
+}
+
+// Dequeue takes a message out of its FIFO queue, if it is in one, and lets the next for the same receiver go.
+func (n *Network) Dequeue(e *kernel.Entry) {
+	if !e.Ordered {
+		return
+	}
+	e.Ordered = false
+	q, to := n.queueOf(e), e.Message.To
+	q.entries = state.Remove(q.entries, q.first(to))
+	i := q.first(to)
+	if i < 0 {
+		return
+	}
+	next := q.entries[i]
+	if next.At < n.kernel.Now() {
+		n.emitDue(&next, trace.Blocked, to, "")
+		next.At = n.kernel.Now()
+	}
+	n.kernel.Schedule(next)
+}

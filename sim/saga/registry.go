@@ -1,0 +1,195 @@
+// Package saga keeps track of a run's sagas: which are under way, what each still has pending or parked, and how it ends.
+package saga
+
+import (
+	"iter"
+
+	"sagasim/scenarios"
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/state"
+	"sagasim/sim/trace"
+	"sagasim/store"
+)
+
+// State is all of the registry that a move can change.
+type State struct {
+	records []Record
+	live    state.Table[liveSaga, *liveSaga]
+	// underWay and launched count sagas, and so follow from the records.
+	underWay, launched int `hash:"-"`
+	// degraded counts, for each definition, the parked works that keep new sagas out. It follows from those works.
+	degraded []int32 `hash:"-"`
+}
+
+// CopyFrom makes the state a copy of another.
+func (s *State) CopyFrom(from *State) {
+	s.underWay, s.launched = from.underWay, from.launched
+	s.records = state.Copy(s.records, from.records)
+	s.degraded = state.Copy(s.degraded, from.degraded)
+	s.live.CopyFrom(&from.live)
+}
+
+// Record is what stays of a saga for the whole of a run. It is small, as there may be millions.
+type Record struct {
+	History `hash:"-"`
+	// pending counts its messages and timers, which are hashed wherever they are.
+	pending int32 `hash:"-"`
+	// outcome is an index into outcomes.
+	outcome uint8
+}
+
+// History is what a run measures of a saga. No node and no invariant reads it.
+type History struct {
+	// Told is the variables that it was last told.
+	Told *plan.Vars
+	// Started is when its client called, and Ended when it was first ended, or Forever.
+	Started, Ended scenarios.Duration
+	Waited         scenarios.Duration
+	Messages       int32
+}
+
+// liveSaga is a saga to which something can still happen.
+type liveSaga struct {
+	// saga is the same in every world of a search.
+	saga  *plan.Saga `hash:"-"`
+	works []workState
+	// parked counts its parked works, and so follows from them.
+	parked int32 `hash:"-"`
+	// started says that its start has committed. Both of the other two hold if it was ended both ways.
+	started, completed, aborted bool
+}
+
+type workState struct {
+	// requests counts the messages that have asked for the work.
+	requests int32
+	parked   bool
+}
+
+func (s *liveSaga) CopyFrom(from *liveSaga) {
+	works := state.Copy(s.works, from.works)
+	*s = *from
+	s.works = works
+}
+
+var outcomeTag, liveTag = state.Tag("outcome"), state.Tag("live saga")
+
+// Hash adds the registry's state.
+func (r *Registry) Hash(h *state.Hasher) {
+	for i := range r.records {
+		h.Add(int32(i), outcomeTag.Mix(uint64(r.records[i].outcome)))
+	}
+	r.live.HashSagas(h, hashLive)
+}
+
+func hashLive(h *state.Hasher, _ int32, s *liveSaga) store.Hash {
+	sum := liveTag.Mix(state.Bits(s.started, s.completed, s.aborted))
+	for i, work := range s.works {
+		// Only marks by message and dice go by how often a work has been asked for.
+		if !h.Plan.Random && s.saga.Definition.Works[i].Action.Node.Dedup != scenarios.MessageID {
+			work.requests = 0
+		}
+		if work != (workState{}) {
+			sum = sum.Mix(uint64(i)<<48 | uint64(work.requests)<<1 | state.Bits(work.parked))
+		}
+	}
+	return sum
+}
+
+// Observer is told how sagas go.
+type Observer interface {
+	// Skipped takes a step that has been passed over.
+	Skipped(s *plan.Saga, step *plan.Action)
+	// Ended takes an outcome that some node has given a saga. Final says that no undo of a step can follow it.
+	Ended(s *plan.Saga, outcome scenarios.Outcome, at trace.Moment, final bool)
+}
+
+// Registry has a run's sagas.
+type Registry struct {
+	State
+	// Observer must be set before the first move.
+	Observer Observer
+
+	plan   *plan.Plan
+	kernel *kernel.Kernel
+	// idle lists the sagas that the move in hand may have left with nothing to do.
+	idle []int32
+	// version changes whenever an outcome does.
+	version uint64
+}
+
+// New makes a registry in which no saga has been launched.
+func New(p *plan.Plan, k *kernel.Kernel) *Registry {
+	r := &Registry{plan: p, kernel: k}
+	r.records, r.degraded = make([]Record, p.Sagas), make([]int32, len(p.Definitions))
+	return r
+}
+
+// Launch notes that a saga's client has called.
+func (r *Registry) Launch(index int32) *plan.Saga {
+	s := r.live.Edit(index)
+	s.saga = r.plan.NewSaga(index)
+	s.works = state.Filled(s.works, len(s.saga.Definition.Works))
+	r.records[index].History = History{Told: s.saga.Input, Started: r.kernel.Now(), Ended: scenarios.Forever}
+	r.underWay++
+	r.launched++
+	r.setOutcome(index, scenarios.Running)
+	return s.saga
+}
+
+// Retire gives a saga its last outcome, and lets go of all but its record.
+func (r *Registry) Retire(index int32, outcome scenarios.Outcome) {
+	r.setOutcome(index, outcome)
+	r.live.Delete(index)
+	r.underWay--
+}
+
+// Get gives a saga that is under way, or nil.
+func (r *Registry) Get(index int32) *plan.Saga { return r.live.Get(index).saga }
+
+// All yields the sagas that are under way.
+func (r *Registry) All() iter.Seq[*plan.Saga] {
+	return func(yield func(*plan.Saga) bool) {
+		for _, s := range r.live.All() {
+			if !yield(s.saga) {
+				return
+			}
+		}
+	}
+}
+
+// UnderWay counts the sagas that have been launched and not retired.
+func (r *Registry) UnderWay() int { return r.underWay }
+
+// Launched counts the sagas whose clients have called.
+func (r *Registry) Launched() int { return r.launched }
+
+// Records has an entry for each of the plan's sagas.
+func (r *Registry) Records() []Record { return r.records }
+
+// History gives a saga's measures, to add to.
+func (r *Registry) History(index int32) *History { return &r.records[index].History }
+
+// Tell notes variables that a saga has come to know. Only a run that records has a use for them.
+func (r *Registry) Tell(index int32, vars *plan.Vars) {
+	if h := r.History(index); r.kernel.Recording() {
+		h.Told = h.Told.Merge(vars)
+	}
+}
+
+// Number gives a saga's new messages their ids.
+func (r *Registry) Number(messages []*protocol.Message) {
+	for _, m := range messages {
+		if m.Work != nil {
+			work := &r.live.Edit(m.Saga).works[m.Work.Index]
+			work.requests++
+			m.ID = work.requests
+		}
+	}
+}
+
+// Requests counts the messages that have asked for a saga's work.
+func (r *Registry) Requests(index int32, work *plan.Work) int32 {
+	return r.live.Get(index).works[work.Index].requests
+}

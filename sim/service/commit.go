@@ -1,0 +1,155 @@
+package service
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/trace"
+	"sagasim/sim/txn"
+)
+
+// commit is all that a service writes, at once, to deal with a request. A crash before it leaves none of it.
+type commit struct {
+	// answer is the yes or no. It is nil for a commit that only takes the message in.
+	answer *protocol.Answer
+	// event tells of it, where nothing below does.
+	event *trace.Event
+	// txn says that the request's transaction commits, is prepared or is refused, as its status says.
+	txn bool
+	// decision commits or rolls back the saga's branch.
+	decision *txn.Decision
+	// bars is a do that the barrier refuses from now on.
+	bars *plan.Work
+	// join is the messages that have come so far, of several.
+	join *join
+	// skips passes the step over. parks and dismisses give its work up: to a person, or for good.
+	skips, parks, dismisses bool
+	// setsTimer says that the message is a start which only sets the timer of its handler.
+	setsTimer bool
+}
+
+// commit writes and publishes in the order of the service's design, as far as a crash lets it.
+func (r *request) commit(c *commit) {
+	s := r.s
+	out := r.outputOf(c)
+	var answered mark
+	if c.answer != nil {
+		answered = mark{answered: true, verdict: c.answer.Verdict, sent: slices.Clone(out.Messages)}
+	}
+	marksAfter := r.Node.Dedup == scenarios.MarkAfter
+	r.Interim = c.answer == nil
+
+	s.nodes.BeginCommit(&r.Turn, out.Messages)
+	if r.Commits() {
+		r.write(c)
+		if c.answer != nil && !marksAfter {
+			r.setMark(answered)
+		}
+		r.conclude(c.answer, out.End)
+	}
+	s.nodes.End(&r.Turn, out.Messages)
+
+	if c.answer == nil || !r.Commits() {
+		return
+	}
+	if marksAfter && r.Crash == nil {
+		r.setMark(answered)
+	}
+	s.wake(r.Node.ID, r.msg.Saga)
+}
+
+// outputOf works out what a commit sends. The first commit of a start passes it on.
+func (r *request) outputOf(c *commit) *protocol.Output {
+	if c.answer != nil {
+		return r.respond(*c.answer)
+	}
+	out := r.s.output()
+	if r.msg.Kind == protocol.Start && !r.s.registry.Started(r.msg.Saga) {
+		out.Open(r.Saga.Definition, r.msg, !c.setsTimer)
+		r.s.registry.Number(out.Messages)
+	}
+	return out
+}
+
+// respond works out the messages that go with an answer.
+func (r *request) respond(a protocol.Answer) *protocol.Output {
+	out := r.s.output()
+	a.Skipped |= r.skipped
+	out.Respond(r.msg, a)
+	// A start that comes back with a sweep was passed on when it was parked.
+	if r.msg.Kind == protocol.Start && !r.Entry.Sweep {
+		out.Open(r.Saga.Definition, r.msg, true)
+	}
+	r.s.registry.Number(out.Messages)
+	return out
+}
+
+func (r *request) write(c *commit) {
+	s, saga := r.s, r.msg.Saga
+	if r.msg.Kind == protocol.Start {
+		s.registry.Start(saga, r.Node.ID)
+	}
+	if c.answer != nil || c.dismisses {
+		r.settle()
+	}
+	if c.bars != nil && r.Node.Barrier {
+		s.editWork(saga, c.bars).barred = true
+	}
+	if c.event != nil {
+		s.kernel.Emit(*c.event)
+	}
+	switch {
+	case c.txn:
+		r.endTxn()
+	case c.decision != nil:
+		s.carryOut(c.decision, r.event(trace.Released))
+	case c.join != nil:
+		r.keepJoin(c.join)
+	case c.skips:
+		s.editWork(saga, r.work.Action.Do).skipped = true
+		s.registry.Skip(*r.event(trace.Skipped))
+	case c.parks:
+		r.park()
+	case c.dismisses:
+		s.registry.Dismiss(saga, r.work, r.Node.ID)
+	}
+}
+
+// settle notes that a work needs no more attempts.
+func (r *request) settle() {
+	if !r.state().answered {
+		r.edit().answered = true
+		r.s.kernel.Progress()
+	}
+	// A call is settled when its answer reaches the coordinator.
+	if !r.msg.Call() {
+		r.edit().ticket = nil
+		r.s.faults.Lift(r.msg.Saga, r.work)
+		r.s.registry.Unpark(r.msg.Saga, r.work)
+	}
+}
+
+func (r *request) endTxn() {
+	switch t := &r.txn; {
+	case t.Status() == txn.Refused:
+		r.s.databases.Refuse(t)
+	case t.Prepares():
+		r.s.databases.Prepare(t, *r.event(trace.Prepared))
+	default:
+		r.s.databases.Commit(t)
+		r.s.noteCommit(t)
+	}
+}
+
+// conclude passes on what an answer means for the saga as a whole.
+func (r *request) conclude(answer *protocol.Answer, end scenarios.Outcome) {
+	if answer != nil && !r.msg.Call() {
+		r.s.registry.Tell(r.msg.Saga, answer.Vars)
+	}
+	if end != "" {
+		r.s.registry.End(r.msg.Saga, end, r.Node.ID, false)
+		r.s.endDeadline(r.Saga, r.Node.ID)
+	}
+}

@@ -1,0 +1,103 @@
+package service
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/trace"
+)
+
+const pastDeadline = "the saga's deadline has passed"
+
+// defineDeadline defines the deadline of a saga that services drive. The first service keeps it as a timer, and sends a cancel.
+// Where messages carry it, the timer is no node's: it only marks the moment from which any service can see that the time is up.
+func (s *Services) defineDeadline() {
+	t := kernel.TimerType{
+		Fire:      s.sendCancel,
+		Cancelled: func(timer *kernel.Entry) bool { return !s.sagas.Get(timer.Saga).deadline.timer.Is(timer) },
+		Role:      func(*kernel.Entry) string { return scenarios.DeadlineRole },
+	}
+	if s.plan.CarriesDeadline {
+		t.Fire = s.passDeadline
+		t.Cancelled = func(timer *kernel.Entry) bool { return s.registry.Get(timer.Saga) == nil }
+	}
+	s.deadlineTimer = s.kernel.Define(t)
+}
+
+// beginDeadline takes the arrival of a saga's start.
+func (s *Services) beginDeadline(saga int32) {
+	def, limit := s.registry.Get(saga).Definition, s.plan.Design.Deadline
+	if limit == scenarios.Forever || s.plan.Driver != plan.ByServices || len(def.Steps) == 0 || s.sagas.Get(saga).deadline.begun {
+		return
+	}
+	own := &s.sagas.Edit(saga).deadline
+	own.begun = true
+	timer := s.kernel.NewTimer(kernel.Timer{Kind: s.deadlineTimer, Node: def.First.Node.ID}, saga, s.kernel.After(limit))
+	timer.Background = false
+	if s.plan.CarriesDeadline {
+		s.kernel.Schedule(timer)
+	} else {
+		s.registry.SetTimer(&own.timer, timer)
+	}
+}
+
+// endDeadline takes a saga that a service has ended. Only the one that keeps the timer can cancel it.
+func (s *Services) endDeadline(saga *plan.Saga, at plan.NodeID) {
+	if first := saga.Definition.First; first != nil && first.Node.ID == at {
+		s.registry.CancelTimer(&s.sagas.Edit(saga.Index).deadline.timer, saga.Index)
+	}
+}
+
+// Lost takes a message that is lost for good. If that was all of a saga, its deadline was only ever in a memory that is gone.
+func (s *Services) Lost(m *protocol.Message) {
+	const startAndDeadline = 2
+	if m.Kind == protocol.Start && !s.registry.Started(m.Saga) && s.registry.Pending(m.Saga) == startAndDeadline {
+		s.registry.CancelTimer(&s.sagas.Edit(m.Saga).deadline.timer, m.Saga)
+	}
+}
+
+func (s *Services) sendCancel(timer *kernel.Entry) {
+	if s.kernel.Down(timer.Node) {
+		s.kernel.Stall(timer, timer.Node)
+		return
+	}
+	s.registry.CancelTimer(&s.sagas.Edit(timer.Saga).deadline.timer, timer.Saga)
+	s.Observer.GivingUp(timer.Saga)
+	s.kernel.Emit(trace.Event{Kind: trace.Cancelled, Saga: timer.Saga, Node: timer.Node})
+	turn, out := s.nodes.Wake(timer), s.output()
+	out.Cancel(turn.Saga.Definition, timer.Saga, turn.Saga.Input)
+	s.registry.Number(out.Messages)
+	s.nodes.Send(&turn, out.Messages)
+}
+
+// cancel takes the first service's cancel, which counts as the step's refusal unless the step has had its answer.
+func (r *request) cancel() {
+	if !r.state().answered {
+		r.refuseOverdue()
+		return
+	}
+	if r.Commits() {
+		r.s.kernel.Emit(*r.event(trace.Ignored))
+	}
+	r.s.nodes.Send(&r.Turn, nil)
+}
+
+func (s *Services) passDeadline(timer *kernel.Entry) {
+	s.Observer.GivingUp(timer.Saga)
+	s.sagas.Edit(timer.Saga).deadline.passed = true
+	for _, step := range s.registry.Get(timer.Saga).Definition.Steps {
+		s.wake(step.Node.ID, timer.Saga)
+	}
+}
+
+// overdue says that the request is for a step that can still be refused, and carries a deadline that has passed.
+func (r *request) overdue() bool {
+	return r.s.plan.CarriesDeadline && r.s.sagas.Get(r.msg.Saga).deadline.passed && r.work.Action.Step() && !r.work.MustSucceed
+}
+
+func (r *request) refuseOverdue() {
+	e := r.event(trace.Refused)
+	e.Note = pastDeadline
+	r.commit(&commit{answer: r.refusal(), event: e, bars: r.work})
+}

@@ -1,0 +1,149 @@
+package service
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/state"
+	"sagasim/sim/trace"
+	"sagasim/store"
+)
+
+// mark is a service's record that it has had a request. The marks of one work form a list that never changes.
+type mark struct {
+	// id is the message's, where marks go by that, and else 0.
+	id       int32
+	answered bool
+	verdict  protocol.Verdict
+	// sent is what a repeat sends again.
+	sent []*protocol.Message
+	// expiry is the Seq of the timer that forgets it, which is hashed on the agenda.
+	expiry uint64 `hash:"-"`
+	next   *mark
+}
+
+const noAnswer = "the mark has no answer"
+
+func (m *mark) hash(n *plan.Namer) (sum store.Hash) {
+	for ; m != nil; m = m.next {
+		one := store.Hash{}.Mix(uint64(m.id)<<8 | uint64(m.verdict)<<1 | state.Bits(m.answered))
+		for _, sent := range m.sent {
+			one = sent.Hash(one, n)
+		}
+		sum = sum.Plus(one)
+	}
+	return sum
+}
+
+func (m *mark) find(id int32) *mark {
+	for m != nil && m.id != id {
+		m = m.next
+	}
+	return m
+}
+
+func (m *mark) without(gone *mark) *mark {
+	switch {
+	case gone == nil:
+		return m
+	case m == gone:
+		return m.next
+	}
+	kept := *m
+	kept.next = m.next.without(gone)
+	return &kept
+}
+
+func (r *request) markID() int32 {
+	if r.Node.Dedup == scenarios.MessageID {
+		return r.msg.ID
+	}
+	return 0
+}
+
+// mark gives the request's mark, or nil if it is new.
+func (r *request) mark() *mark { return r.state().marks.find(r.markID()) }
+
+func (r *request) setMark(m mark) {
+	if r.Node.Dedup == scenarios.NoDedup {
+		return
+	}
+	k, own := r.s.kernel, r.edit()
+	m.id, m.next = r.markID(), own.marks.without(r.mark())
+	if ttl := r.Node.DedupTTL; ttl != scenarios.Forever {
+		timer := k.NewTimer(kernel.Timer{Kind: r.s.expiryTimer, Key: int32(r.work.Index)}, r.msg.Saga, k.After(ttl))
+		timer.Background, m.expiry = true, timer.Seq
+		k.Schedule(timer)
+	}
+	own.marks = &m
+	e := r.Entry.Event(trace.Marked, r.Node.ID)
+	e.Attempt, e.Verdict = m.id, m.verdict
+	if !m.answered {
+		e.Note = noAnswer
+	}
+	k.Emit(e)
+}
+
+// repeat answers a request that has a mark. A mark without an answer is taken for a success.
+func (r *request) repeat(m *mark) {
+	e := r.event(trace.Repeated)
+	e.Verdict = m.verdict
+	if !m.answered {
+		e.Note = noAnswer
+		r.commit(&commit{answer: &protocol.Answer{Vars: r.vars}, event: e})
+		return
+	}
+	r.s.kernel.Emit(*e)
+	sent := m.sent
+	if len(sent) > 0 && sent[0].Kind == protocol.Reply && sent[0].Attempt != r.msg.Attempt {
+		reply := *sent[0]
+		reply.Attempt = r.msg.Attempt
+		sent = slices.Concat([]*protocol.Message{&reply}, sent[1:])
+	}
+	r.Resends = true
+	r.s.nodes.Send(&r.Turn, sent)
+}
+
+// Settled says that a coordinator's command can only ever get the same reply again, and set nothing else going.
+func (s *Services) Settled(m *protocol.Message) bool {
+	n, own := m.Work.Action.Node, s.work(m.Saga, m.Work)
+	if n.Dedup != scenarios.Inbox || n.DedupTTL != scenarios.Forever {
+		return false
+	}
+	return own.marks == nil && own.barred || own.marks != nil && len(own.marks.sent) == 1
+}
+
+// defineExpiry defines the timer that forgets a mark. Its Key is the mark's work.
+func (s *Services) defineExpiry() {
+	s.expiryTimer = s.kernel.Define(kernel.TimerType{
+		Class:     kernel.Housekeeping,
+		Fire:      s.expire,
+		Cancelled: func(timer *kernel.Entry) bool { return s.expiring(timer) == nil },
+		Role:      func(timer *kernel.Entry) string { return s.workOf(timer).Role },
+		Verb:      scenarios.ExpireVerb,
+		Identity:  func(timer *kernel.Entry) uint64 { return uint64(timer.Key)<<32 | uint64(s.expiring(timer).id) },
+	})
+}
+
+func (s *Services) workOf(timer *kernel.Entry) *plan.Work {
+	return s.registry.Get(timer.Saga).Definition.Works[timer.Key]
+}
+
+// expiring gives the mark that a timer forgets, or nil if another has replaced it.
+func (s *Services) expiring(timer *kernel.Entry) *mark {
+	m := state.At(s.sagas.Get(timer.Saga).works, int(timer.Key)).marks
+	for m != nil && m.expiry != timer.Seq {
+		m = m.next
+	}
+	return m
+}
+
+func (s *Services) expire(timer *kernel.Entry) {
+	work, gone := s.workOf(timer), s.expiring(timer)
+	own := s.editWork(timer.Saga, work)
+	own.marks = own.marks.without(gone)
+	s.kernel.Emit(trace.Event{Kind: trace.Expired, Saga: timer.Saga, Node: work.Action.Node.ID, Work: work, Attempt: gone.id})
+}

@@ -1,0 +1,182 @@
+package service
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/kernel"
+	"sagasim/sim/node"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/trace"
+	"sagasim/sim/txn"
+)
+
+// request is a service's turn at one message.
+type request struct {
+	s *Services
+	node.Turn
+	msg  *protocol.Message
+	work *plan.Work
+	// vars and skipped are those of the message, with those of the others that it was joined to.
+	vars    *plan.Vars
+	skipped uint64
+	// txn is its transaction, once that has been tried.
+	txn txn.Txn
+}
+
+// load makes the request that of a turn.
+func (r *request) load(s *Services, turn node.Turn) {
+	m := turn.Entry.Message
+	r.s, r.Turn, r.msg, r.work, r.vars, r.skipped = s, turn, m, m.Work, m.Vars, m.Skipped
+	if j := r.state().join; j != nil {
+		r.vars, r.skipped = j.vars.Merge(r.vars), j.skipped|r.skipped
+	}
+	if undone := r.work.Compensates(); undone != nil {
+		r.vars = r.vars.Restore(undone.Do.SQL, s.work(m.Saga, undone.Do).kept)
+	}
+}
+
+func (r *request) state() workState { return r.s.work(r.msg.Saga, r.work) }
+
+func (r *request) edit() *workState { return r.s.editWork(r.msg.Saga, r.work) }
+
+// event begins an event about the request. It is good until the next one is begun.
+func (r *request) event(kind trace.Kind) *trace.Event {
+	e := &r.s.event
+	*e = r.Entry.Event(kind, r.Node.ID)
+	e.Attempt = r.Entry.Attempt()
+	return e
+}
+
+// serve goes by the contract's order: dedup, join, barrier, and then the work itself.
+func (r *request) serve() {
+	a := r.work.Action
+	if r.msg.Kind == protocol.Cancel {
+		r.cancel()
+		return
+	}
+	if r.msg.Kind == protocol.Start && a.Handler != nil && a.Handler.Delay > 0 {
+		r.commit(&commit{setsTimer: true})
+		return
+	}
+	if m := r.mark(); m != nil {
+		r.repeat(m)
+		return
+	}
+	if j := r.joined(); j != nil {
+		if !j.complete(a) {
+			r.awaitOthers(j)
+			return
+		}
+		r.edit().join = j
+	}
+	switch {
+	case r.barred():
+		r.bar()
+	case r.overdue():
+		r.refuseOverdue()
+	case r.skips():
+		r.skip()
+	case r.s.plan.Prepares && r.work.Phase != scenarios.Do:
+		r.decide()
+	default:
+		r.attempt()
+	}
+}
+
+// attempt runs the request's SQL, unless it has to wait or a fault strikes.
+func (r *request) attempt() {
+	t := &r.txn
+	*t = r.s.databases.Try(r.Saga, r.work, r.vars)
+	t.Again = whyAgain(r.Entry)
+	if r.s.kernel.Err() != nil {
+		return
+	}
+	if t.Pending() {
+		r.wait(t.Conflict)
+		return
+	}
+	injected := r.begin()
+	switch {
+	case injected != "":
+		r.meet(injected)
+	case t.Status() == txn.Refused:
+		r.refuse("")
+	default:
+		r.commit(&commit{answer: &protocol.Answer{Ran: !t.Prepares(), Vars: t.Vars}, txn: true})
+	}
+}
+
+// begin is the moment at which a request is about to run. It gives the error or reject that is injected then, if any.
+func (r *request) begin() scenarios.FaultKind {
+	if r.Node.Dedup == scenarios.MarkFirst {
+		r.setMark(mark{})
+	}
+	if undone := r.work.Compensates(); undone != nil {
+		r.s.Observer.UndoTried(r.Saga, undone, r.vars)
+	}
+	return r.s.faults.Failure(r.msg, r.Entry.Attempt())
+}
+
+// meet takes an injected fault. An error strikes at the commit, by when a node that sends first has told of its success.
+func (r *request) meet(injected scenarios.FaultKind) {
+	if injected == scenarios.Reject {
+		r.refuse(injected)
+		return
+	}
+	if r.Node.Publish == scenarios.SendFirst && r.txn.Status() == txn.Ready {
+		r.s.nodes.BeginCommit(&r.Turn, r.respond(protocol.Answer{Ran: true, Vars: r.txn.Vars}).Messages)
+	}
+	r.fail(injected, "")
+}
+
+// refuse takes a no, from a fault or else from the transaction's own SQL.
+func (r *request) refuse(injected scenarios.FaultKind) {
+	own, e := injected == "", r.event(trace.Refused)
+	e.Fault = injected
+	if own {
+		e.Note = r.txn.Result.Refusal
+	}
+	if !r.work.MustSucceed {
+		r.commit(&commit{answer: r.refusal(), event: e, txn: own})
+		return
+	}
+	if own {
+		r.s.databases.Refuse(&r.txn)
+	}
+	r.fail(injected, e.Note)
+}
+
+func (r *request) refusal() *protocol.Answer {
+	return &protocol.Answer{Verdict: protocol.Refused, Vars: r.vars}
+}
+
+// skips says that the request is for a step whose `when` is not true, or for its undo, and that no coordinator has seen to that.
+func (r *request) skips() bool {
+	a := r.work.Action
+	if a.When == nil || r.msg.Call() {
+		return false
+	}
+	do := r.s.work(r.msg.Saga, a.Do)
+	return do.skipped || !do.committed && !r.s.databases.Holds(r.Saga, a, r.vars)
+}
+
+func (r *request) skip() {
+	r.commit(&commit{answer: &protocol.Answer{Skipped: r.work.Action.Bit(), Vars: r.vars}, skips: true})
+}
+
+// whyAgain says why a request has come, if it may have come before.
+func whyAgain(e *kernel.Entry) string {
+	switch {
+	case e.Repeat == kernel.Duplicated:
+		return ": the network delivered its request twice"
+	case e.Repeat == kernel.Redelivered:
+		return ": a delivery was not acknowledged, so it came again"
+	case e.Repeat == kernel.Resent:
+		return ": its request was sent again"
+	case e.Message.Attempt > 1:
+		return ": its first reply did not come in time, so the coordinator asked again"
+	case e.Message.ID > 1:
+		return ": what leads to it ran twice"
+	}
+	return ""
+}

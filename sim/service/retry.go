@@ -1,0 +1,80 @@
+package service
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/trace"
+)
+
+// fail takes an error: one that was injected, or a refusal where none is allowed.
+// A coordinator hears of it, and any other request the service retries itself.
+func (r *request) fail(injected scenarios.FaultKind, refusal string) {
+	s, e := r.s, r.event(trace.Failed)
+	e.Fault, e.Note = injected, refusal
+	s.kernel.Emit(*e)
+	switch {
+	case r.msg.Call():
+		s.nodes.Send(&r.Turn, r.respond(protocol.Answer{Verdict: protocol.Failed, Vars: r.vars}).Messages)
+	case r.Crash != nil:
+		s.nodes.Die(&r.Turn)
+	case r.Entry.Sweep:
+		s.network.AwaitSweep(*r.Entry)
+	case int(r.Entry.Tries) < r.work.Retries:
+		s.retry(*r.Entry, r.work)
+	default:
+		r.giveUp()
+	}
+}
+
+// retry keeps a message in its receiver's memory, to try again after the backoff.
+func (s *Services) retry(e kernel.Entry, work *plan.Work) {
+	e.Tries++
+	e.At = s.kernel.After(protocol.Backoff(s.plan.Design, e.Tries))
+	e.Local, e.Timed, e.Exempt, e.Resumed, e.Background = true, true, true, false, false
+	if work.Endless() {
+		s.kernel.MarkEndless(&e)
+	}
+	event := e.Event(trace.Pausing, e.Message.To)
+	event.Work, event.Attempt, event.Until = work, e.Tries, e.At
+	s.kernel.Emit(event)
+	s.kernel.Schedule(e)
+}
+
+// giveUp takes a request whose retries are used up.
+func (r *request) giveUp() {
+	switch {
+	case !r.work.Recovery:
+		e := r.event(trace.Refused)
+		e.Note = "its retries are used up"
+		r.commit(&commit{answer: r.refusal(), event: e})
+	case protocol.Parks(r.work):
+		r.commit(&commit{parks: true})
+	case r.work.Action.Handler != nil:
+		r.commit(&commit{dismisses: true})
+	default:
+		// The saga goes on without it, and so without its confirm.
+		answer := protocol.Answer{Vars: r.vars}
+		if r.work.Phase == scenarios.Do {
+			answer.Skipped = r.work.Action.Bit()
+		}
+		r.commit(&commit{answer: &answer, dismisses: true})
+	}
+}
+
+func (r *request) park() {
+	s, saga := r.s, r.msg.Saga
+	s.faults.Lift(saga, r.work)
+	if s.registry.Parked(saga, r.work) {
+		return
+	}
+	s.registry.Park(saga, r.work, r.Node.ID)
+	r.edit().ticket = r.msg
+	s.network.AwaitSweep(s.network.Envelope(r.msg))
+}
+
+// Ticket gives the request that a service has parked for a saga's work, or nil.
+func (s *Services) Ticket(saga int32, work *plan.Work) *protocol.Message {
+	return s.work(saga, work).ticket
+}

@@ -1,0 +1,110 @@
+package service
+
+import (
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/saga"
+	"sagasim/sim/state"
+	"sagasim/store"
+)
+
+// State is all of the services that a move can change.
+type State struct {
+	sagas state.Table[sagaState, *sagaState]
+	// queues has the waiting requests of each service.
+	queues state.Table[waitQueue, *waitQueue]
+}
+
+// CopyFrom makes the state a copy of another.
+func (s *State) CopyFrom(from *State) {
+	s.sagas.CopyFrom(&from.sagas)
+	s.queues.CopyFrom(&from.queues)
+}
+
+// sagaState is what the services hold for one saga. Each touches only the works that are its own.
+type sagaState struct {
+	works    []workState
+	deadline deadline
+	// waits follows from the queues.
+	waits waitCount `hash:"-"`
+}
+
+func (s *sagaState) CopyFrom(from *sagaState) {
+	s.works = state.Copy(s.works, from.works)
+	s.deadline, s.waits = from.deadline, from.waits
+}
+
+// workState is what a service holds for one work of one saga.
+type workState struct {
+	marks *mark
+	join  *join
+	// kept is the variables of a do, which the barrier keeps for its undo.
+	kept *plan.Vars
+	// ticket is the request, while the service has it parked.
+	ticket *protocol.Message
+	// answered says that it has had an answer of yes or no, committed that its SQL has run, and skipped that its `when` was not true.
+	answered, committed, skipped bool
+	// barred says that the barrier refuses it.
+	barred bool
+}
+
+// deadline is a saga's, where no coordinator keeps it.
+type deadline struct {
+	// timer is hashed on the agenda.
+	timer saga.TimerID `hash:"-"`
+	// begun says that the time has begun to run, and passed that it is up.
+	begun, passed bool
+}
+
+var workTag, deadlineTag, waitingTag, blockerTag = state.Tag("work"), state.Tag("deadline"), state.Tag("waiting"), state.Tag("blocker")
+
+// Hash adds the services' state.
+func (s *Services) Hash(h *state.Hasher) {
+	s.sagas.HashSagas(h, hashSaga)
+	for id, q := range s.queues.All() {
+		for i := range q.waiters {
+			w := &q.waiters[i]
+			s.kernel.HashEntry(h, &w.Entry, kernel.Place(waitingTag, id, i))
+			// Who is known to hold it up, and how, decides when it is tried again.
+			for _, blocker := range w.Blockers {
+				h.Add(blocker, kernel.Place(blockerTag, id, i).Mix(state.Bits(w.Rows)))
+			}
+		}
+	}
+}
+
+func hashSaga(h *state.Hasher, _ int32, s *sagaState) (sum store.Hash) {
+	if bits := state.Bits(s.deadline.begun, s.deadline.passed); bits != 0 {
+		sum = deadlineTag.Mix(bits)
+	}
+	for i := range s.works {
+		if w := &s.works[i]; *w != (workState{}) {
+			sum = sum.Plus(w.hash(workTag.Mix(uint64(i)<<8|state.Bits(w.answered, w.committed, w.skipped, w.barred)), h.Namer))
+		}
+	}
+	return sum
+}
+
+func (w *workState) hash(sum store.Hash, n *plan.Namer) store.Hash {
+	sum = n.Vars(sum, w.kept)
+	if j := w.join; j != nil {
+		sum = n.Vars(sum.Mix(j.arrived).Mix(j.skipped), j.vars)
+	}
+	if w.ticket != nil {
+		sum = w.ticket.Hash(sum, n)
+	}
+	return sum.Then(w.marks.hash(n))
+}
+
+// work gives what a service holds for a saga's work.
+func (s *Services) work(saga int32, work *plan.Work) workState {
+	return state.At(s.sagas.Get(saga).works, work.Index)
+}
+
+// editWork gives the same, to change.
+func (s *Services) editWork(saga int32, work *plan.Work) *workState {
+	own := s.sagas.Edit(saga)
+	own.works = state.Filled(own.works, len(work.Action.Definition.Works))
+	return &own.works[work.Index]
+}

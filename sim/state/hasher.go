@@ -1,0 +1,70 @@
+package state
+
+import (
+	"sagasim/sim/plan"
+	"sagasim/store"
+)
+
+// Hasher collects the hash of a world. It keeps each saga's share apart, so that where no share mentions another saga,
+// it does not matter which saga has which.
+type Hasher struct {
+	*plan.Namer
+	// shares has each saga's, and common all that belongs to none.
+	shares []store.Hash
+	common store.Hash
+	// inputs is what each share begins with, and pinned says that the sagas cannot stand for each other at all.
+	inputs []store.Hash
+	pinned bool
+}
+
+// NewHasher makes a hasher. With symmetry, sagas that differ only in their ids stand for each other.
+func NewHasher(p *plan.Plan, symmetry bool) *Hasher {
+	h := &Hasher{Namer: p.NewNamer(symmetry)}
+	for saga := range int32(p.Sagas) {
+		h.Own = saga
+		h.inputs = append(h.inputs, h.Input(saga))
+	}
+	h.pinned = !symmetry || h.Tangled
+	return h
+}
+
+// Reset begins the hash of another world.
+func (h *Hasher) Reset() {
+	h.shares, h.common, h.Tangled = Copy(h.shares, h.inputs), store.Hash{}, h.pinned
+}
+
+// Add puts a hash in a saga's share or, for a negative index, in the common one. The order of additions does not matter,
+// so each hash must begin with a Tag that says what it is of.
+func (h *Hasher) Add(saga int32, sum store.Hash) {
+	if saga < 0 {
+		h.common = h.common.Plus(sum)
+	} else {
+		h.shares[saga] = h.shares[saga].Plus(sum)
+	}
+}
+
+// Sum is the hash of all that has been added.
+func (h *Hasher) Sum() store.Hash {
+	sum := h.common
+	for i, share := range h.shares {
+		if h.Tangled {
+			share = share.Mix(uint64(i))
+		}
+		sum = sum.Plus(share.Mix(0))
+	}
+	return sum.Mix(0)
+}
+
+// Tag is the start of the hash of one kind of thing.
+func Tag(name string) store.Hash { return store.HashOf(name) }
+
+// Bits packs flags into a number.
+func Bits(flags ...bool) (bits uint64) {
+	for _, set := range flags {
+		bits <<= 1
+		if set {
+			bits |= 1
+		}
+	}
+	return bits
+}

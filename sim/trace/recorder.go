@@ -1,0 +1,67 @@
+package trace
+
+import (
+	"sagasim/scenarios"
+	"sagasim/store"
+)
+
+// Moment is a time, and the index of the event that happened then.
+type Moment struct {
+	At    scenarios.Duration
+	Event int
+}
+
+// Recorder takes the events of one run.
+type Recorder struct {
+	// Events are all of them, if Keep says so, and Digest is their hash.
+	Events []Event
+	Keep   bool
+	Digest store.Hash
+
+	listeners []func(*Event, Moment)
+	last      Event
+	// count is the events so far, and before those that came before the move in hand.
+	count, before int
+	// moves counts the moves that had any event, and movesThen those of them at the time of the last.
+	moves, movesThen int
+	lastMove         scenarios.Duration
+}
+
+// Listen has each later event shown to a listener, which must not keep it.
+func (r *Recorder) Listen(listener func(*Event, Moment)) { r.listeners = append(r.listeners, listener) }
+
+// Record takes an event that happens now.
+func (r *Recorder) Record(now scenarios.Duration, e *Event) Moment {
+	r.last = *e
+	r.last.At, r.last.Move = now, r.moves
+	r.Digest = Digest(r.Digest, &r.last)
+	if r.Keep {
+		r.Events = append(r.Events, r.last)
+	}
+	r.count++
+	at := r.Moment(now)
+	for _, listen := range r.listeners {
+		listen(&r.last, at)
+	}
+	return at
+}
+
+// Moment is now, with the last event.
+func (r *Recorder) Moment(now scenarios.Duration) Moment { return Moment{now, max(0, r.count-1)} }
+
+// EndMove says that later events belong to another move.
+func (r *Recorder) EndMove(now scenarios.Duration) {
+	if r.count == r.before {
+		return
+	}
+	r.movesThen = r.MovesAt(now) + 1
+	r.moves, r.before, r.lastMove = r.moves+1, r.count, now
+}
+
+// MovesAt counts the moves that have had events at a time, which must not be earlier than the last move's.
+func (r *Recorder) MovesAt(at scenarios.Duration) int {
+	if at != r.lastMove {
+		return 0
+	}
+	return r.movesThen
+}

@@ -1,0 +1,72 @@
+package txn
+
+import (
+	"sagasim/sim/plan"
+	"sagasim/sim/state"
+	"sagasim/sim/trace"
+	"sagasim/store"
+)
+
+// Unordered says how to hash the data where the order of rows does not matter.
+type Unordered struct {
+	Namer *plan.Namer
+	// NeedsRowid says that something tells a table's rows apart by their rowids.
+	NeedsRowid func(*store.Table) bool
+}
+
+// IgnoreOrder takes the same rows in another order for the same data. Call it before the first move.
+func (d *Databases) IgnoreOrder(u Unordered) {
+	d.unordered, d.rows.owned = &u, make([]store.Hash, d.plan.Sagas)
+}
+
+// rowSums names the data by sums of its rows' hashes.
+type rowSums struct {
+	// owned has the rows that hold each saga's id, and rest the others.
+	owned []store.Hash
+	rest  store.Hash
+	// tangled counts the rows that hold the ids of two sagas.
+	tangled int
+}
+
+func (r *rowSums) CopyFrom(from *rowSums) {
+	r.owned, r.rest, r.tangled = state.Copy(r.owned, from.owned), from.rest, from.tangled
+}
+
+func (r *rowSums) hash(h *state.Hasher) {
+	for saga, sum := range r.owned {
+		h.Add(int32(saga), sum)
+	}
+	h.Add(trace.NoSaga, r.rest)
+	h.Tangled = h.Tangled || r.tangled != 0
+}
+
+func (r *rowSums) add(u *Unordered, changes []store.Change) {
+	for _, c := range changes {
+		r.count(u, c.Table, c.Old, -1)
+		r.count(u, c.Table, c.New, +1)
+	}
+}
+
+// count adds a row to its sum, or takes it out.
+func (r *rowSums) count(u *Unordered, table *store.Table, row store.Row, sign int) {
+	if row == "" {
+		return
+	}
+	if table.Keyed(row) || !u.NeedsRowid(table) {
+		row = row.Cells()
+	}
+	n, sum := u.Namer, &r.rest
+	n.Own, n.Tangled = n.Owner(row), false
+	if n.Own >= 0 {
+		sum = &r.owned[n.Own]
+	}
+	h := n.Row(store.HashOf(table.Schema.Name).Mix(uint64(table.Index)), row)
+	if sign < 0 {
+		*sum = sum.Minus(h)
+	} else {
+		*sum = sum.Plus(h)
+	}
+	if n.Tangled {
+		r.tangled += sign
+	}
+}

@@ -1,0 +1,85 @@
+package txn
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+	"sagasim/sim/saga"
+	"sagasim/store"
+)
+
+// runner runs a saga's SQL in any state, and commits nothing.
+type runner struct {
+	// Budget is what all of a run's SQL draws on.
+	Budget store.Budget
+
+	plan     *plan.Plan
+	kernel   *kernel.Kernel
+	registry *saga.Registry
+	dbs      []*store.DB
+	// pure has no tables, for `when`. It is opened on demand.
+	pure *store.DB
+}
+
+// Bind makes the arguments of some SQL of a saga's work, as it would run now.
+func (r *runner) Bind(s *plan.Saga, work *plan.Work, q *plan.SQL, vars *plan.Vars) store.Args {
+	dice := func() uint64 { return r.plan.Roll(s.Key(), work.Key, uint64(r.registry.Requests(s.Index, work))) }
+	return q.Bind(vars, s.ID, r.kernel.Now(), dice)
+}
+
+// Holds works out a step's `when`.
+func (r *runner) Holds(s *plan.Saga, step *plan.Action, vars *plan.Vars) bool {
+	if r.pure == nil {
+		db, err := r.plan.Pure().Open()
+		if err != nil {
+			r.kernel.Fail(err)
+			return false
+		}
+		db.Charge(&r.Budget)
+		db.Remember()
+		r.pure = db
+	}
+	return !r.execute(r.pure, r.pure.Root(), step.When, r.Bind(s, step.Do, step.When, vars)).Refused()
+}
+
+// execute runs SQL in a state. A failure that is no refusal is a mistake in the model, and stops the run.
+func (r *runner) execute(db *store.DB, data *store.State, q *plan.SQL, args store.Args) *store.Result {
+	res, err := db.Run(data, q.Tx, args)
+	if err != nil {
+		r.kernel.Fail(scenarios.Mistakes{q.Blame(err)})
+		return &store.Result{Next: data, Refusal: err.Error()}
+	}
+	return res
+}
+
+// waits says whether a work's `wait` is not yet true.
+func (r *runner) waits(s *plan.Saga, work *plan.Work, data *store.State, vars *plan.Vars) bool {
+	a := work.Action
+	if a.Wait == nil || work.Phase != scenarios.Do {
+		return false
+	}
+	return r.execute(r.dbs[a.Node.ID], data, a.Wait, r.Bind(s, work, a.Wait, vars)).Refused()
+}
+
+// run tries a work's SQL in a state of its service.
+func (r *runner) run(s *plan.Saga, work *plan.Work, data *store.State, vars *plan.Vars) Txn {
+	t := Txn{Saga: s, Work: work, DB: r.dbs[work.Action.Node.ID], Before: data, Vars: vars}
+	if work.SQL != nil {
+		t.Args = r.Bind(s, work, work.SQL, vars)
+		t.Result = r.execute(t.DB, data, work.SQL, t.Args)
+		t.Vars = vars.With(work.SQL, t.Result)
+	}
+	return t
+}
+
+// replay runs parts in turn, and gives the state that they leave. A part without SQL has no result.
+func (r *runner) replay(db *store.DB, data *store.State, parts []part) (*store.State, []*store.Result) {
+	results := make([]*store.Result, len(parts))
+	for i, p := range parts {
+		if p.work.SQL != nil {
+			results[i] = r.execute(db, data, p.work.SQL, p.args)
+			data = results[i].Next
+		}
+	}
+	return data, results
+}
