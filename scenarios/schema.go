@@ -4,12 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
-
-	"github.com/invopop/jsonschema"
 )
-
-type shape = jsonschema.Schema
 
 // Schema is a JSON Schema of a file, for editors. It knows each word and list in its usual spelling, and nothing of a model's own names.
 func Schema() ([]byte, error) {
@@ -22,28 +17,16 @@ func Schema() ([]byte, error) {
 }
 
 // definitions are the shapes that would otherwise be written out more than once.
-func definitions() jsonschema.Definitions {
-	return jsonschema.Definitions{
+func definitions() map[string]*shape {
+	return map[string]*shape{
 		"step": workShape("a step", stepKeys, "name", "service"), "handler": workShape("a handler", handlerKeys, "name", "service", "on"),
 		"design": designShape(), "scenario": scenarioShape(), "start": startShape(), "patch": patchShape(), "fault": faultShape(), "task": taskShape(),
 	}
 }
 
-// property is one key of a table.
-type property struct {
-	key, meaning string
-	shape        *shape
-}
-
 // table has no keys but these. Its title is what the reader calls it in a mistake.
-func table(title string, required []string, properties ...property) *shape {
-	s := &shape{Title: title, Type: "object", Required: required, Properties: jsonschema.NewProperties(), AdditionalProperties: jsonschema.FalseSchema}
-	for _, p := range properties {
-		described := *p.shape
-		described.Description = p.meaning
-		s.Properties.Set(p.key, &described)
-	}
-	return s
+func table(title string, required []string, keys ...property) *shape {
+	return &shape{Title: title, Type: "object", Required: required, Properties: keys, AdditionalProperties: &otherKeys{}}
 }
 
 // described picks the properties for one of the reader's lists of keys.
@@ -57,20 +40,22 @@ func described(keys []string, all []property) []property {
 	})
 }
 
-func typeShape(name string) *shape  { return &shape{Type: name} }
-func defined(name string) *shape    { return &shape{AllOf: []*shape{{Ref: "#/$defs/" + name}}} }
-func either(of ...*shape) *shape    { return &shape{AnyOf: of} }
-func listOf(item *shape) *shape     { return &shape{Type: "array", Items: item} }
-func oneOrMore(item *shape) *shape  { return either(item, listOf(item)) }
-func byName(value *shape) *shape    { return &shape{Type: "object", AdditionalProperties: value} }
+func typeShape(name string) *shape { return &shape{Type: name} }
+func defined(name string) *shape   { return &shape{AllOf: []*shape{{Ref: "#/$defs/" + name}}} }
+func either(of ...*shape) *shape   { return &shape{AnyOf: of} }
+func listOf(item *shape) *shape    { return &shape{Type: "array", Items: item} }
+func oneOrMore(item *shape) *shape { return either(item, listOf(item)) }
+func byName(value *shape) *shape {
+	return &shape{Type: "object", AdditionalProperties: &otherKeys{value}}
+}
 func textLike(regexp string) *shape { return &shape{Type: "string", Pattern: regexp} }
 
 func between(least, most int) *shape {
-	return &shape{Type: "integer", Minimum: json.Number(strconv.Itoa(least)), Maximum: json.Number(strconv.Itoa(most))}
+	return &shape{Type: "integer", Minimum: &least, Maximum: &most}
 }
 
 func wordOf[T ~string](words ...T) *shape {
-	return &shape{Type: "string", Enum: each(words, func(word T) any { return string(word) })}
+	return &shape{Type: "string", Enum: each(words, func(word T) string { return string(word) })}
 }
 
 var (

@@ -81,7 +81,7 @@ func scenarioShape() *shape {
 		property{"about", "What it shows, in a sentence.", textShape},
 		property{"topic", "The heading under which it is listed.", textShape},
 		property{"model", "A built-in model, or a path relative to this file. Default: this file's model, else shop.", either(wordOf(BuiltInModels...), textShape)},
-		property{"seed", "Decides every draw. Default: 1.", &shape{Type: "integer", Minimum: "0"}},
+		property{"seed", "Decides every draw. Default: 1.", &shape{Type: "integer", Minimum: new(0)}},
 		property{horizonKey, horizonMeaning, durationShape},
 		property{"design", "The mechanisms. A list as a value runs the scenario once for each.", defined("design")},
 		property{"setup", "SQL to run after a service's schema, by service.", byName(textShape)},
@@ -108,7 +108,7 @@ func faultShape() *shape {
 		property{"times", "How many occurrences it strikes. Default: 1.", either(between(1, MaxCount), wordOf("always"))},
 		property{"skip", "How many occurrences it lets pass first.", between(0, MaxCount)},
 		property{"saga", "Strike only the saga with this id.", textShape},
-		property{"chance", "The chance that it strikes each occurrence.", &shape{Type: "number", Minimum: "0", Maximum: "1"}},
+		property{"chance", "The chance that it strikes each occurrence.", &shape{Type: "number", Minimum: new(0), Maximum: new(1)}},
 		property{"by", "How late the message or its copy is.", durationShape},
 		property{"point", "How far the receiver gets before it dies. Default: after-commit.", wordOf(BeforeCommit, AfterCommit, AfterPublish)},
 		property{"for", "How long it lasts.", durationShape},
@@ -118,7 +118,7 @@ func faultShape() *shape {
 		property{"both", "Whether both directions are cut. Default: true.", boolShape})
 	for _, kind := range FaultKinds {
 		keys := faultKeys(kind)
-		isKind := &shape{Required: []string{"kind"}, Properties: table("", nil, property{"kind", "", wordOf(kind)}).Properties}
+		isKind := &shape{Required: []string{"kind"}, Properties: properties{{"kind", "", wordOf(kind)}}}
 		s.AllOf = append(s.AllOf, &shape{If: isKind, Then: &shape{Required: keys[:1], PropertyNames: wordOf(append(keys, "kind")...)}})
 	}
 	return s

@@ -88,10 +88,13 @@ func TestSchemaHasTheReadersKeys(t *testing.T) {
 		if s == nil {
 			return
 		}
-		below := slices.Concat(s.AnyOf, []*shape{s.Items, s.AdditionalProperties})
+		below := slices.Concat(s.AnyOf, []*shape{s.Items})
+		if s.AdditionalProperties != nil {
+			below = append(below, s.AdditionalProperties.shape)
+		}
 		if s.Properties != nil {
-			tables[s.Title] = slices.Collect(s.Properties.KeysFromOldest())
-			below = slices.AppendSeq(below, s.Properties.ValuesFromOldest())
+			tables[s.Title] = each(s.Properties, func(p property) string { return p.key })
+			below = append(below, each(s.Properties, func(p property) *shape { return p.shape })...)
 		}
 		for _, s := range below {
 			walk(s)
