@@ -1,4 +1,4 @@
-package export
+package readers
 
 import (
 	"fmt"
@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"sagasim/scenarios"
+	"sagasim/ui/report/export"
 )
 
 type decoded struct {
@@ -21,7 +22,7 @@ type decoded struct {
 // decode gives the spans in the order of their starts.
 func decode(t *testing.T, sc *scenarios.Scenario) (spans []decoded) {
 	t.Helper()
-	traces, err := (&ptrace.JSONUnmarshaler{DisallowUnknownFields: true}).UnmarshalTraces([]byte(write(t, sc, (*Report).OTLP)))
+	traces, err := (&ptrace.JSONUnmarshaler{DisallowUnknownFields: true}).UnmarshalTraces([]byte(write(t, sc, (*export.Report).OTLP)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +40,8 @@ func TestEverySagaIsATreeOfSpans(t *testing.T) {
 	for _, sc := range suite(t) {
 		spans, byID, roots := decode(t, sc), map[pcommon.SpanID]decoded{}, map[pcommon.TraceID]decoded{}
 		for _, s := range spans {
-			if byID[s.SpanID()] = s; s.ParentSpanID().IsEmpty() {
+			byID[s.SpanID()] = s
+			if s.ParentSpanID().IsEmpty() {
 				roots[s.TraceID()] = s
 			}
 		}

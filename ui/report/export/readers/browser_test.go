@@ -1,4 +1,4 @@
-package export
+package readers
 
 import (
 	"context"
@@ -15,6 +15,8 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"sagasim/ui/report/export"
 )
 
 // missing skips a test whose tool is not installed, except in CI.
@@ -92,7 +94,7 @@ func (b browser) click(words string, n int) {
 func TestThePageShowsTheDataAtAnEvent(t *testing.T) {
 	const ledger, items = `[data-table="payment.ledger"] tbody `, `[data-table="stock.items"] tbody `
 	b := startBrowser(t)
-	b.open("run.html", write(t, named(t, "retry-charges-twice"), (*Report).HTML))
+	b.open("run.html", write(t, named(t, "retry-charges-twice"), (*export.Report).HTML))
 	b.shows(".status", "PASSED")
 	b.shows(ledger+"tr", "o1\t30", "o1\t30")
 	b.click("commits reserve", 1)
@@ -116,7 +118,7 @@ func TestThePageShowsTheDataAtAnEvent(t *testing.T) {
 
 func TestThePageShowsATableLostAndRebuilt(t *testing.T) {
 	b := startBrowser(t)
-	b.open("run.html", write(t, named(t, "event-store-rebuilds-the-credit"), (*Report).HTML))
+	b.open("run.html", write(t, named(t, "event-store-rebuilds-the-credit"), (*export.Report).HTML))
 	for words, want := range map[string]bool{"loses its tables": true, "rebuilds its tables": false} {
 		b.click(words, 1)
 		if got := evaluate[string](b, `byId("data").innerText`); strings.Contains(got, "lost in the crash") != want {
@@ -131,7 +133,7 @@ func TestThePageFitsAPhoneAndNeedsNoScript(t *testing.T) {
 		t.Fatal(err)
 	}
 	b.do(chromedp.EmulateViewport(360, 700))
-	b.open("run.html", write(t, named(t, "retry-charges-twice"), (*Report).HTML))
+	b.open("run.html", write(t, named(t, "retry-charges-twice"), (*export.Report).HTML))
 	b.shows("#data table:nth-of-type(1) tbody tr", "book\t10\t9")
 	if width := evaluate[int](b, "document.documentElement.scrollWidth"); width > 360 {
 		t.Errorf("the page is %d wide", width)
@@ -140,7 +142,7 @@ func TestThePageFitsAPhoneAndNeedsNoScript(t *testing.T) {
 
 func TestMarkupStaysTextInThePage(t *testing.T) {
 	b := startBrowser(t)
-	b.open("run.html", write(t, named(t, markupName), (*Report).HTML))
+	b.open("run.html", write(t, named(t, markupName), (*export.Report).HTML))
 	b.click("commits <u>", 1)
 	b.shows("h1", markupName+" FAILED")
 	b.shows("#data section:first-child :is(th, td:first-child)", "</th><b>", "</script><script>ran=1</script>",
@@ -156,7 +158,7 @@ func TestMarkupStaysTextInThePage(t *testing.T) {
 func TestSVGIsDrawnWithinItsEdges(t *testing.T) {
 	b := startBrowser(t)
 	for _, name := range []string{"retry-charges-twice", "paid-then-refunded-choreography", "monolith-rolls-back", "rush", markupName} {
-		b.open("run.svg", write(t, named(t, name), (*Report).SVG))
+		b.open("run.svg", write(t, named(t, name), (*export.Report).SVG))
 		boxes := evaluate[[]bool](b, `{
 			const edge = document.documentElement.getBoundingClientRect();
 			[...document.querySelectorAll("text")].filter(e => e.textContent).map(e => e.getBoundingClientRect())
@@ -171,7 +173,7 @@ func TestSVGIsDrawnWithinItsEdges(t *testing.T) {
 func TestMermaidTakesEveryDiagram(t *testing.T) {
 	library, err := os.ReadFile("testdata/node_modules/mermaid/dist/mermaid.min.js")
 	if err != nil {
-		missing(t, "Mermaid is not installed: run `npm install --no-package-lock` in ui/report/export/testdata")
+		missing(t, "Mermaid is not installed: run `npm install --no-package-lock` in ui/report/export/readers/testdata")
 	}
 	b := startBrowser(t)
 	b.open("blank.html", "<!doctype html><body>")
@@ -187,7 +189,7 @@ func TestMermaidTakesEveryDiagram(t *testing.T) {
 		t.Fatal("the parser takes a broken diagram")
 	}
 	for _, sc := range suite(t) {
-		if text := write(t, sc, (*Report).Mermaid); complaint(text) != "" || len(text) > 50_000 {
+		if text := write(t, sc, (*export.Report).Mermaid); complaint(text) != "" || len(text) > 50_000 {
 			t.Errorf("%s: %d bytes: %s", sc.Name, len(text), complaint(text))
 		}
 	}
@@ -199,7 +201,7 @@ func TestMermaidTakesEveryDiagram(t *testing.T) {
 		drawn := evaluate[string](b, fmt.Sprintf(`mermaid.render("m", %s).then(({svg}) => {
 			document.body.innerHTML = svg;
 			return [...document.querySelectorAll("text")].map(e => e.textContent).join("\n");
-		})`, quoted(write(t, named(t, name), (*Report).Mermaid))))
+		})`, quoted(write(t, named(t, name), (*export.Report).Mermaid))))
 		for _, want := range wanted {
 			if !strings.Contains(drawn, want) {
 				t.Errorf("%s: no %q in\n%s", name, want, drawn)
