@@ -1,9 +1,6 @@
 package store
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // The tests in this file go by the text alone, and say no whenever they are in doubt.
 
@@ -17,18 +14,19 @@ var keywords = []string{
 
 // Orderless says that nothing in the schema depends on the order in which a table's rows are stored.
 func (s *Schema) Orderless() bool {
-	return len(s.queries) == 0 && !s.hasTriggers && !s.hasSequences && !s.collates()
+	// A foreign key's RESTRICT or SET acts row by row, and can fail on a row that the statement was about to delete.
+	return len(s.queries) == 0 && !s.hasTriggers && !s.hasSequences && !s.collates() && !s.definitions.has("RESTRICT", "SET")
 }
 
 // Orderless says that the transaction does the same in whatever order the rows are stored.
 func (tx *Tx) Orderless(s *Schema) bool {
-	return !slices.ContainsFunc(tx.Statements, func(st *Statement) bool {
+	return !tx.random && !slices.ContainsFunc(tx.Statements, func(st *Statement) bool {
 		ts := lex(st.sql)
-		if st.Verb == Insert && ts.has("FROM") || !ts.orderless(s) || ts.breaksTies(s.Tables) {
+		if st.Verb == Insert && ts.has("FROM") || !ts.orderless(s, s.Tables) || ts.breaksTies(s.Tables) {
 			return true
 		}
 		// A write to several rows can show their order through what it returns, reads back or collides with.
-		shows := ts.has("RETURNING", "SELECT", "FROM") && st.Verb == Update || ts.has("RETURNING") && st.Verb == Delete
+		shows := st.Verb == Update && ts.asks(Update) || st.Verb == Delete && ts.has("RETURNING")
 		for i, a := range st.Access {
 			shows = shows || a.Set.And(s.Tables[i].Entangled).Any()
 		}
@@ -40,16 +38,30 @@ func (tx *Tx) Orderless(s *Schema) bool {
 // Dice fall on the rows in that order.
 func (q *Query) Orderless() bool {
 	ts := lex("EXISTS (" + q.sql + "\n)")
-	return !q.random && ts.orderless(nil) && !ts.breaksTies(q.Tables) &&
+	return !q.random && ts.orderless(nil, q.Tables) && !ts.breaksTies(q.Tables) &&
 		!slices.ContainsFunc(q.Tables, func(t *Table) bool { return t.Schema.collates() })
 }
 
-func (ts tokens) orderless(s *Schema) bool {
-	if ts.has("rowid", "oid", "_rowid_", "last_insert_rowid", "LIMIT", "OVER", "WITH", "COLLATE", "group_concat", "string_agg",
+// asks says that a statement looks at rows for more than to choose and change them one by one.
+func (ts tokens) asks(verb Verb) bool {
+	for i, t := range ts {
+		if t.is("SELECT", "RETURNING") || t.is("FROM") && verb != Delete || t.is("IN") && !ts.at(i+1).is("(") {
+			return true
+		}
+	}
+	return false
+}
+
+func (ts tokens) orderless(s *Schema, tables []*Table) bool {
+	if ts.has("last_insert_rowid", "LIMIT", "OVER", "WITH", "COLLATE", "group_concat", "string_agg",
 		"json_group_array", "json_group_object", "jsonb_group_array", "jsonb_group_object") {
 		return false
 	}
 	for i, t := range ts {
+		// Quotes would hide a function from the tests for its name.
+		if slices.Contains(rowidNames, t.name()) || t.kind == quotedName && ts.at(i+1).is("(") && !ts.at(i-1).is("INTO") {
+			return false
+		}
 		if !t.is("SELECT") {
 			continue
 		}
@@ -62,7 +74,11 @@ func (ts tokens) orderless(s *Schema) bool {
 			continue
 		}
 		aggregate := core.aggregates()
-		if (aggregate || group >= 0) && core.hasBareColumn(from, group) {
+		if (aggregate || group >= 0) && core.hasBareColumn(from, group, tables) {
+			return false
+		}
+		valuesShow := !ts.at(ts.opening(i)-1).is("EXISTS") || ts.compound(i)
+		if !aggregate && group < 0 && valuesShow && core.mayAggregate(from) && !core.oneRow(s, from) {
 			return false
 		}
 		// Where one row is taken for the value, there must be only one.
@@ -130,32 +146,67 @@ func (ts tokens) aggregates() bool {
 	return false
 }
 
-// hasBareColumn says that an aggregate query names a column that is neither grouped nor aggregated, and so comes from any one row.
-func (ts tokens) hasBareColumn(from, group int) bool {
-	having := ts.outermostOf("HAVING")
-	if having < 0 {
-		having = len(ts)
-	}
-	known := func(at int) bool {
-		name := ts[at].name()
-		for i, t := range ts {
-			// Among the results an alias hides no column of the same name.
-			alias := i < from && ts.at(i-1).is("AS") && (i == at || at > having)
-			grouped := group >= 0 && i > group && i < having && t.depth == ts[0].depth && ts[i-1].is("BY", ",", ".") && (i+1 == having || ts.at(i+1).is(","))
-			if (alias || grouped) && t.name() == name {
-				return true
-			}
-		}
-		return false
-	}
-	for i := range ts.own {
-		t := ts[i]
-		column := t.name() != "" && (!t.is(keywords...) || t.is("KEY", "CONFLICT")) && !ts.at(i+1).is("(", ".")
-		if (i < from || i > having) && (column && !known(i) || t.is("*") && ts[i-1].is("SELECT", ",", ".") || t.is("(") && ts.at(i+1).is("SELECT")) {
+// mayAggregate says that a subquery among a core's results has an aggregate. If that names only the core's columns, it is the core's own.
+func (ts tokens) mayAggregate(from int) bool {
+	for i := range from {
+		if ts.isAggregate(i) && !ts.at(i+2).is("*") {
 			return true
 		}
 	}
 	return false
+}
+
+// hasBareColumn says that an aggregate query names a column that is neither grouped nor aggregated, and so comes from any one row.
+func (ts tokens) hasBareColumn(from, group int, tables []*Table) bool {
+	having := ts.outermostOf("HAVING")
+	if having < 0 {
+		having = len(ts)
+	}
+	var groups []tokens
+	if group >= 0 {
+		groups, _ = ts.list(group + 2)
+	}
+	mayBeColumn := func(name string) bool { return ts[from:max(from, having)].mayGive(name, tables) }
+	for i := range ts.own {
+		t, before := ts[i], ts[i-1]
+		switch name := t.name(); {
+		case i >= from && i <= having:
+		case t.is("*") && before.is("SELECT", "DISTINCT", "ALL", ",", "."), t.is("(") && ts.at(i+1).is("SELECT"):
+			return true
+		case name == "", before.is("AS") && i < from, ts.at(i+1).is("(", "."):
+		case t.is(keywords...) && !t.is("KEY", "CONFLICT", "BY", "END"), t.is("END") && ts.has("CASE") && !mayBeColumn(name):
+		// An alias hides no column of the same name.
+		case i > having && ts[:from].aliases(name) && !mayBeColumn(name):
+		case !slices.ContainsFunc(groups, func(term tokens) bool { return ts.isColumn(i, term) }):
+			return true
+		}
+	}
+	return false
+}
+
+// mayGive says that a FROM clause may have a column of this name. VALUES and functions name their columns themselves.
+func (ts tokens) mayGive(name string, tables []*Table) bool {
+	return slices.ContainsFunc(tables, func(t *Table) bool { return t.column(name) >= 0 }) ||
+		slices.ContainsFunc(ts, func(t token) bool { return t.spelling() == name || t.is("VALUES") || t.givesRows() })
+}
+
+// isColumn says that a term is just the column that token i names.
+func (ts tokens) isColumn(i int, term tokens) bool {
+	last := len(term) - 1
+	if last != 0 && (last != 2 || !term[1].is(".")) || term[last].name() != ts[i].name() {
+		return false
+	}
+	// Only USING and NATURAL let a name stand alone that two tables have.
+	a, b := ts.qualifier(i), term.qualifier(last)
+	return a == b || (a == "" || b == "") && !ts.has("USING", "NATURAL")
+}
+
+// qualifier is the table that is written before the column at i, or empty.
+func (ts tokens) qualifier(i int) string {
+	if !ts.at(i - 1).is(".") {
+		return ""
+	}
+	return ts.at(i - 2).spelling()
 }
 
 // oneRow says that the table after token i is looked up by its whole primary key.
@@ -165,9 +216,9 @@ func (ts tokens) oneRow(s *Schema, i int) bool {
 		ts[i].is("FROM") && ts[i:where].has(",") {
 		return false
 	}
-	t := s.Table(ts.at(i + 1).name())
+	t, end := s.Table(ts.at(i+1).name()), where+1+len(ts.term(where+1))
 	return t != nil && len(t.Key) > 0 && !slices.ContainsFunc(t.Key, func(column int) bool {
-		for j := where + 1; j < len(ts); j++ {
+		for j := where + 1; j < end; j++ {
 			value, ends := ts.at(j+2).kind, j+3 >= len(ts) || ts[j+3].is("AND", "RETURNING", ";")
 			if ts[j].depth == ts[0].depth && t.column(ts[j].name()) == column && ts[j-1].is("WHERE", "AND") && ts.at(j+1).is("=") &&
 				(value == parameter || value == literal || value == number) && ends {
@@ -175,31 +226,5 @@ func (ts tokens) oneRow(s *Schema, i int) bool {
 			}
 		}
 		return true
-	})
-}
-
-// Commutes says that two runs of the transaction leave the same cells in either order: it only adds to and subtracts from
-// columns, by amounts and in rows that do not depend on what it sets.
-func (tx *Tx) Commutes(s *Schema) bool {
-	set := map[string]bool{}
-	for _, st := range tx.Statements {
-		for i, a := range st.Access {
-			for column, name := range s.Tables[i].Columns {
-				set[strings.ToLower(name)] = set[strings.ToLower(name)] || a.Set.Has(column)
-			}
-		}
-	}
-	return !s.hasTriggers && !slices.ContainsFunc(tx.Statements, func(st *Statement) bool {
-		ts := lex(st.sql)
-		for i := 0; i < len(ts); i++ {
-			if !set[ts[i].name()] || st.Verb == Insert && insideColumnList(ts, i) {
-				continue
-			}
-			if !ts.at(i-1).is("SET", ",") || !ts.at(i+1).is("=") || ts.at(i+2).name() != ts[i].name() || !ts.at(i+3).is("+", "-") {
-				return true
-			}
-			i += 3
-		}
-		return false
 	})
 }

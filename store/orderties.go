@@ -80,12 +80,16 @@ func (ts tokens) merges(i int) bool {
 // derives says that a name may stand for a column of a subquery or of a function, which has no type.
 func (ts tokens) derives() bool {
 	for i, t := range ts {
-		if t.is("SELECT", "VALUES") && ts.at(i-1).is("(") && ts.at(i-2).is("FROM", "JOIN", ",", "(") ||
-			strings.HasSuffix(t.name(), "_each") || strings.HasSuffix(t.name(), "_tree") {
+		if t.is("SELECT", "VALUES") && ts.at(i-1).is("(") && ts.at(i-2).is("FROM", "JOIN", ",", "(") || t.givesRows() {
 			return true
 		}
 	}
 	return false
+}
+
+// givesRows says that the token may name a function that stands for a table, as json_each does.
+func (t token) givesRows() bool {
+	return strings.HasSuffix(t.name(), "_each") || strings.HasSuffix(t.name(), "_tree")
 }
 
 // typedColumns says that a list has nothing but columns whose type stores equal numbers alike.

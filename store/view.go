@@ -28,7 +28,7 @@ func (s *Schema) narrowQuery(query tokens, width int, asked Columns) (log []entr
 			if core, ok = s.expandStars(with, core, width); !ok || core.at(1).is("DISTINCT") {
 				return nil, false
 			}
-			more, _, ok := s.outlined(slices.Concat(with, core.narrow(asked)).sql())
+			more, _, ok := s.outlined(slices.Concat(with, core.narrow(asked, s.Tables)).sql())
 			if !ok {
 				return nil, false
 			}
@@ -60,10 +60,10 @@ func (s *Schema) expandStars(with, core tokens, width int) (tokens, bool) {
 }
 
 // narrow puts NULL for each result of a SELECT that is not asked for, and has no say in the other results.
-func (ts tokens) narrow(asked Columns) tokens {
+func (ts tokens) narrow(asked Columns, tables []*Table) tokens {
 	terms, start, end := ts.results(0)
 	// Beside min() or max(), a bare column comes from the row that has it.
-	picks := ts.hasBareColumn(end, ts.outermost("GROUP"))
+	picks := ts.hasBareColumn(end, ts.outermost("GROUP"), tables)
 	text := slices.Clone(ts[:start])
 	for i, term := range terms {
 		if !asked.Has(i) && !ts[end:].refersTo(term, i) && (!picks || !term.has("min", "max")) {
