@@ -67,11 +67,8 @@ func (t sheetText) table() {
 		spare -= len(gutter) + width
 	}
 	labels = min(labels, max(spare, t.Width*3/10, len("waiting on locks")))
-	for from, to := 0, 0; from < len(widths); from = to {
-		used := labels
-		for ; to < len(widths) && used+len(gutter)+widths[to] <= t.Width; to++ {
-			used += len(gutter) + widths[to]
-		}
+	for _, b := range evenBlocks(widths, t.Width-labels) {
+		from, to, used := b.from, b.to, labels+b.width
 		t.line("")
 		for i, g := range groups {
 			if g.title != "" {
@@ -86,6 +83,34 @@ func (t sheetText) table() {
 			}
 		}
 	}
+}
+
+// block is the columns from one index up to another, and their width with gutters.
+type block struct{ from, to, width int }
+
+// evenBlocks splits columns into as few blocks as fit the room, and of those into the narrowest, so that none is left with a stray column.
+func evenBlocks(widths []int, room int) []block {
+	best := fillBlocks(widths, room)
+	for narrower := room - 1; len(best) > 1 && narrower > 0; narrower-- {
+		blocks := fillBlocks(widths, narrower)
+		if len(blocks) > len(best) {
+			break
+		}
+		best = blocks
+	}
+	return best
+}
+
+func fillBlocks(widths []int, room int) (blocks []block) {
+	for i, width := range widths {
+		width += len(gutter)
+		if i == 0 || blocks[len(blocks)-1].width+width > room {
+			blocks = append(blocks, block{from: i})
+		}
+		last := &blocks[len(blocks)-1]
+		last.to, last.width = i+1, last.width+width
+	}
+	return blocks
 }
 
 func (g measureGroup) inset() string {

@@ -125,9 +125,11 @@ func TestFindCureProveAndSave(t *testing.T) {
 }
 
 func TestCompare(t *testing.T) {
-	b := analyse(t, suite, "retry-charges-twice").do("c").sees("›orchestration", "monolith", "p50 to complete", "↓ more", "no Legend")
-	b.do("G").sees("took effect twice", "no ↓ more").do("g l l").sees("›2pc", "enter play 2pc")
-	b.do("enter").sees("2pc, dedup=none", "playing").do("c").sees("›2pc").do("esc c esc").sees("1 Messages")
+	b := analyse(t, suite, "retry-charges-twice").do("c").sees("›orchestration", "p50 to complete", "↓ more", "no Legend")
+	b.do("G").sees("took effect twice", "no ↓ more").do("g l").sees("›choreography", "enter play choreography")
+	b.do("enter").sees("choreography, dedup=none", "playing").do("c").sees("›choreography")
+	// The last column is in view once it is chosen, in whichever block it is.
+	b.do("l l l l l l l l").sees("›monolith", "p50 to complete").do("esc c esc").sees("1 Messages")
 }
 
 func TestChaos(t *testing.T) {

@@ -22,6 +22,8 @@ type compareScreen struct {
 	comparison *compare.Comparison
 	err        error
 	column     int
+	// shown is the column whose block has been scrolled to.
+	shown int
 	reader
 }
 
@@ -63,6 +65,14 @@ func (s *compareScreen) update(m *model, msg tea.Msg) tea.Cmd {
 	return nil
 }
 
+// follow scrolls to the heading of a column that has just been chosen, unless that is near the top of the screen already.
+func (s *compareScreen) follow(m *model, heading int) {
+	if s.shown != s.column && (heading < s.top || heading > s.top+m.height/3) {
+		s.top = heading
+	}
+	s.shown = s.column
+}
+
 func (s *compareScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	width := m.width - frameWidth
 	page := func(state ink.Line, body []ink.Line, hints ...string) []ink.Line {
@@ -79,6 +89,7 @@ func (s *compareScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	for i, text := range texts {
 		if x := strings.Index(text, "  "+name); x > 0 && strings.HasPrefix(text, compare.ProtocolKey+" ") {
 			body[i] = body[i].Over(x+1, ink.Join(pointer(true), ink.Chosen.Text(name)))
+			s.follow(m, i)
 		}
 	}
 	var state ink.Line
