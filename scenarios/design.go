@@ -7,6 +7,7 @@ type Protocol string
 const (
 	Orchestration Protocol = "orchestration"
 	Choreography  Protocol = "choreography"
+	RoutingSlip   Protocol = "routing-slip"
 	TwoPhase      Protocol = "2pc"
 	Direct        Protocol = "direct"
 	Monolith      Protocol = "monolith"

@@ -33,7 +33,7 @@ const (
 
 var designKeys = []Key{
 	enumKey("protocol", "How the steps of a saga are driven.",
-		func(d *Design) *Protocol { return &d.Protocol }, Orchestration, Choreography, TwoPhase, Direct, Monolith),
+		func(d *Design) *Protocol { return &d.Protocol }, Orchestration, Choreography, RoutingSlip, TwoPhase, Direct, Monolith),
 	newKey(orchestratorKey, "Where the coordinator lives: on its own, or inside a service that it dies with.",
 		func(d *Design) *string { return &d.Orchestrator }, (*reader).host, func(s string) string { return s }, Standalone),
 	boolKey("saga_log", "Whether the coordinator remembers its sagas after a crash.",
