@@ -9,6 +9,7 @@ const (
 	Choreography  Protocol = "choreography"
 	RoutingSlip   Protocol = "routing-slip"
 	TwoPhase      Protocol = "2pc"
+	ThreePhase    Protocol = "3pc"
 	Direct        Protocol = "direct"
 	Monolith      Protocol = "monolith"
 )
@@ -82,7 +83,7 @@ type Design struct {
 
 	Poll, Redeliver, Latency, Jitter Duration
 	Backoff, BackoffMax              Duration
-	Deadline, Reconcile              Duration
+	Deadline, Reconcile, Patience    Duration
 
 	// ServiceDesign and StepDesign hold for those that Services and Steps leave out.
 	ServiceDesign

@@ -33,7 +33,7 @@ const (
 
 var designKeys = []Key{
 	enumKey("protocol", "How the steps of a saga are driven.",
-		func(d *Design) *Protocol { return &d.Protocol }, Orchestration, Choreography, RoutingSlip, TwoPhase, Direct, Monolith),
+		func(d *Design) *Protocol { return &d.Protocol }, Orchestration, Choreography, RoutingSlip, TwoPhase, ThreePhase, Direct, Monolith),
 	newKey(orchestratorKey, "Where the coordinator lives: on its own, or inside a service that it dies with.",
 		func(d *Design) *string { return &d.Orchestrator }, (*reader).host, func(s string) string { return s }, Standalone),
 	boolKey("saga_log", "Whether the coordinator remembers its sagas after a crash.",
@@ -76,6 +76,8 @@ var designKeys = []Key{
 		func(d *Design) *Duration { return &d.Deadline }, (*reader).span, "never", "2s", "30s", "5m"),
 	durationKey("reconcile", "How often a sweep tries parked and forgotten work again.",
 		func(d *Design) *Duration { return &d.Reconcile }, (*reader).pauseOrNever, "never", "1m", "10m"),
+	durationKey("patience", "How long a prepared service waits under 3pc before it decides without the coordinator.",
+		func(d *Design) *Duration { return &d.Patience }, (*reader).pauseOrNever, "5s", "1s", "1m", "never"),
 }
 
 // Keys lists the keys of a design.

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -9,14 +10,17 @@ import (
 // Phase is which of a step's transactions is meant.
 type Phase uint8
 
-// The phases. A handler has only Do.
+// The phases. A handler has only Do. The last two run no SQL, and only a protocol that pre-commits has them.
 const (
 	Do Phase = iota
 	Undo
 	Confirm
+	Precommit
+	// Status is one service asking another how it stands.
+	Status
 )
 
-func (p Phase) String() string { return [...]string{"do", "undo", "confirm"}[p] }
+func (p Phase) String() string { return [...]string{"do", "undo", "confirm", "precommit", "status"}[p] }
 
 // BeforeDecision says that a saga can still go either way in this phase.
 func (p Phase) BeforeDecision() bool { return p != Undo && p != Confirm }
@@ -51,18 +55,24 @@ func (r Role) String() string {
 
 // rolesOf lists the messages of a step or a handler.
 func rolesOf(name string, handler bool) []Role {
-	roles := []Role{{name, Do, false}, {name, Do, true}, {name, Undo, false}, {name, Undo, true}, {name, Confirm, false}, {name, Confirm, true}}
+	var roles []Role
+	for phase := Do; phase <= Status; phase++ {
+		roles = append(roles, Role{name, phase, false}, Role{name, phase, true})
+	}
 	if handler {
 		return roles[:2]
 	}
 	return roles
 }
 
+// unreservedEnding is an ending of a role that a step's own name may have too. Such a step wins.
+var unreservedEnding = regexp.MustCompile(`(?i)\.(precommit|status)$`)
+
 // withoutEnding is the name in a role: charge, in charge.undo.reply.
 func withoutEnding(role string) string { return roleEnding.pattern.ReplaceAllString(role, "") }
 
 func (s scope) role(n *node) Role {
-	const longestEnding = len(".confirm.reply")
+	const longestEnding = len(".precommit.reply")
 	if n.isTable() || n.isList() || plain(n.text) == "" || utf8.RuneCountInString(n.text) > MaxName+longestEnding {
 		return Role{Name: s.name(n)}
 	}
@@ -71,6 +81,9 @@ func (s scope) role(n *node) Role {
 		return Role{Name: word}
 	}
 	name := withoutEnding(text)
+	if len(meant(name, s.steps)) == 0 {
+		name = unreservedEnding.ReplaceAllString(name, "")
+	}
 	// A misspelt ending is told as that, and not as an unknown step.
 	if first, _, _ := strings.Cut(text, "."); len(meant(name, s.steps)) == 0 && len(meant(first, slices.Concat(s.steps, words))) > 0 {
 		name = first

@@ -61,7 +61,7 @@ func (w *World) deliver(delivery kernel.Entry) {
 	arrived := w.network.Arrive(e)
 	switch {
 	case !arrived:
-	case e.Message.Work == nil && w.plan.Coordinated():
+	case e.Message.ForCoordinator() && w.plan.Coordinated():
 		w.coordinator.Receive(e)
 	default:
 		w.services.Receive(e)
@@ -71,6 +71,7 @@ func (w *World) deliver(delivery kernel.Entry) {
 // endMove retires the sagas that a move has left with nothing to do, and checks what must always hold.
 func (w *World) endMove() {
 	for s := range w.registry.Idle() {
+		w.services.EndAsDecided(s, w.coordinator.Gone(s.Index))
 		w.retire(s)
 	}
 	changed := w.databases.Changed() || w.registry.Version() != w.outcomesSeen

@@ -39,6 +39,7 @@ func firstBroken(t *testing.T, keys string, matters func(*trace.Finding) bool) (
 func TestSafeguardsKeepEverySagaAtomic(t *testing.T) {
 	for _, design := range []string{
 		`protocol = "orchestration"`, `protocol = "choreography"`, `protocol = "2pc"`, `protocol = "monolith"`,
+		`protocol = "routing-slip"`, `protocol = "routing-slip", deadline = "2s"`, `protocol = "3pc", patience = "never"`,
 		`orchestrator = "s0", publish = "cdc", ordering = "service", deadline = "2s", jitter = "30ms"`,
 		`protocol = "choreography", publish = "event-store", ordering = "saga", deadline = "2s"`,
 	} {
@@ -76,7 +77,7 @@ func TestEachSafeguardIsNeeded(t *testing.T) {
 
 func TestOnlyOverlappingSagasMeetAnomalies(t *testing.T) {
 	isolation := func(f *trace.Finding) bool { return check.Isolation(f.Kind) }
-	for _, protocol := range []string{"orchestration", "choreography", "2pc"} {
+	for _, protocol := range []string{"orchestration", "choreography", "routing-slip", "2pc"} {
 		t.Run(protocol, func(t *testing.T) {
 			t.Parallel()
 			design := "design = { protocol = \"" + protocol + "\" }\n"

@@ -77,6 +77,9 @@ func (w *World) toTimed() {
 
 // end judges all that has not been judged.
 func (w *World) end() {
+	for s := range w.registry.All() {
+		w.services.EndAsDecided(s, w.coordinator.Gone(s.Index))
+	}
 	w.checks.Finish()
 	for s := range w.registry.All() {
 		w.retire(s)

@@ -41,6 +41,9 @@ func advise(p *plan.Plan, key trace.Key) string {
 			cures = append(cures, setting.Key+" = "+safeguard(name))
 		}
 	}
+	if split := key.Kind == SplitOutcome || key.Kind == Orphan; len(cures) == 0 && split && p.Precommits {
+		return `Try patience = "never", under which a service that hears nothing waits, and does not guess.`
+	}
 	if len(cures) == 0 {
 		return otherwise
 	}

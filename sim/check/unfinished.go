@@ -6,7 +6,6 @@ import (
 
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
-	"sagasim/sim/protocol"
 	"sagasim/sim/service"
 )
 
@@ -50,6 +49,9 @@ func (c *liveness) findUnfinished() {
 }
 
 func (c *liveness) note(saga int32, u unfinished) {
+	if u.work.Action.Step() && c.Services.NeedsNoCoordinator(c.Registry.Get(saga)) {
+		return
+	}
 	if known, ok := c.unfinished[saga]; !ok || u.work.Index < known.work.Index {
 		c.unfinished[saga] = u
 	}
@@ -63,7 +65,7 @@ func (c *liveness) noteEntries(entries []kernel.Entry, u unfinished) {
 
 func (c *liveness) noteEntry(e *kernel.Entry, u unfinished) {
 	m := e.Message
-	if m == nil || e.Sweep || m.Kind == protocol.Cancel || !c.Coordinator.Awaits(m) {
+	if m == nil || e.Sweep || !m.Asks() && !m.ForCoordinator() || !c.Coordinator.Awaits(m) {
 		return
 	}
 	u.work = cmp.Or(u.work, m.Subject())

@@ -71,6 +71,9 @@ func (w wiring) coordinator(saga *plan.Definition) {
 			continue
 		}
 		w.link(p.Coordinator, step.Node.ID)
+		if p.Precommits {
+			out.Inquire(0, step)
+		}
 		w.answer(&protocol.Message{Work: step.Do, Attempt: 1})
 		w.answer(&protocol.Message{Work: step.Confirm, Attempt: 1})
 		if p.Compensates {
@@ -88,7 +91,7 @@ func (w wiring) deliver(out *protocol.Output) {
 				w.link(m.To, m.From)
 			}
 			w.answer(m)
-		case protocol.Cancel:
+		case protocol.Cancel, protocol.Inquiry:
 			w.link(m.From, m.To)
 		}
 	}

@@ -86,6 +86,11 @@ func (c *Host) Awaits(m *protocol.Message) bool {
 	return !m.Call() || c.Standing(m) == protocol.Awaited
 }
 
+// Gone says that the coordinator is down, or does not know of a saga.
+func (c *Host) Gone(saga int32) bool {
+	return c.Log(saga).Stage == protocol.Unknown || c.kernel.Down(c.plan.Coordinator)
+}
+
 // Forget lets go of a saga that has retired.
 func (c *Host) Forget(saga int32) { c.sagas.Delete(saga) }
 

@@ -18,7 +18,7 @@ func Reaches(p *plan.Plan, kind scenarios.FaultKind, m *protocol.Message) bool {
 	case scenarios.Timeout:
 		return m.Work != nil && m.Call()
 	case scenarios.Error, scenarios.Reject:
-		return m.Work != nil && m.Kind != protocol.Cancel && ReachesWork(kind, m.Work)
+		return m.Asks() && ReachesWork(kind, m.Work)
 	}
 	return false
 }

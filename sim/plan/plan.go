@@ -93,6 +93,8 @@ type Action struct {
 	Handler *scenarios.Handler
 	// Do, Undo and Confirm are never nil, though their SQL may be.
 	Do, Undo, Confirm *Work
+	// Precommit and Status are nil but for the steps of a protocol that pre-commits.
+	Precommit, Status *Work
 	Wait, When        *SQL
 	// After are the steps that it follows directly, and Next those that follow it.
 	After, Next []*Action
@@ -143,7 +145,7 @@ type Invariant struct {
 
 // Work is the action's work of that phase.
 func (a *Action) Work(phase scenarios.Phase) *Work {
-	return [...]*Work{scenarios.Do: a.Do, scenarios.Undo: a.Undo, scenarios.Confirm: a.Confirm}[phase]
+	return [...]*Work{scenarios.Do: a.Do, scenarios.Undo: a.Undo, scenarios.Confirm: a.Confirm, scenarios.Precommit: a.Precommit, scenarios.Status: a.Status}[phase]
 }
 
 // Step says that the action is one of the saga's steps.
@@ -154,6 +156,17 @@ func (a *Action) Hidden() bool { return a == a.Definition.Finish }
 
 // HasUndo says that a step's undo has something to do: SQL to run, or a handler to tell.
 func (a *Action) HasUndo() bool { return a.Undo.SQL != nil || len(a.Undo.Done) > 0 }
+
+// Lead is the first of the saga's steps in this step's service.
+func (a *Action) Lead() *Action {
+	steps := a.Definition.Steps
+	return steps[slices.IndexFunc(steps, func(step *Action) bool { return step.Node == a.Node })]
+}
+
+// Peers lists the lead steps of the saga's other services.
+func (a *Action) Peers() []*Action {
+	return slices.DeleteFunc(slices.Clone(a.Definition.Steps), func(step *Action) bool { return step.Node == a.Node || step.Lead() != step })
+}
 
 // Bit is the step's place in a set of steps.
 func (a *Action) Bit() uint64 { return 1 << a.Index }

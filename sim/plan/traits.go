@@ -22,6 +22,8 @@ type Traits struct {
 	Compensates bool
 	// Prepares says that a step holds its locks, and commits only with the saga's decision.
 	Prepares bool
+	// Precommits says that services hear that all have said yes before any commits, so that they can finish without the coordinator.
+	Precommits bool
 	// Joins says that services run steps in parallel, and wait for all the branches that meet in them.
 	Joins bool
 	// Routed says that a message names the services that it has yet to visit, so that none need know another.

@@ -69,6 +69,10 @@ func (c *compiler) steps(s *Definition, model *scenarios.Saga) {
 			a.Joins = doneEvents(a.After)
 		}
 		c.stepSQL(a, step)
+		if c.Precommits {
+			a.Precommit, a.Status = a.newWork(scenarios.Precommit), a.newWork(scenarios.Status)
+			a.Precommit.Recovery, a.Precommit.Retries = false, a.Retries
+		}
 		s.Reader = s.Reader && !a.Do.Writes() && !a.Confirm.Writes()
 
 		a.Do.MustSucceed = pivot != nil && !atomic

@@ -160,6 +160,8 @@ func (c *Coordinator) failed(step *plan.Action, retriable bool) {
 	case retriable && needed && !call.Parked && int(call.Attempt) <= work.Retries:
 		call.Status = pausing
 		c.note(step, Note{Kind: Pausing})
+	case work.Phase == scenarios.Precommit:
+		c.abandon(step)
 	case !work.Recovery:
 		c.abandon(step)
 		c.abort()
@@ -184,7 +186,7 @@ func (c *Coordinator) confirm() {
 func (c *Coordinator) abort() {
 	c.Stage = Aborting
 	for i, step := range c.steps() {
-		if c.Calls[i].Status == pausing && c.Calls[i].Phase == scenarios.Do {
+		if c.Calls[i].Status == pausing && c.Calls[i].Phase.BeforeDecision() {
 			c.abandon(step)
 		}
 	}

@@ -13,6 +13,7 @@ type Stage uint8
 const (
 	Unknown Stage = iota
 	Forward
+	Precommitting
 	Confirming
 	Aborting
 	Ended
@@ -78,7 +79,10 @@ func (l *Log) Standing(m *Message) Standing {
 	switch call := &l.Calls[work.Action.Index]; {
 	case call.Phase == work.Phase && call.Attempt == m.Attempt && call.Status == open:
 		return Awaited
-	case call.Phase == work.Phase && call.Attempt >= m.Attempt, call.Phase != scenarios.Do && call.Phase != work.Phase:
+	case call.Phase == work.Phase && call.Attempt >= m.Attempt:
+		return Past
+	// A do comes before every other phase, and a decision after.
+	case call.Phase != work.Phase && (work.Phase == scenarios.Do || !call.Phase.BeforeDecision()):
 		return Past
 	}
 	return Ahead

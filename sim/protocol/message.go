@@ -19,6 +19,9 @@ const (
 	Reply
 	// Cancel is the first service's word that the deadline has passed. It counts as the refusal of its work.
 	Cancel
+	// Inquiry asks another service how it stands, and Report answers it.
+	Inquiry
+	Report
 )
 
 // Verdict is how a work went.
@@ -41,7 +44,7 @@ type Message struct {
 	From, To plan.NodeID `hash:"-"`
 	// Slot is its place among the messages that its receiver joins.
 	Slot uint8
-	// Origin is the step whose refusal began this chain of undos.
+	// Origin is the step that set this exchange going: by its refusal, a chain of undos, or by its service's inquiry.
 	Origin uint8
 	// Saga is told by whose share of a world's hash the message is in.
 	Saga int32 `hash:"-"`
@@ -60,6 +63,12 @@ type Message struct {
 
 // Call says that the message is a coordinator's command, or the reply to one.
 func (m *Message) Call() bool { return m.Attempt > 0 }
+
+// Asks says that the message asks for its work to be done.
+func (m *Message) Asks() bool { return m.Work != nil && (m.Kind == Start || m.Kind == Request) }
+
+// ForCoordinator says that the message is a reply, or a start that no service takes.
+func (m *Message) ForCoordinator() bool { return m.Kind == Reply || m.Kind == Start && m.Work == nil }
 
 // Subject is the work that the message asks for or, if there is none, that it answers. It is nil for a start that asks for none.
 func (m *Message) Subject() *plan.Work {

@@ -54,6 +54,12 @@ func (r *Registry) End(index int32, outcome scenarios.Outcome, node plan.NodeID,
 	r.setOutcome(index, s.outcome())
 }
 
+// EndedAs says whether some node has given a saga that outcome.
+func (r *Registry) EndedAs(index int32, outcome scenarios.Outcome) bool {
+	s := r.live.Get(index)
+	return outcome == scenarios.Completed && s.completed || outcome == scenarios.Aborted && s.aborted
+}
+
 // LastOutcome is that of a saga to which nothing more will happen. Unfinished says that some of its work is still failing or waiting.
 func (r *Registry) LastOutcome(index int32, unfinished bool) scenarios.Outcome {
 	s := r.live.Get(index)

@@ -37,7 +37,7 @@ func (r reductions) soundFor(p *plan.Plan) reductions {
 // stateless says that a node's prompt crash loses nothing but the message in hand.
 func stateless(p *plan.Plan, id plan.NodeID) bool {
 	keepsRequests := slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool {
-		return a.Node.ID == id && (a.Handler != nil || a.Wait != nil || p.Prepares && p.Sagas > 1)
+		return a.Node.ID == id && (a.Handler != nil || a.Wait != nil || p.Precommits || p.Prepares && p.Sagas > 1)
 	})
 	return !keepsRequests && (id != p.Coordinator || p.Design.SagaLog)
 }

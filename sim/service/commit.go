@@ -20,6 +20,8 @@ type commit struct {
 	txn bool
 	// decision commits or rolls back the saga's branch.
 	decision *txn.Decision
+	// precommits notes that every service has said yes.
+	precommits bool
 	// bars is a do that the barrier refuses from now on.
 	bars *plan.Work
 	// join is the messages that have come so far, of several.
@@ -104,7 +106,9 @@ func (r *request) write(c *commit) {
 	case c.txn:
 		r.endTxn()
 	case c.decision != nil:
-		s.carryOut(c.decision, r.event(trace.Released))
+		r.carryOut(c.decision)
+	case c.precommits:
+		s.termination.precommit(saga, r.work.Action, r.vars)
 	case c.join != nil:
 		r.keepJoin(c.join)
 	case c.skips:
@@ -137,6 +141,7 @@ func (r *request) endTxn() {
 		r.s.databases.Refuse(t)
 	case t.Prepares():
 		r.s.databases.Prepare(t, *r.event(trace.Prepared))
+		r.s.termination.heard(r.msg.Saga, r.work.Action)
 	default:
 		r.s.databases.Commit(t)
 		r.s.noteCommit(t)

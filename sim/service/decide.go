@@ -7,6 +7,8 @@ import (
 	"sagasim/sim/txn"
 )
 
+const rolledBack = "it has rolled the saga back already"
+
 // decide takes the coordinator's commit or abort. A saga's steps in one service are one branch, so the first to hear it does for all.
 func (r *request) decide() {
 	s, commits := r.s, r.work.Phase == scenarios.Confirm
@@ -14,9 +16,7 @@ func (r *request) decide() {
 		r.wait(conflict)
 		return
 	}
-	r.txn = txn.Txn{Vars: r.vars}
-	if injected := r.begin(); injected != "" {
-		r.meet(injected)
+	if passed := r.passFaults(); !passed {
 		return
 	}
 	decision := s.databases.TryRollback(r.Saga, r.Node.ID)
@@ -31,6 +31,34 @@ func (r *request) decide() {
 	r.commit(&commit{answer: &protocol.Answer{Ran: ran, Vars: r.vars}, decision: decision, bars: r.undone()})
 }
 
+// precommit takes the coordinator's word that every service has said yes.
+func (r *request) precommit() {
+	if passed := r.passFaults(); passed {
+		r.commit(&commit{answer: &protocol.Answer{Vars: r.vars}, event: r.event(trace.Precommitted), precommits: true})
+	}
+}
+
+// passFaults takes a request that has no transaction of its own past the injected faults, and says whether none struck.
+func (r *request) passFaults() bool {
+	r.txn = txn.Txn{Vars: r.vars}
+	injected := r.begin()
+	if injected != "" {
+		r.meet(injected)
+	}
+	return injected == ""
+}
+
+// tooLate says that the request asks for a yes from a service that has rolled the saga back.
+func (r *request) tooLate() bool {
+	return r.work.Phase.BeforeDecision() && r.s.termination.hasAborted(r.msg.Saga, r.work.Action)
+}
+
+func (r *request) refuseAborted() {
+	e := r.event(trace.Refused)
+	e.Note = rolledBack
+	r.commit(&commit{answer: r.refusal(), event: e})
+}
+
 // decisionConflict finds whom a decision must wait for. An abort waits for nobody.
 func (r *request) decisionConflict() txn.Conflict {
 	if r.work.Phase != scenarios.Confirm {
@@ -39,9 +67,18 @@ func (r *request) decisionConflict() txn.Conflict {
 	return r.s.databases.Locks(r.Node.ID).CommitConflict(r.Saga, r.vars)
 }
 
+func (r *request) carryOut(decision *txn.Decision) {
+	e := r.event(trace.Released)
+	if r.work.Phase == scenarios.Confirm && r.s.termination.hasAborted(r.msg.Saga, r.work.Action) {
+		e.Note = rolledBack
+	}
+	r.s.carryOut(decision, e)
+}
+
 func (s *Services) carryOut(decision *txn.Decision, released *trace.Event) {
 	s.databases.Decide(decision, *released)
 	for i := range decision.Txns {
 		s.noteCommit(&decision.Txns[i])
 	}
+	s.termination.decided(decision)
 }

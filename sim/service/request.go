@@ -69,6 +69,7 @@ func (r *request) serve() {
 		}
 		r.edit().join = j
 	}
+	r.s.termination.heard(r.msg.Saga, a)
 	switch {
 	case r.barred():
 		r.bar()
@@ -76,6 +77,10 @@ func (r *request) serve() {
 		r.refuseOverdue()
 	case r.skips():
 		r.skip()
+	case r.tooLate():
+		r.refuseAborted()
+	case r.work.Phase == scenarios.Precommit:
+		r.precommit()
 	case r.s.plan.Prepares && r.work.Phase != scenarios.Do:
 		r.decide()
 	default:

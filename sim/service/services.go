@@ -51,6 +51,7 @@ type Services struct {
 	nodes     *node.Nodes
 	databases *txn.Databases
 
+	termination                termination
 	expiryTimer, deadlineTimer kernel.TimerKind
 	// current is the request in hand, out what it sends and event what it tells. They are here to spare each request its allocations.
 	current request
@@ -66,6 +67,7 @@ func New(parts Parts) *Services {
 	}
 	s.defineExpiry()
 	s.defineDeadline()
+	s.termination.define(s)
 	return s
 }
 
@@ -79,9 +81,14 @@ func (s *Services) Receive(e *kernel.Entry) {
 		s.beginDeadline(e.Saga)
 	}
 	turn := s.nodes.Receive(e)
-	if m.Work == nil {
+	switch {
+	case m.Kind == protocol.Inquiry:
+		s.termination.answer(&turn)
+	case m.Kind == protocol.Report:
+		s.termination.takeReport(&turn)
+	case m.Work == nil:
 		s.serveWhole(&turn)
-	} else {
+	default:
 		s.current.load(s, turn)
 		s.current.serve()
 	}
@@ -96,6 +103,7 @@ func (s *Services) Crash(id plan.NodeID) {
 	for _, e := range append(retried, s.dropWaiters(id)...) {
 		s.network.Miss(e)
 	}
+	s.termination.crash(id)
 }
 
 // Forget lets go of a saga that has retired.

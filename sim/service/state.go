@@ -26,12 +26,15 @@ func (s *State) CopyFrom(from *State) {
 type sagaState struct {
 	works    []workState
 	deadline deadline
+	// participants has an entry for each step, of which those of the leads are used.
+	participants []participant
 	// waits follows from the queues.
 	waits waitCount `hash:"-"`
 }
 
 func (s *sagaState) CopyFrom(from *sagaState) {
 	s.works = state.Copy(s.works, from.works)
+	s.participants = state.Copy(s.participants, from.participants)
 	s.deadline, s.waits = from.deadline, from.waits
 }
 
@@ -77,6 +80,9 @@ func (s *Services) Hash(h *state.Hasher) {
 func hashSaga(h *state.Hasher, _ int32, s *sagaState) (sum store.Hash) {
 	if bits := state.Bits(s.deadline.begun, s.deadline.passed); bits != 0 {
 		sum = deadlineTag.Mix(bits)
+	}
+	for lead, p := range s.participants {
+		sum = sum.Plus(p.hash(lead, h.Namer))
 	}
 	for i := range s.works {
 		if w := &s.works[i]; *w != (workState{}) {

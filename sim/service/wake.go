@@ -75,7 +75,7 @@ func (s *Services) retryWaiter(w *Waiter) (ready bool, conflict txn.Conflict) {
 	}
 	r := s.requestOf(w)
 	switch {
-	case r.mark() != nil || r.barred() || r.overdue():
+	case r.mark() != nil || r.barred() || r.overdue() || r.tooLate():
 		return true, conflict
 	case !s.plan.Prepares:
 		return !s.databases.Waits(r.Saga, r.work, r.vars), conflict

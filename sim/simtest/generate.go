@@ -128,7 +128,7 @@ func (g *Generator) Design(n int) string {
 		"ordering = \"" + g.pick("saga", "service") + "\"", `deadline = "1.5s"`, `orchestrator = "s0"`, `dedup_ttl = "3s"`,
 		"recovery_retries = 1, give_up = \"" + g.pick("ticket", "degrade", "ignore") + "\"", `reconcile = "1m"`,
 	}
-	chosen := []string{"protocol = \"" + g.pick("orchestration", "orchestration", "orchestration", "choreography", "choreography", "2pc", "2pc", "direct", "monolith") + "\"", "retries = 1"}
+	chosen := []string{"protocol = \"" + g.pick("orchestration", "orchestration", "orchestration", "choreography", "choreography", "routing-slip", "2pc", "2pc", "3pc", "direct", "monolith") + "\"", "retries = 1"}
 	for _, i := range g.rand.Perm(len(keys))[:g.rand.IntN(n+1)] {
 		chosen = append(chosen, keys[i])
 	}

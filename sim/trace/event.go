@@ -11,6 +11,8 @@ import (
 // Kind is what happened.
 type Kind uint8
 
+// A kind's number is part of every digest, so new ones go last.
+//
 // What happens to messages. Each of these has a Message and a Flight.
 const (
 	// Queued is put in the outbox of Node, and Cleared is marked as sent there.
@@ -90,6 +92,12 @@ const (
 
 	// Found has a Finding.
 	Found
+
+	// Precommitted has heard that every service has said yes. Inquired has heard nothing for too long, and asks the other services.
+	Precommitted
+	Inquired
+	// DecidedAlone commits or rolls back without the coordinator, as the phase of Work says.
+	DecidedAlone
 )
 
 // NoSaga is the Saga of an event that belongs to none.

@@ -25,10 +25,21 @@ func Label(m *protocol.Message) string {
 	if m.Attempt > 1 {
 		label += fmt.Sprintf(" #%d", m.Attempt)
 	}
-	if m.Verdict != protocol.Succeeded {
-		label += " (" + m.Verdict.String() + ")"
+	if m.Verdict != protocol.Succeeded || m.Kind == protocol.Report {
+		label += " (" + Answer(m) + ")"
 	}
 	return label
+}
+
+// Answer is what a reply or a report says, in a word or two.
+func Answer(m *protocol.Message) string {
+	switch {
+	case m.Kind != protocol.Report:
+		return m.Verdict.String()
+	case m.Verdict == protocol.Succeeded:
+		return "pre-committed"
+	}
+	return "not pre-committed"
 }
 
 // Tell words an event as what its Node does or meets. The words hold users' text as it is, so a screen must make it safe.
@@ -42,8 +53,22 @@ func (t *Trace) Tell(e *Event) string {
 		return tellDecision(e)
 	case e.Kind == Found:
 		return e.Finding.Kind + ": " + e.Finding.Detail
+	case e.Kind > Found:
+		return t.tellTermination(e)
 	}
 	return t.tellNode(e)
+}
+
+func (t *Trace) tellTermination(e *Event) string {
+	switch {
+	case e.Kind == Precommitted:
+		return "pre-commits " + e.Work.Action.Name + ": it now knows that every service has said yes"
+	case e.Kind == Inquired:
+		return fmt.Sprintf("has heard nothing for %s, and asks the other services", t.Plan.Design.Patience)
+	case e.Work.Phase == scenarios.Confirm:
+		return "decides without the coordinator to commit, as it or another service is pre-committed"
+	}
+	return "decides without the coordinator to abort, as it knows of no service that is pre-committed"
 }
 
 func until(prefix string, at scenarios.Duration, never string) string {
@@ -116,6 +141,9 @@ func (t *Trace) tellService(e *Event) string {
 	case Prepared:
 		return "prepares " + e.Work.Role + " and holds its locks"
 	case Released:
+		if e.Note != "" {
+			return "acknowledges " + e.Work.Role + ", but " + e.Note
+		}
 		if e.Work.Phase == scenarios.Undo {
 			return "rolls " + e.Work.Action.Name + " back and releases its locks"
 		}

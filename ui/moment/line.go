@@ -90,13 +90,13 @@ func (f *folder) draw(i int, e *trace.Event) {
 		l.From, l.To, l.Label, l.Shaft, l.Short = e.Message.From, e.Message.To, f.label(e.Message), l.Tag.Look, true
 	case e.Kind < trace.Arrived:
 		l.Tag.Word = f.label(e.Message) + " " + l.Tag.Word
-	case open != nil && open.Label != "" && !open.Tag.set() && open.To == e.Node && e.Kind <= trace.Ignored:
+	case open != nil && open.Label != "" && !open.Tag.set() && open.To == e.Node && (e.Kind <= trace.Ignored || e.Kind >= trace.Precommitted):
 		open.Tag, open.Last = l.Tag, i
 		return
 	case e.Kind == trace.Pausing && open != nil && open.To == e.Node && (open.Label == "" || open.From == open.To):
 		open.Tag.Word, open.Last = join(open.Tag.Word, l.Tag.Word), i
 		return
-	case e.Work != nil && e.Kind != trace.Noticed && e.Kind != trace.Pausing && e.Kind != trace.Released:
+	case e.Work != nil && e.Kind != trace.Noticed && e.Kind != trace.Pausing && e.Kind != trace.Released && e.Kind < trace.Inquired:
 		l.Tag.Word = e.Work.Role + " " + l.Tag.Word
 	}
 	f.Lines = append(f.Lines, l)
@@ -142,11 +142,16 @@ func (f *folder) arrival(l *Line, e *trace.Event) {
 
 // label is a message's name on an arrow, where the direction already tells a reply from a request.
 func (f *folder) label(m *protocol.Message) string {
-	if m.Kind == protocol.Reply {
-		return m.Verdict.String()
+	if m.Kind == protocol.Reply || m.Kind == protocol.Report {
+		return trace.Answer(m)
+	}
+	if m.Kind == protocol.Inquiry {
+		return "status?"
 	}
 	if m.Kind == protocol.Request && f.twoPhase(m.Work) {
-		verb := [...]string{scenarios.Do: "prepare " + m.Work.Action.Name, scenarios.Undo: "abort", scenarios.Confirm: "commit"}[m.Work.Phase]
+		verb := [...]string{
+			scenarios.Do: "prepare " + m.Work.Action.Name, scenarios.Precommit: "pre-commit", scenarios.Undo: "abort", scenarios.Confirm: "commit",
+		}[m.Work.Phase]
 		return verb + strings.TrimPrefix(trace.Label(m), m.Role())
 	}
 	return trace.Label(m)

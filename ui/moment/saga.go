@@ -76,7 +76,7 @@ func (f *folder) foldSaga(e *trace.Event) {
 	} else {
 		f.setOutcome(s, s.ended)
 	}
-	if e.Work != nil && e.Work.Action.Index < len(s.Steps) {
+	if e.Work != nil && e.Work.Phase != scenarios.Status && e.Work.Action.Index < len(s.Steps) {
 		step := &s.Steps[e.Work.Action.Index]
 		if tag := f.stepState(e, *step); tag != *step && !slices.Contains(s.Parked, e.Work) || e.Kind == trace.Parked {
 			set(f.j, step, tag)
@@ -92,7 +92,9 @@ func answers(e *trace.Event) bool {
 func (f *folder) stepState(e *trace.Event, was Tag) Tag {
 	doing := map[scenarios.Phase]string{scenarios.Undo: "undoing", scenarios.Confirm: "confirming"}[e.Work.Phase]
 	if f.twoPhase(e.Work) {
-		doing = [...]string{scenarios.Do: "preparing", scenarios.Undo: "aborting", scenarios.Confirm: "committing"}[e.Work.Phase]
+		doing = map[scenarios.Phase]string{
+			scenarios.Do: "preparing", scenarios.Precommit: "pre-committing", scenarios.Undo: "aborting", scenarios.Confirm: "committing",
+		}[e.Work.Phase]
 	}
 	switch e.Kind {
 	case trace.Asked:
@@ -113,6 +115,8 @@ func (f *folder) stepState(e *trace.Event, was Tag) Tag {
 			return Tag{Undone, "undone"}
 		case f.twoPhase(e.Work) && e.Work.Phase == scenarios.Do && e.Kind != trace.Committed:
 			return Tag{Prepared, "prepared"}
+		case e.Work.Phase == scenarios.Precommit:
+			return Tag{Prepared, "pre-committed"}
 		default:
 			return Tag{Look: Done}
 		}
@@ -129,7 +133,7 @@ func (f *folder) stepState(e *trace.Event, was Tag) Tag {
 		if e.Work.Phase == scenarios.Undo {
 			return Tag{Undone, "rolled back"}
 		}
-	case trace.Refused, trace.Skipped, trace.Waiting, trace.Prepared, trace.Joined:
+	case trace.Refused, trace.Skipped, trace.Waiting, trace.Prepared, trace.Precommitted, trace.Joined:
 		return f.tag(e)
 	case trace.TimedOut, trace.Abandoned, trace.Dismissed, trace.Parked:
 		tag := f.tag(e)

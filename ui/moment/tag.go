@@ -17,7 +17,7 @@ var fixedTags = map[trace.Kind]Tag{
 	trace.TimedOut: {Timer, "timed out"}, trace.Abandoned: {Failed, "given up"}, trace.Dismissed: {Failed, "dropped"},
 	trace.Parked: {Parked, "parked"}, trace.Swept: {Retry, "tried again"}, trace.Cancelled: {Timer, "deadline"},
 	trace.Forgotten: {Crashed, "saga forgotten"}, trace.Wiped: {Crashed, "tables lost"}, trace.Rebuilt: {Restarted, "tables rebuilt"},
-	trace.Duplicated: {Copy, "duplicated"},
+	trace.Duplicated: {Copy, "duplicated"}, trace.Precommitted: {Prepared, "pre-committed"}, trace.Inquired: {Timer, "asks the others"},
 }
 
 // tag is the zero Tag for plumbing.
@@ -56,6 +56,11 @@ func (f *folder) tag(e *trace.Event) Tag {
 		if e.Work.Phase == scenarios.Undo {
 			return Tag{Undone, "rolled back"}
 		}
+	case trace.DecidedAlone:
+		if e.Work.Phase == scenarios.Undo {
+			return Tag{Timer, "aborts alone"}
+		}
+		return Tag{Timer, "commits alone"}
 	case trace.Pausing:
 		return Tag{Retry, "retry in " + (e.Until - e.At).String()}
 	case trace.Noticed:

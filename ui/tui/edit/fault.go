@@ -21,18 +21,18 @@ func (m Message) Faults() []scenarios.Fault {
 	if !m.final() {
 		return faults
 	}
-	return slices.DeleteFunc(faults, func(f scenarios.Fault) bool { return landed < 0 || !m.reaches(f, landed) })
+	return slices.DeleteFunc(faults, func(f scenarios.Fault) bool { return landed < 0 || !reaches(f, m.Events, landed) })
 }
 
-// reaches says that the message, which lands at that event, gets to where a fault strikes and does not meet it anyway.
-func (m Message) reaches(f scenarios.Fault, landed int) bool {
-	landing, step := &m.Events[landed], m.Events[landed:stepEnd(m.Events, landed)]
+// reaches says that the message which lands at that event gets to where a fault strikes and does not meet it anyway.
+func reaches(f scenarios.Fault, events []trace.Event, landed int) bool {
+	landing, step := &events[landed], events[landed:stepEnd(events, landed)]
 	handled := landing.Kind == trace.Arrived || landing.Kind == trace.Resumed
 	stopped := func(kinds ...trace.Kind) bool {
-		return slices.ContainsFunc(step, func(e trace.Event) bool { return e.Message == m.Message && slices.Contains(kinds, e.Kind) })
+		return slices.ContainsFunc(step, func(e trace.Event) bool { return e.Message == landing.Message && slices.Contains(kinds, e.Kind) })
 	}
 	switch {
-	case slices.ContainsFunc(m.Events[landed-1:], struck(f, m.Events, landed)):
+	case slices.ContainsFunc(events[landed-1:], struck(f, events, landed)):
 		return false
 	case f.Kind == scenarios.Drop, f.Kind == scenarios.Duplicate, f.Kind == scenarios.Delay:
 		return handled || landing.Kind == trace.Delayed
@@ -127,6 +127,8 @@ func (m Message) occurrence(ctx context.Context, sc *scenarios.Scenario, f scena
 		return 0, m.missed(f)
 	case slices.ContainsFunc(r.Events[landed-1:], struck(f, r.Events, landed)):
 		return 0, errStruckAlready
+	case !reaches(f, r.Events, landed):
+		return 0, m.missed(f)
 	}
 	// The run stops after the instant of the landing, so the message's own occurrence is the last that it has.
 	options := sim.Options{Draws: true, Until: max(1, r.Events[landed].At)}
