@@ -10,6 +10,10 @@ linters:
           files: ["**/sim/**"]
           deny:
             - { pkg: sagasim/ui, desc: imports run from ui to sim }
+        the-checks-only-watch:
+          files: ["**/sim/{kernel,saga,fault,network,node,txn,service,coordinator,protocol,tables}/*.go"]
+          deny:
+            - { pkg: sagasim/sim/check, desc: nothing that is checked may read the checks' memory }
         scenarios-and-store-stand-alone:
           files: ["**/scenarios/**", "**/store/**", "!$test"]
           deny:
@@ -37,6 +41,8 @@ linters:
           msg: a run must not depend on the wall clock
         - pattern: ^rand\.(N|Int.*|Uint.*|Float.*|ExpFloat64|NormFloat64|Perm|Shuffle|Seed|Read|Reader|Text)$
           msg: randomness must come from the scenario's seed
+        - pattern: ^scenarios\.(Orchestration|Choreography|RoutingSlip|TwoPhase|ThreePhase|Direct|Monolith)$
+          msg: ask for a protocol's traits, and not its name
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -50,7 +56,11 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
+        text: wall clock|scenario's seed
         path-except: ^sim/
+      - linters: [forbidigo]
+        text: protocol's traits
+        path: ^(sim/protocol|scenarios)/|_test\.go$
 
 formatters:
   enable: [gofmt]

@@ -14,10 +14,10 @@ import (
 // cells is what lost updates, fuzzy reads and read skew are found from: who has selected and written what.
 type cells struct {
 	memories map[int32]*memory
-	// owners lists for each row the sagas that have written it and may set it again, so that a write visits no others.
-	owners map[row][]int32
+	// owners lists for each row the sagas that have written it and may set it again, so that a write visits no others. Like active, it is an index.
+	owners map[row][]int32 `hash:"-"`
 	// active lists the sagas that have selected something, or written something that can be selected.
-	active []int32
+	active []int32 `hash:"-"`
 }
 
 type row struct {
@@ -34,7 +34,9 @@ type memory struct {
 	// stale are others' changes to cells since it last selected or wrote them, and missed since it last selected them.
 	// saw are those that it selected after.
 	stale, missed, saw []touch
-	retired, completed bool
+	retired            bool
+	// completed is hashed as the saga's outcome.
+	completed bool `hash:"-"`
 }
 
 // touch is some cells of one row, and the write that changed them.
@@ -44,12 +46,12 @@ type touch struct {
 	change  store.Change
 	by      int32
 	write   *plan.Work
-	written trace.Moment
-	// statement is the one of the write that made the change.
-	statement int
+	// written and selected are for the stories.
+	written, selected trace.Moment `hash:"-"`
+	// statement is the one of the write that made the change. Only that commit asks.
+	statement int `hash:"-"`
 	// read is the work that selected them, in missed and saw.
-	read     *plan.Work
-	selected trace.Moment
+	read *plan.Work
 }
 
 // edit gives cells that no other state shares.

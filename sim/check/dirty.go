@@ -14,19 +14,20 @@ import (
 
 // pastRead is a read that may turn out to have been dirty.
 type pastRead struct {
-	saga   int32
-	work   *plan.Work
-	args   store.Args
-	result *store.Result
-	trace.Moment
+	saga int32
+	work *plan.Work
+	args store.Args
+	// result follows from the data that it met, and Moment is for the stories.
+	result       *store.Result `hash:"-"`
+	trace.Moment `hash:"-"`
 }
 
 // suspectRead is a read that is dirty if the undos of all these writers come to be tried.
 type suspectRead struct {
 	pastRead
 	writers, untried []*writer
-	// otherwise is the result that it would have had.
-	otherwise *store.Result
+	// otherwise is the result that it would have had, for its story.
+	otherwise *store.Result `hash:"-"`
 }
 
 // A read is judged at once against up to fewWriters writers, and against more in arrears.

@@ -47,7 +47,8 @@ func (c *liveness) watch(e *trace.Event, at trace.Moment) {
 	case trace.Parked:
 		t = c.troubles[e.Saga]
 	case trace.TimedOut:
-		if t = c.troubles[e.Saga]; !t.lasting || t.work != e.Work {
+		t = c.troubles[e.Saga]
+		if !t.lasting || t.work != e.Work {
 			t = trouble{work: e.Work, why: "no answer comes in time"}
 		}
 	default:

@@ -17,7 +17,8 @@ type selection struct {
 	args  store.Args
 	// rewind takes back what has since happened to the rows that it selected. It is shared, and so only grows by copy.
 	rewind []store.Change
-	trace.Moment
+	// Moment is for the stories.
+	trace.Moment `hash:"-"`
 }
 
 const (

@@ -14,13 +14,16 @@ import (
 // writer is a do that has committed, and may yet be undone.
 type writer struct {
 	saga   int32
-	id     store.Value
 	action *plan.Action
 	vars   *plan.Vars
-	trace.Moment
-	// seq is when it committed and lastTry when its undo was last tried, which only a backlog asks.
-	seq, lastTry int
-	tried        trace.Moment
+	// lastTry is the seq of the last attempt at its undo, or -1.
+	lastTry int
+	// id follows from the saga. seq is when it committed, which only a backlog asks.
+	id  store.Value `hash:"-"`
+	seq int         `hash:"-"`
+	// Moment is that of its commit, and tried that of its undo, for the stories.
+	trace.Moment `hash:"-"`
+	tried        trace.Moment `hash:"-"`
 }
 
 type writerList struct{ list []*writer }

@@ -45,7 +45,8 @@ func Run(ctx context.Context, sc *scenarios.Scenario, designs ...Design) (*Compa
 	varied := make([]*scenarios.Scenario, len(designs))
 	errs := make([]error, len(designs))
 	for i, design := range designs {
-		if varied[i], errs[i] = sc.With(design...); errs[i] != nil {
+		varied[i], errs[i] = sc.With(design...)
+		if errs[i] != nil {
 			return nil, errs[i]
 		}
 		for _, s := range design {

@@ -43,7 +43,8 @@ func parseList(sc *scenarios.Scenario, list string) ([]scenarios.Setting, error)
 	key, text, given := scenarios.CutSetting(list)
 	values := strings.Split(strings.Trim(text, "[] "), ",")
 	if !given {
-		if values = worthTrying(sc, key); values == nil {
+		values = worthTrying(sc, key)
+		if values == nil {
 			return nil, fmt.Errorf("%q is not key=a,b,c, as in publish=outbox,cdc%s", list, scenarios.Suggest(key, keyNames()))
 		}
 	}

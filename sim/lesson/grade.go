@@ -33,7 +33,8 @@ type Verdict struct {
 // Grade judges an attempt. One that could not be checked to the end does not pass.
 func Grade(ctx context.Context, task *scenarios.Task, a Attempt, options search.Options) (Verdict, error) {
 	for _, s := range slices.Concat(a.Scenario.Changed(), task.Scenario.Changed()) {
-		if s.Value = a.Scenario.Design.Get(s.Key); !task.Permits(s) {
+		s.Value = a.Scenario.Design.Get(s.Key)
+		if !task.Permits(s) {
 			return failed("This task does not allow %s. Put it back to %s.", s, task.Scenario.Design.Get(s.Key)), nil
 		}
 	}

@@ -80,7 +80,8 @@ func (p *Plan) Saga(id string) int32 {
 		g := &p.Groups[i]
 		digits, _ := strings.CutPrefix(id, g.Prefix)
 		n, _ := strconv.Atoi(digits)
-		if n -= g.First; n >= 0 && n < g.Count && g.ID(n) == id {
+		n -= g.First
+		if n >= 0 && n < g.Count && g.ID(n) == id {
 			return g.Base + int32(n)
 		}
 	}

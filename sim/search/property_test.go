@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"sagasim/scenarios"
@@ -17,75 +18,83 @@ var models = flag.Uint64("models", 36, "how many models each property test gener
 // A model too large for a quick test is passed over.
 const quickStates = 6000
 
-func generate(seed uint64) *simtest.Generator {
-	if seed%2 == 1 {
-		return simtest.NewWired(seed)
+// forModels runs a property on each seed, which says whether its model was small enough to check. Most must be.
+func forModels(t *testing.T, property func(t *testing.T, seed uint64) (checked bool)) {
+	var skipped atomic.Uint64
+	t.Cleanup(func() {
+		if n := skipped.Load(); n > *models/2 {
+			t.Errorf("%d of %d models were too large to check", n, *models)
+		}
+	})
+	for seed := range *models {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			if checked := property(t, seed); !checked {
+				skipped.Add(1)
+				t.Skip("too large")
+			}
+		})
 	}
-	return simtest.New(seed/2, 3)
 }
 
 func TestReductionsChangeNoFinding(t *testing.T) {
-	for seed := range *models {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
-			g := generate(seed)
-			size := [...]string{"explore = { faults = 2 }\n", "start = [{ count = 2 }]\nexplore = { faults = 1 }\n", "start = [{ count = 3 }]\nexplore = { faults = 0 }\n"}
-			if seed%4 == 3 {
-				size[2] = "start = [{ saga = \"buy\" }, { saga = \"look\" }]\nexplore = { faults = 1 }\n"
+	forModels(t, func(t *testing.T, seed uint64) bool {
+		g := simtest.Any(seed)
+		size := [...]string{"explore = { faults = 2 }\n", "start = [{ count = 2 }]\nexplore = { faults = 1 }\n", "start = [{ count = 3 }]\nexplore = { faults = 0 }\n"}
+		if seed%4 == 3 {
+			size[2] = "start = [{ saga = \"buy\" }, { saga = \"look\" }]\nexplore = { faults = 1 }\n"
+		}
+		sc, text := g.Scenario(t, size[seed%3]+g.Design(2)+g.Faults(max(0, int(seed%5)-2)))
+		run := func(r reductions, states int) *sim.Result {
+			result, err := Check(t.Context(), sc, sim.Options{}, Options{reductions: &r, MaxStates: states, Workers: 1})
+			if err != nil {
+				t.Fatalf("%+v: %v\n%s", r, err, text)
 			}
-			sc, text := g.Scenario(t, size[seed%3]+g.Design(2)+g.Faults(max(0, int(seed%5)-2)))
-			run := func(r reductions, states int) *sim.Result {
-				result, err := Check(t.Context(), sc, sim.Options{}, Options{reductions: &r, MaxStates: states, Workers: 1})
-				if err != nil {
-					t.Fatalf("%+v: %v\n%s", r, err, text)
-				}
-				return result
-			}
-			reduced := run(allReductions, quickStates)
-			if !reduced.Search.Complete {
-				t.Skip("too large")
-			}
-			plain := run(reductions{Abstraction: sim.Abstraction{Remember: reduced.Search.States > quickStates/60}}, 5*quickStates)
-			if !plain.Search.Complete {
-				t.Skip("too large")
-			}
-			if !maps.Equal(fewest(plain), fewest(reduced)) || fmt.Sprint(plain.Search.Reached) != fmt.Sprint(reduced.Search.Reached) {
-				t.Errorf("plain: %v %v\nreduced: %v %v\n%s", fewest(plain), plain.Search.Reached, fewest(reduced), reduced.Search.Reached, text)
-			}
-		})
-	}
+			return result
+		}
+		reduced := run(allReductions, quickStates)
+		if !reduced.Search.Complete {
+			return false
+		}
+		plain := run(reductions{Abstraction: sim.Abstraction{Remember: reduced.Search.States > quickStates/60}}, 5*quickStates)
+		if !plain.Search.Complete {
+			return false
+		}
+		if !maps.Equal(fewest(plain), fewest(reduced)) || fmt.Sprint(plain.Search.Reached) != fmt.Sprint(reduced.Search.Reached) {
+			t.Errorf("plain: %v %v\nreduced: %v %v\n%s", fewest(plain), plain.Search.Reached, fewest(reduced), reduced.Search.Reached, text)
+		}
+		return true
+	})
 }
 
 func TestTheSearchFindsWhatRandomRunsFind(t *testing.T) {
-	for seed := range *models {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
-			g := generate(seed ^ seed>>1)
-			start := [...]string{"", "start = [{ count = 2 }]\n"}[seed%2]
-			sc, text := g.Scenario(t, start+g.Design(2)+`explore = { runs = 60, kinds = ["drop", "delay", "duplicate", "error", "reject"] }`)
-			random, err := Check(t.Context(), sc, sim.Options{}, Options{Workers: 1})
-			if err != nil {
-				t.Fatalf("%v\n%s", err, text)
+	forModels(t, func(t *testing.T, seed uint64) bool {
+		g := simtest.Any(seed ^ seed>>1)
+		start := [...]string{"", "start = [{ count = 2 }]\n"}[seed%2]
+		sc, text := g.Scenario(t, start+g.Design(2)+`explore = { runs = 60, kinds = ["drop", "delay", "duplicate", "error", "reject", "crash"] }`)
+		random, err := Check(t.Context(), sc, sim.Options{}, Options{Workers: 1})
+		if err != nil {
+			t.Fatalf("%v\n%s", err, text)
+		}
+		budget := 2 - int(seed%2)
+		sc.Explore = &scenarios.Explore{Faults: budget}
+		exhaustive := check(t, sc, Options{MaxStates: 3 * quickStates, Workers: 1})
+		if !exhaustive.Search.Complete {
+			return false
+		}
+		for _, c := range random.Search.Counterexamples {
+			// A fault that still has a chance may have struck any number of times.
+			counted := !slices.ContainsFunc(c.Scenario.Faults, func(f scenarios.Fault) bool { return f.Chance < 1 })
+			if found, ok := fewest(exhaustive)[c.Finding.String()]; counted && c.Faults <= budget && (!ok || found > c.Faults) {
+				t.Errorf("%s takes only %v, but the search has %v\n%s", c.Finding.Key, c.Scenario.Faults, fewest(exhaustive), text)
 			}
-			budget := 2 - int(seed%2)
-			sc.Explore = &scenarios.Explore{Faults: budget}
-			exhaustive := check(t, sc, Options{MaxStates: 3 * quickStates, Workers: 1})
-			if !exhaustive.Search.Complete {
-				t.Skip("too large")
-			}
-			for _, c := range random.Search.Counterexamples {
-				// A fault that still has a chance may have struck any number of times.
-				counted := !slices.ContainsFunc(c.Scenario.Faults, func(f scenarios.Fault) bool { return f.Chance < 1 })
-				if found, ok := fewest(exhaustive)[c.Finding.String()]; counted && c.Faults <= budget && (!ok || found > c.Faults) {
-					t.Errorf("%s takes only %v, but the search has %v\n%s", c.Finding.Key, c.Scenario.Faults, fewest(exhaustive), text)
-				}
-			}
-		})
-	}
+		}
+		return true
+	})
 }
 
 func TestRandomFaultsNeverBreakASoundDesign(t *testing.T) {
-	for _, protocol := range []string{"orchestration", "choreography", "2pc"} {
+	for _, protocol := range []string{"orchestration", "choreography", "routing-slip", "2pc"} {
 		for _, size := range []string{"start = [{ count = 2 }]\nexplore = { runs = 1500 }", "start = [{ count = 9, every = \"200ms\" }]\nexplore = { runs = 100 }"} {
 			r := check(t, parse(t, fmt.Sprintf("design = { protocol = %q }\n%s", protocol, size)), Options{})
 			if !r.Passed() || len(r.Search.Reached["checkout"]) < 3 {

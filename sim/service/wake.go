@@ -48,12 +48,12 @@ func (s *Services) resumeFirst(id plan.NodeID, committer int32) {
 			w.Conflict = same.Conflict
 			continue
 		}
-		var ready bool
-		if ready, w.Conflict = s.retryWaiter(w); ready {
+		ready, conflict := s.retryWaiter(w)
+		if ready {
 			s.resume(q, i)
 			return
 		}
-		w.touched = false
+		w.Conflict, w.touched = conflict, false
 		tried.add(w)
 	}
 	if tried.last != nil {

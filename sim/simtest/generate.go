@@ -1,4 +1,4 @@
-// Package simtest makes random models and faults for property tests.
+// Package simtest has what the tests of the engine share: random models and faults, and guards on the fields of a state.
 package simtest
 
 import (
@@ -48,6 +48,14 @@ never = "SELECT n FROM s%[1]d.shelf WHERE n + (SELECT total(n) FROM s%[1]d.log) 
 			g.pick(g.steps...))
 	}
 	return g
+}
+
+// Any makes a small model of either sort: that of New, or of NewWired.
+func Any(seed uint64) *Generator {
+	if seed%2 == 1 {
+		return NewWired(seed)
+	}
+	return New(seed/2, 3)
 }
 
 func (g *Generator) oneIn(n int) bool { return g.rand.IntN(n) == 0 }
