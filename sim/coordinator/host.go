@@ -124,7 +124,7 @@ func (c *Host) load(turn *node.Turn) *protocol.Coordinator {
 	c.machine.Saga, c.machine.Log = turn.Saga, &s.log
 	if !turn.Commits() {
 		c.machine.Log = new(protocol.Log)
-		c.machine.Log.CopyFrom(&s.log)
+		c.machine.CopyFrom(&s.log)
 	}
 	c.machine.Out.Reset()
 	return &c.machine
