@@ -40,7 +40,7 @@ func (w *World) Dead(e *kernel.Entry) bool {
 	if m == nil || !m.Call() || e.Local || w.coordinator.Standing(m) != protocol.Past {
 		return false
 	}
-	return m.Kind == protocol.Reply || w.services.Settled(m)
+	return m.Kind == protocol.Reply || w.services.RepliesAlike(m)
 }
 
 // process is one move: an entry that has been taken off the agenda happens.

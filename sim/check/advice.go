@@ -41,8 +41,8 @@ func advise(p *plan.Plan, key trace.Key) string {
 			cures = append(cures, setting.Key+" = "+safeguard(name))
 		}
 	}
-	if split := key.Kind == SplitOutcome || key.Kind == Orphan; len(cures) == 0 && split && p.Precommits {
-		return `Try patience = "never", under which a service that hears nothing waits, and does not guess.`
+	if split := key.Kind == SplitOutcome || key.Kind == Orphan; split && p.Precommits && p.Design.Patience != scenarios.Forever {
+		cures = append(cures, `patience = "never", under which a service that hears nothing waits, and does not guess`)
 	}
 	if len(cures) == 0 {
 		return otherwise

@@ -122,7 +122,7 @@ func (c *Host) load(turn *node.Turn) *protocol.Coordinator {
 	s := c.sagas.Edit(turn.Saga.Index)
 	s.calls = state.Filled(s.calls, len(turn.Saga.Definition.Steps))
 	c.machine.Saga, c.machine.Log = turn.Saga, &s.log
-	if !turn.Commits() {
+	if !turn.Survives() {
 		c.machine.Log = new(protocol.Log)
 		c.machine.CopyFrom(&s.log)
 	}
@@ -135,7 +135,7 @@ func (c *Host) commit(turn *node.Turn) {
 	out := c.machine.Out
 	c.registry.Number(out.Messages)
 	c.nodes.BeginCommit(turn, out.Messages)
-	if turn.Commits() {
+	if turn.Survives() {
 		c.record(turn, out)
 	}
 	c.nodes.End(turn, out.Messages)
@@ -188,7 +188,7 @@ func (c *Host) follow(index int32, note protocol.Note) {
 		c.closeCall(index, work)
 		event.Kind = trace.Skipped
 		c.registry.Skip(event)
-	case protocol.Dropped:
+	case protocol.Dismissed:
 		c.closeCall(index, work)
 		c.registry.Dismiss(index, work, id)
 	}

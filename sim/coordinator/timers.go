@@ -63,7 +63,7 @@ func (c *Host) fireCall(timer *kernel.Entry) {
 	}
 	s, step := c.sagas.Edit(timer.Saga), c.stepOf(timer)
 	c.registry.CancelTimer(&s.calls[step.Index], timer.Saga)
-	call := s.log.Calls[step.Index]
+	call := s.log.Steps[step.Index]
 	if !protocol.RetriesTimeout(c.plan, step.Do) || int(call.Attempt) > step.Do.Retries {
 		c.Observer.GivingUp(timer.Saga)
 	}
@@ -96,7 +96,7 @@ func (c *Host) fireDeadline(timer *kernel.Entry) {
 	}
 	c.registry.CancelTimer(&c.sagas.Edit(timer.Saga).deadline, timer.Saga)
 	c.Observer.GivingUp(timer.Saga)
-	c.kernel.Emit(trace.Event{Kind: trace.Cancelled, Saga: timer.Saga, Node: timer.Node})
+	c.kernel.Emit(trace.Event{Kind: trace.DeadlinePassed, Saga: timer.Saga, Node: timer.Node})
 	turn := c.nodes.Wake(timer)
 	c.load(&turn).Deadline()
 	c.commit(&turn)

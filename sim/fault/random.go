@@ -36,6 +36,9 @@ func newDealer(p *plan.Plan, r *rand.Rand) *dealer {
 	d := &dealer{Rand: r, plan: p}
 	design := p.Design
 	d.waits = []scenarios.Duration{design.Latency + design.Poll, design.Backoff, design.Redeliver, design.Deadline, design.Reconcile, d.lastStart()}
+	if p.Precommits {
+		d.waits = append(d.waits, design.Patience)
+	}
 	for _, saga := range p.Definitions {
 		for i := 0; saga.InPlay && i < len(saga.Works); i++ {
 			work := saga.Works[i]

@@ -38,12 +38,12 @@ func (n *Network) Arrive(e *kernel.Entry) bool {
 // cross stops a message whose broker or receiver is down, or that a fault strikes. It says whether the message gets through.
 func (n *Network) cross(e *kernel.Entry) bool {
 	m := e.Message
-	call := m.Kind == protocol.Start && !e.Sweep
-	brokered := !call && !e.Local && !e.Sweep
+	fromClient := m.Kind == protocol.Start && !e.Sweep
+	brokered := !fromClient && !e.Local && !e.Sweep
 	switch {
 	case brokered && n.kernel.Down(n.plan.Broker):
 		n.kernel.Stall(e, n.plan.Broker)
-	case call && n.kernel.Down(m.To):
+	case fromClient && n.kernel.Down(m.To):
 		n.Lose(e, m.To, scenarios.Outage, "its receiver is down, and a client's call does not wait")
 	case n.kernel.Down(m.To):
 		n.kernel.Stall(e, m.To)

@@ -23,8 +23,8 @@ type Turn struct {
 	Interim bool
 }
 
-// Commits says that the node lives long enough to commit.
-func (t *Turn) Commits() bool { return t.crashPoint() != scenarios.BeforeCommit }
+// Survives says that the node lives long enough to commit.
+func (t *Turn) Survives() bool { return t.crashPoint() != scenarios.BeforeCommit }
 
 func (t *Turn) crashPoint() scenarios.CrashPoint {
 	if t.Crash == nil {
@@ -66,7 +66,7 @@ func (n *Nodes) BeginCommit(t *Turn, messages []*protocol.Message) {
 
 // End publishes the messages that BeginCommit has not, and then the node acknowledges its message, or dies.
 func (n *Nodes) End(t *Turn, messages []*protocol.Message) {
-	if t.Node.Publish != scenarios.SendFirst && t.Commits() {
+	if t.Node.Publish != scenarios.SendFirst && t.Survives() {
 		n.publish(t, messages)
 	}
 	switch {

@@ -21,7 +21,7 @@ const (
 	Abandoned
 	Skipped
 	Parked
-	Dropped
+	Dismissed
 	NoDeadline
 )
 
@@ -48,7 +48,7 @@ type Coordinator struct {
 
 // Start begins the saga.
 func (c *Coordinator) Start(vars *plan.Vars) {
-	*c.Log = Log{Stage: Forward, Calls: make([]Call, len(c.steps())), Vars: vars}
+	*c.Log = Log{Stage: Forward, Steps: make([]StepLog, len(c.steps())), Vars: vars}
 	c.Out.Publish(c.Saga.Definition.Started, c.template())
 	c.advance()
 }
@@ -62,7 +62,7 @@ func (c *Coordinator) Reply(m *Message) {
 	}
 	c.Vars = c.Vars.Merge(m.Vars)
 	c.close(step, Note{Kind: Answered, Verdict: m.Verdict})
-	switch call := &c.Calls[step.Index]; {
+	switch call := &c.Steps[step.Index]; {
 	case m.Verdict == Refused:
 		call.Result = declined
 		c.abort()
@@ -74,7 +74,7 @@ func (c *Coordinator) Reply(m *Message) {
 
 // Timer takes a step's timeout, the end of its backoff, or a sweep.
 func (c *Coordinator) Timer(step *plan.Action) {
-	call := &c.Calls[step.Index]
+	call := &c.Steps[step.Index]
 	work := step.Work(call.Phase)
 	switch {
 	case call.Status == pausing:
@@ -108,13 +108,13 @@ func (c *Coordinator) template() *Message {
 }
 
 func (c *Coordinator) note(step *plan.Action, n Note) {
-	call := &c.Calls[step.Index]
+	call := &c.Steps[step.Index]
 	n.Work, n.Attempt = step.Work(call.Phase), call.Attempt
 	c.Out.Notes = append(c.Out.Notes, n)
 }
 
 func (c *Coordinator) ask(work *plan.Work) {
-	call := &c.Calls[work.Action.Index]
+	call := &c.Steps[work.Action.Index]
 	if call.Phase != work.Phase {
 		call.Phase, call.Attempt = work.Phase, 0
 	}
@@ -135,25 +135,27 @@ func (c *Coordinator) begin(step *plan.Action) {
 		return
 	}
 	c.close(step, Note{Kind: Skipped})
-	c.Calls[step.Index].Result = passed
+	c.Steps[step.Index].Result = skipped
 }
 
 // close ends a step's call.
 func (c *Coordinator) close(step *plan.Action, n Note) {
 	c.note(step, n)
-	call := &c.Calls[step.Index]
+	call := &c.Steps[step.Index]
 	call.Status, call.Parked = idle, false
 }
 
 // abandon gives a step up without knowing whether it has run.
 func (c *Coordinator) abandon(step *plan.Action) {
 	c.close(step, Note{Kind: Abandoned})
-	c.Calls[step.Index].Result = unanswered
+	if call := &c.Steps[step.Index]; call.Phase == scenarios.Do {
+		call.Result = unanswered
+	}
 }
 
 // failed takes an attempt that has met an error or timed out.
 func (c *Coordinator) failed(step *plan.Action, retriable bool) {
-	call := &c.Calls[step.Index]
+	call := &c.Steps[step.Index]
 	work := step.Work(call.Phase)
 	needed := work.Recovery || c.Stage != Aborting
 	switch {
@@ -169,9 +171,9 @@ func (c *Coordinator) failed(step *plan.Action, retriable bool) {
 		call.Status, call.Parked = pausing, true
 		c.note(step, Note{Kind: Parked})
 	default:
-		c.close(step, Note{Kind: Dropped})
+		c.close(step, Note{Kind: Dismissed})
 		if call.Phase == scenarios.Do {
-			call.Result = passed
+			call.Result = skipped
 		}
 	}
 	c.advance()
@@ -186,14 +188,14 @@ func (c *Coordinator) confirm() {
 func (c *Coordinator) abort() {
 	c.Stage = Aborting
 	for i, step := range c.steps() {
-		if c.Calls[i].Status == pausing && c.Calls[i].Phase.BeforeDecision() {
+		if c.Steps[i].Status == pausing && c.Steps[i].Phase.BeforeDecision() {
 			c.abandon(step)
 		}
 	}
 }
 
 func (c *Coordinator) busy() bool {
-	return slices.ContainsFunc(c.Calls, func(call Call) bool { return call.Status != idle })
+	return slices.ContainsFunc(c.Steps, func(call StepLog) bool { return call.Status != idle })
 }
 
 func (c *Coordinator) dropDeadline() { c.Out.Notes = append(c.Out.Notes, Note{Kind: NoDeadline}) }

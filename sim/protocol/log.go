@@ -22,12 +22,12 @@ const (
 // Log is what a coordinator remembers of one saga.
 type Log struct {
 	Stage Stage
-	Calls []Call
+	Steps []StepLog
 	Vars  *plan.Vars
 }
 
-// Call is the coordinator's dealings with one step.
-type Call struct {
+// StepLog is the coordinator's dealings with one step.
+type StepLog struct {
 	// Phase is the work that it last asked for, and Attempt how often.
 	Phase   scenarios.Phase
 	Status  status
@@ -52,7 +52,7 @@ const (
 	unasked result = iota
 	pending
 	done
-	passed // skipped, or dropped after the pivot
+	skipped // skipped, or dropped after the pivot
 	declined
 	unanswered
 )
@@ -76,7 +76,7 @@ func (l *Log) Standing(m *Message) Standing {
 	case Ended:
 		return Past
 	}
-	switch call := &l.Calls[work.Action.Index]; {
+	switch call := &l.Steps[work.Action.Index]; {
 	case call.Phase == work.Phase && call.Attempt == m.Attempt && call.Status == open:
 		return Awaited
 	case call.Phase == work.Phase && call.Attempt >= m.Attempt:
@@ -90,19 +90,19 @@ func (l *Log) Standing(m *Message) Standing {
 
 // Busy is the work that the coordinator is trying for a step, or nil.
 func (l *Log) Busy(step *plan.Action) *plan.Work {
-	if l.Stage == Unknown || l.Calls[step.Index].Status == idle {
+	if l.Stage == Unknown || l.Steps[step.Index].Status == idle {
 		return nil
 	}
-	return step.Work(l.Calls[step.Index].Phase)
+	return step.Work(l.Steps[step.Index].Phase)
 }
 
 // Open says that an attempt at the step is waiting for its answer.
-func (l *Log) Open(step *plan.Action) bool { return l.Calls[step.Index].Status == open }
+func (l *Log) Open(step *plan.Action) bool { return l.Steps[step.Index].Status == open }
 
 // CopyFrom makes the log a copy of another.
 func (l *Log) CopyFrom(from *Log) {
 	l.Stage, l.Vars = from.Stage, from.Vars
-	l.Calls = append(l.Calls[:0], from.Calls...)
+	l.Steps = append(l.Steps[:0], from.Steps...)
 }
 
 // Hash goes on with all of the log that can change the future.
@@ -111,7 +111,7 @@ func (l *Log) Hash(h store.Hash, def *plan.Definition, n *plan.Namer) store.Hash
 	if l.Stage == Ended {
 		return h
 	}
-	for i, call := range l.Calls {
+	for i, call := range l.Steps {
 		tries := uint64(call.Attempt)
 		switch {
 		case call.Status == idle:
@@ -121,7 +121,7 @@ func (l *Log) Hash(h store.Hash, def *plan.Definition, n *plan.Namer) store.Hash
 		case def.Steps[i].Work(call.Phase).Endless():
 			tries = uint64(Backoff(n.Plan.Design, call.Attempt))
 		}
-		h = h.Mix(tries<<8 | uint64(call.Phase)<<6 | uint64(call.Status)<<4 | uint64(call.Result))
+		h = h.Mix(tries).Mix(uint64(call.Phase)<<16 | uint64(call.Status)<<8 | uint64(call.Result))
 	}
 	return n.Vars(h, l.Vars)
 }

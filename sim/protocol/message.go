@@ -44,7 +44,7 @@ type Message struct {
 	From, To plan.NodeID `hash:"-"`
 	// Slot is its place among the messages that its receiver joins.
 	Slot uint8
-	// Origin is the step that set this exchange going: by its refusal, a chain of undos, or by its service's inquiry.
+	// Origin is a step: in a chain of undos the one that refused, and in an inquiry the asker's lead.
 	Origin uint8
 	// Saga is told by whose share of a world's hash the message is in.
 	Saga int32 `hash:"-"`

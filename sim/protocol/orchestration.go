@@ -40,13 +40,13 @@ func beginReadySteps(c *Coordinator) bool {
 	var succeeded uint64
 	all := true
 	for i, step := range c.steps() {
-		if c.Calls[i].Result == unasked && step.Follows&^succeeded == 0 {
+		if c.Steps[i].Result == unasked && step.Follows&^succeeded == 0 {
 			if step == step.Definition.Pivot {
 				c.dropDeadline()
 			}
 			c.begin(step)
 		}
-		if r := c.Calls[i].Result; r == done || r == passed {
+		if r := c.Steps[i].Result; r == done || r == skipped {
 			succeeded |= step.Bit()
 		} else {
 			all = false
@@ -59,7 +59,7 @@ func beginReadySteps(c *Coordinator) bool {
 func nextConclusion(c *Coordinator) *plan.Work {
 	if c.Stage == Confirming {
 		for i, step := range c.steps() {
-			if call := c.Calls[i]; call.Phase == scenarios.Do && call.Result == done && step.Confirm.SQL != nil {
+			if call := c.Steps[i]; call.Phase == scenarios.Do && call.Result == done && step.Confirm.SQL != nil {
 				return step.Confirm
 			}
 		}
@@ -74,7 +74,7 @@ func nextConclusion(c *Coordinator) *plan.Work {
 }
 
 func needsUndo(c *Coordinator, step *plan.Action) bool {
-	call := c.Calls[step.Index]
+	call := c.Steps[step.Index]
 	// An undo with no SQL is still worth sending after a write that may be late, as it raises the barrier.
 	worthIt := step.HasUndo() || call.Result == unanswered && step.Do.Writes()
 	mayHaveRun := call.Result == done || call.Result == unanswered && c.Out.plan.Design.UndoUnknown

@@ -28,10 +28,10 @@ func twoPhase(c *Coordinator) {
 // collectVotes prepares the steps one by one, and says whether all have said yes.
 func collectVotes(c *Coordinator) bool {
 	for i, step := range c.steps() {
-		if c.Calls[i].Result == unasked {
+		if c.Steps[i].Result == unasked {
 			c.begin(step)
 		}
-		if c.Calls[i].Result == pending {
+		if c.Steps[i].Result == pending {
 			return false
 		}
 	}
@@ -45,7 +45,7 @@ func sendDecision(c *Coordinator) {
 		decision = scenarios.Undo
 	}
 	for i, step := range c.steps() {
-		if call := c.Calls[i]; call.Phase.BeforeDecision() && call.Attempt > 0 {
+		if call := c.Steps[i]; call.Phase.BeforeDecision() && call.Attempt > 0 {
 			c.ask(step.Work(decision))
 		}
 	}

@@ -44,7 +44,7 @@ func (r *request) commit(c *commit) {
 	r.Interim = c.answer == nil
 
 	s.nodes.BeginCommit(&r.Turn, out.Messages)
-	if r.Commits() {
+	if r.Survives() {
 		r.write(c)
 		if c.answer != nil && !marksAfter {
 			r.setMark(answered)
@@ -53,7 +53,7 @@ func (r *request) commit(c *commit) {
 	}
 	s.nodes.End(&r.Turn, out.Messages)
 
-	if c.answer == nil || !r.Commits() {
+	if c.answer == nil || !r.Survives() {
 		return
 	}
 	if marksAfter && r.Crash == nil {

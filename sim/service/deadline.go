@@ -49,12 +49,17 @@ func (s *Services) endDeadline(saga *plan.Saga, at plan.NodeID) {
 	}
 }
 
-// Lost takes a message that is lost for good. If that was all of a saga, its deadline was only ever in a memory that is gone.
+// Lost takes a message that is lost for good. A service that loses the only start of a saga also forgets its deadline.
 func (s *Services) Lost(m *protocol.Message) {
-	const startAndDeadline = 2
-	if m.Kind == protocol.Start && !s.registry.Started(m.Saga) && s.registry.Pending(m.Saga) == startAndDeadline {
+	if m.Kind == protocol.Start && s.onlyStart(m.Saga) {
 		s.registry.CancelTimer(&s.sagas.Edit(m.Saga).deadline.timer, m.Saga)
 	}
+}
+
+// onlyStart says that a saga has not begun, and has nothing pending but one start and its deadline.
+func (s *Services) onlyStart(saga int32) bool {
+	const startAndDeadline = 2
+	return !s.registry.Started(saga) && s.registry.Pending(saga) == startAndDeadline
 }
 
 func (s *Services) sendCancel(timer *kernel.Entry) {
@@ -64,7 +69,7 @@ func (s *Services) sendCancel(timer *kernel.Entry) {
 	}
 	s.registry.CancelTimer(&s.sagas.Edit(timer.Saga).deadline.timer, timer.Saga)
 	s.Observer.GivingUp(timer.Saga)
-	s.kernel.Emit(trace.Event{Kind: trace.Cancelled, Saga: timer.Saga, Node: timer.Node})
+	s.kernel.Emit(trace.Event{Kind: trace.DeadlinePassed, Saga: timer.Saga, Node: timer.Node})
 	turn, out := s.nodes.Wake(timer), s.output()
 	out.Cancel(turn.Saga.Definition, timer.Saga, turn.Saga.Input)
 	s.registry.Number(out.Messages)
@@ -77,7 +82,7 @@ func (r *request) cancel() {
 		r.refuseOverdue()
 		return
 	}
-	if r.Commits() {
+	if r.Survives() {
 		r.s.kernel.Emit(*r.event(trace.Ignored))
 	}
 	r.s.nodes.Send(&r.Turn, nil)
@@ -85,7 +90,7 @@ func (r *request) cancel() {
 
 func (s *Services) passDeadline(timer *kernel.Entry) {
 	s.Observer.GivingUp(timer.Saga)
-	s.sagas.Edit(timer.Saga).deadline.passed = true
+	s.sagas.Edit(timer.Saga).deadline.expired = true
 	for _, step := range s.registry.Get(timer.Saga).Definition.Steps {
 		s.wake(step.Node.ID, timer.Saga)
 	}
@@ -93,7 +98,7 @@ func (s *Services) passDeadline(timer *kernel.Entry) {
 
 // overdue says that the request is for a step that can still be refused, and carries a deadline that has passed.
 func (r *request) overdue() bool {
-	return r.s.plan.CarriesDeadline && r.s.sagas.Get(r.msg.Saga).deadline.passed && r.work.Action.Step() && !r.work.MustSucceed
+	return r.s.plan.CarriesDeadline && r.s.sagas.Get(r.msg.Saga).deadline.expired && r.work.Action.Step() && !r.work.MustSucceed
 }
 
 func (r *request) refuseOverdue() {

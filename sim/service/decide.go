@@ -7,7 +7,7 @@ import (
 	"sagasim/sim/txn"
 )
 
-const rolledBack = "it has rolled the saga back already"
+const rolledBack = "it has given the saga up already"
 
 // decide takes the coordinator's commit or abort. A saga's steps in one service are one branch, so the first to hear it does for all.
 func (r *request) decide() {
@@ -16,12 +16,15 @@ func (r *request) decide() {
 		r.wait(conflict)
 		return
 	}
-	if passed := r.passFaults(); !passed {
+	if injected := r.beginBare(); injected != "" {
+		r.meet(injected)
 		return
 	}
-	decision := s.databases.TryRollback(r.Saga, r.Node.ID)
+	var decision *txn.Decision
 	if commits {
 		decision = s.databases.TryCommit(r.Saga, r.Node.ID, r.vars)
+	} else {
+		decision = s.databases.TryRollback(r.Saga, r.Node.ID)
 	}
 	if refusal := decision.Refusal(); refusal != "" {
 		r.fail("", refusal)
@@ -33,19 +36,17 @@ func (r *request) decide() {
 
 // precommit takes the coordinator's word that every service has said yes.
 func (r *request) precommit() {
-	if passed := r.passFaults(); passed {
-		r.commit(&commit{answer: &protocol.Answer{Vars: r.vars}, event: r.event(trace.Precommitted), precommits: true})
+	if injected := r.beginBare(); injected != "" {
+		r.meet(injected)
+		return
 	}
+	r.commit(&commit{answer: &protocol.Answer{Vars: r.vars}, event: r.event(trace.Precommitted), precommits: true})
 }
 
-// passFaults takes a request that has no transaction of its own past the injected faults, and says whether none struck.
-func (r *request) passFaults() bool {
+// beginBare begins a request that has no transaction of its own, and gives the fault that strikes it, if any.
+func (r *request) beginBare() scenarios.FaultKind {
 	r.txn = txn.Txn{Vars: r.vars}
-	injected := r.begin()
-	if injected != "" {
-		r.meet(injected)
-	}
-	return injected == ""
+	return r.begin()
 }
 
 // tooLate says that the request asks for a yes from a service that has rolled the saga back.

@@ -107,13 +107,17 @@ func (r *request) repeat(m *mark) {
 	r.s.nodes.Send(&r.Turn, sent)
 }
 
-// Settled says that a coordinator's command can only ever get the same reply again, and set nothing else going.
-func (s *Services) Settled(m *protocol.Message) bool {
+// RepliesAlike says that a coordinator's command can only ever get the same reply again, and set nothing else going.
+func (s *Services) RepliesAlike(m *protocol.Message) bool {
 	n, own := m.Work.Action.Node, s.work(m.Saga, m.Work)
 	if n.Dedup != scenarios.Inbox || n.DedupTTL != scenarios.Forever {
 		return false
 	}
-	return own.marks == nil && own.barred || own.marks != nil && len(own.marks.sent) == 1
+	if own.marks == nil {
+		return own.barred
+	}
+	onlyReplied := len(own.marks.sent) == 1
+	return onlyReplied
 }
 
 // defineExpiry defines the timer that forgets a mark. Its Key is the mark's work.

@@ -1,12 +1,13 @@
 package service
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/saga"
 	"sagasim/sim/state"
 	"sagasim/store"
-	"slices"
 )
 
 // participant is what one service knows of a saga's fate, where services can decide that without the coordinator.
@@ -14,9 +15,9 @@ type participant struct {
 	stage stage
 	// vars are all of the saga's, which a pre-commit brings for the confirms.
 	vars *plan.Vars
-	// asking says that it has asked the other services, and denied has a bit for the lead step of each that has said no.
+	// asking says that it has asked the other services, and answered has a bit for the lead step of each that has answered.
 	asking bool
-	denied uint64
+	answered uint64
 	// timer is its patience, or its wait for their answers. It is hashed on the agenda.
 	timer saga.TimerID `hash:"-"`
 }
@@ -28,9 +29,11 @@ const (
 	precommitted
 	committed
 	aborted
+	// withdrawn is a service that was asked before it had voted. It has rolled nothing back, so it gives the saga no outcome.
+	withdrawn
 )
 
-func (p *participant) commits() bool { return p.stage == precommitted || p.stage == committed }
+func (p *participant) favoursCommit() bool { return p.stage == precommitted || p.stage == committed }
 
 var participantTag = state.Tag("participant")
 
@@ -39,12 +42,12 @@ func (p participant) hash(lead int, n *plan.Namer) store.Hash {
 	if p == (participant{}) {
 		return store.Hash{}
 	}
-	return n.Vars(participantTag.Mix(uint64(lead)<<16|uint64(p.stage)<<1|state.Bits(p.asking)).Mix(p.denied), p.vars)
+	return n.Vars(participantTag.Mix(uint64(lead)<<16|uint64(p.stage)<<1|state.Bits(p.asking)).Mix(p.answered), p.vars)
 }
 
 // EndAsDecided ends a saga as its services did, where they can decide and nothing more will happen to it.
-// Orphaned says that its coordinator is gone, so that one which no service has prepared will never go on.
-func (s *Services) EndAsDecided(saga *plan.Saga, orphaned bool) {
+// This is the verdict's view, which no service has. Without its coordinator, a saga that no service has prepared will never go on.
+func (s *Services) EndAsDecided(saga *plan.Saga, coordinatorGone bool) {
 	if !s.plan.Precommits || len(saga.Definition.Steps) == 0 {
 		return
 	}
@@ -63,9 +66,9 @@ func (s *Services) EndAsDecided(saga *plan.Saga, orphaned bool) {
 	if abort >= 0 {
 		s.termination.end(saga.Index, scenarios.Aborted, steps[abort].Node.ID)
 	}
-	neverPrepared := commit < 0 && abort < 0 && !s.registry.EndedAs(saga.Index, scenarios.Completed)
-	if orphaned && neverPrepared && s.registry.Started(saga.Index) {
-		s.termination.end(saga.Index, scenarios.Aborted, steps[0].Node.ID)
+	open := commit < 0 && abort < 0 && !s.registry.EndedAs(saga.Index, scenarios.Completed)
+	if coordinatorGone && open && s.registry.Started(saga.Index) {
+		s.termination.end(saga.Index, scenarios.Aborted, s.plan.Coordinator)
 	}
 }
 

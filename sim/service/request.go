@@ -47,7 +47,7 @@ func (r *request) event(kind trace.Kind) *trace.Event {
 	return e
 }
 
-// serve goes by the contract's order: dedup, join, barrier, and then the work itself.
+// serve goes in the order of docs/language.md: dedup, join, barrier, and then the work itself.
 func (r *request) serve() {
 	a := r.work.Action
 	if r.msg.Kind == protocol.Cancel {

@@ -56,8 +56,8 @@ type workState struct {
 type deadline struct {
 	// timer is hashed on the agenda.
 	timer saga.TimerID `hash:"-"`
-	// begun says that the time has begun to run, and passed that it is up.
-	begun, passed bool
+	// begun says that the time has begun to run, and expired that it is up.
+	begun, expired bool
 }
 
 var workTag, deadlineTag, waitingTag, blockerTag = state.Tag("work"), state.Tag("deadline"), state.Tag("waiting"), state.Tag("blocker")
@@ -78,7 +78,7 @@ func (s *Services) Hash(h *state.Hasher) {
 }
 
 func hashSaga(h *state.Hasher, _ int32, s *sagaState) (sum store.Hash) {
-	if bits := state.Bits(s.deadline.begun, s.deadline.passed); bits != 0 {
+	if bits := state.Bits(s.deadline.begun, s.deadline.expired); bits != 0 {
 		sum = deadlineTag.Mix(bits)
 	}
 	for lead, p := range s.participants {

@@ -49,7 +49,7 @@ func (t *termination) prepared(saga int32, a *plan.Action) bool {
 	return t.databases.Locks(a.Node.ID).Of(saga) != nil
 }
 
-// heard takes a request that a service has not had before. If it is prepared, its patience begins anew.
+// heard takes a request that gets past the inbox, and a prepare that succeeds. A prepared service's patience begins anew.
 func (t *termination) heard(saga int32, a *plan.Action) {
 	if t.plan.Precommits && a.Step() && t.prepared(saga, a) {
 		t.bePatient(saga, a.Lead())
@@ -58,7 +58,7 @@ func (t *termination) heard(saga int32, a *plan.Action) {
 
 func (t *termination) bePatient(saga int32, lead *plan.Action) {
 	p := t.edit(saga, lead)
-	p.asking, p.denied = false, 0
+	p.asking, p.answered = false, 0
 	t.registry.SetTimer(&p.timer, t.newTimer(saga, lead, t.plan.Design.Patience))
 }
 
@@ -81,7 +81,7 @@ func (t *termination) decided(d *txn.Decision) {
 	}
 	p := t.edit(d.Saga.Index, d.Branch.Steps()[0].Action.Lead())
 	t.registry.CancelTimer(&p.timer, d.Saga.Index)
-	p.asking, p.denied = false, 0
+	p.asking, p.answered = false, 0
 	// What it has once committed stays so, even if a copy of a prepare comes later and is rolled back.
 	if len(d.Txns) > 0 {
 		p.stage = committed
@@ -90,9 +90,13 @@ func (t *termination) decided(d *txn.Decision) {
 	}
 }
 
-// hasAborted says that a step's service has rolled its saga back, and so can no longer say yes.
+// hasAborted says that a step's service has given its saga up, and so can no longer say yes.
 func (t *termination) hasAborted(saga int32, a *plan.Action) bool {
-	return t.plan.Precommits && a.Step() && t.get(saga, a.Lead()).stage == aborted
+	if !t.plan.Precommits || !a.Step() {
+		return false
+	}
+	stage := t.get(saga, a.Lead()).stage
+	return stage == aborted || stage == withdrawn
 }
 
 // crash takes a node that has lost its memory of whom it has asked. It asks again when its timer next fires.
@@ -103,7 +107,7 @@ func (t *termination) crash(id plan.NodeID) {
 	for _, b := range t.databases.Locks(id).Branches {
 		if t.registry.Get(b.Saga) != nil {
 			p := t.edit(b.Saga, b.Steps()[0].Action.Lead())
-			p.asking, p.denied = false, 0
+			p.asking, p.answered = false, 0
 		}
 	}
 }
@@ -138,7 +142,11 @@ func (t *termination) fire(timer *kernel.Entry) {
 func (t *termination) answer(turn *node.Turn) {
 	m, out := turn.Entry.Message, t.output()
 	p := t.get(m.Saga, m.Work.Action)
-	out.Report(m, p.commits(), p.vars)
+	// The asker will abort on this answer, so a service that has not voted must never vote yes.
+	if p.stage == undecided && !t.prepared(m.Saga, m.Work.Action) && turn.Survives() {
+		t.edit(m.Saga, m.Work.Action).stage = withdrawn
+	}
+	out.Report(m, p.favoursCommit(), p.vars)
 	t.nodes.Send(turn, out.Messages)
 }
 
@@ -152,10 +160,11 @@ func (t *termination) takeReport(turn *node.Turn) {
 		return
 	}
 	p := t.edit(m.Saga, lead)
-	p.denied |= m.Cause.Action.Bit()
-	silent := slices.ContainsFunc(lead.Peers(), func(peer *plan.Action) bool { return p.denied&peer.Bit() == 0 })
-	if commits := m.Verdict == protocol.Succeeded; turn.Commits() && (commits || !silent) {
-		t.decideAlone(turn, lead, commits, m.Vars)
+	p.answered |= m.Cause.Action.Bit()
+	silent := slices.ContainsFunc(lead.Peers(), func(peer *plan.Action) bool { return p.answered&peer.Bit() == 0 })
+	yes := m.Verdict == protocol.Succeeded
+	if turn.Survives() && (yes || !silent) {
+		t.decideAlone(turn, lead, yes, m.Vars)
 	} else {
 		t.nodes.Send(turn, nil)
 	}
@@ -164,10 +173,13 @@ func (t *termination) takeReport(turn *node.Turn) {
 // decideAlone commits or rolls back a service's branch without the coordinator, and so ends the saga.
 func (t *termination) decideAlone(turn *node.Turn, lead *plan.Action, commits bool, vars *plan.Vars) {
 	s, id := turn.Saga, lead.Node.ID
-	work, outcome, decision := lead.Undo, scenarios.Aborted, t.databases.TryRollback(s, id)
+	var decision *txn.Decision
+	work, outcome := lead.Undo, scenarios.Aborted
 	if commits {
 		t.precommit(s.Index, lead, vars)
 		work, outcome, decision = lead.Confirm, scenarios.Completed, t.tryCommit(s, id, vars)
+	} else {
+		decision = t.databases.TryRollback(s, id)
 	}
 	if decision == nil {
 		timer := t.newTimer(s.Index, lead, t.plan.Design.Patience)

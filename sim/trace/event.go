@@ -73,8 +73,8 @@ const (
 	Swept
 	// Noticed is a ticket or an email, as Note says.
 	Noticed
-	// Cancelled is the deadline.
-	Cancelled
+	// DeadlinePassed is the deadline.
+	DeadlinePassed
 	// Ended gives the saga an Outcome.
 	Ended
 

@@ -66,9 +66,9 @@ func (t *Trace) tellTermination(e *Event) string {
 	case e.Kind == Inquired:
 		return fmt.Sprintf("has heard nothing for %s, and asks the other services", t.Plan.Design.Patience)
 	case e.Work.Phase == scenarios.Confirm:
-		return "decides without the coordinator to commit, as it or another service is pre-committed"
+		return "commits without the coordinator, as it or another service is pre-committed"
 	}
-	return "decides without the coordinator to abort, as it knows of no service that is pre-committed"
+	return "aborts without the coordinator, as it knows of no service that is pre-committed"
 }
 
 func until(prefix string, at scenarios.Duration, never string) string {
@@ -209,7 +209,7 @@ func tellDecision(e *Event) string {
 			return "opens a ticket for " + e.Work.Role
 		}
 		return "sends an email about " + e.Work.Role
-	case Cancelled:
+	case DeadlinePassed:
 		return "cancels the saga at its deadline"
 	}
 	return "ends the saga: " + string(e.Outcome)

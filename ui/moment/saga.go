@@ -88,6 +88,8 @@ func answers(e *trace.Event) bool {
 	return e.Kind == trace.Committed || e.Kind == trace.Refused || e.Kind == trace.Barred || e.Kind == trace.Repeated
 }
 
+var rolledBack = Tag{Undone, "rolled back"}
+
 // stepState is what an event makes of its step. Where the service and the coordinator disagree, it shows the latest word.
 func (f *folder) stepState(e *trace.Event, was Tag) Tag {
 	doing := map[scenarios.Phase]string{scenarios.Undo: "undoing", scenarios.Confirm: "confirming"}[e.Work.Phase]
@@ -95,6 +97,10 @@ func (f *folder) stepState(e *trace.Event, was Tag) Tag {
 		doing = map[scenarios.Phase]string{
 			scenarios.Do: "preparing", scenarios.Precommit: "pre-committing", scenarios.Undo: "aborting", scenarios.Confirm: "committing",
 		}[e.Work.Phase]
+	}
+	// A rollback is final, whatever the coordinator goes on to say.
+	if was == rolledBack && e.Kind != trace.Prepared {
+		return was
 	}
 	switch e.Kind {
 	case trace.Asked:
@@ -131,7 +137,7 @@ func (f *folder) stepState(e *trace.Event, was Tag) Tag {
 		}
 	case trace.Released:
 		if e.Work.Phase == scenarios.Undo {
-			return Tag{Undone, "rolled back"}
+			return rolledBack
 		}
 	case trace.Refused, trace.Skipped, trace.Waiting, trace.Prepared, trace.Precommitted, trace.Joined:
 		return f.tag(e)

@@ -117,7 +117,7 @@ func (s sheet) races() (said []string) {
 		said = append(said, fmt.Sprintf("Sagas queue longest for each other's locks under %s: %s in all.", most.who(), span(most.Columns[0].Waited)))
 	}
 	if few, many, differ := extremes(s, completed); differ {
-		said = append(said, fmt.Sprintf("Of %s, %d complete under %s, but %d under %s.",
+		said = append(said, fmt.Sprintf("Of %s, %d completed under %s, but %d under %s.",
 			Count(s.Sagas, "saga"), completed(many.Columns[0]), many.who(), completed(few.Columns[0]), few.who()))
 	}
 	if few, many, differ := extremes(s, func(c *compare.Column) int { return c.Messages }); differ {

@@ -124,7 +124,7 @@ func highlights(t *trace.Trace, story []int, marked map[int]bool) []int {
 
 func turningPoint(e *trace.Event) bool {
 	switch e.Kind {
-	case trace.Committed, trace.Refused, trace.Lost, trace.Waiting, trace.Abandoned, trace.Dismissed, trace.Parked, trace.Cancelled, trace.Forgotten,
+	case trace.Committed, trace.Refused, trace.Lost, trace.Waiting, trace.Abandoned, trace.Dismissed, trace.Parked, trace.DeadlinePassed, trace.Forgotten,
 		trace.DecidedAlone, trace.Ended:
 		return true
 	}
