@@ -16,7 +16,7 @@ type participant struct {
 	// vars are all of the saga's, which a pre-commit brings for the confirms.
 	vars *plan.Vars
 	// asking says that it has asked the other services, and answered has a bit for the lead step of each that has answered.
-	asking bool
+	asking   bool
 	answered uint64
 	// timer is its patience, or its wait for their answers. It is hashed on the agenda.
 	timer saga.TimerID `hash:"-"`
