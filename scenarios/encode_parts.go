@@ -87,6 +87,7 @@ func expectPairs(e Expect) pairs {
 	ps.addIf(len(outcomes) > 0, "expect.outcomes", pairs(outcomes).inline())
 	ps.addIf(len(e.Findings) > 0, "expect.findings", quotedList(e.Findings))
 	ps.addIf(len(e.Allow) > 0, "expect.allow", quotedList(e.Allow))
+	ps.addIf(len(e.Forbid) > 0, "expect.forbid", quotedList(e.Forbid))
 	for _, want := range e.SQL {
 		rows := inlineList(each(want.Rows, func(row []Value) string { return inlineList(each(row, Value.toml)) }))
 		if len(want.Rows) == 1 && len(want.Rows[0]) == 1 {

@@ -11,12 +11,12 @@ const InvariantPrefix = "invariant:"
 // findingKinds is every kind of finding but those of invariants, which each model names.
 var findingKinds = []string{
 	"stuck", "parked", "split-outcome", "duplicate-effect", "orphan", "empty-undo", "missing-effect",
-	"deadlock", "dirty-read", "lost-update", "fuzzy-read", "read-skew",
+	"deadlock", "dirty-read", "lost-update", "fuzzy-read", "read-skew", "write-skew", "crossed-writes",
 }
 
 func (s scope) expect(n *node) Expect {
-	f := s.fields(n, "expect", "outcomes", "findings", "allow", "sql")
-	e := Expect{Pos: n.pos, Findings: s.findings(f.get["findings"]), Allow: s.findings(f.get["allow"])}
+	f := s.fields(n, "expect", "outcomes", "findings", "allow", "forbid", "sql")
+	e := Expect{Pos: n.pos, Findings: s.findings(f.get["findings"]), Allow: s.findings(f.get["allow"]), Forbid: s.findings(f.get["forbid"])}
 	if findings := f.get["findings"]; findings != nil {
 		e.Pos = findings.pos
 	}

@@ -78,7 +78,10 @@ func (r *reader) task(n *node, all []*Scenario, played *Scenario) *Task {
 	f := r.fields(n, "a task", slices.Concat(taskKeys, breakKeys, fixKeys)...)
 	r.need(f, "kind", "goal", "hint")
 	sc := *r.scenarioNamed(f.get["scenario"], all, played)
-	sc.Explore, sc.Expect = nil, Expect{Allow: sc.Expect.Allow, Pos: sc.Expect.Pos}
+	// What the story shows going wrong is what a fix must cure, even if it is harmless.
+	shown := sc.Expect.Findings
+	sc.Explore, sc.Expect = nil, sc.Expect.Standards()
+	sc.Expect.Forbid = slices.Concat(sc.Expect.Forbid, shown)
 	t := &Task{Scenario: &sc, Faults: 1}
 	set(&t.Kind, f.get["kind"], oneOf(r, "kind of task", Break, Fix))
 	set(&t.Goal, f.get["goal"], r.prose)

@@ -79,10 +79,15 @@ type Expect struct {
 	Outcomes []ExpectedOutcome
 	// Findings and Allow hold kinds, such as "orphan", "invariant:paid-once" and "dirty-read@reserve".
 	Findings, Allow []string
-	SQL             []ExpectedRows
+	// Forbid holds those that fail even where they are harmless.
+	Forbid []string
+	SQL    []ExpectedRows
 	// Pos is where a wrong set of findings is reported.
 	Pos Pos
 }
+
+// Standards is what it holds any run to, without what it expects of its own.
+func (e Expect) Standards() Expect { return Expect{Allow: e.Allow, Forbid: e.Forbid, Pos: e.Pos} }
 
 // ExpectedOutcome is how one saga must end.
 type ExpectedOutcome struct {

@@ -97,6 +97,7 @@ func scenarioShape() *shape {
 			property{"outcomes", "How each saga ends, by id.", outcomesShape},
 			property{"findings", "Exactly the kinds of finding that turn up: KIND, KIND@STEP or invariant:NAME. Default: none.", findingsShape},
 			property{"allow", "Kinds of finding that may turn up or not.", findingsShape},
+			property{"forbid", "Kinds of finding that fail the scenario even where they are harmless.", findingsShape},
 			property{"sql", "For each query, the value or the rows that it returns at the end.", byName(oneOrMore(oneOrMore(valueShape)))})},
 	)
 }

@@ -41,17 +41,10 @@ func (w *World) checkRows(r *Result) error {
 // sameValue compares numbers by value, and lets a sum of decimals be off by its rounding.
 func sameValue(a, b store.Value) bool {
 	const rounding = 1e-14
-	number := func(v store.Value) float64 {
-		switch v.Kind() {
-		case store.Integer:
-			return float64(v.Int())
-		case store.Real:
-			return v.Float()
-		}
-		return math.NaN()
+	if a == b || !a.Numeric() || !b.Numeric() {
+		return a == b
 	}
-	x, y := number(a), number(b)
-	return a == b || (a.Kind() == store.Real || b.Kind() == store.Real) && math.Abs(x-y) <= rounding*math.Abs(x)
+	return (a.Kind() == store.Real || b.Kind() == store.Real) && math.Abs(a.Number()-b.Number()) <= rounding*math.Abs(a.Number())
 }
 
 func showRows(rows [][]store.Value, limit int) string {
@@ -75,18 +68,26 @@ func showRows(rows [][]store.Value, limit int) string {
 	return "[" + strings.Join(shown, ", ") + "]"
 }
 
-// Covers says whether an entry of expect.findings or expect.allow stands for a finding.
-func Covers(entry string, f *trace.Finding) bool { return entry == f.Kind || entry == f.String() }
-
-// Unexpected lists the findings that the scenario neither expects nor allows.
+// Unexpected lists the findings that fail the scenario.
 func (r *Result) Unexpected() []*trace.Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), r.Foresees)
 }
 
-// Foresees says that the scenario expects or allows a finding.
-func (r *Result) Foresees(f *trace.Finding) bool {
-	expect := &r.Plan.Scenario.Expect
-	return slices.ContainsFunc(slices.Concat(expect.Findings, expect.Allow), func(entry string) bool { return Covers(entry, f) })
+// Foresees says that a finding does not fail the scenario.
+func (r *Result) Foresees(f *trace.Finding) bool { return Tolerates(r.Plan.Scenario.Expect, f.Key) }
+
+// Tolerates says that a finding is expected or allowed, or else harmless and not forbidden.
+func Tolerates(expect scenarios.Expect, key trace.Key) bool {
+	among := func(entries []string) bool { return slices.ContainsFunc(entries, key.Is) }
+	return among(expect.Findings) || among(expect.Allow) || key.Harmless && !among(expect.Forbid)
+}
+
+// DropHarmlessTwins leaves out each harmless finding whose kind has also done harm at that step.
+func (r *Result) DropHarmlessTwins() {
+	r.Findings = slices.DeleteFunc(slices.Clone(r.Findings), func(f *trace.Finding) bool {
+		twin := trace.Key{Kind: f.Kind, Step: f.Step}
+		return f.Harmless && slices.ContainsFunc(r.Findings, func(o *trace.Finding) bool { return o.Key == twin })
+	})
 }
 
 // Failures lists the expectations that do not hold.
@@ -98,12 +99,14 @@ func (r *Result) Failures() []Failure {
 	failures := slices.Clone(r.unmet)
 	// A finding that has not turned up may yet lie in the part that was not checked.
 	missing := r.Incomplete == "" && (r.Search == nil || !r.Search.Sharded) && slices.ContainsFunc(sc.Expect.Findings, func(entry string) bool {
-		return !slices.ContainsFunc(r.Findings, func(f *trace.Finding) bool { return Covers(entry, f) })
+		return !slices.ContainsFunc(r.Findings, func(f *trace.Finding) bool { return f.Is(entry) })
 	})
 	if missing || len(r.Unexpected()) > 0 {
 		var found []string
 		for _, f := range r.Findings {
-			found = append(found, f.String())
+			if !f.Harmless || !r.Foresees(f) || slices.ContainsFunc(sc.Expect.Findings, f.Is) {
+				found = append(found, f.String())
+			}
 		}
 		failures = append(failures, Failure{sc.Expect.Pos, "findings", list(sc.Expect.Findings), list(found)})
 	}

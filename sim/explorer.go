@@ -110,7 +110,7 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 		w.kernel.Inert = func(e *kernel.Entry) bool { return w.Dead(e) && w.faults.Over() }
 	}
 	if a.RowOrder {
-		w.databases.IgnoreOrder(txn.Unordered{Namer: p.NewNamer(a.Symmetry), NeedsRowid: w.checks.NeedsRowid})
+		w.databases.IgnoreOrder(p.NewNamer(a.Symmetry))
 	}
 	x.Save(&x.blank)
 	x.Begin()

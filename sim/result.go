@@ -116,6 +116,7 @@ func (w *World) Run() (*Result, error) {
 		Events: w.recorder.Events, Draws: w.faults.Draws, PassedOver: w.playback.passedOver, Incomplete: findings.Incomplete,
 		Stopped: !w.Over(), Counts: w.tables.Counts, Committed: w.Committed(), records: w.registry.Records(),
 	}
+	r.DropHarmlessTwins()
 	if r.Stopped {
 		r.Incomplete = cmp.Or(r.Incomplete, fmt.Sprintf("stopped at %s, before its end", r.End))
 		return r, nil

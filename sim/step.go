@@ -86,7 +86,7 @@ func (w *World) end() {
 	}
 	w.tables.Over = true
 	w.tables.Refill()
-	w.checks.Invariants.AtEnd()
+	w.checks.End()
 	w.endMove()
 }
 

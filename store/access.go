@@ -8,12 +8,11 @@ type Access struct {
 	Reads, Inserts, Deletes bool
 	// Read leaves out what SQLite looks up of its own accord. It also leaves out what is only returned, and Returned has that.
 	Read, Returned Columns
-	// Set is the columns that an update assigns. Overwritten leaves out those that only get a fixed variable or the time,
-	// and those that only a foreign key's action sets.
-	Set, Overwritten Columns
-
-	// numbered says that SQLite, not the SQL, numbers the rows that it inserts.
-	numbered bool
+	// Set is the columns that an update assigns, and Stamped those that get nothing but a fixed variable or the time.
+	Set, Stamped Columns
+	// Numbered says that SQLite, not the SQL, numbers the rows that it inserts.
+	Numbered bool
+	Scope
 }
 
 // Writes says whether the table can change.
@@ -51,6 +50,9 @@ func (s *Schema) analyse(tx *Tx, st *Statement, fixed []string) *Error {
 	for i := range st.Access {
 		a, t := &st.Access[i], s.Tables[i]
 		st.FromTable = st.FromTable || a.Reads && (st.Verb != Insert || copiesFrom(ts, t) || s.copiesFromView(ts))
+		if a.Reads || a.Writes() {
+			a.Scope = s.scopeOf(st, ts, t, a)
+		}
 	}
 	st.blind = s.hasTriggers && tx.replaces && st.Verb != Select
 	st.id = s.statements
@@ -87,15 +89,16 @@ func (s *Schema) readAccess(ts tokens, replaces bool, fixed []string) []Access {
 				body = triggers[i].text
 			}
 			a.Inserts, a.Deletes = true, a.Deletes || replaces
-			a.numbered = a.numbered || t.serial >= 0 && !namesColumn(body.insertInto(t), t, t.serial)
+			a.Numbered = a.Numbered || t.Serial >= 0 && !namesColumn(body.insertInto(t), t, t.Serial)
 		case e.action == "delete":
 			a.Deletes = true
 		}
 	}
 	all := s.assignments(ts, triggers)
 	for _, a := range all {
-		if !a.inserted && access[a.table.Index].Set.Has(a.column) && !stamps(a, all, fixed) {
-			access[a.table.Index].Overwritten.Add(a.column)
+		plain := func(o assignment) bool { return o.table == a.table && o.column == a.column && !stamps(o, all, fixed) }
+		if !slices.ContainsFunc(all, plain) {
+			access[a.table.Index].Stamped.Add(a.column)
 		}
 	}
 	for i, read := range s.reads(ts, log, triggers, all).columns {

@@ -28,7 +28,7 @@ func accessed(t *testing.T, schema, sql string, pick func(Access) Columns) strin
 }
 
 func read(a Access) Columns        { return a.Read }
-func overwritten(a Access) Columns { return a.Overwritten }
+func overwritten(a Access) Columns { return a.Set.Without(a.Stamped) }
 
 func TestAStampIsTheTimeAndNothingWorkedOutFromIt(t *testing.T) {
 	for value, stamp := range map[string]bool{
@@ -71,7 +71,6 @@ func TestAStampIsFollowedToItsColumn(t *testing.T) {
 		{insert, "INSERT INTO v VALUES (:now, 1)", "at"},
 		{"CREATE TRIGGER g AFTER UPDATE OF seats ON shows BEGIN UPDATE tickets SET price = unixepoch(); UPDATE shows SET at = unixepoch(); END",
 			"UPDATE shows SET seats = 1, at = 1", "seats at"},
-		{"CREATE TABLE stubs (of REFERENCES shows ON DELETE SET NULL)", "DELETE FROM shows", ""},
 	} {
 		if got := accessed(t, tc.schema, tc.sql, overwritten); got != tc.want {
 			t.Errorf("%s: %s overwrites %q", tc.schema, tc.sql, got)
@@ -151,25 +150,6 @@ func TestAViewReadsWhatItsAskedColumnsNeed(t *testing.T) {
 	} {
 		if got := accessed(t, "CREATE VIEW v "+tc.view, "SELECT "+tc.asked+" FROM v", read); got != tc.want {
 			t.Errorf("%s of %s reads %q", tc.asked, tc.view, got)
-		}
-	}
-}
-
-func TestEachUpdateKnowsWhatItSet(t *testing.T) {
-	db := open(t, "s", `CREATE TABLE p (id PRIMARY KEY); CREATE TABLE t (a, b, x REFERENCES p ON DELETE SET NULL, y REFERENCES p ON DELETE SET NULL);
-		CREATE TRIGGER g AFTER UPDATE OF a ON t WHEN new.a = 2 BEGIN UPDATE t SET b = 1; END;
-		INSERT INTO p VALUES (1), (2); INSERT INTO t VALUES (1, 1, 1, 2)`)
-	for sql, want := range map[string]string{"UPDATE t SET a = 1": "a;", "UPDATE t SET a = 2": "a;b;", "DELETE FROM p WHERE id = 2": "y;"} {
-		res, got := must(try(db, db.Root(), sql)), ""
-		for _, c := range res.Changes {
-			for column, name := range c.Table.Columns {
-				if c.Updates() && res.Set(0, c).Has(column) {
-					got += name + ";"
-				}
-			}
-		}
-		if got != want {
-			t.Errorf("%s sets %s", sql, got)
 		}
 	}
 }

@@ -90,3 +90,12 @@ func (db *DB) together(s *State, selection *Statement, args Args, changes []Chan
 	}
 	return needed
 }
+
+// Find is what state s has under the key of a row, or no row.
+func (db *DB) Find(s *State, t *Table, row Row) Row {
+	res, err := db.Run(s, t.remove, Args{Values: row})
+	if err != nil || len(res.Changes) == 0 {
+		return ""
+	}
+	return res.Changes[0].Old
+}

@@ -67,12 +67,8 @@ func (db *DB) statements(tx *Tx, args Args, res *Result) *Error {
 	changed := 0
 	for i, st := range tx.Statements {
 		db.scratch = db.scratch[:0]
-		for _, from := range st.sources {
-			row := args.Values
-			if from.statement >= 0 {
-				row = res.Replies[from.statement].First
-			}
-			db.scratch = Append(db.scratch, row.At(from.index))
+		for param := range st.sources {
+			db.scratch = Append(db.scratch, res.Param(st, param, args))
 		}
 		reply := &res.Replies[i]
 		if err := db.statement(st, borrow(db.scratch), reply); err != nil {
@@ -131,7 +127,7 @@ func (db *DB) statement(st *Statement, args Row, reply *Reply) (err *Error) {
 		reply.Args = args.clone()
 		return nil
 	}
-	reply.Changes = db.Schema.decodeChanges(c.log().clone(), reply)
+	reply.Changes = db.Schema.decodeChanges(c.log().clone())
 	reply.Matched = c.matched() || len(reply.Changes) > 0
 	if st.blind {
 		return db.addReplaced(st, before, reply)
@@ -139,17 +135,13 @@ func (db *DB) statement(st *Statement, args Row, reply *Reply) (err *Error) {
 	return nil
 }
 
-func (s *Schema) decodeChanges(log Row, reply *Reply) []Change {
+func (s *Schema) decodeChanges(log Row) []Change {
 	var changes []Change
 	for log != "" {
 		var table, old, fresh Value
 		table, log = log.Next()
 		old, log = log.Next()
 		fresh, log = log.Next()
-		if table.Int() < 0 {
-			reply.mark(s, table.Int(), Row(old[headLen:]), Row(fresh[headLen:]))
-			continue
-		}
 		c := Change{s.Tables[table.Int()], Row(old[headLen:]), Row(fresh[headLen:])}
 		// A row with a new key is another row.
 		if c.Updates() && c.Table.KeyOf(c.Old) != c.Table.KeyOf(c.New) {

@@ -42,8 +42,6 @@ type Reply struct {
 
 	// copied is the hash of the rows of the statement's origin.
 	copied Hash
-	// set has the columns that each update assigned, in the tables that have marks.
-	set map[Change]Columns
 }
 
 // Refused says whether a guard or a constraint said no.
@@ -55,6 +53,15 @@ func (r *Result) Output(i int) Value {
 	return r.Replies[from.statement].First.At(from.index)
 }
 
+// Param is the value that a statement took for one of its Params.
+func (r *Result) Param(st *Statement, param int, args Args) Value {
+	from := st.sources[param]
+	if from.statement < 0 {
+		return args.Values.At(from.index)
+	}
+	return r.Replies[from.statement].First.At(from.index)
+}
+
 // Copied is the hash of the rows that statement i inserted, leaving aside the numbers that SQLite gave them.
 func (r *Result) Copied(i int) Hash {
 	if r.tx.Statements[i].origin != nil {
@@ -63,7 +70,7 @@ func (r *Result) Copied(i int) Hash {
 	var sum Hash
 	for _, c := range r.Replies[i].Changes {
 		if c.New != "" {
-			sum = sum.Plus(c.Table.content(c.New, r.tx.Statements[i].Access[c.Table.Index].numbered))
+			sum = sum.Plus(c.Table.content(c.New, r.tx.Statements[i].Access[c.Table.Index].Numbered))
 		}
 	}
 	return sum
@@ -78,8 +85,8 @@ func (t *Table) content(row Row, numbered bool) Hash {
 		return Hash{}
 	}
 	cells := row.Cells()
-	if numbered && t.serial >= 0 {
-		cells = RowOf(slices.Delete(cells.Values(), t.serial, t.serial+1)...)
+	if numbered && t.Serial >= 0 {
+		cells = RowOf(slices.Delete(cells.Values(), t.Serial, t.Serial+1)...)
 	}
 	return HashOf(cells).Mix(uint64(t.Index))
 }

@@ -83,6 +83,17 @@ func (v Value) Int() int64 { return int64(binary.LittleEndian.Uint64([]byte(v[1:
 // Float is the value of a Real.
 func (v Value) Float() float64 { return math.Float64frombits(uint64(v.Int())) }
 
+// Numeric says that the value is an Integer or a Real.
+func (v Value) Numeric() bool { return v.Kind() == Integer || v.Kind() == Real }
+
+// Number is the value of either.
+func (v Value) Number() float64 {
+	if v.Kind() == Integer {
+		return float64(v.Int())
+	}
+	return v.Float()
+}
+
 // String is the value as a table shows it.
 func (v Value) String() string {
 	switch v.Kind() {
@@ -140,6 +151,13 @@ func (r Row) At(i int) Value {
 	}
 	v, _ := rest.Next()
 	return v
+}
+
+// With is the row with another i-th value.
+func (r Row) With(i int, v Value) Row {
+	head, rest := r.cut(i)
+	_, rest = rest.Next()
+	return head + RowOf(v) + rest
 }
 
 // Values decodes the row.

@@ -24,8 +24,6 @@ type Schema struct {
 	// outline has the same names and no rows. It is origin itself without views, triggers and foreign keys.
 	outline  *conn
 	triggers []*trigger
-	// cascading are the tables that a foreign key's action may update.
-	cascading []*Table
 	// queries has the query of each view, and defaults the default of each column.
 	queries  map[*Table]tokens
 	defaults map[*Table][]tokens
@@ -114,7 +112,7 @@ func (s *Schema) describe() *Error {
 		case kind == "trigger":
 			s.hasTriggers, s.triggers = true, append(s.triggers, newTrigger(name, s.Table(object[3].String()), body))
 		case kind != "index":
-			t := &Table{Schema: s, Index: len(s.Tables), Name: name, View: kind == "view", serial: -1, rowid: "NULL"}
+			t := &Table{Schema: s, Index: len(s.Tables), Name: name, View: kind == "view", Serial: -1, rowid: "NULL"}
 			if err := s.describeTable(t, body); err != nil {
 				err.Message = fmt.Sprintf("%s %s: %s", kind, name, err.Message)
 				return err
@@ -153,9 +151,6 @@ func (s *Schema) describeTable(t *Table, body tokens) *Error {
 		s.queries[t] = body[body.outermost("AS")+1:]
 		return nil
 	}
-	if body.has("SET", "UPDATE") {
-		s.cascading = append(s.cascading, t)
-	}
 	if body.outermost("WITHOUT") < 0 {
 		free := slices.IndexFunc(rowidNames, func(name string) bool { return t.column(name) < 0 })
 		if free < 0 {
@@ -163,7 +158,7 @@ func (s *Schema) describeTable(t *Table, body tokens) *Error {
 		}
 		t.rowid = rowidNames[free]
 		if len(t.Key) == 1 && strings.EqualFold(columns[t.Key[0]][1].String(), "INTEGER") {
-			t.serial = t.Key[0]
+			t.Serial = t.Key[0]
 		}
 	}
 	t.remove, t.put = s.rawTx(t, t.delete(t.Name, false)), s.rawTx(t, t.delete(t.Name, false), t.insert(t.Name, t.generated))
@@ -187,8 +182,8 @@ func (s *Schema) describeIndexes(t *Table) *Error {
 	if err != nil {
 		return err
 	}
-	if t.serial >= 0 {
-		t.indexes = []string{quote(t.Columns[t.serial])}
+	if t.Serial >= 0 {
+		t.indexes = []string{quote(t.Columns[t.Serial])}
 	}
 	for _, part := range parts {
 		column, unique, partial := int(part[1].Int()), part[2].Int() != 0, part[3].Int() != 0
@@ -197,6 +192,12 @@ func (s *Schema) describeIndexes(t *Table) *Error {
 			t.Entangled = AllColumns
 		case unique:
 			t.Entangled.Add(column)
+		}
+		if unique && part[0].Int() == 0 {
+			t.uniques = append(t.uniques, Columns{})
+		}
+		if unique && column >= 0 {
+			t.uniques[len(t.uniques)-1].Add(column)
 		}
 		name := "(1)" // An expression.
 		if column >= 0 {
@@ -228,7 +229,7 @@ func (s *Schema) watch(c *conn) *Error {
 				ownPrefix, trigger[0], t.Index, quote(t.Name), trigger[1])
 		}
 	}
-	return c.script(sql.String()+s.markTriggers(), trusted)
+	return c.script(sql.String(), trusted)
 }
 
 // suggest adds the names that exist to an error about one that does not.

@@ -17,12 +17,14 @@ type Table struct {
 	Key []int
 	// Entangled are the columns whose values can decide, through a unique index or a generated column, what another write does.
 	Entangled Columns
+	// Serial is the column that is the rowid, or -1.
+	Serial int
 
 	// rowid is a name for the rowid that no column has taken, or NULL.
-	rowid string
-	// serial is the column that is the rowid, or -1.
-	serial    int
+	rowid     string
 	generated Columns
+	// uniques has the columns of each unique index.
+	uniques []Columns
 	// types holds each column's type and collation, and indexes the columns of each index, as SQL.
 	types, indexes []string
 	remove, put    *Tx
@@ -69,6 +71,12 @@ func (r Row) Cells() Row {
 	_, cells := r.Next()
 	return cells
 }
+
+// WithCell is a row of a table with another value in one column.
+func (r Row) WithCell(column int, v Value) Row { return r.With(column+1, v) }
+
+// Cell is one column of a row of a table.
+func (r Row) Cell(column int) Value { return r.At(column + 1) }
 
 // Keyed says whether the primary key tells a row from the others. SQLite lets several rows have a NULL in theirs.
 func (t *Table) Keyed(row Row) bool {

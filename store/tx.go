@@ -75,6 +75,14 @@ const (
 	BodyPart
 )
 
+// Source is the statement and the column of its result that define the i-th of Outputs.
+func (tx *Tx) Source(i int) (statement, column int) {
+	return tx.outputs[i].statement, tx.outputs[i].index
+}
+
+// AsksRowid says that the transaction asks for the number of the row that it has inserted.
+func (tx *Tx) AsksRowid() bool { return tx.rowid }
+
 // Clock says that the transaction asks for the time, through datetime('now') or the like.
 func (tx *Tx) Clock() bool { return tx.clock }
 

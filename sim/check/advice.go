@@ -10,27 +10,56 @@ import (
 	"sagasim/sim/trace"
 )
 
-// Countermeasure is what a model can do about an isolation anomaly or a deadlock, which no design cures.
-func Countermeasure(key trace.Key) string {
+// Countermeasure is what a model can do about an isolation anomaly or a deadlock, which no design cures. It offers nothing that the saga has already.
+func Countermeasure(p *plan.Plan, key trace.Key) string {
+	waits, requires := guardsOf(p, key.Step)
+	lock, reread := "take a semantic lock", "reread the value in the `require` of "+key.Step
+	if waits {
+		lock = "hold its lock from before the first read until after the last write"
+	}
+	if requires {
+		reread = "make the `require` of " + key.Step + " compare the data with the very value that was read"
+	}
 	switch key.Kind {
 	case DirtyRead:
-		return fmt.Sprintf("Try a semantic lock: the writer marks the row as pending, and %s has a `wait` for the mark to go. "+
-			"Or move the write past the pivot, where it is never undone.", key.Step)
+		if key.Harmless {
+			return fmt.Sprintf("Nothing has to change. To turn nobody away for nothing, give %s a `wait` for the other saga to end.", key.Step)
+		}
+		lock = fmt.Sprintf("a semantic lock: the writer marks the row as pending, and %s has a `wait` for the mark to go", key.Step)
+		if waits {
+			lock = "making the `wait` hold " + key.Step + " back for as long as the write can be undone"
+		}
+		return "Try " + lock + ". Or move the write past the pivot, where it is never undone."
 	case LostUpdate:
-		return fmt.Sprintf("Try a commutative update in %s (SET n = n - 1), or reread the value in its `require`, or take a semantic lock.", key.Step)
+		return fmt.Sprintf("Try a commutative update in %s (SET n = n - 1), or %s, or %s.", key.Step, reread, lock)
 	case FuzzyRead:
-		return fmt.Sprintf("Try reading once and passing the value on, or reread it in the `require` of %s, or take a semantic lock.", key.Step)
+		return fmt.Sprintf("Try reading once and passing the value on, or %s, or %s.", reread, lock)
 	case ReadSkew:
 		return fmt.Sprintf("Try a semantic lock that %s waits for, or read from one read model, or use protocol = \"2pc\".", key.Step)
+	case WriteSkew:
+		return fmt.Sprintf("Try checking and writing in one transaction, with a `require` or a constraint in the step that writes, or %s.", lock)
+	case CrossedWrites:
+		return fmt.Sprintf("Try a version that the first write returns, so that %s can ignore an older one, or %s.", key.Step, lock)
 	case Deadlock:
 		return "Try taking the locks in one order in every saga."
 	}
 	return ""
 }
 
+// guardsOf says whether a step's saga has a `wait`, and whether the step has a `require`.
+func guardsOf(p *plan.Plan, step string) (waits, requires bool) {
+	for _, a := range p.Actions() {
+		if a.Name == step && a.Definition.InPlay {
+			waits = waits || slices.ContainsFunc(a.Definition.Actions, func(o *plan.Action) bool { return o.Wait != nil })
+			requires = requires || a.Do.SQL != nil && a.Do.SQL.Tx.Statements[0].Guard
+		}
+	}
+	return waits, requires
+}
+
 // advise names the safeguards that are off and bear on a finding, or else what to change in the model.
 func advise(p *plan.Plan, key trace.Key) string {
-	if advice := Countermeasure(key); advice != "" {
+	if advice := Countermeasure(p, key); advice != "" {
 		return advice
 	}
 	concerns, otherwise := concernsOf(key)

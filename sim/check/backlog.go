@@ -94,7 +94,7 @@ func (c *isolation) checkRead(b *backlog, q *pastRead) {
 		}
 		return otherwise != nil, state != root
 	}
-	if !c.spend(len(b.undone) / cheapVisits) {
+	if !c.Spend(len(b.undone) / cheapVisits) {
 		return
 	}
 	candidates := c.candidates(q, b.undone)
@@ -105,7 +105,7 @@ func (c *isolation) checkRead(b *backlog, q *pastRead) {
 		if alone && slices.Contains(cleared, like) {
 			continue
 		}
-		if !c.spend(len(b.undone) / cheapVisits) {
+		if !c.Spend(len(b.undone) / cheapVisits) {
 			return
 		}
 		found, undone := dirty(candidates[i : i+1])

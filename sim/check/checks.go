@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"sagasim/scenarios"
+	"sagasim/sim/check/serial"
 	"sagasim/sim/coordinator"
 	"sagasim/sim/kernel"
 	"sagasim/sim/network"
@@ -36,18 +37,27 @@ type View struct {
 type State struct {
 	ledgers   ledgers
 	isolation isolationState
+	history   fullHistory
+	verdicts  verdictState
+	blame     blame
 }
 
 // CopyFrom makes the state a copy of another.
 func (s *State) CopyFrom(from *State) {
 	s.ledgers.CopyFrom(&from.ledgers)
 	s.isolation.CopyFrom(&from.isolation)
+	s.history.CopyFrom(&from.history)
+	s.verdicts.CopyFrom(&from.verdicts)
+	s.blame.CopyFrom(&from.blame)
 }
 
 // Hash adds the checks' state.
 func (c *Checks) Hash(h *state.Hasher) {
 	c.ledgers.HashSagas(h, hashLedger)
 	c.isolation.hash(h)
+	c.history.hash(h)
+	c.verdicts.hash(h)
+	c.blame.hash(h)
 }
 
 // Checks is the observer of every part of a world. It hands what it is told to the checks that it concerns.
@@ -59,6 +69,8 @@ type Checks struct {
 	view      *View
 	atomicity atomicity
 	isolation isolation
+	overlaps  overlaps
+	verdicts  verdicts
 	deadlocks deadlocks
 	liveness  liveness
 }
@@ -69,7 +81,16 @@ func New(view View) *Checks {
 	c := &Checks{view: &view, Findings: newFindings(p, search)}
 	c.Invariants = newInvariants(c.view, c.Findings, &c.ledgers)
 	c.atomicity = atomicity{Findings: c.Findings, ledgers: &c.ledgers}
-	c.isolation = isolation{isolationState: &c.State.isolation, Findings: c.Findings, rules: newRules(p, search), ledgers: &c.ledgers}
+	c.isolation = isolation{isolationState: &c.State.isolation, verdicts: &c.verdicts, rules: newRules(p, search), ledgers: &c.ledgers}
+	judge := serial.Judge{Contention: serial.NewContention(p), World: oracle{view.Databases, &c.isolation}}
+	c.overlaps = overlaps{View: c.view, judge: judge, history: &c.history, verdicts: &c.verdicts}
+	c.verdicts = verdicts{verdictState: &c.State.verdicts, Findings: c.Findings, registry: view.Registry, explains: c.overlaps.explains}
+	if p.Sagas > fewSagas {
+		c.overlaps.history, c.verdicts.waiting = newCrowdHistory(judge.Contention), map[int32][]report{}
+	}
+	if judge.Possible {
+		c.Findings.blame = &c.blame
+	}
 	c.deadlocks = deadlocks{View: c.view, findings: c.Findings, ledgers: &c.ledgers, isolation: &c.isolation}
 	c.liveness = liveness{View: c.view, findings: c.Findings, ledgers: &c.ledgers, troubles: map[int32]trouble{}}
 	return c
@@ -88,6 +109,7 @@ func (c *Checks) Answered(t *txn.Txn) { c.isolation.answered(t) }
 func (c *Checks) Committed(t *txn.Txn) {
 	c.atomicity.committed(t)
 	c.isolation.committed(t)
+	c.overlaps.committed(t)
 }
 
 // Prepared implements txn.Observer.
@@ -105,7 +127,10 @@ func (c *Checks) Redone(d *txn.Decision) {
 func (c *Checks) Released(d *txn.Decision) { c.atomicity.released(d) }
 
 // Skipped implements saga.Observer.
-func (c *Checks) Skipped(s *plan.Saga, step *plan.Action) { c.ledgers.edit(s).skipped |= step.Bit() }
+func (c *Checks) Skipped(s *plan.Saga, step *plan.Action) {
+	c.ledgers.edit(s).skipped |= step.Bit()
+	c.overlaps.skipped(s, step)
+}
 
 // Ended implements saga.Observer.
 func (c *Checks) Ended(s *plan.Saga, outcome scenarios.Outcome, at trace.Moment, final bool) {
@@ -139,7 +164,20 @@ func (c *Checks) Finish() {
 func (c *Checks) Retire(s *plan.Saga) scenarios.Outcome {
 	outcome := c.liveness.retire(s)
 	c.atomicity.retire(s, outcome)
-	c.isolation.retire(s, outcome)
+	c.isolation.retire(s)
 	c.ledgers.Delete(s.Index)
 	return outcome
+}
+
+// Retired takes a saga that has its last outcome, and judges it with those that it has overlapped.
+func (c *Checks) Retired(s *plan.Saga, outcome scenarios.Outcome) {
+	c.overlaps.retire(s, outcome)
+	c.verdicts.retired(s.Index)
+	c.overlaps.history.forget()
+}
+
+// End takes the end of a run, once every saga has retired.
+func (c *Checks) End() {
+	c.Invariants.AtEnd()
+	c.verdicts.end()
 }

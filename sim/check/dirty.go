@@ -22,6 +22,9 @@ type pastRead struct {
 	trace.Moment `hash:"-"`
 }
 
+// harmless says that the read can at worst cost a saga: the step is refused, and changes nothing.
+func (q *pastRead) harmless() bool { return q.result.Refused() && q.work.Action.Step() }
+
 // suspectRead is a read that is dirty if the undos of all these writers come to be tried.
 type suspectRead struct {
 	pastRead
@@ -105,7 +108,8 @@ func eachSmallest(writers []*writer, limit int, dirty func([]*writer) bool) {
 
 func (c *isolation) addSuspect(s suspectRead) {
 	if !slices.ContainsFunc(c.suspects, func(o suspectRead) bool {
-		return o.work == s.work && (c.quiet || o.saga == s.saga) && slices.Equal(o.untried, s.untried)
+		alike := o.saga == s.saga || c.quiet && s.harmless()
+		return o.work == s.work && alike && o.result.Refused() == s.result.Refused() && slices.Equal(o.untried, s.untried)
 	}) {
 		c.suspects = append(c.suspects, s)
 	}
@@ -131,7 +135,7 @@ func (c *isolation) reread(db *store.DB, before, state *store.State, q *pastRead
 	if state.Hash == before.Hash {
 		return nil
 	}
-	undone := c.suppose(db, state, tx, q.args)
+	undone := c.Suppose(db, state, tx, q.args)
 	if undone == nil || differs(q.work, q.result, undone) < 0 {
 		return nil
 	}
@@ -144,7 +148,7 @@ func (c *isolation) reread(db *store.DB, before, state *store.State, q *pastRead
 	if state.Hash == before.Hash {
 		return undone
 	}
-	if confirmed := c.suppose(db, state, tx, q.args); confirmed != nil && differs(q.work, undone, confirmed) < 0 {
+	if confirmed := c.Suppose(db, state, tx, q.args); confirmed != nil && differs(q.work, undone, confirmed) < 0 {
 		return nil
 	}
 	return undone
@@ -211,7 +215,7 @@ func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *store
 	for _, w := range writers {
 		sagas = append(sagas, w.saga)
 	}
-	c.Report(key(DirtyRead, q.work), func() (string, []int) {
+	story := func() (string, []int) {
 		const shown = 3
 		events := []int{q.Event}
 		var names []string
@@ -225,7 +229,20 @@ func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *store
 		got, would := tellAnswer(q.work, i, q.result, otherwise), tellAnswer(q.work, i, otherwise, q.result)
 		return fmt.Sprintf("At %s %s %s because of %s, which did not last: the undo came at %s. Without it, %s %s.",
 			q.At, c.whose(q.saga, q.work), got, strings.Join(names, " and "), writers[len(writers)-1].tried.At, q.work.Role, would), events
-	}, sagas...)
+	}
+	r := report{DirtyRead, q.work, sagas, story, q.result.Refused() || undoesAll(q.work.Action.Definition)}
+	if q.harmless() {
+		c.tell(r, true)
+	} else {
+		c.dirtyRead(r)
+	}
+}
+
+// undoesAll says that a saga which aborts leaves nothing behind, unless another check has something to say.
+func undoesAll(def *plan.Definition) bool {
+	return !slices.ContainsFunc(def.Actions, func(a *plan.Action) bool {
+		return a.Do.Writes() && (a.MayStay || !a.Step() && a.UndoneBy == nil && a.Undoes == nil)
+	})
 }
 
 // tellAnswer words the part of statement i's answer in which res differs from other.

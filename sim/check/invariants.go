@@ -155,4 +155,8 @@ func (c *Invariants) report(inv *plan.Invariant, rows [][]store.Value) {
 		}
 		return fmt.Sprintf("At the end %s does not hold: %s.", inv.Name, strings.Join(shown, "; ")), nil
 	}, sagas...)
+	// The rows that were not asked for may name any saga.
+	if len(rows) > shownRows && c.findings.blame != nil {
+		c.findings.fail(nil)
+	}
 }

@@ -23,9 +23,6 @@ type isolationState struct {
 	writers  state.Table[writerList, *writerList]
 	suspects []suspectRead
 	deferred []deferredRead
-	cells    *cells
-	// shared says that another state has the cells too, so that they are copied before they change.
-	shared bool `hash:"-" copy:"-"`
 	// seq counts transactions, and questions those that were only tried. A search gives each move a budget of its own.
 	seq, questions int `hash:"-" copy:"-"`
 }
@@ -34,11 +31,7 @@ func (s *isolationState) CopyFrom(from *isolationState) {
 	s.writers.CopyFrom(&from.writers)
 	s.suspects = state.Copy(s.suspects, from.suspects)
 	s.deferred = state.Copy(s.deferred, from.deferred)
-	s.cells, s.shared, s.seq, s.questions = from.cells, true, 0, 0
-	// Other goroutines may be reading a state that is shared already.
-	if !from.shared {
-		from.shared = true
-	}
+	s.seq, s.questions = 0, 0
 }
 
 var writerTag, suspectTag = state.Tag("writer"), state.Tag("suspect read")
@@ -59,8 +52,11 @@ func (c *isolation) hash(h *state.Hasher) {
 	}
 	for _, s := range c.suspects {
 		for _, w := range s.untried {
-			sum := suspectTag.Mix(s.work.ID())
 			h.Own = w.saga
+			sum := suspectTag.Mix(s.work.ID()).Mix(state.Bits(s.result.Refused()))
+			if !s.harmless() {
+				sum = h.Saga(sum, s.saga)
+			}
 			for _, other := range s.untried {
 				sum = sum.Plus(h.Saga(store.Hash{}.Mix(uint64(other.action.Index)), other.saga))
 			}
@@ -71,15 +67,12 @@ func (c *isolation) hash(h *state.Hasher) {
 		read := &c.deferred[i]
 		h.Add(read.saga, read.hash(h.Namer))
 	}
-	if c.cells != nil {
-		c.cells.hash(h)
-	}
 }
 
-// isolation finds the anomalies of sagas that overlap.
+// isolation finds dirty reads, and keeps the budget of all that ask "what if?".
 type isolation struct {
 	*isolationState
-	*Findings
+	*verdicts
 	rules   *rules
 	ledgers *ledgers
 	// backlogs has one for each service whose reads are judged in arrears, which a search never does.
@@ -93,23 +86,14 @@ func (c *isolation) answered(t *txn.Txn) {
 	if t.Work.Compensates() == nil && t.Work.Phase == scenarios.Do {
 		c.read(t)
 	}
-	if !t.Result.Refused() {
-		c.selected(t)
-	}
 }
 
 func (c *isolation) committed(t *txn.Txn) {
 	c.seq++
-	if t.Result != nil {
-		c.written(t)
-	}
 	c.log(t, c.tentative(t))
 }
 
-func (c *isolation) retire(s *plan.Saga, outcome scenarios.Outcome) {
-	c.release(s, func(*plan.Action) bool { return true })
-	c.retireCells(s, outcome)
-}
+func (c *isolation) retire(s *plan.Saga) { c.release(s, func(*plan.Action) bool { return true }) }
 
 func (c *isolation) close() {
 	for _, b := range slices.DeleteFunc(c.backlogs, func(b *backlog) bool { return b == nil }) {
@@ -118,9 +102,9 @@ func (c *isolation) close() {
 	c.backlogs = nil
 }
 
-// suppose tries a transaction that never happened. It gives nil if the SQL fails there, or the budget is spent.
-func (c *isolation) suppose(db *store.DB, s *store.State, tx *store.Tx, args store.Args) *store.Result {
-	if !c.spend(1) {
+// Suppose tries a transaction that never happened. It gives nil if the SQL fails there, or the budget is spent.
+func (c *isolation) Suppose(db *store.DB, s *store.State, tx *store.Tx, args store.Args) *store.Result {
+	if !c.Spend(1) {
 		return nil
 	}
 	res, err := db.Run(s, tx, args)
@@ -130,8 +114,11 @@ func (c *isolation) suppose(db *store.DB, s *store.State, tx *store.Tx, args sto
 	return res
 }
 
-// spend draws on the budget, and says whether there was enough.
-func (c *isolation) spend(questions int) bool {
+// cheapVisits is how many looks at a writer cost as much as one question to the database.
+const cheapVisits = 20
+
+// Spend draws on the budget, and says whether there was enough.
+func (c *isolation) Spend(questions int) bool {
 	c.questions += questions
 	if c.questions > MaxQuestions+QuestionsPerCommit*c.seq {
 		c.Incomplete = "too many sagas meet on the same rows at once for the isolation and deadlock checks to finish; spread their starts out"

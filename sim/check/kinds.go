@@ -1,6 +1,9 @@
 package check
 
-import "sagasim/scenarios"
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/check/serial"
+)
 
 // The kinds of finding. An invariant's is Invariant followed by its name.
 const (
@@ -14,12 +17,14 @@ const (
 	MissingEffect   = "missing-effect"
 	Deadlock        = "deadlock"
 	DirtyRead       = "dirty-read"
-	LostUpdate      = "lost-update"
-	FuzzyRead       = "fuzzy-read"
-	ReadSkew        = "read-skew"
+	LostUpdate      = string(serial.LostUpdate)
+	FuzzyRead       = string(serial.FuzzyRead)
+	ReadSkew        = string(serial.ReadSkew)
+	WriteSkew       = string(serial.WriteSkew)
+	CrossedWrites   = string(serial.CrossedWrites)
 )
 
 // Isolation says whether a kind of finding is an isolation anomaly.
 func Isolation(kind string) bool {
-	return kind == DirtyRead || kind == LostUpdate || kind == FuzzyRead || kind == ReadSkew
+	return kind == DirtyRead || kind == LostUpdate || kind == FuzzyRead || kind == ReadSkew || kind == WriteSkew || kind == CrossedWrites
 }

@@ -45,7 +45,7 @@ func (c *isolation) releasers(t *txn.Txn, waiting func(saga int32) bool) []int32
 				}
 			}
 		}
-		res := c.suppose(t.DB, state, t.Work.Action.Wait.Tx, t.Args)
+		res := c.Suppose(t.DB, state, t.Work.Action.Wait.Tx, t.Args)
 		return res != nil && !res.Refused()
 	}
 	// A `wait` that is true already is only waiting for its turn.

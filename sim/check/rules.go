@@ -8,7 +8,7 @@ import (
 	"sagasim/store"
 )
 
-// rules is what a model's SQL says about where an isolation anomaly can arise, so that the checks look nowhere else.
+// rules is what a model's SQL says about where a dirty read can arise, so that the check looks nowhere else.
 type rules struct {
 	plan *plan.Plan
 	// concurrent says that there is more than one saga.
@@ -17,8 +17,6 @@ type rules struct {
 	long bool
 	// works is indexed by kind of saga, and then by work.
 	works [][]workRules
-	// selected has, for each table that some SELECT looks at, the columns that they name.
-	selected map[*store.Table]store.Columns
 }
 
 type workRules struct {
@@ -33,12 +31,6 @@ type workRules struct {
 	late bool
 	// ordered says that it may matter whether its undo runs before or after another.
 	ordered bool
-	// watched marks the statements that select what some saga writes.
-	watched []bool
-	// blind has, for each statement and table, the columns that it sets without the transaction having read them.
-	blind [][]store.Columns
-	// kept has, for each table, the columns that any work of this saga sets so.
-	kept []store.Columns
 }
 
 // longRun is the number of sagas past which reads are judged in arrears.
@@ -46,7 +38,7 @@ const longRun = 1000
 
 // newRules analyses a plan, for a search or for one run.
 func newRules(p *plan.Plan, search bool) *rules {
-	r := &rules{plan: p, concurrent: p.Sagas > 1, long: !search && p.Sagas > longRun, selected: map[*store.Table]store.Columns{}}
+	r := &rules{plan: p, concurrent: p.Sagas > 1, long: !search && p.Sagas > longRun}
 	byService := make([][]*plan.Work, p.Services)
 	for _, s := range p.Definitions {
 		r.works = append(r.works, make([]workRules, len(s.Works)))
@@ -68,15 +60,8 @@ func newRules(p *plan.Plan, search bool) *rules {
 		}
 	}
 	for _, works := range byService {
-		kept := map[*plan.Definition][]store.Columns{}
 		for _, w := range works {
-			if kept[w.Action.Definition] == nil {
-				kept[w.Action.Definition] = make([]store.Columns, len(w.Action.Node.Schema.Tables))
-			}
-			r.of(w).kept = kept[w.Action.Definition]
 			r.findUndos(w, works)
-			r.findSelects(w, works)
-			r.findBlindWrites(w)
 			if undone := w.Compensates(); undone != nil {
 				r.of(undone.Do).ordered, r.of(undone.Do).late = !w.SQL.Tx.Commutes(w.Action.Node.Schema), takesLate(w)
 			}
@@ -86,22 +71,6 @@ func newRules(p *plan.Plan, search bool) *rules {
 }
 
 func (r *rules) of(w *plan.Work) *workRules { return &r.works[w.Action.Definition.Index][w.Index] }
-
-// NeedsRowid says whether the checks tell the rows of a table apart.
-func (c *Checks) NeedsRowid(t *store.Table) bool {
-	r := c.isolation.rules
-	if _, ok := r.selected[t]; ok {
-		return true
-	}
-	for _, s := range r.plan.Definitions {
-		for i := range len(s.Works) {
-			if w := s.Works[i]; w.Action.Node.Schema == t.Schema && r.of(w).kept != nil && r.of(w).kept[t.Index].Any() {
-				return true
-			}
-		}
-	}
-	return false
-}
 
 func (r *rules) findUndos(w *plan.Work, works []*plan.Work) {
 	undoing := r.plan.Compensates
@@ -171,45 +140,4 @@ func canAffect(u, st *store.Statement, schema *store.Schema) bool {
 		}
 	}
 	return false
-}
-
-func (r *rules) findSelects(w *plan.Work, works []*plan.Work) {
-	statements := w.SQL.Tx.Statements
-	r.of(w).watched = make([]bool, len(statements))
-	for i, st := range statements {
-		if st.Verb != store.Select || st.Guard {
-			continue
-		}
-		for _, t := range w.Action.Node.Schema.Tables {
-			read := &st.Access[t.Index]
-			if read.Reads && slices.ContainsFunc(works, func(o *plan.Work) bool { return canChange(o.SQL.Tx, t, read.Read) }) {
-				r.of(w).watched[i], r.selected[t] = true, r.selected[t].Or(read.Read)
-			}
-		}
-	}
-}
-
-func canChange(tx *store.Tx, t *store.Table, columns store.Columns) bool {
-	return slices.ContainsFunc(tx.Statements, func(st *store.Statement) bool {
-		a := &st.Access[t.Index]
-		return a.Inserts || a.Deletes || a.Set.And(columns).Any() || a.Set.Any() && t.Entangled == store.AllColumns
-	})
-}
-
-func (r *rules) findBlindWrites(w *plan.Work) {
-	rules, reading := r.of(w), w.SQL.Tx.Statements
-	if w.Phase == scenarios.Do && w.Action.Wait != nil {
-		reading = slices.Concat(reading, w.Action.Wait.Tx.Statements)
-	}
-	for _, st := range w.SQL.Tx.Statements {
-		blind := make([]store.Columns, len(st.Access))
-		for t := range blind {
-			blind[t] = st.Access[t].Overwritten
-			for _, other := range reading {
-				blind[t] = blind[t].Without(other.Access[t].Read)
-			}
-			rules.kept[t] = rules.kept[t].Or(blind[t])
-		}
-		rules.blind = append(rules.blind, blind)
-	}
 }

@@ -101,5 +101,5 @@ func (c *isolation) supposeWork(db *store.DB, s *store.State, w *writer, work *p
 	if work == nil || work.SQL == nil {
 		return nil
 	}
-	return c.suppose(db, s, work.SQL.Tx, w.bind(work, now))
+	return c.Suppose(db, s, work.SQL.Tx, w.bind(work, now))
 }

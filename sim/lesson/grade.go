@@ -58,7 +58,7 @@ func Broken(task *scenarios.Task, r *sim.Result, used int) Verdict {
 	var reached []*trace.Finding
 	var goals []string
 	for _, want := range task.Findings {
-		i := slices.IndexFunc(r.Findings, func(f *trace.Finding) bool { return sim.Covers(want, f) })
+		i := slices.IndexFunc(r.Findings, func(f *trace.Finding) bool { return f.Is(want) })
 		if i < 0 {
 			return failed("The task asks for %s, and your run ends with %s.", spoken(want), found(r))
 		}

@@ -30,6 +30,12 @@ const (
 
 var builtIn = []string{"saga", "now"}
 
+// Params numbers the variables of Tx.Params.
+func (q *SQL) Params() []int { return q.params }
+
+// Outputs numbers those of Tx.Outputs.
+func (q *SQL) Outputs() []int { return q.outputs }
+
 // Pos is where the SQL begins.
 func (q *SQL) Pos() scenarios.Pos { return q.texts[q.Tx.Statements[0].Part].Pos }
 

@@ -39,7 +39,7 @@ type Cure struct {
 // The scenario must have Explore. Findings that it allows do not count.
 func Advise(ctx context.Context, sc *scenarios.Scenario, options Options) (*Advice, error) {
 	bare := *sc
-	bare.Expect = scenarios.Expect{Allow: sc.Expect.Allow, Pos: sc.Expect.Pos}
+	bare.Expect = sc.Expect.Standards()
 	broken, err := Check(ctx, &bare, sim.Options{}, options)
 	if err != nil {
 		return nil, err
@@ -73,8 +73,7 @@ func Advise(ctx context.Context, sc *scenarios.Scenario, options Options) (*Advi
 	for _, tolerated := range slices.CompactFunc([][]*trace.Finding{nil, shared, left}, slices.Equal) {
 		a.Incurable = tolerated
 		options.enough = func(key trace.Key) bool {
-			return !slices.Contains(sc.Expect.Allow, key.Kind) && !slices.Contains(sc.Expect.Allow, key.String()) &&
-				!slices.ContainsFunc(a.Incurable, func(f *trace.Finding) bool { return f.Key == key })
+			return !sim.Tolerates(bare.Expect, key) && !slices.ContainsFunc(a.Incurable, func(f *trace.Finding) bool { return f.Key == key })
 		}
 		if !slices.ContainsFunc(broken.Findings, func(f *trace.Finding) bool { return options.enough(f.Key) }) {
 			a.Incurable, a.Incomplete = broken.Unexpected(), cmp.Or(a.Incomplete, broken.Incomplete)

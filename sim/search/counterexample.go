@@ -71,7 +71,7 @@ func (s *survey) lines(end *path, budget int) ([]scenarios.Move, error) {
 func (s *survey) blank(key trace.Key) *scenarios.Scenario {
 	sc := *s.plan.Scenario
 	sc.Name += "-" + strings.NewReplacer(":", "-", "@", "-at-").Replace(key.String())
-	sc.Base, sc.Explore, sc.Moves, sc.Expect = sc.Name, nil, nil, scenarios.Expect{Allow: sc.Expect.Allow, Pos: sc.Expect.Pos}
+	sc.Base, sc.Explore, sc.Moves, sc.Expect = sc.Name, nil, nil, sc.Expect.Standards()
 	sc.Faults = slices.Clone(sc.Faults)
 	for i := range sc.Faults {
 		sc.Faults[i] = optional(sc.Faults[i])

@@ -94,7 +94,11 @@ func explore(ctx context.Context, r *sim.Result, options Options) error {
 	s.commit(r.Committed)
 	s.addTimed(r)
 	r.Search, r.Incomplete = s.summary(), cmp.Or(r.Incomplete, s.incomplete)
+	defer r.DropHarmlessTwins()
 	for _, lead := range s.leads {
+		if lead.key.Harmless && s.knows(trace.Key{Kind: lead.key.Kind, Step: lead.key.Step}) {
+			continue
+		}
 		example, err := lead.prove()
 		if err != nil {
 			return err

@@ -76,7 +76,7 @@ func TestCases(t *testing.T) {
 				}
 				for _, c := range r.Search.Counterexamples {
 					again := saved(t, c.Scenario)
-					if replay := check(t, again, Options{}); find(replay, c.Finding.Key) == nil || replay.Passed() {
+					if replay := check(t, again, Options{}); find(replay, c.Finding.Key) == nil || replay.Passed() != c.Finding.Harmless {
 						t.Errorf("%s: %v does not give its finding again", c.Finding.Key, again.Moves)
 					}
 					if fixed := fix(again, all); fixed != nil && !check(t, fixed, Options{}).Passed() {
@@ -177,12 +177,14 @@ explore = { runs = 12, kinds = ["duplicate", "drop"] }`), Options{})
 
 func TestAdvice(t *testing.T) {
 	const lastBook = "setup = { stock = \"UPDATE items SET stocked = 1, available = 1\" }\nstart = [{ count = 2 }]\n"
+	const forbidden = lastBook + "expect.forbid = [\"dirty-read\"]\n"
 	for _, tc := range []struct{ keys, cures, incurable string }{
 		{`design = { dedup = "none", barrier = false, undo_unknown = false }`, "[[barrier=true dedup=inbox undo_unknown=true]]", "[]"},
 		{`design = { service.payment.dedup = "none", latency = "20ms" }`, "[[service.payment.dedup=inbox]]", "[]"},
 		{`design = { latency = "20ms" }`, "[]", "[]"},
-		{lastBook + `design = { retries = 1 }`, "[]", "[dirty-read@reserve]"},
-		{lastBook + `design = { undo_unknown = false }`, "[[undo_unknown=true]]", "[dirty-read@reserve]"},
+		{lastBook + `design = { retries = 1 }`, "[]", "[]"},
+		{forbidden + `design = { retries = 1 }`, "[]", "[dirty-read@reserve]"},
+		{forbidden + `design = { undo_unknown = false }`, "[[undo_unknown=true]]", "[dirty-read@reserve]"},
 	} {
 		a, err := Advise(t.Context(), parse(t, tc.keys+"\nexplore = { faults = 1 }"), Options{})
 		if err != nil {

@@ -138,7 +138,11 @@ type Finding struct {
 }
 
 // Key is a kind of finding, such as orphan or invariant:paid-once, and the step at which it shows, if any.
-type Key struct{ Kind, Step string }
+type Key struct {
+	Kind, Step string
+	// Harmless says that the run is right all the same.
+	Harmless bool
+}
 
 func (k Key) String() string {
 	if k.Step == "" {
@@ -146,6 +150,9 @@ func (k Key) String() string {
 	}
 	return k.Kind + "@" + k.Step
 }
+
+// Is says whether an entry of a list of findings, such as expect.allow, stands for this one.
+func (k Key) Is(entry string) bool { return entry == k.Kind || entry == k.String() }
 
 // Trace is a run's events, in order.
 type Trace struct {

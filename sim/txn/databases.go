@@ -68,8 +68,8 @@ type Databases struct {
 	Observer Observer
 
 	runner
-	// unordered is set where the order of rows is no part of a state.
-	unordered *Unordered
+	// unordered names the rows, where the order of rows is no part of a state.
+	unordered *plan.Namer
 	stores    []eventStore
 	// ran has, by definition and then by work, the works whose SQL has committed in any run.
 	ran [][]*plan.Work

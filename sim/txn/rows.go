@@ -7,16 +7,9 @@ import (
 	"sagasim/store"
 )
 
-// Unordered says how to hash the data where the order of rows does not matter.
-type Unordered struct {
-	Namer *plan.Namer
-	// NeedsRowid says that something tells a table's rows apart by their rowids.
-	NeedsRowid func(*store.Table) bool
-}
-
 // IgnoreOrder takes the same rows in another order for the same data. Call it before the first move.
-func (d *Databases) IgnoreOrder(u Unordered) {
-	d.unordered, d.rows.owned = &u, make([]store.Hash, d.plan.Sagas)
+func (d *Databases) IgnoreOrder(n *plan.Namer) {
+	d.unordered, d.rows.owned = n, make([]store.Hash, d.plan.Sagas)
 }
 
 // rowSums names the data by sums of its rows' hashes.
@@ -40,22 +33,20 @@ func (r *rowSums) hash(h *state.Hasher) {
 	h.Tangled = h.Tangled || r.tangled != 0
 }
 
-func (r *rowSums) add(u *Unordered, changes []store.Change) {
+func (r *rowSums) add(n *plan.Namer, changes []store.Change) {
 	for _, c := range changes {
-		r.count(u, c.Table, c.Old, -1)
-		r.count(u, c.Table, c.New, +1)
+		r.count(n, c.Table, c.Old, -1)
+		r.count(n, c.Table, c.New, +1)
 	}
 }
 
 // count adds a row to its sum, or takes it out.
-func (r *rowSums) count(u *Unordered, table *store.Table, row store.Row, sign int) {
+func (r *rowSums) count(n *plan.Namer, table *store.Table, row store.Row, sign int) {
 	if row == "" {
 		return
 	}
-	if table.Keyed(row) || !u.NeedsRowid(table) {
-		row = row.Cells()
-	}
-	n, sum := u.Namer, &r.rest
+	row = row.Cells()
+	sum := &r.rest
 	n.Own, n.Tangled = n.Owner(row), false
 	if n.Own >= 0 {
 		sum = &r.owned[n.Own]

@@ -29,6 +29,11 @@ func (r *runner) Bind(s *plan.Saga, work *plan.Work, q *plan.SQL, vars *plan.Var
 
 // Holds works out a step's `when`.
 func (r *runner) Holds(s *plan.Saga, step *plan.Action, vars *plan.Vars) bool {
+	return r.True(step.When, r.Bind(s, step.Do, step.When, vars))
+}
+
+// True works out a condition that reads no table.
+func (r *runner) True(condition *plan.SQL, args store.Args) bool {
 	if r.pure == nil {
 		db, err := r.plan.Pure().Open()
 		if err != nil {
@@ -39,7 +44,7 @@ func (r *runner) Holds(s *plan.Saga, step *plan.Action, vars *plan.Vars) bool {
 		db.Remember()
 		r.pure = db
 	}
-	return !r.execute(r.pure, r.pure.Root(), step.When, r.Bind(s, step.Do, step.When, vars)).Refused()
+	return !r.execute(r.pure, r.pure.Root(), condition, args).Refused()
 }
 
 // execute runs SQL in a state. A failure that is no refusal is a mistake in the model, and stops the run.

@@ -68,5 +68,5 @@ func (a *Advice) countermeasure(f *trace.Finding) string {
 		return "Unless another finding causes it, try a semantic lock, or a `require` that rereads what the invariant rests on, " +
 			"or moving the step that breaks it past the pivot."
 	}
-	return cmp.Or(check.Countermeasure(f.Key), f.Advice)
+	return cmp.Or(check.Countermeasure(a.Broken.Plan, f.Key), f.Advice)
 }

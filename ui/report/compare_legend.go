@@ -27,6 +27,8 @@ var findingLegend = map[string]string{
 	check.LostUpdate:      "A saga overwrote another's change without seeing it.",
 	check.FuzzyRead:       "A saga read the same thing twice, and it had changed.",
 	check.ReadSkew:        "A saga saw only a part of another's work.",
+	check.WriteSkew:       "A saga acted on an answer that another had since made untrue.",
+	check.CrossedWrites:   "One saga came last here and the other there, so the data fits neither order.",
 }
 
 // legend explains the words that this comparison uses.

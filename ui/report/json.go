@@ -65,6 +65,7 @@ type jsonFinding struct {
 	Detail   string   `json:"detail"`
 	Advice   string   `json:"advice"`
 	Expected bool     `json:"expected"`
+	Harmless bool     `json:"harmless"`
 	*jsonExample
 }
 
@@ -117,7 +118,7 @@ func storyJSON(story []Line) (lines []jsonLine) {
 }
 
 func findingJSON(f *trace.Finding, expected bool) jsonFinding {
-	return jsonFinding{f.Kind, f.Step, append([]string{}, f.Sagas...), f.Cases, f.Detail, f.Advice, expected, nil}
+	return jsonFinding{f.Kind, f.Step, append([]string{}, f.Sagas...), f.Cases, f.Detail, f.Advice, expected, f.Harmless, nil}
 }
 
 // Close ends the document with the totals.

@@ -20,6 +20,9 @@ func (p *page) coverage(r *sim.Result) {
 		reached = append(reached, saga+" "+Commas(r.Search.Reached[saga]))
 	}
 	p.hang(indent+p.paint(faint, "outcomes reached: "), plain, strings.Join(reached, "; "))
+	if harmless, _ := Harmless(r); harmless != nil {
+		p.hang(indent+p.paint(faint, "harmless: "), plain, Commas(Kinds(harmless)))
+	}
 	label := "never ran: "
 	if !r.Search.Complete {
 		label = "had not run yet: "

@@ -102,8 +102,12 @@ func (t *Text) headline(v *Verdict, status Status) {
 	}
 	if status == Passed {
 		name = t.paint(plain, v.Scenario.Name)
-		if kinds := Kinds(v.Result.Findings); kinds != nil {
-			summary += t.paint(faint, "; as expected: ") + t.paint(yellow, strings.Join(kinds, ", "))
+		harmless, expected := Harmless(v.Result)
+		if expected != nil {
+			summary += t.paint(faint, "; as expected: ") + t.paint(yellow, Commas(Kinds(expected)))
+		}
+		if harmless != nil {
+			summary += t.paint(faint, "; harmless: "+Commas(Kinds(harmless)))
 		}
 	}
 	t.line(badge + "  " + pad(name, t.nameWidth) + "  " + summary)
@@ -172,6 +176,12 @@ func (t *Text) failure(f sim.Failure) {
 func (t *Text) finding(f *trace.Finding, ink ansi.Style, adjective string) {
 	const named = 3
 	about := adjective
+	switch {
+	case f.Harmless && adjective == "expected":
+		about = "harmless"
+	case f.Harmless:
+		about = "harmless, but forbidden"
+	}
 	if n := len(f.Sagas); n > 0 {
 		about += ", in " + Count(n, "saga") + ": " + strings.Join(f.Sagas[:min(n, named)], ", ")
 		if n > named {

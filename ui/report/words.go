@@ -69,6 +69,19 @@ func Kinds(findings []*trace.Finding) (kinds []string) {
 	return kinds
 }
 
+// Harmless parts a run's findings into those that have done no harm, and that its scenario does not speak of, and the rest.
+func Harmless(r *sim.Result) (harmless, rest []*trace.Finding) {
+	expect := r.Plan.Scenario.Expect
+	for _, f := range r.Findings {
+		if f.Harmless && !slices.ContainsFunc(slices.Concat(expect.Findings, expect.Forbid), f.Is) {
+			harmless = append(harmless, f)
+		} else {
+			rest = append(rest, f)
+		}
+	}
+	return harmless, rest
+}
+
 // Commas lists words: a, b, c.
 func Commas[T ~string](words []T) string {
 	texts := make([]string, len(words))

@@ -107,8 +107,9 @@ func TestAdvice(t *testing.T) {
 		t.Error("the cure's proof was lost")
 	}
 	b.do("e - a").sees("clean already", "no apply it")
-	analyse(t, suite, "last-book-refused-for-nothing").do("a enter").
-		sees("No design can help", "countermeasure: Try a semantic lock", "no apply it").do("e").sees("›! dirty-read@reserve")
+	analyse(t, suite, "dirty-read").do("a enter").
+		sees("No design can help", "countermeasure: Try a semantic lock", "no apply it").do("e").sees("›! dirty-read@")
+	analyse(t, suite, "last-book-refused-for-nothing").do("e").sees("Proved clean", "Harmless", "dirty-read")
 }
 
 func TestFindCureProveAndSave(t *testing.T) {

@@ -126,7 +126,11 @@ const signWidth = 3
 
 // tellFinding words a finding. Its cases are counted only once the run is over.
 func tellFinding(f *trace.Finding, over bool, width int) (detail, advice []ink.Line) {
-	words := ink.Join(ink.Alarm.Text(f.Kind+"  "), ink.Plain.Text(f.Detail))
+	name := ink.Alarm.Text(f.Kind + "  ")
+	if f.Harmless {
+		name = ink.Warn.Text(f.Kind + " (harmless)  ")
+	}
+	words := ink.Join(name, ink.Plain.Text(f.Detail))
 	if f.Cases > 1 && over {
 		words = ink.Join(words, ink.Plain.Text(fmt.Sprintf(" (%d cases in all.)", f.Cases)))
 	}

@@ -141,6 +141,6 @@ func (m *model) pressInSearch(key string, job *background, page *reader) tea.Cmd
 // unexpecting is a scenario that still allows what it did, but expects nothing.
 func unexpecting(sc *scenarios.Scenario) *scenarios.Scenario {
 	bare := *sc
-	bare.Expect = scenarios.Expect{Allow: sc.Expect.Allow, Pos: sc.Expect.Pos}
+	bare.Expect = sc.Expect.Standards()
 	return &bare
 }

@@ -78,6 +78,9 @@ func (s *searchScreen) coverage(width int) []ink.Line {
 		}
 		lines = append(lines, indent(ink.Space(2), ink.Wrap(width-2, line))...)
 	}
+	if harmless, _ := report.Harmless(s.result); harmless != nil {
+		lines = append(lines, nil, ink.Plain.Text("Harmless, and so left out: "+report.Commas(report.Kinds(harmless))+"."))
+	}
 	if covered.Complete && len(covered.NeverRan) > 0 {
 		lines = append(lines, nil, ink.Strong.Text("SQL that never ran, and so is untested"))
 		for _, q := range covered.NeverRan {

@@ -28,6 +28,8 @@ func (p *player) verdict(width int) []ink.Line {
 		return ink.Strong.Wrap("Your run ends with "+report.Count(len(result.Findings), "finding")+"."+unused(r)+" a looks for a cure; w saves it.", width)
 	case r.Plan.Scenario.Explore != nil:
 		return ink.Warn.Wrap("No verdict: this is one run. e searches the others.", width)
+	case result.Passed() && len(result.Findings) > 0 && len(r.Plan.Scenario.Expect.Findings) == 0:
+		return []ink.Line{ink.Good.Text("✓ Expectations held: what was found is harmless or allowed.")}
 	case result.Passed() && len(result.Findings) > 0:
 		return []ink.Line{ink.Good.Text("✓ Expectations held: the scenario is meant to go wrong in this way.")}
 	case result.Passed():

@@ -86,7 +86,11 @@ func showRows(rows [][]scenarios.Value) string {
 // findings lists those of the run that is shown, and then the others of its search.
 func (r *Report) findings(d *diagram) (all []finding) {
 	card := func(f *trace.Finding, scope string) finding {
-		return finding{Name: plain(f.String()), Scope: scope, Detail: plain(f.Detail), Advice: plain(f.Advice), Unexpected: !r.Result.Foresees(f)}
+		name := f.String()
+		if f.Harmless {
+			name += " (harmless)"
+		}
+		return finding{Name: plain(name), Scope: scope, Detail: plain(f.Detail), Advice: plain(f.Advice), Unexpected: !r.Result.Foresees(f)}
 	}
 	shown := r.run.Result.Findings
 	for _, f := range shown {

@@ -16,7 +16,7 @@ func Test(r *sim.Result, name string, proved *scenarios.Explore) *scenarios.Scen
 	sc := *r.Plan.Scenario
 	sc.Name, sc.Base, sc.About, sc.Explore, sc.Expect = name, name, "", proved, scenarios.Expect{}
 	if proved != nil {
-		sc.Expect.Allow = r.Plan.Scenario.Expect.Allow
+		sc.Expect = r.Plan.Scenario.Expect.Standards()
 	}
 	for i := range min(r.Plan.Sagas, listedOutcomes) {
 		sc.Expect.Outcomes = append(sc.Expect.Outcomes, scenarios.ExpectedOutcome{Saga: r.Plan.ID(int32(i)), Outcome: r.Outcome(i)})

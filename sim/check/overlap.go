@@ -1,0 +1,107 @@
+package check
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/check/serial"
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+	"sagasim/sim/txn"
+	"sagasim/store"
+)
+
+// judgedInACrowd is how many of the sagas that it crosses one of a crowd is replayed with.
+const judgedInACrowd = 3
+
+// oracle answers the judge's questions.
+type oracle struct {
+	*txn.Databases
+	*isolation
+}
+
+// overlaps records what sagas commit, and has those that cross judged once they have retired.
+type overlaps struct {
+	*View
+	judge    serial.Judge
+	history  history
+	verdicts *verdicts
+}
+
+func (c *overlaps) committed(t *txn.Txn) {
+	a := t.Work.Action
+	waited := t.Work == a.Do && a.Wait != nil
+	if !c.judge.Possible || t.Result == nil && !waited {
+		return
+	}
+	commit := &serial.Commit{Saga: t.Saga.Index, Work: t.Work, Args: t.Args, Result: t.Result, Vars: t.Vars, Moment: t.Moment}
+	var waitArgs store.Args
+	if waited {
+		waitArgs = c.Databases.Bind(t.Saga, t.Work, a.Wait, t.Vars)
+	}
+	commit.Footprint = c.judge.Footprint(t.Work, t.Args, waitArgs, t.Result)
+	c.history.add(t.Saga, commit)
+}
+
+// skipped takes a step that was passed over. In another order, its `when` might have held.
+func (c *overlaps) skipped(s *plan.Saga, step *plan.Action) {
+	if c.judge.Possible && c.history.of(s.Index) != nil {
+		c.history.add(s, &serial.Commit{Saga: s.Index, Work: step.Do, Skipped: true, Moment: c.Kernel.Moment()})
+	}
+}
+
+func (c *overlaps) retire(s *plan.Saga, outcome scenarios.Outcome) {
+	live := c.history.of(s.Index)
+	if live == nil {
+		return
+	}
+	own := &serial.Saga{Saga: s, Outcome: outcome, Commits: live.Commits}
+	near := c.history.retire(own)
+	c.report(c.judge.Alone(own))
+
+	left := len(near)
+	if c.Plan.Sagas > fewSagas {
+		left = judgedInACrowd
+	}
+	var before, after []*serial.Saga
+	for _, o := range near {
+		if !o.Retired() || left == 0 {
+			continue
+		}
+		switch precedes, follows := o.Precedes(own), own.Precedes(o); {
+		case precedes && follows:
+			left--
+			c.report(c.judge.Together([]*serial.Saga{own, o}, near))
+		case precedes:
+			before = append(before, o)
+		case follows:
+			after = append(after, o)
+		}
+	}
+	// Three can be in a circle though no two of them cross.
+	for _, next := range after {
+		for _, last := range before {
+			if left > 0 && next.Precedes(last) && !last.Precedes(next) {
+				c.report(c.judge.Together([]*serial.Saga{own, next, last}, near))
+				left--
+			}
+		}
+	}
+}
+
+// explains says that a dirty read has left nothing that some order of its two sagas would not.
+func (c *overlaps) explains(reader, writer int32) bool {
+	a, b := c.history.of(reader), c.history.of(writer)
+	return a != nil && b != nil && c.judge.Explains(a, b, nil)
+}
+
+func (c *overlaps) report(anomalies []serial.Anomaly) {
+	for _, a := range anomalies {
+		kind, sagas := string(a.Kind), slices.Compact(a.Sagas)
+		if a.Kind == serial.WriteSkew || a.Kind == serial.CrossedWrites {
+			c.verdicts.holdToTheEnd(report{kind: kind, work: a.Work, sagas: sagas, story: a.Story})
+		} else {
+			c.verdicts.Report(trace.Key{Kind: kind, Step: a.Work.Action.Name, Harmless: a.Harmless}, a.Story, sagas...)
+		}
+	}
+}

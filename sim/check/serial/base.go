@@ -1,0 +1,86 @@
+package serial
+
+import (
+	"cmp"
+	"slices"
+
+	"sagasim/sim/plan"
+	"sagasim/store"
+)
+
+// base is the data without the sagas on trial, as it was when they first met. It takes commits back from the data as it is now:
+// theirs, and those of bystanders that came later and conflict with them.
+func (t *trial) base(bystanders []*Saga) map[plan.NodeID]*store.State {
+	taken, met := slices.Clone(t.commits), t.firstMeeting()
+	for _, o := range bystanders {
+		for _, c := range o.Commits {
+			follows := func(s *Saga) bool { return s.before(c) != nil }
+			if c.Seq > met && !slices.Contains(t.sagas, o) && slices.ContainsFunc(t.sagas, follows) {
+				taken = append(taken, c)
+			}
+		}
+	}
+	slices.SortFunc(taken, func(a, b *Commit) int { return cmp.Compare(b.Seq, a.Seq) })
+
+	data, places := map[plan.NodeID]*store.State{}, map[rowID]int{}
+	type patch struct {
+		service plan.NodeID
+		store.Change
+	}
+	var patches []patch
+	for _, c := range taken {
+		id := c.service()
+		data[id] = t.world.Data(id)
+		for _, change := range slices.Backward(c.changes()) {
+			row := rowID{change.Table, change.Key()}
+			if _, known := places[row]; !known {
+				now := t.world.DB(id).Find(data[id], change.Table, change.Row())
+				places[row], patches = len(patches), append(patches, patch{id, store.Change{Table: change.Table, Old: now, New: now}})
+			}
+			p := &patches[places[row]]
+			p.New = without(p.New, change)
+		}
+	}
+	t.world.Spend(2 * len(patches))
+	for _, p := range patches {
+		if p.Old != p.New {
+			data[p.service] = t.world.DB(p.service).Patch(data[p.service], p.Change)
+		}
+	}
+	return data
+}
+
+// firstMeeting is the Seq of the first commit that conflicts with an earlier one of another saga on trial.
+func (t *trial) firstMeeting() int {
+	for _, c := range t.commits {
+		if slices.ContainsFunc(t.sagas, func(s *Saga) bool { return s.Index != c.Saga && s.before(c) != nil }) {
+			return c.Seq
+		}
+	}
+	return t.commits[len(t.commits)-1].Seq
+}
+
+// without takes a change back from a row. What others have since added to a number stays.
+func without(row store.Row, c store.Change) store.Row {
+	if !c.Updates() || row == "" || row == c.New {
+		return c.Old
+	}
+	changed := c.Columns()
+	for column := range c.Table.Columns {
+		if changed.Has(column) {
+			row = row.WithCell(column, minus(row.Cell(column), c.Old.Cell(column), c.New.Cell(column)))
+		}
+	}
+	return row
+}
+
+// minus takes the step from was to became out of a value.
+func minus(v, was, became store.Value) store.Value {
+	switch {
+	case v == became || !v.Numeric() || !was.Numeric() || !became.Numeric():
+		return was
+	case v.Kind() == store.Integer && was.Kind() == store.Integer && became.Kind() == store.Integer:
+		return store.Int(v.Int() - became.Int() + was.Int())
+	}
+	return store.Float(v.Number() - became.Number() + was.Number())
+}

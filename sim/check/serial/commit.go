@@ -1,0 +1,102 @@
+// Package serial judges sagas that overlap by one standard: they should end as they could have ended one after another.
+// It asks SQLite: it takes their commits back, and runs them again, as they interleaved and in each serial order.
+// It keeps nothing of a run.
+package serial
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+	"sagasim/store"
+)
+
+// Commit is a transaction that has committed, or a step that was passed over. It never changes.
+type Commit struct {
+	Saga int32
+	Work *plan.Work
+	Args store.Args
+	// Result is nil for a step that was passed over, and for one that has only a `wait`.
+	Result  *store.Result
+	Skipped bool
+	// Vars are those that it passed on, which follow from the results so far.
+	Vars *plan.Vars `hash:"-"`
+	// Seq is its place among the commits of a run. Only the order of those that conflict matters.
+	Seq int `hash:"-"`
+	// Footprint follows from its work, arguments and result. It is empty unless the work is contended.
+	Footprint Footprint `hash:"-"`
+	// Moment is for the stories.
+	trace.Moment `hash:"-"`
+}
+
+// Saga is what one saga has committed.
+type Saga struct {
+	*plan.Saga
+	// Outcome is empty while it is under way.
+	Outcome scenarios.Outcome `hash:"-"`
+	Commits []*Commit
+}
+
+// Retired says that nothing more can happen to the saga.
+func (s *Saga) Retired() bool { return s.Outcome != "" }
+
+// Precedes says that one of the saga's commits conflicts with a later one of another saga.
+func (s *Saga) Precedes(o *Saga) bool {
+	_, later := s.firstConflict(o)
+	return later != nil
+}
+
+// Crosses says that each of two sagas has come first somewhere, without which their order explains them.
+func (s *Saga) Crosses(o *Saga) bool { return s.Precedes(o) && o.Precedes(s) }
+
+// firstConflict finds the first commit of another saga that conflicts with an earlier one of this.
+func (s *Saga) firstConflict(o *Saga) (earlier, later *Commit) {
+	for _, later := range o.Commits {
+		if earlier := s.before(later); earlier != nil {
+			return earlier, later
+		}
+	}
+	return nil, nil
+}
+
+// before finds the last of the saga's commits that conflicts with a later one.
+func (s *Saga) before(later *Commit) *Commit {
+	for _, c := range slices.Backward(s.Commits) {
+		if c.Seq < later.Seq && c.Footprint.Conflicts(&later.Footprint) {
+			return c
+		}
+	}
+	return nil
+}
+
+func (c *Commit) service() plan.NodeID { return c.Work.Action.Node.ID }
+
+func (c *Commit) changes() []store.Change {
+	if c.Result == nil {
+		return nil
+	}
+	return c.Result.Changes
+}
+
+// Hash goes on with all of a commit that a replay can tell from another's. What a sum was before an addition is no part of that.
+func (c *Commit) Hash(h store.Hash, n *plan.Namer) store.Hash {
+	h = n.Row(h.Mix(uint64(c.Work.Index)).Mix(uint64(c.Args.Now)^c.Args.Seed), c.Args.Values)
+	if c.Skipped {
+		return h.Mix(0)
+	}
+	for i := 0; c.Result != nil && i < len(c.Result.Replies); i++ {
+		h = n.Row(h, c.Result.Replies[i].First)
+	}
+	var rows store.Hash
+	for _, w := range c.Footprint.writes {
+		row, changed := store.Hash{}.Mix(uint64(w.Table.Index)), w.Columns().Without(w.adds)
+		for column := 0; w.Old != "" && column < len(w.Table.Columns); column++ {
+			if changed.Has(column) {
+				row = n.Row(row.Mix(uint64(column)), store.Row(w.Old.Cell(column)))
+			}
+		}
+		rows = rows.Plus(row)
+	}
+	return h.Then(rows)
+}

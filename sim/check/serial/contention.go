@@ -1,0 +1,145 @@
+package serial
+
+import (
+	"slices"
+	"strings"
+
+	"sagasim/sim/plan"
+	"sagasim/store"
+)
+
+// Contention is where a model's sagas can meet, so that a run records nothing else.
+type Contention struct {
+	// Possible says that there is anything to judge.
+	Possible bool
+
+	// scopes is indexed by definition, and then by work.
+	scopes [][][]*scope
+	// sought has, for each table, the columns by which its rows are looked for. Column -1 stands for a look at all of them.
+	sought map[*store.Table][]int
+	// orders has one for each definition, and racing says whether its own works can lose each other's updates.
+	orders []order
+	racing []bool
+}
+
+// scope is what one statement of a work does to one table.
+type scope struct {
+	store.Access
+	work      *plan.Work
+	statement *store.Statement
+	// index is the statement's place in the work's transaction, or -1 for its `wait`.
+	index     int
+	table     *store.Table
+	contended bool
+}
+
+// NewContention analyses a plan.
+func NewContention(p *plan.Plan) *Contention {
+	c := &Contention{sought: map[*store.Table][]int{}, racing: make([]bool, len(p.Definitions))}
+	var tables []*store.Table
+	byTable := map[*store.Table][]*scope{}
+	for _, def := range p.Definitions {
+		c.scopes, c.orders = append(c.scopes, make([][]*scope, len(def.Works))), append(c.orders, nil)
+		if !def.InPlay {
+			continue
+		}
+		c.orders[def.Index] = orderOf(def)
+		for _, w := range def.Works {
+			c.scopes[def.Index][w.Index] = scopesOf(w)
+			for _, s := range c.scopes[def.Index][w.Index] {
+				if byTable[s.table] == nil {
+					tables = append(tables, s.table)
+				}
+				byTable[s.table] = append(byTable[s.table], s)
+			}
+		}
+	}
+	for _, table := range tables {
+		keepLastingPins(byTable[table])
+		c.weigh(byTable[table], p.Sagas > 1)
+	}
+	// To come both before and after another, some saga must meet others twice.
+	uncontended := func(scopes []*scope) bool {
+		return !slices.ContainsFunc(scopes, func(s *scope) bool { return s.contended })
+	}
+	for _, works := range c.scopes {
+		c.Possible = c.Possible || len(slices.DeleteFunc(slices.Clone(works), uncontended)) > 1
+	}
+	return c
+}
+
+func scopesOf(w *plan.Work) (scopes []*scope) {
+	add := func(st *store.Statement, index int) {
+		for _, table := range w.Action.Node.Schema.Tables {
+			if a := st.Access[table.Index]; !table.View && (a.Scans || a.Writes()) {
+				scopes = append(scopes, &scope{Access: a, work: w, statement: st, index: index, table: table})
+			}
+		}
+	}
+	for i := 0; w.SQL != nil && i < len(w.SQL.Tx.Statements); i++ {
+		add(w.SQL.Tx.Statements[i], i)
+	}
+	if w == w.Action.Do && w.Action.Wait != nil {
+		add(w.Action.Wait.Tx.Statements[0], -1)
+	}
+	return scopes
+}
+
+// keepLastingPins drops the pins of columns that some work sets, since a row that was read may have another value there when it is written.
+func keepLastingPins(scopes []*scope) {
+	var set store.Columns
+	for _, s := range scopes {
+		set = set.Or(s.Set)
+	}
+	for _, s := range scopes {
+		s.Pins = slices.DeleteFunc(slices.Clone(s.Pins), func(p store.Pin) bool { return set.Has(p.Column) })
+	}
+}
+
+// weigh marks those of one table's scopes that can disturb each other: in two sagas, or in works of one that run side by side.
+func (c *Contention) weigh(scopes []*scope, several bool) {
+	for _, writer := range scopes {
+		for _, reader := range scopes {
+			if !reader.Scans || !writer.Inserts && !writer.Deletes && !overlap(writer.Set, writer.Adds, &reader.Scope) {
+				continue
+			}
+			def := writer.work.Action.Definition
+			races := def == reader.work.Action.Definition && c.orders[def.Index].concurrent(writer.work, reader.work) && takesSelected(reader.work)
+			if races || several && !writer.apart(reader) {
+				c.contend(writer)
+				c.contend(reader)
+				c.racing[def.Index] = c.racing[def.Index] || races
+			}
+		}
+	}
+}
+
+func (c *Contention) contend(s *scope) {
+	s.contended = true
+	column := -1
+	if len(s.Pins) > 0 {
+		column = s.Pins[0].Column
+	}
+	if s.Scans && !slices.Contains(c.sought[s.table], column) {
+		c.sought[s.table] = append(c.sought[s.table], column)
+	}
+}
+
+// apart says that two scopes keep to the rows of their own sagas.
+func (s *scope) apart(o *scope) bool {
+	return slices.ContainsFunc(s.Pins, func(pin store.Pin) bool {
+		same := func(other store.Pin) bool { return other.Column == pin.Column && o.bySaga(other) }
+		return s.bySaga(pin) && slices.ContainsFunc(o.Pins, same)
+	})
+}
+
+func (s *scope) bySaga(pin store.Pin) bool {
+	return pin.Param >= 0 && strings.EqualFold(s.statement.Params[pin.Param], "saga")
+}
+
+// takesSelected says that a work takes a variable which another of its saga has selected in the same service.
+func takesSelected(w *plan.Work) bool {
+	return w.SQL != nil && slices.ContainsFunc(w.Action.Definition.Works, func(o *plan.Work) bool {
+		return o != w && o.SQL != nil && o.Action.Node == w.Action.Node && o.SQL.Informs(w.SQL)
+	})
+}

@@ -1,0 +1,145 @@
+package serial
+
+import (
+	"iter"
+
+	"sagasim/sim/plan"
+	"sagasim/store"
+)
+
+// Footprint is what a commit looked at and what it wrote. It only picks the sagas to replay, so it may be too wide.
+type Footprint struct {
+	looks  []look
+	writes []write
+}
+
+// look is a scope, with the values of its pins.
+type look struct {
+	*scope
+	values []store.Value
+}
+
+// write is a changed row, with the columns that its statement assigns and those of them that it only adds to.
+type write struct {
+	store.Change
+	set, adds store.Columns
+}
+
+// Footprint is that of a work, on the tables where it is contended. Waited is the arguments of its `wait`, if it has one.
+func (c *Contention) Footprint(w *plan.Work, args, waited store.Args, res *store.Result) (f Footprint) {
+	for _, s := range c.scopes[w.Action.Definition.Index][w.Index] {
+		switch {
+		case !s.contended:
+			continue
+		case s.index < 0:
+			f.looks = append(f.looks, look{s, s.pinned(waited, nil)})
+			continue
+		case s.Scans:
+			f.looks = append(f.looks, look{s, s.pinned(args, res)})
+		}
+		for _, change := range res.Replies[s.index].Changes {
+			if change.Table == s.table {
+				f.writes = append(f.writes, write{change, s.Set, s.Adds})
+			}
+		}
+	}
+	return f
+}
+
+func (s *scope) pinned(args store.Args, res *store.Result) []store.Value {
+	values := make([]store.Value, len(s.Pins))
+	for i, pin := range s.Pins {
+		v := pin.Constant
+		if pin.Param >= 0 {
+			v = res.Param(s.statement, pin.Param, args)
+		}
+		values[i] = v.Loose()
+	}
+	return values
+}
+
+// Empty says that the commit can conflict with no other.
+func (f *Footprint) Empty() bool { return len(f.looks)+len(f.writes) == 0 }
+
+// Conflicts says that it may matter which of two commits came first.
+func (f *Footprint) Conflicts(o *Footprint) bool { return f.disturbs(o) || o.disturbs(f) }
+
+func (f *Footprint) disturbs(o *Footprint) bool {
+	for i := range o.looks {
+		for j := range f.writes {
+			if o.looks[i].sees(&f.writes[j]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (l *look) sees(w *write) bool {
+	if l.table != w.Table || w.Updates() && !overlap(w.set, w.adds, &l.Scope) {
+		return false
+	}
+	return l.covers(w.Old) || l.covers(w.New)
+}
+
+// overlap says that an update of these columns bears on a scope. Two additions do not bear on each other.
+func overlap(set, adds store.Columns, scope *store.Scope) bool {
+	return set.And(scope.Depends).Any() || set.Without(adds).And(scope.Adds).Any()
+}
+
+func (l *look) covers(row store.Row) bool {
+	for i, pin := range l.Pins {
+		if row == "" || row.Cell(pin.Column).Loose() != l.values[i] {
+			return false
+		}
+	}
+	return row != ""
+}
+
+// Shelf is a place in an index of commits: those that wrote, or looked for, rows with one value in one column.
+// With Column -1 it is all of the table's rows.
+type Shelf struct {
+	Table   *store.Table
+	Column  int
+	Value   store.Value
+	Written bool
+}
+
+// Opposite is where the commits are that those on this shelf may conflict with.
+func (s Shelf) Opposite() Shelf {
+	s.Written = !s.Written
+	return s
+}
+
+// Shelves yields the places of a commit, some of them more than once.
+func (f *Footprint) Shelves(c *Contention) iter.Seq[Shelf] {
+	return func(yield func(Shelf) bool) {
+		for _, l := range f.looks {
+			shelf := Shelf{Table: l.table, Column: -1}
+			if len(l.values) > 0 {
+				shelf.Column, shelf.Value = l.Pins[0].Column, l.values[0]
+			}
+			if !yield(shelf) {
+				return
+			}
+		}
+		for _, w := range f.writes {
+			for _, column := range c.sought[w.Table] {
+				if !yield(w.shelf(w.Row(), column)) {
+					return
+				}
+				if column >= 0 && w.Updates() && w.Old.Cell(column) != w.New.Cell(column) && !yield(w.shelf(w.Old, column)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (w *write) shelf(row store.Row, column int) Shelf {
+	shelf := Shelf{Table: w.Table, Column: column, Written: true}
+	if column >= 0 {
+		shelf.Value = row.Cell(column).Loose()
+	}
+	return shelf
+}

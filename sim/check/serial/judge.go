@@ -1,0 +1,201 @@
+package serial
+
+import (
+	"cmp"
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/store"
+)
+
+// World is what a judge asks its questions of.
+type World interface {
+	DB(plan.NodeID) *store.DB
+	// Data is what a service has committed.
+	Data(plan.NodeID) *store.State
+	// Suppose tries a transaction, and gives nil if it fails or the budget is spent.
+	Suppose(*store.DB, *store.State, *store.Tx, store.Args) *store.Result
+	// True works out a `when`.
+	True(*plan.SQL, store.Args) bool
+	// Spend draws on the budget of questions, and says whether there was enough.
+	Spend(questions int) bool
+}
+
+// Kind is the name of an anomaly.
+type Kind string
+
+// The anomalies that a judge names.
+const (
+	LostUpdate    Kind = "lost-update"
+	FuzzyRead     Kind = "fuzzy-read"
+	ReadSkew      Kind = "read-skew"
+	WriteSkew     Kind = "write-skew"
+	CrossedWrites Kind = "crossed-writes"
+)
+
+// Anomaly is something that sagas have done to each other.
+type Anomaly struct {
+	Kind Kind
+	Work *plan.Work
+	// Harmless says that some serial order explains the run all the same.
+	Harmless bool
+	// Sagas has the one that was misled first.
+	Sagas []int32
+	// Story may be called at any time.
+	Story func() (detail string, events []int)
+}
+
+// Judge judges sagas that have retired.
+type Judge struct {
+	*Contention
+	World World
+}
+
+// trial is the judging of some sagas together.
+type trial struct {
+	world World
+	sagas []*Saga
+	// commits are theirs, in the order of the run.
+	commits []*Commit
+	start   map[plan.NodeID]*store.State
+	// actual is the replay of that order. It differs from the run by what other sagas did meanwhile.
+	actual *replay
+	// doubtful says that a commit has been left out, as only another saga let it through.
+	doubtful bool
+	// selects is worked out on demand.
+	selects []*selection
+}
+
+func (j *Judge) open(sagas, bystanders []*Saga) *trial {
+	t := &trial{world: j.World, sagas: slices.Clone(sagas)}
+	for _, s := range sagas {
+		t.commits = append(t.commits, s.Commits...)
+	}
+	slices.SortFunc(t.commits, func(a, b *Commit) int { return cmp.Compare(a.Seq, b.Seq) })
+	slices.SortFunc(t.sagas, func(a, b *Saga) int { return cmp.Compare(a.Commits[0].Seq, b.Commits[0].Seq) })
+	t.start = t.base(bystanders)
+	t.keep(func(*Commit) bool { return true })
+	return t
+}
+
+// keep narrows the trial to some of its commits, and replays them.
+func (t *trial) keep(wanted func(*Commit) bool) {
+	t.commits = slices.DeleteFunc(slices.Clone(t.commits), func(c *Commit) bool { return !wanted(c) })
+	t.actual = t.play(t.commits, nil)
+	if refused := t.actual.refused; len(refused) > 0 {
+		t.doubtful = true
+		t.commits = slices.DeleteFunc(t.commits, func(c *Commit) bool { return slices.Contains(refused, c) })
+	}
+}
+
+// Together judges two sagas that cross, or three that do so only in a circle. Bystanders are the others that they may have met.
+func (j *Judge) Together(sagas, bystanders []*Saga) []Anomaly {
+	t := j.open(sagas, bystanders)
+	named := slices.Concat(t.lostUpdates(func(a, b *turn) bool { return a.Saga != b.Saga }, false), t.misreads())
+	unusual := func(s *Saga) bool {
+		return s.Definition.Reader || s.Outcome != scenarios.Completed && s.Outcome != scenarios.Aborted
+	}
+	// A reader changes nothing, and a saga that never ended has a finding already.
+	if len(named) == 0 && slices.ContainsFunc(sagas, unusual) {
+		return nil
+	}
+	objections := t.objections(false)
+	if len(named) > 0 {
+		for i := range named {
+			named[i].conclude(objections, t.doubtful)
+		}
+		return named
+	}
+	// A timer is meant to act on the world as it is by then, so others may come between it and its saga.
+	prompt := func(c *Commit) bool { return !j.orders[c.Work.Action.Definition.Index].timed(c.Work) }
+	if objections != nil && slices.ContainsFunc(t.commits, func(c *Commit) bool { return !prompt(c) }) {
+		t.keep(prompt)
+		objections = t.objections(false)
+	}
+	return t.unexplained(objections)
+}
+
+// Alone judges the branches and handlers of one saga against each other.
+func (j *Judge) Alone(s *Saga) []Anomaly {
+	if !j.racing[s.Definition.Index] || len(s.Commits) < 2 {
+		return nil
+	}
+	order := j.orders[s.Definition.Index]
+	return j.open([]*Saga{s}, nil).lostUpdates(func(a, b *turn) bool { return order.concurrent(a.Work, b.Work) }, true)
+}
+
+// Explains says that some order of two sagas leaves exactly what they did.
+func (j *Judge) Explains(a, b *Saga, bystanders []*Saga) bool {
+	if !a.Crosses(b) {
+		return false
+	}
+	t := j.open([]*Saga{a, b}, bystanders)
+	return !t.doubtful && t.objections(true) == nil
+}
+
+// objections has one for each serial order, or is nil if some order explains the run.
+func (t *trial) objections(strict bool) (all []*objection) {
+	for _, order := range permutations(t.sagas) {
+		o := t.object(order, strict)
+		if o == nil {
+			return nil
+		}
+		all = append(all, o)
+	}
+	return all
+}
+
+func permutations(sagas []*Saga) (all [][]*Saga) {
+	if len(sagas) == 1 {
+		return [][]*Saga{sagas}
+	}
+	for i, first := range sagas {
+		for _, rest := range permutations(slices.Concat(sagas[:i], sagas[i+1:])) {
+			all = append(all, append([]*Saga{first}, rest...))
+		}
+	}
+	return all
+}
+
+// unexplained names what no order explains, and no older anomaly accounts for.
+func (t *trial) unexplained(objections []*objection) []Anomaly {
+	if objections == nil {
+		return nil
+	}
+	o, kind := strongest(objections), WriteSkew
+	dependent := slices.ContainsFunc(objections, func(o *objection) bool { return o.ground == onDependence })
+	switch {
+	case o.ground == onData:
+		kind = CrossedWrites
+	case o.ground != onAnswer && dependent:
+		// Sagas that work together, such as an auction and its bids, have no serial order to differ from.
+		return nil
+	}
+	sagas := []int32{o.commit.Saga}
+	for _, s := range t.sagas {
+		if s.Index != o.commit.Saga {
+			sagas = append(sagas, s.Index)
+		}
+	}
+	return []Anomaly{{Kind: kind, Work: o.commit.Work, Sagas: sagas, Story: func() (string, []int) { return t.tellUnexplained(o) }}}
+}
+
+// strongest is the objection to the order that comes nearest to the run.
+func strongest(objections []*objection) *objection {
+	return slices.MaxFunc(objections, func(a, b *objection) int { return cmp.Compare(a.ground, b.ground) })
+}
+
+func (t *trial) saga(index int32) *Saga {
+	return t.sagas[slices.IndexFunc(t.sagas, func(s *Saga) bool { return s.Index == index })]
+}
+
+// ask runs a transaction in the service of a commit.
+func (t *trial) ask(c *Commit, state *store.State, tx *store.Tx, args store.Args) *store.Result {
+	return t.world.Suppose(t.world.DB(c.service()), state, tx, args)
+}
+
+func (t *trial) patch(c *Commit, state *store.State, changes ...store.Change) *store.State {
+	t.world.Spend(len(changes))
+	return t.world.DB(c.service()).Patch(state, changes...)
+}

@@ -1,0 +1,123 @@
+package serial
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"sagasim/store"
+)
+
+// whose names a commit in a sentence: o1's charge.
+func (t *trial) whose(c *Commit) string { return t.id(c.Saga) + "'s " + c.Work.Role }
+
+func (t *trial) id(saga int32) string { return t.saga(saga).ID.String() }
+
+// conclude says whether an anomaly has done harm, and adds to its story what should have been.
+func (a *Anomaly) conclude(objections []*objection, doubtful bool) {
+	a.Harmless = objections == nil && !doubtful
+	story := a.Story
+	a.Story = func() (string, []int) {
+		detail, events := story()
+		switch {
+		case a.Harmless:
+			detail += " One after the other, they could have ended the same."
+		case objections != nil && strongest(objections).difference != nil:
+			detail += " " + strongest(objections).tellDifference()
+		}
+		return detail, events
+	}
+}
+
+func (o *objection) tellDifference() string {
+	d := o.difference
+	table, place := d.got.table, d.got.table.String()
+	if !d.got.numbered && !d.want.numbered {
+		place = table.DescribeKey(d.got.key)
+	}
+	got, want := tellRow(table, d.got.last), tellRow(table, d.want.last)
+	if d.column >= 0 {
+		place = table.Columns[d.column] + " in " + place
+		got, want = d.got.last.Cell(d.column).Literal(), d.want.last.Cell(d.column).Literal()
+	}
+	return fmt.Sprintf("For %s, with %s first: one after the other, they leave %s; this leaves %s.", place, o.order[0].ID, want, got)
+}
+
+func tellRow(table *store.Table, row store.Row) string {
+	if row == "" {
+		return "no such row"
+	}
+	return "(" + store.Describe(table.Columns, row.Cells().Values()) + ")"
+}
+
+func (t *trial) tellLoss(l *loss, within bool) (string, []int) {
+	table, by := l.theirs.Table, l.by
+	cell := func(row store.Row) string {
+		if row == "" {
+			return "gone"
+		}
+		return row.Cell(l.column).Literal()
+	}
+	detail := fmt.Sprintf("At %s %s %s. At %s %s went by what %s had known since %s at %s, and left %s as %s.",
+		l.theirs.turn.At, t.whose(l.theirs.turn.Commit), l.theirs.net(),
+		by.At, t.whose(by.Commit), t.id(by.Saga), l.since.Work.Role, l.since.At, table.Columns[l.column], cell(l.got))
+	if within {
+		detail += fmt.Sprintf(" Had it read again, one after the other, they leave %s; this leaves %s.", cell(l.want), cell(l.got))
+	}
+	return detail, []int{l.since.Event, l.theirs.turn.Event, by.Event}
+}
+
+// net tells a row that a turn has deleted and inserted again as one change.
+func (e *edit) net() store.Change {
+	c := e.Change
+	for _, o := range e.turn.result.Changes {
+		if o.Table == c.Table && o.Key() == c.Key() && !o.Updates() && !e.Updates() {
+			c.Old, c.New = cmp.Or(c.Old, o.Old), cmp.Or(c.New, o.New)
+		}
+	}
+	return c
+}
+
+func (t *trial) tellFuzzy(m sighting, again *turn) (string, []int) {
+	first := m.by.turn
+	return fmt.Sprintf("%s selected the same data in %s at %s and in %s at %s. In between, %s %s.",
+			t.id(again.Saga), first.Work.Role, first.At, again.Work.Role, again.At, t.whose(m.turn.Commit), m.Change),
+		[]int{first.Event, m.turn.Event, again.Event}
+}
+
+func (t *trial) tellSkew(saw, missed sighting) (string, []int) {
+	other := "its " + missed.by.turn.Work.Role + " before"
+	if missed.by.turn == saw.by.turn {
+		other = "before"
+	}
+	return fmt.Sprintf("%s saw half of %s. Its %s ran after %s %s, but %s %s %s.",
+			t.id(saw.by.turn.Saga), t.id(saw.turn.Saga), saw.by.turn.Work.Role, t.whose(saw.turn.Commit), saw.Change,
+			other, t.whose(missed.turn.Commit), missed.Change),
+		[]int{saw.turn.Event, saw.by.turn.Event, missed.by.turn.Event, missed.turn.Event}
+}
+
+// tellUnexplained tells where each saga came first, and what a serial order would have done otherwise.
+func (t *trial) tellUnexplained(o *objection) (string, []int) {
+	var crossings []string
+	events := []int{o.commit.Event}
+	for _, s := range t.sagas {
+		for _, other := range t.sagas {
+			if earlier, later := s.firstConflict(other); s != other && later != nil {
+				crossings = append(crossings, fmt.Sprintf("%s came before %s in %s", t.whose(earlier), t.whose(later), later.Work.Action.Node.Name))
+				events = append(events, earlier.Event, later.Event)
+			}
+		}
+	}
+	sentences := []string{strings.Join(crossings, ", but ") + "."}
+	switch {
+	case o.difference == nil:
+		sentences = append(sentences, fmt.Sprintf("One after the other, %s would not go through; here it did.", t.whose(o.commit)))
+	case o.got != nil:
+		name := o.got.turn.Work.SQL.Tx.Outputs[o.got.output]
+		sentences = append(sentences, fmt.Sprintf("So %s went on with %s = %s, where it should have had %s.",
+			t.id(o.got.turn.Saga), name, o.got.value.Literal(), o.want.value.Literal()), o.tellDifference())
+	default:
+		sentences = append(sentences, o.tellDifference())
+	}
+	return strings.Join(sentences, " "), events
+}
