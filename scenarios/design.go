@@ -84,6 +84,8 @@ type Design struct {
 	Poll, Redeliver, Latency, Jitter Duration
 	Backoff, BackoffMax              Duration
 	Deadline, Reconcile, Patience    Duration
+	// MaxDelay is an assumption of the searches, and changes no timed run.
+	MaxDelay Duration
 
 	// ServiceDesign and StepDesign hold for those that Services and Steps leave out.
 	ServiceDesign

@@ -6,7 +6,7 @@ func TestDefaultDesign(t *testing.T) {
 	equal(t, one("").Design, Design{
 		Protocol: Orchestration, Orchestrator: Standalone, SagaLog: true, Delivery: AtLeastOnce, Ordering: Unordered, UndoUnknown: true,
 		Poll: 50 * Millisecond, Redeliver: 5 * Second, Latency: 10 * Millisecond, Backoff: 100 * Millisecond, BackoffMax: 30 * Second,
-		Deadline: Forever, Reconcile: Forever, Patience: 5 * Second,
+		Deadline: Forever, Reconcile: Forever, Patience: 5 * Second, MaxDelay: Forever,
 		ServiceDesign: ServiceDesign{Publish: Outbox, Dedup: Inbox, DedupTTL: Forever, Barrier: true},
 		StepDesign:    StepDesign{Timeout: Second, Retries: 3, RecoveryRetries: Endless, GiveUp: Ticket},
 	})

@@ -78,7 +78,12 @@ var designKeys = []Key{
 		func(d *Design) *Duration { return &d.Reconcile }, (*reader).pauseOrNever, "never", "1m", "10m"),
 	durationKey("patience", "How long a prepared service waits under 3pc before it decides without the coordinator.",
 		func(d *Design) *Duration { return &d.Patience }, (*reader).pauseOrNever, "5s", "1s", "1m", "never"),
+	durationKey(MaxDelayKey, "The longest that a search lets a message be late or a node be down.",
+		func(d *Design) *Duration { return &d.MaxDelay }, (*reader).span, "forever", "1m", "1h"),
 }
+
+// MaxDelayKey is the one key that is an assumption about the world, and no choice of design.
+const MaxDelayKey = "max_delay"
 
 // Keys lists the keys of a design.
 func Keys() []Key { return slices.Clone(designKeys) }

@@ -13,6 +13,7 @@ type Move struct {
 // The verbs of a move, besides the faults.
 const (
 	TimerVerb   = "timer"
+	LimitVerb   = "limit"
 	ExpireVerb  = "expire"
 	RetryVerb   = "retry"
 	KillVerb    = "kill"
@@ -20,7 +21,7 @@ const (
 )
 
 // Verbs is all of those.
-var Verbs = []string{TimerVerb, ExpireVerb, RetryVerb, KillVerb, RestartVerb}
+var Verbs = []string{TimerVerb, LimitVerb, ExpireVerb, RetryVerb, KillVerb, RestartVerb}
 
 // The names that only moves use.
 const (

@@ -17,8 +17,8 @@ func (r *reader) explore(n *node) *Explore {
 		switch {
 		case kind == Timeout:
 			r.fail(item.pos, `a search makes timeouts by delaying replies; write "delay"`)
-		case e.Runs == 0 && (kind == Outage || kind == Partition):
-			r.fail(item.pos, "only a search of random runs tries the kind %q; give explore a number of runs", kind)
+		case e.Runs == 0 && kind == Partition:
+			r.fail(item.pos, `only a search of random runs tries the kind %q; give explore a number of runs, or write "outage"`, kind)
 		}
 		e.Kinds = append(e.Kinds, kind)
 	}

@@ -101,7 +101,7 @@ func (r *reader) task(n *node, all []*Scenario, played *Scenario) *Task {
 			r.fail(n.pos, "a task to break something needs findings or outcomes to reach")
 		}
 	case Fix:
-		t.Kinds = each(f.get["kinds"].list(), oneOf(r, "fault kind", Drop, Duplicate, Delay, Error, Reject, Crash))
+		t.Kinds = each(f.get["kinds"].list(), oneOf(r, "fault kind", Drop, Duplicate, Delay, Error, Reject, Crash, Outage))
 		t.MustComplete = true
 		set(&t.MustComplete, f.get["must_complete"], r.boolean)
 		if offered := f.get["countermeasure"].list(); r.fit(offered, MaxChoices, "countermeasures in one task") {

@@ -137,7 +137,7 @@ func taskShape() *shape {
 		{"unlock", "The design keys that may change, as KEY or KEY=VALUE.", oneOrMore(either(designKey, textLike(".=.")))},
 		{"findings", "The findings that a break must reach.", findingsShape},
 		{"outcomes", "The outcomes that a break must reach, by saga id.", outcomesShape},
-		{"kinds", "The kinds of fault that test a fix.", oneOrMore(wordOf(Drop, Duplicate, Delay, Error, Reject, Crash))},
+		{"kinds", "The kinds of fault that test a fix.", oneOrMore(wordOf(Drop, Duplicate, Delay, Error, Reject, Crash, Outage))},
 		{"must_complete", "Whether each saga must complete in some run after a fix. Default: true.", boolShape},
 		{"countermeasure", "Changes to the model, right or wrong, that a fix can switch on.", listOf(table("a countermeasure", []string{"name", "about"},
 			property{"name", "What the learner picks it by.", textShape},

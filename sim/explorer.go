@@ -15,6 +15,7 @@ import (
 	"sagasim/sim/trace"
 	"sagasim/sim/txn"
 	"sagasim/store"
+	"slices"
 )
 
 // Snapshot is the state of every part of a world. Any Explorer of the same plan can load it.
@@ -128,6 +129,7 @@ func (x *Explorer) Sample(p *plan.Plan, interrupt func() error) {
 	*x.plan, x.options.Interrupt = *p, interrupt
 	// A budget is for one run, or the verdict would depend on how the runs are shared out.
 	x.databases.Budget = store.Budget{}
+	x.checks.Findings.Incomplete = ""
 	x.tables.Reseed()
 	x.Load(&x.blank)
 	x.boot(false, false)
@@ -145,6 +147,16 @@ func (x *Explorer) Standing(m *protocol.Message) protocol.Standing { return x.co
 
 // Waiting says that one of a saga's requests has been put aside.
 func (x *Explorer) Waiting(saga int32) bool { return x.services.Waiting(saga) > 0 }
+
+// Stalls says that a message would only be put aside, as its receiver or the broker is down.
+func (x *Explorer) Stalls(e *kernel.Entry) bool {
+	return e.Message != nil && x.network.Awaited(e) != plan.Nowhere
+}
+
+// AnyDown says that some node is down.
+func (x *Explorer) AnyDown() bool {
+	return slices.ContainsFunc(x.plan.Nodes, func(n *plan.Node) bool { return x.kernel.Down(n.ID) })
+}
 
 // FaultsOver says that the scenario's own faults are over for good.
 func (x *Explorer) FaultsOver() bool { return x.faults.Over() }

@@ -58,6 +58,9 @@ func (w *World) process(e kernel.Entry) {
 func (w *World) deliver(delivery kernel.Entry) {
 	w.current = delivery
 	e := &w.current
+	if !e.Local {
+		w.nodes.Suspend(w.faults.Outage(e.Message))
+	}
 	arrived := w.network.Arrive(e)
 	switch {
 	case !arrived:

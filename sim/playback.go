@@ -48,13 +48,13 @@ func (p *playback) next() {
 // play makes a line's move, and says whether it was possible.
 func (p *playback) play(line *script.Line) bool {
 	w := p.world
-	if line.Verb == scenarios.RetryVerb || line.Verb == scenarios.KillVerb || line.Verb == scenarios.RestartVerb {
+	found := w.matches(line)
+	if line.Verb == scenarios.RetryVerb || line.Verb == scenarios.KillVerb || line.Verb == scenarios.RestartVerb && found == nil {
 		w.kernel.Progress()
 		possible := p.intervene(line)
 		w.endMove()
 		return possible
 	}
-	found := w.matches(line)
 	if line.Nth >= len(found) {
 		return false
 	}

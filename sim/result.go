@@ -56,9 +56,8 @@ type Search struct {
 	Reached map[string][]scenarios.Outcome
 	// NeverRan is the SQL that no run committed.
 	NeverRan []*plan.SQL
-	// Outlasting are the handlers whose timers only a long outage could beat, as a coordinator retries a late message sooner.
-	// A search of every run has no outages.
-	Outlasting []*plan.Action
+	// MaxDelay is the longest that it let anything be late or down.
+	MaxDelay scenarios.Duration
 	// Counterexamples has an entry for each finding of the search.
 	Counterexamples []Counterexample
 }

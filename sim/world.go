@@ -54,6 +54,7 @@ type World struct {
 	checks      *check.Checks
 	client      client
 	playback    playback
+	limits      timeLimits
 
 	// current is the entry of the move in hand.
 	current kernel.Entry
@@ -102,9 +103,9 @@ func assemble(p *plan.Plan, options Options, recorder *trace.Recorder) (*World, 
 		Services: w.services, Coordinator: w.coordinator, Tables: w.tables,
 	})
 	w.client.define(w)
-	w.playback.world = w
+	w.playback.world, w.limits.world = w, w
 
-	k.Calls = w.coordinator
+	k.Calls, k.NextLimit = w.coordinator, w.limits.next
 	w.faults.Nodes, w.faults.KeepDraws = w.nodes, options.Draws
 	w.network.OnLoss = w.services.Lost
 	w.nodes.OnStop = []func(plan.NodeID){w.services.Crash, w.coordinator.Crash, w.databases.Wipe}

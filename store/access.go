@@ -36,6 +36,9 @@ func (s *Schema) analyse(tx *Tx, st *Statement, fixed []string) *Error {
 	case verb.is("DELETE"):
 		st.Verb = Delete
 	}
+	if err := s.checkKey(ts); err != nil {
+		return err
+	}
 	st.Access = s.readAccess(ts, tx.replaces, fixed)
 	if i := ts.outermost("RETURNING"); i >= 0 {
 		prepared, _, err := s.origin.prepare(st.sql[:ts[i].offset], transactionRights, true)

@@ -128,6 +128,9 @@ func (db *DB) statement(st *Statement, args Row, reply *Reply) (err *Error) {
 		return nil
 	}
 	reply.Changes = db.Schema.decodeChanges(c.log().clone())
+	if err := checkChanges(reply.Changes); err != nil {
+		return err
+	}
 	reply.Matched = c.matched() || len(reply.Changes) > 0
 	if st.blind {
 		return db.addReplaced(st, before, reply)

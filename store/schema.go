@@ -56,6 +56,9 @@ func (b *Budget) Define(name string, seed uint64, scripts ...string) (*Schema, e
 		err = s.watch(c)
 	}
 	if err == nil {
+		err = s.checkFirstRows()
+	}
+	if err == nil {
 		err = s.drawOutline()
 	}
 	if err == nil {

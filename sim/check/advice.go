@@ -89,7 +89,7 @@ func concernsOf(key trace.Key) (keys []string, otherwise string) {
 		return []string{"protocol", "barrier", "undo_unknown", "give_up", "dedup", "publish"},
 			"Try giving " + key.Step + " an undo that always follows, or moving it past the pivot."
 	case MissingEffect:
-		return []string{"publish", "dedup", "give_up"}, "Try ending the saga only after " + key.Step + " has committed."
+		return []string{"publish", "dedup", "give_up", "delivery"}, "Try ending the saga only after " + key.Step + " has committed."
 	case SplitOutcome:
 		return []string{"publish", "dedup", "dedup_ttl", "barrier"},
 			"Try a `require` on both endings, so that only the first to commit can end the saga."

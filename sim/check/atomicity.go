@@ -2,11 +2,13 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/trace"
 	"sagasim/sim/txn"
+	"sagasim/store"
 )
 
 // atomicity checks that each saga does all of its work once, or none of it.
@@ -55,9 +57,28 @@ func (c *atomicity) undone(t *txn.Txn, a *plan.Action, altered bool) {
 				c.whose(saga, t.Work), t.At, a.Name, did(t.Result)), []int{t.Event}
 		}, saga)
 	}
+	idle := t.Result != nil && !altered && do.standing && untouched(t, do.result)
 	if a.UndoneBy != nil {
-		do.standing = false
+		do.standing, do.idleUndo = idle, t.Moment
 	}
+}
+
+// untouched says that every row which a do has changed is still as that left it, in the data that its undo meets.
+func untouched(undo *txn.Txn, do *store.Result) bool {
+	type row struct {
+		table *store.Table
+		key   store.Row
+	}
+	checked := map[row]bool{}
+	for _, c := range slices.Backward(do.Changes) {
+		if r := (row{c.Table, c.Key()}); !checked[r] {
+			checked[r] = true
+			if undo.DB.Find(undo.Before, c.Table, c.Row()).Cells() != c.New.Cells() {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (c *atomicity) ended(s *plan.Saga, outcome scenarios.Outcome, at trace.Moment) {
@@ -103,6 +124,10 @@ func (c *atomicity) orphan(s *plan.Saga, a *plan.Action, outcome scenarios.Outco
 		}
 		if e.prepared {
 			return fmt.Sprintf("%s %s, but its %s is left prepared in %s, and holds its locks for good.", s.ID, end, a.Name, a.Node.Name), events
+		}
+		if a.UndoneBy != nil && e.idleUndo.Event > e.at.Event {
+			return fmt.Sprintf("%s %s, but its %s changed nothing at %s. Its %s still stands, which at %s %s.",
+				s.ID, end, a.UndoneBy.Role, e.idleUndo.At, a.Name, e.at.At, did(e.result)), append(events, e.idleUndo.Event)
 		}
 		return fmt.Sprintf("%s %s, but no undo followed its %s, which at %s %s.", s.ID, end, a.Name, e.at.At, did(e.result)), events
 	}, s.Index)

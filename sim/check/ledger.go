@@ -35,9 +35,11 @@ type effect struct {
 	changed, standing bool
 	// listed says that its commit is among the writers that may yet be undone.
 	listed bool
-	// at and result are for the stories. They are those of the last commit that changed data, or of the prepare.
+	// at and result are those of the last commit that changed data, or of the prepare. The rows that it wrote are hashed with the data.
 	at     trace.Moment  `hash:"-"`
 	result *store.Result `hash:"-"`
+	// idleUndo is when its undo last ran, for the story of one that changed nothing.
+	idleUndo trace.Moment `hash:"-"`
 }
 
 var ledgerTag, effectTag = state.Tag("ledger"), state.Tag("effect")

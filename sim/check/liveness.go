@@ -67,12 +67,14 @@ func (c *liveness) retire(s *plan.Saga) scenarios.Outcome {
 	case isUnfinished:
 		c.reportStuck(s, outcome, u.work, func() (string, []int) { return c.tellUnfinished(s, &u) })
 	case outcome == scenarios.Stuck:
-		c.reportStuck(s, outcome, nil, func() (string, []int) { return c.tellSilence(s) })
+		c.reportStuck(s, outcome, c.owed(s), func() (string, []int) { return c.tellSilence(s) })
 	case outcome == scenarios.Completed && prepared >= 0:
 		do := s.Definition.Steps[prepared].Do
 		c.reportStuck(s, outcome, do, func() (string, []int) {
 			return fmt.Sprintf("its %s is prepared in %s, and waits for a decision that will not come", do.Role, do.Action.Node.Name), nil
 		})
+	case outcome == scenarios.Completed:
+		c.reportUnheard(s)
 	}
 	for _, work := range s.Definition.Works {
 		if outcome == scenarios.Parked && c.Registry.Parked(s.Index, work) {
@@ -145,7 +147,10 @@ func (c *liveness) tellSilence(s *plan.Saga) (string, []int) {
 		}
 	}
 	if len(reasons) == 0 {
-		return "nothing is left to happen, and nothing has ended it", nil
+		reasons = []string{"nothing is left to happen, and nothing has ended it"}
+	}
+	if work := c.owed(s); work != nil && !work.Action.Hidden() && !strings.Contains(strings.Join(reasons, " "), work.Action.Name) {
+		reasons = append(reasons, "its "+work.Role+" is still to come")
 	}
 	return strings.Join(reasons, "; "), events
 }

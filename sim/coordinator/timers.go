@@ -16,6 +16,11 @@ func (c *Host) defineTimers() {
 		Cancelled: func(timer *kernel.Entry) bool {
 			return !state.At(c.sagas.Get(timer.Saga).calls, int(timer.Key)).Is(timer)
 		},
+		Futile: func(timer *kernel.Entry) bool {
+			step := c.stepOf(timer)
+			unreachable := c.kernel.Down(step.Node.ID) || c.kernel.Down(c.plan.Broker)
+			return unreachable && step.Node.Absorbs() && c.Log(timer.Saga).Busy(step).Endless()
+		},
 		Role: func(timer *kernel.Entry) string { return c.Log(timer.Saga).Busy(c.stepOf(timer)).Role },
 	})
 	c.deadlineTimer = c.kernel.Define(kernel.TimerType{

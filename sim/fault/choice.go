@@ -14,6 +14,8 @@ type Choice struct {
 	Point scenarios.CrashPoint
 	// Always makes it persistent: it hits every attempt at the work, until its retries are used up.
 	Always bool
+	// Broker aims an outage at the broker, and not at the message's receiver. With a Point, an outage is a crash that lasts.
+	Broker bool
 }
 
 // Choices is every fault that a move can bring, the simplest first.
@@ -23,6 +25,10 @@ var Choices = []Choice{
 	{Kind: scenarios.Crash, Point: scenarios.AfterCommit},
 	{Kind: scenarios.Crash, Point: scenarios.AfterPublish},
 	{Kind: scenarios.Error, Always: true}, {Kind: scenarios.Drop, Always: true}, {Kind: scenarios.Delay, Always: true},
+	{Kind: scenarios.Outage}, {Kind: scenarios.Outage, Broker: true},
+	{Kind: scenarios.Outage, Point: scenarios.BeforeCommit},
+	{Kind: scenarios.Outage, Point: scenarios.AfterCommit},
+	{Kind: scenarios.Outage, Point: scenarios.AfterPublish},
 }
 
 // Precedes says that one delivery can meet this fault and then another: a duplicate or a crash leaves it to go on to its receiver.
@@ -33,6 +39,8 @@ func (c Choice) Precedes(next Choice) bool {
 		return injected || next.Kind == scenarios.Crash || next == Choice{Kind: scenarios.Delay}
 	case scenarios.Crash:
 		return injected
+	case scenarios.Outage:
+		return injected && (c.Broker || c.Point != "")
 	}
 	return false
 }
@@ -41,6 +49,8 @@ func (c Choice) String() string {
 	switch {
 	case c.Always:
 		return string(c.Kind) + " always"
+	case c.Broker:
+		return string(c.Kind) + " " + scenarios.BrokerNode
 	case c.Point != "":
 		return string(c.Kind) + " " + string(c.Point)
 	}
@@ -100,10 +110,16 @@ func parseChoice(name string, others []string) (Choice, error) {
 }
 
 // Offer is the set of faults that could have struck a move.
-type Offer struct{ once, always kindSet }
+type Offer struct {
+	once, always kindSet
+	outages      uint8
+}
 
 // Has says whether a fault could have struck.
 func (o Offer) Has(c Choice) bool {
+	if c.Kind == scenarios.Outage {
+		return o.outages&c.outageBit() != 0
+	}
 	if c.Always {
 		return o.always&setOf(c.Kind) != 0
 	}

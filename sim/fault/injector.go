@@ -9,6 +9,7 @@ import (
 	"sagasim/sim/state"
 	"sagasim/sim/trace"
 	"sagasim/store"
+	"slices"
 )
 
 // State is all of the injector that a move can change.
@@ -77,7 +78,7 @@ type Hit struct {
 	// For is how late it makes a message, how long a node stays down, or how soon a redelivery is worth playing.
 	For   scenarios.Duration
 	Point scenarios.CrashPoint
-	// Holds says that a late message waits for a move, and not for a time.
+	// Holds says that a late message, or a node that is down, waits for a move, and not for a time.
 	Holds bool
 	// Persistent says that it will hit every delivery of the message.
 	Persistent bool
@@ -113,6 +114,10 @@ type Injector struct {
 	// byKind lists the scenario's faults by the index of their kind.
 	byKind                 [][]int
 	beginWindow, endWindow kernel.TimerKind
+	// moves says that moves may bring faults.
+	moves bool
+	// brokerMatters and requestsWait say which outages are worth trying.
+	brokerMatters, requestsWait bool
 	// chosen are the faults of the move in hand. struck counts those that have struck, and offer has those that could have.
 	chosen Chosen
 	struck int
@@ -122,6 +127,8 @@ type Injector struct {
 // New makes an injector.
 func New(p *plan.Plan, k *kernel.Kernel, registry *saga.Registry) *Injector {
 	in := &Injector{plan: p, kernel: k, registry: registry}
+	in.brokerMatters = brokerMatters(p)
+	in.requestsWait = p.Prepares || slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return a.Wait != nil })
 	in.defineWindows()
 	return in
 }
@@ -129,6 +136,7 @@ func New(p *plan.Plan, k *kernel.Kernel, registry *saga.Registry) *Injector {
 // Boot takes up the scenario's faults at the start of a run. Moves says that moves may bring faults of their own.
 func (in *Injector) Boot(moves bool) {
 	faults := in.plan.Scenario.Faults
+	in.moves = moves
 	in.counters, in.byKind = make([]counter, len(faults)), make([][]int, len(scenarios.FaultKinds))
 	for i, f := range faults {
 		in.byKind[indexOf(f.Kind)] = append(in.byKind[indexOf(f.Kind)], i)

@@ -10,18 +10,29 @@ import (
 // dealer draws one run's faults.
 type dealer struct {
 	*rand.Rand
+	Terms
 	plan *plan.Plan
 	// works are those that faults can be aimed at, and waits the durations that a late message might have to outlast.
 	works []*plan.Work
 	waits []scenarios.Duration
 }
 
-// Deal draws the faults of a plan's i-th random run. It leaves out about half of the kinds, so that no kind always hides another.
-func Deal(p *plan.Plan, i int, allowed func(scenarios.FaultKind) bool) (faults []scenarios.Fault) {
+// Terms are what a search tells the dealer of its random runs.
+type Terms struct {
+	Allowed func(scenarios.FaultKind) bool
+	// Limits are the spans after which the model's SQL behaves otherwise.
+	Limits []scenarios.Duration
+	// Longest is the most that anything is late or down.
+	Longest scenarios.Duration
+}
+
+// Deal gives the faults of a plan's i-th random run. Each run leaves out about half of the kinds, so that no kind always masks another.
+func Deal(p *plan.Plan, i int, terms Terms) (faults []scenarios.Fault) {
 	d := newDealer(p, rand.New(rand.NewPCG(uint64(p.Scenario.Seed), uint64(i))))
+	d.Terms = terms
 	for _, kind := range scenarios.FaultKinds {
 		// A timeout is only a late reply.
-		if kind == scenarios.Timeout || !allowed(kind) || d.IntN(2) != 0 {
+		if kind == scenarios.Timeout || !terms.Allowed(kind) || d.IntN(2) != 0 {
 			continue
 		}
 		for _, f := range d.faults(kind) {
@@ -65,9 +76,23 @@ func (d *dealer) lastStart() (last scenarios.Duration) {
 
 func pick[T any](d *dealer, from ...T) T { return from[d.IntN(len(from))] }
 
-// span is up to three times one of the waits.
+// span is up to three times one of the waits, or else about one of the limits.
 func (d *dealer) span() scenarios.Duration {
-	return scenarios.Duration(1+d.Int64N(3*pick(d, d.waits...).Milliseconds()+1)) * scenarios.Millisecond
+	upTo := func(most scenarios.Duration) scenarios.Duration {
+		return scenarios.Duration(1+d.Int64N(most.Milliseconds()+1)) * scenarios.Millisecond
+	}
+	if len(d.Limits) == 0 || d.IntN(2) == 0 {
+		return min(upTo(3*pick(d, d.waits...)), d.Longest)
+	}
+	limit := min(pick(d, d.Limits...), scenarios.MaxDuration/2)
+	return min(max(0, limit-scenarios.Second)+upTo(pick(d, 2*scenarios.Second, limit/16, limit)), d.Longest)
+}
+
+// affordable is how long all sagas can go on retrying before a run is mostly that.
+func (d *dealer) affordable() scenarios.Duration {
+	const retries = 4000
+	period := min(d.plan.Design.BackoffMax, scenarios.Hour)
+	return max(scenarios.Minute, period*retries/scenarios.Duration(d.plan.Sagas)/scenarios.Second*scenarios.Second)
 }
 
 // downtime is a span for a fault that strikes many times. Days of retries, over and over, would cost much and show no more than one outage.
@@ -91,7 +116,8 @@ func (d *dealer) faults(kind scenarios.FaultKind) []scenarios.Fault {
 		return []scenarios.Fault{anywhere}
 	case scenarios.Crash:
 		anywhere.Point, anywhere.For = pick(d, CrashPoints...), d.downtime()
-		start.Point, start.For = anywhere.Point, anywhere.For
+		anywhere.Times = min(times, max(1, int(d.affordable()/anywhere.For)))
+		start.Point, start.For, start.Times = anywhere.Point, anywhere.For, anywhere.Times
 		return []scenarios.Fault{anywhere, start}
 	case scenarios.Duplicate:
 		anywhere.By, start.By = d.span(), d.span()
@@ -131,8 +157,13 @@ func (d *dealer) window(kind scenarios.FaultKind) []scenarios.Fault {
 	f := scenarios.Fault{From: from, For: d.span()}
 	if kind == scenarios.Outage {
 		f.Node = pick(d, append(nodes, scenarios.BrokerNode)...)
+		// While the coordinator is down, as much time passes and nobody retries.
+		if f.For > d.affordable() && d.plan.Coordinated() {
+			f.Node = d.plan.Nodes[d.plan.Coordinator].Name
+		}
 		return []scenarios.Fault{f}
 	}
+	f.For = min(f.For, d.affordable())
 	f.Between, f.Both = [2]string{pick(d, nodes...), pick(d, nodes...)}, d.IntN(2) == 0
 	if f.Between[0] == f.Between[1] {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"sagasim/sim/plan"
 	"sagasim/sim/state"
 	"sagasim/sim/trace"
+	"slices"
 )
 
 type nodeState struct {
@@ -39,11 +40,32 @@ func (k *Kernel) Stall(e *Entry, node plan.NodeID) {
 // Stalled gives the entries that wait for a node, to read.
 func (k *Kernel) Stalled(node plan.NodeID) []Entry { return k.nodes.Get(int32(node)).stalled }
 
+// Discard takes away the i-th of the entries that wait for a node.
+func (k *Kernel) Discard(node plan.NodeID, i int) {
+	n := k.nodes.Edit(int32(node))
+	n.stalled = slices.Delete(n.stalled, i, i+1)
+}
+
+// Pending yields the entries that are on the agenda or wait for a node, to read.
+func (k *Kernel) Pending(yield func(*Entry) bool) {
+	lists := [][]Entry{k.agenda}
+	for _, n := range k.nodes.All() {
+		lists = append(lists, n.stalled)
+	}
+	for _, list := range lists {
+		for i := range list {
+			if !yield(&list[i]) {
+				return
+			}
+		}
+	}
+}
+
 // Unstall puts the entries that have waited for a node back on the agenda.
 func (k *Kernel) Unstall(node plan.NodeID) {
 	n := k.nodes.Edit(int32(node))
 	for _, e := range n.stalled {
-		e.At, e.Timed = k.now, false
+		e.At, e.Timed, e.Exempt = k.now, false, e.Exempt || e.Message == nil
 		k.Schedule(e)
 	}
 	n.stalled = nil

@@ -22,7 +22,7 @@ type Entry struct {
 	Background bool
 	// Rounds counts the endless retries that have led to it since anything last made progress.
 	Rounds uint8
-	// Held says that it waits for a move to release it, and not for a time.
+	// Held says that it waits for a move to release it. Its At is then the latest that a move may.
 	Held bool
 }
 
@@ -34,7 +34,7 @@ type Delivery struct {
 	Repeat Repeat
 	// Timed says that it is due at a set time, and is not simply in flight.
 	Timed bool
-	// Exempt says that the network's faults no longer reach it.
+	// Exempt says that the network's faults no longer reach it. Of a timer, it says that it is overdue.
 	Exempt bool
 	// Ordered says that it has a place in a FIFO queue.
 	Ordered bool
@@ -94,7 +94,7 @@ func (k *Kernel) newEntry(saga int32) Entry {
 // HashEntry adds an entry to its saga's share, with the hash of the place where it is.
 func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 	h.Own = e.Saga
-	if !e.Held && (e.Message == nil || e.Timed) {
+	if e.Held && e.At != scenarios.Forever || !e.Held && (e.Message == nil || e.Timed) {
 		place = place.Mix(uint64(max(0, e.At-k.now)))
 	}
 	flags := state.Bits(e.Timed, e.Held, e.Exempt, e.Ordered)

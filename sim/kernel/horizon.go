@@ -26,7 +26,8 @@ func (k *Kernel) Begin(e *Entry) {
 	}
 	e.Held = false
 	k.background, k.rounds = e.Background, e.Rounds
-	if !e.Background {
+	// A leap changes nothing that could let a retry through.
+	if !e.Background && !k.leaps(e) {
 		k.Progress()
 	}
 }

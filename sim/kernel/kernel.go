@@ -56,8 +56,9 @@ func (k *Kernel) Hash(h *state.Hasher) {
 		if n.outages > 0 {
 			h.Add(trace.NoSaga, downTag.Mix(uint64(id)<<32|uint64(n.outages)))
 		}
+		// Once the node is back, they may arrive in any order.
 		for i := range n.stalled {
-			k.HashEntry(h, &n.stalled[i], Place(stalledTag, id, i))
+			k.HashEntry(h, &n.stalled[i], Place(stalledTag, id, 0))
 		}
 	}
 }
@@ -77,15 +78,17 @@ type Kernel struct {
 	State
 	// Calls must be set before the first move.
 	Calls Calls
+	// NextLimit gives the next moment at which some SQL would behave otherwise, or Forever. It must be set too.
+	NextLimit func() scenarios.Duration
 	// Inert may say that a message can change nothing, so that its contents are left out of the hash.
 	Inert func(*Entry) bool
 
 	plan *plan.Plan
 	// recorder is nil in a search, which wants no events.
-	recorder *trace.Recorder
-	timers   []TimerType
-	leap     TimerKind
-	horizon  scenarios.Duration
+	recorder      *trace.Recorder
+	timers        []TimerType
+	leap, toLimit TimerKind
+	horizon       scenarios.Duration
 	// background and rounds are what the move in hand hands down to the entries that it makes.
 	background bool
 	rounds     uint8
@@ -95,7 +98,7 @@ type Kernel struct {
 // New makes a kernel with an empty agenda. The recorder may be nil.
 func New(p *plan.Plan, recorder *trace.Recorder) *Kernel {
 	k := &Kernel{plan: p, recorder: recorder, horizon: horizonOf(p)}
-	k.defineLeap()
+	k.defineLeaps()
 	return k
 }
 

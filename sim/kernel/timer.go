@@ -33,8 +33,11 @@ const (
 	Start
 	// Planned is held, and moves the clock to the time at which its saga is planned to start.
 	Planned
-	// leap is held, and lets a long time pass.
+	// Return is held, and may bring its node back at any moment.
+	Return
+	// leap is held, and lets a long time pass. toLimit moves the clock to the next moment that SQL compares it with.
 	leap
+	toLimit
 )
 
 // TimerType is what a part tells the kernel about one kind of its timers.
@@ -43,6 +46,8 @@ type TimerType struct {
 	Fire  func(*Entry)
 	// Cancelled says that a timer has nothing left to act on. It may be nil.
 	Cancelled func(*Entry) bool
+	// Futile says that for now it would only repeat itself, so that an untimed run lets it lie. It may be nil.
+	Futile func(*Entry) bool
 	// Role names a saga's timer in a line of `moves`. A timer of no saga goes by its node.
 	Role func(*Entry) string
 	// Verb is that of such a line, where it is not scenarios.TimerVerb.
@@ -77,7 +82,7 @@ func (k *Kernel) Name(e *Entry) (target, verb string) {
 		verb = cmp.Or(t.Verb, scenarios.TimerVerb)
 	}
 	switch {
-	case t.Class == leap:
+	case t.Class == leap || t.Class == toLimit:
 		return scenarios.ClockSubject, verb
 	case e.Saga == trace.NoSaga:
 		return k.plan.Nodes[e.Node].Name, verb
@@ -101,6 +106,10 @@ func (k *Kernel) cancelled(e *Entry) bool {
 	}
 	cancelled := k.typeOf(e).Cancelled
 	return cancelled != nil && cancelled(e)
+}
+
+func (k *Kernel) futile(e *Entry) bool {
+	return e.Message == nil && k.typeOf(e).Futile != nil && k.typeOf(e).Futile(e)
 }
 
 func (k *Kernel) timerIdentity(e *Entry) uint64 {

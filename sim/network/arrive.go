@@ -4,6 +4,7 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim/fault"
 	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
 	"sagasim/sim/trace"
 )
@@ -35,24 +36,53 @@ func (n *Network) Arrive(e *kernel.Entry) bool {
 	return true
 }
 
+// Awaited is the node that is down, and for which a message would have to wait, or plan.Nowhere.
+func (n *Network) Awaited(e *kernel.Entry) plan.NodeID {
+	m := e.Message
+	switch {
+	case m.Kind == protocol.Start && !e.Sweep:
+		// A client's call does not wait.
+	case !e.Local && !e.Sweep && n.kernel.Down(n.plan.Broker):
+		return n.plan.Broker
+	case n.kernel.Down(m.To):
+		return m.To
+	}
+	return plan.Nowhere
+}
+
 // cross stops a message whose broker or receiver is down, or that a fault strikes. It says whether the message gets through.
 func (n *Network) cross(e *kernel.Entry) bool {
-	m := e.Message
-	fromClient := m.Kind == protocol.Start && !e.Sweep
-	brokered := !fromClient && !e.Local && !e.Sweep
-	switch {
-	case brokered && n.kernel.Down(n.plan.Broker):
-		n.kernel.Stall(e, n.plan.Broker)
-	case fromClient && n.kernel.Down(m.To):
-		n.Lose(e, m.To, scenarios.Outage, "its receiver is down, and a client's call does not wait")
-	case n.kernel.Down(m.To):
-		n.kernel.Stall(e, m.To)
+	switch awaited := n.Awaited(e); {
+	case awaited != plan.Nowhere:
+		n.thinOut(e, awaited)
+		n.kernel.Stall(e, awaited)
+	case n.kernel.Down(e.Message.To):
+		n.Lose(e, e.Message.To, scenarios.Outage, "its receiver is down, and a client's call does not wait")
 	case e.Exempt:
 		return true
 	default:
 		return n.meetFaults(e)
 	}
 	return false
+}
+
+// thinOut keeps the retries of one call from piling up in an untimed run. Where copies can do nothing, the first and the last stand for all.
+func (n *Network) thinOut(e *kernel.Entry, awaited plan.NodeID) {
+	m := e.Message
+	if !n.kernel.Untimed() || !m.Call() || m.Work == nil || e.Ordered || !m.Work.Action.Node.Absorbs() {
+		return
+	}
+	copies := 0
+	for i, o := range n.kernel.Stalled(awaited) {
+		if o.Message == nil || o.Saga != e.Saga || o.Message.Work != m.Work || o.Message.Attempt > m.Attempt {
+			continue
+		}
+		if copies++; copies == 2 {
+			n.kernel.Discard(awaited, i)
+			n.Acknowledge(&o)
+			return
+		}
+	}
 }
 
 func (n *Network) meetFaults(e *kernel.Entry) (through bool) {

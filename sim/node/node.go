@@ -39,12 +39,12 @@ type Nodes struct {
 	// OnStop and OnRestart are called, in order, when a node loses its memory and when it is back.
 	OnStop, OnRestart []func(plan.NodeID)
 
-	plan                     *plan.Plan
-	kernel                   *kernel.Kernel
-	registry                 *saga.Registry
-	faults                   *fault.Injector
-	network                  *network.Network
-	relayTimer, restartTimer kernel.TimerKind
+	plan                                  *plan.Plan
+	kernel                                *kernel.Kernel
+	registry                              *saga.Registry
+	faults                                *fault.Injector
+	network                               *network.Network
+	relayTimer, restartTimer, returnTimer kernel.TimerKind
 }
 
 // New makes nodes that are all up.
@@ -52,7 +52,26 @@ func New(p *plan.Plan, k *kernel.Kernel, registry *saga.Registry, faults *fault.
 	n := &Nodes{plan: p, kernel: k, registry: registry, faults: faults, network: net}
 	n.relayTimer = k.Define(kernel.TimerType{Fire: n.poll})
 	n.restartTimer = k.Define(kernel.TimerType{Fire: func(timer *kernel.Entry) { n.Restart(timer.Node) }})
+	n.returnTimer = k.Define(kernel.TimerType{
+		Class: kernel.Return, Verb: scenarios.RestartVerb,
+		Fire:      func(timer *kernel.Entry) { n.Restart(timer.Node) },
+		Cancelled: func(timer *kernel.Entry) bool { return !k.Down(timer.Node) },
+	})
 	return n
+}
+
+// Suspend takes a node down until a move restarts it, or the moves end. It does nothing to plan.Nowhere.
+func (n *Nodes) Suspend(id plan.NodeID) {
+	if id != plan.Nowhere {
+		n.Stop(id, &fault.Hit{Kind: scenarios.Outage, For: scenarios.Forever})
+		n.awaitReturn(id)
+	}
+}
+
+func (n *Nodes) awaitReturn(id plan.NodeID) {
+	timer := n.kernel.NewTimer(kernel.Timer{Kind: n.returnTimer, Node: id}, trace.NoSaga, scenarios.Forever)
+	timer.Background, timer.Rounds = false, 0
+	n.kernel.Hold(timer)
 }
 
 // Stop takes a node down, and it loses all that it has not committed. It stays down until Restart has been called as often.
@@ -105,11 +124,12 @@ func (n *Nodes) Die(t *Turn) {
 	id, downtime := t.Node.ID, t.Crash.For
 	n.Stop(id, t.Crash)
 	n.network.Miss(*t.Entry)
-	switch downtime {
-	case 0:
+	switch {
+	case t.Crash.Holds:
+		n.awaitReturn(id)
+	case downtime == 0:
 		n.Restart(id)
-	case scenarios.Forever:
-	default:
+	case downtime != scenarios.Forever:
 		timer := n.kernel.NewTimer(kernel.Timer{Kind: n.restartTimer, Node: id}, trace.NoSaga, n.kernel.After(downtime))
 		timer.Background = timer.Background && t.Crash.Recurs
 		n.kernel.Schedule(timer)

@@ -46,8 +46,15 @@ func (n *Nodes) Admit(e *kernel.Entry) bool {
 // Receive begins the turn of a message that has arrived.
 func (n *Nodes) Receive(e *kernel.Entry) Turn {
 	t := Turn{Entry: e, Saga: n.registry.Get(e.Saga), Node: n.plan.Nodes[e.Message.To]}
-	if fault.Travels(n.plan, e.Message) {
-		t.Crash = n.faults.Strike(scenarios.Crash, e.Message, e.Attempt())
+	if !fault.Travels(n.plan, e.Message) {
+		return t
+	}
+	if n.faults.BrokerOutage() {
+		n.Suspend(n.plan.Broker)
+	}
+	t.Crash = n.faults.Strike(scenarios.Crash, e.Message, e.Attempt())
+	if t.Crash == nil {
+		t.Crash = n.faults.LastingCrash(e.Message)
 	}
 	return t
 }

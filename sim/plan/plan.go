@@ -129,6 +129,9 @@ type Work struct {
 	Done, Refused []Listener
 }
 
+// Absorbs says that a second copy of a request can never do anything there.
+func (n *Node) Absorbs() bool { return n.Dedup == scenarios.Inbox && n.DedupTTL == scenarios.Forever }
+
 // Listener is a handler that waits for an event.
 type Listener struct {
 	Event   string

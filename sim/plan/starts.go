@@ -130,6 +130,11 @@ func (p *Plan) Vary(sc *scenarios.Scenario) *Plan {
 	if p.seeded {
 		return nil
 	}
+	return p.WithStarts(sc)
+}
+
+// WithStarts is Vary for a scenario with the same seed, which is never nil. Its sagas may have other inputs.
+func (p *Plan) WithStarts(sc *scenarios.Scenario) *Plan {
 	varied := *p
 	varied.Scenario, varied.Groups, varied.Sagas, varied.Expected = sc, nil, 0, p.Expected[:len(sc.Expect.SQL)]
 	varied.groups()

@@ -45,6 +45,17 @@ func (q *SQL) Bind(vars *Vars, id store.Value, now scenarios.Duration, dice func
 	return args
 }
 
+// At is the same arguments at another time.
+func (q *SQL) At(args store.Args, now scenarios.Duration) store.Args {
+	if i := slices.Index(q.params, nowVar); i >= 0 {
+		args.Values = args.Values.With(i, store.Int(now.Milliseconds()))
+	}
+	if q.Tx.Clock() {
+		args.Now = now.Milliseconds()
+	}
+	return args
+}
+
 // Informs says whether q returns a variable that o takes.
 func (q *SQL) Informs(o *SQL) bool {
 	return slices.ContainsFunc(q.outputs, func(v int) bool { return slices.Contains(o.params, v) })

@@ -136,12 +136,12 @@ func (a *Advice) try(ctx context.Context, sc *scenarios.Scenario, settings []sce
 	return nil
 }
 
-// safeguards is the default of each key that the scenario has changed, but for the protocol.
+// safeguards is the default of each key that the scenario has changed, but for the protocol and the assumption.
 func safeguards(sc *scenarios.Scenario) []scenarios.Setting {
 	var defaults []scenarios.Setting
 	for _, changed := range sc.Changed() {
 		for _, key := range scenarios.Keys() {
-			if key.Name != "protocol" && key.Default != changed.Value && (changed.Key == key.Name || strings.HasSuffix(changed.Key, "."+key.Name)) {
+			if key.Name != "protocol" && key.Name != scenarios.MaxDelayKey && key.Default != changed.Value && (changed.Key == key.Name || strings.HasSuffix(changed.Key, "."+key.Name)) {
 				defaults = append(defaults, scenarios.Setting{Key: changed.Key, Value: key.Default})
 			}
 		}

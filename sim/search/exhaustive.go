@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/fault"
 	"sagasim/sim/trace"
@@ -149,7 +150,7 @@ func (r *round) expand(w *expander, chunk []state, h *harvest) {
 	clear(w.seen)
 	for _, from := range chunk {
 		w.Load(from.world)
-		w.entries = w.branches(w.entries[:0])
+		w.entries = w.branches(w.entries[:0], from.faults < r.budget)
 		if len(w.entries) == 0 {
 			r.finish(w, from, h)
 		}
@@ -169,7 +170,7 @@ func (r *round) branch(w *expander, from state, step path, h *harvest) {
 	}
 	for i, c := range fault.Choices {
 		follows := step.faults == 0 || fault.Choices[step.choices[step.faults-1]].Precedes(c)
-		if follows && offer.Has(c) && r.allows(c.Kind) {
+		if follows && offer.Has(c) && r.allows(c.Kind) && (c.Kind != scenarios.Outage || w.outages) {
 			more := step
 			more.choices[step.faults], more.faults = uint8(i), step.faults+1
 			r.branch(w, from, more, h)

@@ -19,10 +19,14 @@ const fewSagas = 8
 func (s *survey) sample(ctx context.Context) error {
 	shards, shard := max(1, s.options.Shards), max(1, s.options.Shard)
 	s.Random, s.Sharded = true, shards > 1
-	var workers []*worker
+	limits, err := sim.TimeLimits(s.plan)
+	if err != nil {
+		return err
+	}
+	terms := fault.Terms{Allowed: s.allows, Limits: limits, Longest: s.plan.Design.MaxDelay}
+	workers := make([]*worker, s.options.Workers)
 	if s.plan.Sagas <= fewSagas && s.plan.Vary(s.plan.Scenario) != nil {
 		var done func()
-		var err error
 		workers, done, err = s.workers()
 		if err != nil {
 			return err
@@ -34,12 +38,7 @@ func (s *survey) sample(ctx context.Context) error {
 	for s.Runs < total && s.goesOn(ctx, Progress{OfRuns: total}) {
 		samples := make([]sampled, min(batch, total-s.Runs))
 		spread(s.options.Workers, len(samples), func(worker, i int) {
-			samples[i].scenario = s.deal(shard - 1 + (s.Runs+i)*shards)
-			if workers != nil {
-				samples[i].quick(workers[worker], s)
-			} else {
-				samples[i].full(s)
-			}
+			samples[i] = s.playRun(shard-1+(s.Runs+i)*shards, terms, workers[worker])
 		})
 		for i := range samples {
 			if err := s.take(&samples[i]); err != nil {
@@ -48,6 +47,26 @@ func (s *survey) sample(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// playRun plays the i-th run, on a worker if there is one. A run that its own faults have swamped is dealt again, with shorter ones and then none.
+func (s *survey) playRun(i int, terms fault.Terms, w *worker) (r sampled) {
+	none := terms
+	none.Allowed = func(scenarios.FaultKind) bool { return false }
+	short := terms
+	short.Longest = min(terms.Longest, scenarios.Second)
+	for _, terms := range []fault.Terms{terms, short, none} {
+		r = sampled{scenario: s.deal(i, terms)}
+		if w != nil {
+			r.quick(w, s)
+		} else {
+			r.full(s)
+		}
+		if r.incomplete == "" || s.interrupt() != nil {
+			break
+		}
+	}
+	return r
 }
 
 // sampled is what came of one random run.
@@ -98,10 +117,10 @@ func (s *survey) take(r *sampled) error {
 }
 
 // deal makes the i-th run.
-func (s *survey) deal(i int) *scenarios.Scenario {
+func (s *survey) deal(i int, terms fault.Terms) *scenarios.Scenario {
 	sc := *s.plan.Scenario
 	sc.Seed += int64(i)
 	sc.Explore, sc.Moves, sc.Expect.SQL, sc.Expect.Outcomes = nil, nil, nil, nil
-	sc.Faults = slices.Concat(sc.Faults, fault.Deal(s.plan, i, s.allows))
+	sc.Faults = slices.Concat(sc.Faults, fault.Deal(s.plan, i, terms))
 	return &sc
 }

@@ -24,8 +24,9 @@ var allReductions = reductions{sim.Abstraction{Remember: true, DeadMessages: tru
 // soundFor switches off each reduction that could change what the search of a plan finds.
 func (r reductions) soundFor(p *plan.Plan) reductions {
 	d := p.Design
-	// A redelivery lets time pass, and a coordinator that forgets a saga may come to await its messages again.
-	r.DeadMessages = r.DeadMessages && p.Coordinated() && !p.Clock && d.SagaLog
+	// A late message puts off the end of a run, and a coordinator that forgets a saga may come to await its messages again.
+	timedEnd := slices.ContainsFunc(p.Invariants, func(inv *plan.Invariant) bool { return inv.Query.Clock() })
+	r.DeadMessages = r.DeadMessages && p.Coordinated() && !timedEnd && d.SagaLog
 	// An outcome is all that other sagas could see of a reply.
 	r.RepliesFirst = r.RepliesFirst && p.Coordinated() && d.Ordering == scenarios.Unordered && stateless(p, p.Coordinator) && !outcomesMatter(p)
 	// Dice fall on rows in the order in which those are stored.

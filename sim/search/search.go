@@ -10,7 +10,9 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/fault"
 	"sagasim/sim/plan"
+	"sagasim/sim/script"
 	"sagasim/sim/trace"
 )
 
@@ -61,7 +63,19 @@ func Check(ctx context.Context, sc *scenarios.Scenario, run sim.Options, options
 	if err != nil {
 		return nil, err
 	}
+	if outdated(r) {
+		searched := *sc
+		searched.Explore = &scenarios.Explore{Faults: min(script.Faults(sc.Moves...), scenarios.MaxSearchFaults)}
+		r.Plan = p.WithStarts(&searched)
+	}
 	return r, explore(ctx, r, options)
+}
+
+// outdated says that a scenario is a saved counterexample which the model no longer lets happen. That proves nothing, so a search must judge.
+func outdated(r *sim.Result) bool {
+	sc := r.Plan.Scenario
+	expects := len(sc.Expect.Findings)+len(sc.Expect.Outcomes)+len(sc.Expect.SQL) > 0
+	return len(r.PassedOver) > 0 && sc.Explore == nil && !expects && sc.Sagas() <= MaxSagas && len(r.Unexpected()) == 0
 }
 
 // tooLarge says why a scenario has too many sagas for its search, if it has.
@@ -145,7 +159,10 @@ func cover(ctx context.Context, p *plan.Plan, options Options) (*survey, error) 
 	if p.Scenario.Explore.Runs > 0 {
 		return s, s.sample(ctx)
 	}
-	return s, s.exhaust(ctx)
+	if err := s.exhaust(ctx); err != nil {
+		return nil, err
+	}
+	return s, s.exhaustDraws(ctx)
 }
 
 func (s *survey) knows(key trace.Key) bool {
@@ -155,6 +172,15 @@ func (s *survey) knows(key trace.Key) bool {
 func (s *survey) add(l lead) {
 	s.leads = append(s.leads, l)
 	s.stopped = s.stopped || s.options.enough != nil && s.options.enough(l.key)
+}
+
+// prefer adds a lead, unless its finding has one with no more faults.
+func (s *survey) prefer(l lead) {
+	if i := slices.IndexFunc(s.leads, func(o lead) bool { return o.key == l.key }); i < 0 {
+		s.leads = append(s.leads, l)
+	} else if l.faults < s.leads[i].faults {
+		s.leads[i] = l
+	}
 }
 
 // outcomeSet has the outcomes that some runs have given to sagas of each definition.
@@ -216,14 +242,7 @@ func (s *survey) summary() *sim.Search {
 			s.NeverRan = append(s.NeverRan, q)
 		}
 	}
-	for _, saga := range s.plan.Definitions {
-		for _, a := range saga.Actions {
-			timed := a.Handler != nil && slices.ContainsFunc(saga.Steps, func(step *plan.Action) bool { return step.Timeout < a.Handler.Delay })
-			if timed && saga.InPlay && s.plan.Coordinated() && !s.Random {
-				s.Outlasting = append(s.Outlasting, a)
-			}
-		}
-	}
+	s.MaxDelay = s.plan.Design.MaxDelay
 	return &s.Search
 }
 
@@ -247,7 +266,15 @@ func (s *survey) workers() ([]*worker, func(), error) {
 	return workers, done, nil
 }
 
-func (s *survey) allows(kind scenarios.FaultKind) bool {
-	kinds := s.plan.Scenario.Explore.Kinds
-	return len(kinds) == 0 || slices.Contains(kinds, kind)
+func (s *survey) allows(kind scenarios.FaultKind) bool { return allows(s.plan, kind) }
+
+func allows(p *plan.Plan, kind scenarios.FaultKind) bool {
+	explore := p.Scenario.Explore
+	return explore == nil || len(explore.Kinds) == 0 || slices.Contains(explore.Kinds, kind)
+}
+
+// placesOutages says that a search of every run takes nodes down, as it cannot leave that to the faults that stand for an outage.
+func placesOutages(p *plan.Plan) bool {
+	standIns := allows(p, scenarios.Delay) && allows(p, scenarios.Drop) && allows(p, scenarios.Crash)
+	return allows(p, scenarios.Outage) && (!standIns || fault.TimeMatters(p))
 }

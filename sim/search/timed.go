@@ -14,12 +14,7 @@ import (
 func (s *survey) addTimed(r *sim.Result) {
 	faults := script.Faults(s.plan.Scenario.Moves...)
 	for _, f := range r.Findings {
-		timed := lead{f.Key, faults, func() (sim.Counterexample, error) { return s.proveTimed(f.Key, faults) }}
-		if i := slices.IndexFunc(s.leads, func(l lead) bool { return l.key == f.Key }); i < 0 {
-			s.leads = append(s.leads, timed)
-		} else if faults < s.leads[i].faults {
-			s.leads[i] = timed
-		}
+		s.prefer(lead{f.Key, faults, func() (sim.Counterexample, error) { return s.proveTimed(f.Key, faults) }})
 	}
 	if !s.Random {
 		slices.SortStableFunc(s.leads, func(a, b lead) int { return cmp.Compare(a.faults, b.faults) })

@@ -6,6 +6,7 @@ import (
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
+	"slices"
 )
 
 // worker is one goroutine's world, with the reductions by which it chooses moves.
@@ -14,6 +15,8 @@ type worker struct {
 	reductions reductions
 	// stateless marks the nodes whose prompt crash loses nothing but the message in hand.
 	stateless []bool
+	// outages says that the search places them.
+	outages bool
 	// ahead is room for a list of moves, and spare has snapshots to use again.
 	ahead []int
 	spare []*sim.Snapshot
@@ -24,7 +27,7 @@ func newWorker(p *plan.Plan, sound reductions) (*worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &worker{Explorer: x, reductions: sound}
+	w := &worker{Explorer: x, reductions: sound, outages: placesOutages(p)}
 	for _, n := range p.Nodes {
 		w.stateless = append(w.stateless, stateless(p, n.ID))
 	}
@@ -59,8 +62,14 @@ func (w *worker) outcomes(each func(*plan.Definition, scenarios.Outcome)) {
 }
 
 // branches appends the entries that the search must try next, each with all its faults.
-func (w *worker) branches(entries []int) []int {
+func (w *worker) branches(entries []int, faultsLeft bool) []int {
 	entries = w.Moves(entries)
+	// What is held back for a node that is down may as well be released once that is up.
+	entries = slices.DeleteFunc(entries, func(i int) bool { return w.Agenda()[i].Held && w.Stalls(&w.Agenda()[i]) && w.mayWait() })
+	// When the coordinator goes down matters to every saga.
+	if faultsLeft && w.outages {
+		return entries
+	}
 	if reply, found := w.soleReply(entries); found {
 		return append(entries[:0], reply)
 	}
@@ -70,7 +79,10 @@ func (w *worker) branches(entries []int) []int {
 // settle makes the moves on which the search need not branch, so that the worlds between them are never hashed or kept.
 func (w *worker) settle(faultsLeft bool, apply func(sim.Move)) {
 	for w.Err() == nil {
-		entry, forced := w.deadMessage()
+		entry, forced := w.stallingMessage()
+		if !forced {
+			entry, forced = w.deadMessage()
+		}
 		if !forced && !faultsLeft {
 			w.ahead = w.Moves(w.ahead[:0])
 			entry, forced = w.soleReply(w.ahead)
@@ -80,6 +92,25 @@ func (w *worker) settle(faultsLeft bool, apply func(sim.Move)) {
 		}
 		apply(sim.Move{Entry: entry})
 	}
+}
+
+// stallingMessage finds a message in flight to a node that is down. It will be in flight again once that is up.
+func (w *worker) stallingMessage() (entry int, found bool) {
+	if !w.outages || !w.AnyDown() {
+		return 0, false
+	}
+	agenda := w.Agenda()
+	for i := range agenda {
+		if e := &agenda[i]; e.InFlight() && w.Stalls(e) {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+// mayWait says that nothing has to be released by a certain time.
+func (w *worker) mayWait() bool {
+	return w.outages && w.FaultsOver() && w.Plan().Design.MaxDelay == scenarios.Forever
 }
 
 // deadMessage finds a message that can change nothing, even by a fault that blocks a queue or crashes a node.
@@ -98,7 +129,7 @@ func (w *worker) deadMessage() (entry int, found bool) {
 
 // soleReply finds, among the possible entries, a reply that the others lose nothing by coming after.
 func (w *worker) soleReply(possible []int) (entry int, found bool) {
-	if !w.reductions.RepliesFirst {
+	if !w.reductions.RepliesFirst || w.outages && w.AnyDown() {
 		return 0, false
 	}
 	for _, i := range possible {

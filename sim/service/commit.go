@@ -94,7 +94,7 @@ func (r *request) write(c *commit) {
 		s.registry.Start(saga, r.Node.ID)
 	}
 	if c.answer != nil || c.dismisses {
-		r.settle()
+		r.settle(c.answer == nil)
 	}
 	if c.bars != nil && r.Node.Barrier {
 		s.editWork(saga, c.bars).barred = true
@@ -121,11 +121,14 @@ func (r *request) write(c *commit) {
 	}
 }
 
-// settle notes that a work needs no more attempts.
-func (r *request) settle() {
-	if !r.state().answered {
-		r.edit().answered = true
+// settle notes that a work needs no more attempts, as it has been answered or dismissed.
+func (r *request) settle(dismissed bool) {
+	switch own := r.state(); {
+	case !own.answered:
+		r.edit().answered, r.edit().dismissed = true, dismissed
 		r.s.kernel.Progress()
+	case own.dismissed && !dismissed:
+		r.edit().dismissed = false
 	}
 	// A call is settled when its answer reaches the coordinator.
 	if !r.msg.Call() {

@@ -109,8 +109,8 @@ func (r *request) repeat(m *mark) {
 
 // RepliesAlike says that a coordinator's command can only ever get the same reply again, and set nothing else going.
 func (s *Services) RepliesAlike(m *protocol.Message) bool {
-	n, own := m.Work.Action.Node, s.work(m.Saga, m.Work)
-	if n.Dedup != scenarios.Inbox || n.DedupTTL != scenarios.Forever {
+	own := s.work(m.Saga, m.Work)
+	if !m.Work.Action.Node.Absorbs() {
 		return false
 	}
 	if own.marks == nil {

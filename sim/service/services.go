@@ -51,8 +51,8 @@ type Services struct {
 	nodes     *node.Nodes
 	databases *txn.Databases
 
-	termination                termination
-	expiryTimer, deadlineTimer kernel.TimerKind
+	termination                            termination
+	expiryTimer, deadlineTimer, alarmTimer kernel.TimerKind
 	// current is the request in hand, out what it sends and event what it tells. They are here to spare each request its allocations.
 	current request
 	out     *protocol.Output
@@ -67,6 +67,7 @@ func New(parts Parts) *Services {
 	}
 	s.defineExpiry()
 	s.defineDeadline()
+	s.defineAlarm()
 	s.termination.define(s)
 	return s
 }
@@ -114,6 +115,12 @@ func (s *Services) Forget(saga int32) {
 
 // Answered says that a saga's work has had an answer of yes or no.
 func (s *Services) Answered(saga int32, work *plan.Work) bool { return s.work(saga, work).answered }
+
+// Decided says the same, but not of a handler that was given up.
+func (s *Services) Decided(saga int32, work *plan.Work) bool {
+	own := s.work(saga, work)
+	return own.answered && !own.dismissed
+}
 
 func (s *Services) output() *protocol.Output {
 	s.out.Reset()

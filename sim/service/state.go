@@ -50,6 +50,8 @@ type workState struct {
 	answered, committed, skipped bool
 	// barred says that the barrier refuses it.
 	barred bool
+	// dismissed says that a handler was given up, which is all the answer that it has had.
+	dismissed bool
 }
 
 // deadline is a saga's, where no coordinator keeps it.
@@ -86,7 +88,7 @@ func hashSaga(h *state.Hasher, _ int32, s *sagaState) (sum store.Hash) {
 	}
 	for i := range s.works {
 		if w := &s.works[i]; *w != (workState{}) {
-			sum = sum.Plus(w.hash(workTag.Mix(uint64(i)<<8|state.Bits(w.answered, w.committed, w.skipped, w.barred)), h.Namer))
+			sum = sum.Plus(w.hash(workTag.Mix(uint64(i)<<8|state.Bits(w.answered, w.committed, w.skipped, w.barred, w.dismissed)), h.Namer))
 		}
 	}
 	return sum

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"slices"
 
 	"sagasim/scenarios"
@@ -30,10 +31,12 @@ type waitQueue struct {
 	waiters []Waiter
 	// resuming says that one of them has been put back on the agenda, where it is hashed.
 	resuming bool `hash:"-"`
+	// alarm is when time will release one of them, or zero. Its timer is hashed on the agenda.
+	alarm scenarios.Duration `hash:"-"`
 }
 
 func (q *waitQueue) CopyFrom(from *waitQueue) {
-	q.waiters, q.resuming = state.Copy(q.waiters, from.waiters), from.resuming
+	q.waiters, q.resuming, q.alarm = state.Copy(q.waiters, from.waiters), from.resuming, from.alarm
 }
 
 // waitCount is how many of a saga's requests wait, and since when some have.
@@ -92,12 +95,18 @@ func (s *Services) putAside(e *kernel.Entry, work *plan.Work, vars *plan.Vars, c
 	}
 	q.waiters = slices.Insert(q.waiters, place, w)
 	s.Observer.Waits(&q.waiters[place])
+	if s.plan.Clock {
+		s.setAlarm(e.Message.To, q.waiters[place:place+1], cmp.Or(q.alarm, scenarios.Forever))
+	}
 }
 
 // takeWaiter takes a request out of a queue.
 func (s *Services) takeWaiter(q *waitQueue, i int) kernel.Entry {
 	e := q.waiters[i].Entry
 	q.waiters = state.Remove(q.waiters, i)
+	if len(q.waiters) == 0 {
+		q.alarm = 0
+	}
 	if waits := &s.sagas.Edit(e.Saga).waits; waits.requests > 1 {
 		waits.requests--
 	} else {

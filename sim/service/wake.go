@@ -59,6 +59,9 @@ func (s *Services) resumeFirst(id plan.NodeID, committer int32) {
 	if tried.last != nil {
 		s.Observer.StillWaiting(id)
 	}
+	if s.plan.Clock {
+		s.setAlarm(id, q.waiters, scenarios.Forever)
+	}
 }
 
 func (s *Services) resume(q *waitQueue, i int) {

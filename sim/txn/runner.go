@@ -34,17 +34,23 @@ func (r *runner) Holds(s *plan.Saga, step *plan.Action, vars *plan.Vars) bool {
 
 // True works out a condition that reads no table.
 func (r *runner) True(condition *plan.SQL, args store.Args) bool {
+	db := r.Pure()
+	return db != nil && !r.execute(db, db.Root(), condition, args).Refused()
+}
+
+// Pure is the database without tables. It is nil if it cannot be opened, which stops the run.
+func (r *runner) Pure() *store.DB {
 	if r.pure == nil {
 		db, err := r.plan.Pure().Open()
 		if err != nil {
 			r.kernel.Fail(err)
-			return false
+			return nil
 		}
 		db.Charge(&r.Budget)
 		db.Remember()
 		r.pure = db
 	}
-	return !r.execute(r.pure, r.pure.Root(), condition, args).Refused()
+	return r.pure
 }
 
 // execute runs SQL in a state. A failure that is no refusal is a mistake in the model, and stops the run.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/search"
 )
@@ -15,6 +16,14 @@ func Extent(s *sim.Search) string {
 	switch {
 	case s == nil:
 		return "stopped before its search began"
+	case s.MaxDelay != scenarios.Forever:
+		return covered(s) + ", if nothing is late or down for more than " + s.MaxDelay.String()
+	}
+	return covered(s)
+}
+
+func covered(s *sim.Search) string {
+	switch {
 	case s.Sharded:
 		return many(s.Runs, "random run") + " in this shard"
 	case s.Random:

@@ -30,10 +30,6 @@ func (p *page) coverage(r *sim.Result) {
 	some(p, r.Search.NeverRan, "statement", func(q *plan.SQL) {
 		p.line(indent + p.paint(faint, label) + p.paint(plain, q.Pos().String()+": "+q.What))
 	})
-	some(p, r.Search.Outlasting, "timer", func(a *plan.Action) {
-		p.hang(indent+p.paint(yellow, "not tried: "), plain,
-			fmt.Sprintf("an outage that outlasts the %s timer of %s. Script one, or sample them with explore --runs 1000.", a.Handler.Delay, a.Name))
-	})
 }
 
 // examples tells the counterexamples of the unexpected findings, or in detail of all, and says whether there were any.

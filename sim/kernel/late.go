@@ -1,0 +1,72 @@
+package kernel
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/trace"
+)
+
+// longWait is how much time a leap lets pass: more than anything that is given for a year.
+const longWait = 400 * scenarios.Day
+
+// Hold keeps a message or a node's return back until a move releases it. Where SQL could tell, a long time may pass meanwhile.
+func (k *Kernel) Hold(e Entry) {
+	e.At, e.Held = scenarios.Forever, true
+	if k.untimed {
+		e.At = k.After(k.plan.Design.MaxDelay)
+	}
+	k.Schedule(e)
+	if k.untimed && k.plan.Clock {
+		k.offerLeap(k.leap)
+		k.offerLeap(k.toLimit)
+	}
+}
+
+func (k *Kernel) offerLeap(kind TimerKind) {
+	if !slices.ContainsFunc(k.agenda, func(o Entry) bool { return o.Kind == kind }) {
+		k.Schedule(Entry{Timer: Timer{Kind: kind}, At: scenarios.Forever, Saga: trace.NoSaga, Held: true})
+	}
+}
+
+func (k *Kernel) defineLeaps() {
+	nothingLate := func(*Entry) bool { return !slices.ContainsFunc(k.agenda, func(e Entry) bool { return k.late(&e) }) }
+	k.leap = k.Define(TimerType{
+		Class: leap, Cancelled: nothingLate,
+		Fire: func(*Entry) { k.leapTo(min(k.After(longWait), k.latest())) },
+	})
+	k.toLimit = k.Define(TimerType{
+		Class: toLimit, Cancelled: nothingLate, Verb: scenarios.LimitVerb,
+		Fire: func(*Entry) {
+			k.leapTo(k.NextLimit())
+			k.offerLeap(k.toLimit)
+		},
+	})
+}
+
+// leapTo lets time pass in which nothing happens but retries that are let lie.
+func (k *Kernel) leapTo(at scenarios.Duration) {
+	k.AdvanceTo(at)
+	k.lastProgress = k.now
+}
+
+func (k *Kernel) leaps(e *Entry) bool { return k.classOf(e) == leap || k.classOf(e) == toLimit }
+
+// late says that an entry is a message that is held back, or the return of a node that is down.
+func (k *Kernel) late(e *Entry) bool { return e.Held && (e.Message != nil || k.classOf(e) == Return) }
+
+// latest is the time past which something would be later than max_delay.
+func (k *Kernel) latest() scenarios.Duration {
+	latest := scenarios.Forever
+	for i := 0; k.plan.Design.MaxDelay != scenarios.Forever && i < len(k.agenda); i++ {
+		if e := &k.agenda[i]; k.late(e) {
+			latest = min(latest, e.At)
+		}
+	}
+	return latest
+}
+
+func (k *Kernel) limitBefore(bound scenarios.Duration) bool {
+	next := k.NextLimit()
+	return next != scenarios.Forever && next <= bound
+}

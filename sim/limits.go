@@ -1,0 +1,120 @@
+package sim
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/clock"
+	"sagasim/sim/plan"
+	"sagasim/store"
+)
+
+// timeLimits knows when the SQL that the sagas have yet to run would begin to behave otherwise.
+type timeLimits struct {
+	world *World
+	known map[timeQuestion][]scenarios.Duration
+	// room is for the answer in hand.
+	room []scenarios.Duration
+}
+
+type timeQuestion struct {
+	data store.Hash
+	sql  *plan.SQL
+	args store.Args
+}
+
+const (
+	// watchedSagas is how many sagas are asked about. No search of every run has more.
+	watchedSagas = 32
+	// maxKnownLimits bounds the answers that a world remembers. Past it, it starts afresh.
+	maxKnownLimits = 1 << 16
+)
+
+// next is the first limit after now, or Forever.
+func (l *timeLimits) next() scenarios.Duration {
+	return slices.Min(append(l.ahead(), scenarios.Forever))
+}
+
+// ahead lists the limits after now. The list is good until the next call.
+func (l *timeLimits) ahead() []scenarios.Duration {
+	w := l.world
+	l.room = l.room[:0]
+	for index := range int32(min(w.plan.Sagas, watchedSagas)) {
+		s := w.registry.Get(index)
+		if s == nil && w.Outcome(index) != "" {
+			continue
+		}
+		vars := l.variables(index)
+		for _, a := range w.plan.Group(index).Definition.Actions {
+			for _, q := range a.AllSQL() {
+				if q.Clock() {
+					l.room = append(l.room, l.of(a, q, q.Bind(vars, store.String(w.plan.ID(index)), 0, func() uint64 { return 0 }))...)
+				}
+			}
+		}
+	}
+	l.room = slices.DeleteFunc(l.room, func(at scenarios.Duration) bool { return at <= w.kernel.Now() })
+	return l.room
+}
+
+// variables is all that any node or message knows of a saga.
+func (l *timeLimits) variables(saga int32) *plan.Vars {
+	w := l.world
+	vars := w.plan.Input(saga).Merge(w.coordinator.Log(saga).Vars)
+	for e := range w.kernel.Pending {
+		if e.Saga == saga && e.Message != nil {
+			vars = vars.Merge(e.Message.Vars)
+		}
+	}
+	for _, n := range w.plan.Nodes {
+		for e := range w.nodes.Unsent(n.ID) {
+			if e.Saga == saga {
+				vars = vars.Merge(e.Message.Vars)
+			}
+		}
+	}
+	return vars
+}
+
+func (l *timeLimits) of(a *plan.Action, q *plan.SQL, args store.Args) []scenarios.Duration {
+	d := l.world.databases
+	question := clock.Question{DB: d.DB(a.Node.ID), Data: d.Data(a.Node.ID), SQL: q, Args: args}
+	if q == a.When {
+		if question.DB = d.Pure(); question.DB == nil {
+			return nil
+		}
+		question.Data = question.DB.Root()
+	}
+	key := timeQuestion{question.Data.Hash, q, args}
+	limits, ok := l.known[key]
+	if !ok {
+		if l.known == nil || len(l.known) >= maxKnownLimits {
+			l.known = map[timeQuestion][]scenarios.Duration{}
+		}
+		limits = question.Limits()
+		l.known[key] = limits
+	}
+	return limits
+}
+
+// TimeLimits plays the start of a plan's timed run, and lists how far ahead the limits lay that its SQL compares the clock with.
+func TimeLimits(p *plan.Plan) (spans []scenarios.Duration, err error) {
+	const watchedMoves, alike = 200, 16
+	if !p.Clock {
+		return nil, nil
+	}
+	w, err := New(p, Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer w.Close()
+	for moves := 0; moves < watchedMoves && w.Step(); moves++ {
+		for _, at := range w.limits.ahead() {
+			span := at - w.kernel.Now()
+			if !slices.ContainsFunc(spans, func(o scenarios.Duration) bool { return max(o, span)-min(o, span) < max(span/alike, scenarios.Second) }) {
+				spans = append(spans, span)
+			}
+		}
+	}
+	return spans, nil
+}
