@@ -98,7 +98,7 @@ func TestMistakesInScenarios(t *testing.T) {
 		{"faults = { kind = 'drop', at = '*', saga = § }", "'o2'", "'o1'", "unknown saga id"},
 		{"faults = { kind = 'outage', node = § }", "'client'", "'Broker'", "unknown node"},
 		{"faults = { kind = 'partition', between = ['stock', §] }", "'stock'", "'client'", "different nodes"},
-		{"explore.kinds = §", "'outage'", "'crash'", "random runs"},
+		{"explore.kinds = §", "'partition'", "'outage'", "random runs"},
 		{"explore = { runs = 1§ }", ", faults = 1", "", "either faults"},
 		{"start.count = 99\nexpect.outcomes.§ = 'stuck'", "o1a", "o10", "starts o1 to o9, o10 to o99"},
 		{"expect.outcomes.o1 = §", "'running'", "'parked'", "unknown outcome"},

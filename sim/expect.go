@@ -74,12 +74,12 @@ func (r *Result) Unexpected() []*trace.Finding {
 }
 
 // Foresees says that a finding does not fail the scenario.
-func (r *Result) Foresees(f *trace.Finding) bool { return Tolerates(r.Plan.Scenario.Expect, f.Key) }
+func (r *Result) Foresees(f *trace.Finding) bool { return Tolerates(r.Plan.Scenario.Expect, f) }
 
 // Tolerates says that a finding is expected or allowed, or else harmless and not forbidden.
-func Tolerates(expect scenarios.Expect, key trace.Key) bool {
-	among := func(entries []string) bool { return slices.ContainsFunc(entries, key.Is) }
-	return among(expect.Findings) || among(expect.Allow) || key.Harmless && !among(expect.Forbid)
+func Tolerates(expect scenarios.Expect, f *trace.Finding) bool {
+	among := func(entries []string) bool { return slices.ContainsFunc(entries, f.Is) }
+	return among(expect.Findings) || among(expect.Allow) || f.Harmless && !among(expect.Forbid)
 }
 
 // DropHarmlessTwins leaves out each harmless finding whose kind has also done harm at that step.

@@ -126,6 +126,9 @@ func (w *World) Run() (*Result, error) {
 			r.unmet = append(r.unmet, Failure{want.Pos, "outcome of " + want.Saga, string(want.Outcome), string(got)})
 		}
 	}
+	if w.options.Advise {
+		r.advise(w.options.Interrupt)
+	}
 	return r, w.checkRows(r)
 }
 

@@ -29,6 +29,8 @@ type Options struct {
 	Audit bool
 	// TimeInvariants times how long each invariant is false, which costs a query after every commit.
 	TimeInvariants bool
+	// Advise plays the run again for each safeguard that may cure a finding, and names those that do in its advice.
+	Advise bool
 	// Until stops the run after that moment, unless it is zero.
 	Until scenarios.Duration
 	// Interrupt is asked now and then, unless it is nil. An error stops the run, which is then incomplete.

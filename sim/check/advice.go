@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -57,27 +58,37 @@ func guardsOf(p *plan.Plan, step string) (waits, requires bool) {
 	return waits, requires
 }
 
-// advise names the safeguards that are off and bear on a finding, or else what to change in the model.
+// advise says what to change in the model, for a finding that no safeguard cures.
 func advise(p *plan.Plan, key trace.Key) string {
-	if advice := Countermeasure(p, key); advice != "" {
-		return advice
+	_, otherwise := concernsOf(key)
+	return cmp.Or(Countermeasure(p, key), otherwise)
+}
+
+// Safeguards lists those that are off: the ones that are likely to bear on a finding, and the others. It gives none where no design helps.
+func Safeguards(p *plan.Plan, key trace.Key) (likely, others []scenarios.Setting) {
+	concerns, _ := concernsOf(key)
+	if concerns == nil {
+		return nil, nil
 	}
-	concerns, otherwise := concernsOf(key)
-	var cures []string
 	for _, setting := range p.Scenario.Changed() {
 		name := setting.Key[strings.LastIndex(setting.Key, ".")+1:]
-		if slices.Contains(concerns, name) && weakens(p, name, setting.Value) {
-			cures = append(cures, setting.Key+" = "+safeguard(name))
+		safeguard := scenarios.Setting{Key: setting.Key, Value: defaultOf(name)}
+		switch {
+		case setting.Value == safeguard.Value || !weakens(p, name, setting.Value):
+		case slices.Contains(concerns, name):
+			likely = append(likely, safeguard)
+		case slices.Contains(safeguardKeys, name):
+			others = append(others, safeguard)
 		}
 	}
 	if split := key.Kind == SplitOutcome || key.Kind == Orphan; split && p.Precommits && p.Design.Patience != scenarios.Forever {
-		cures = append(cures, `patience = "never", under which a service that hears nothing waits, and does not guess`)
+		likely = append(likely, scenarios.Setting{Key: "patience", Value: "never"})
 	}
-	if len(cures) == 0 {
-		return otherwise
-	}
-	return "Try " + strings.Join(cures, ", or ") + "."
+	return likely, others
 }
+
+// safeguardKeys are those whose default keeps a promise. The rest only set times and numbers.
+var safeguardKeys = []string{"dedup", "dedup_ttl", "barrier", "undo_unknown", "publish", "delivery", "saga_log", "recovery_retries", "give_up"}
 
 func concernsOf(key trace.Key) (keys []string, otherwise string) {
 	switch key.Kind {
@@ -86,10 +97,10 @@ func concernsOf(key trace.Key) (keys []string, otherwise string) {
 	case EmptyUndo:
 		return []string{"barrier"}, "Try an undo that changes nothing unless its do has."
 	case Orphan:
-		return []string{"protocol", "barrier", "undo_unknown", "give_up", "dedup", "publish"},
+		return []string{"protocol", "barrier", "undo_unknown", "recovery_retries", "dedup", "publish"},
 			"Try giving " + key.Step + " an undo that always follows, or moving it past the pivot."
 	case MissingEffect:
-		return []string{"publish", "dedup", "give_up", "delivery"}, "Try ending the saga only after " + key.Step + " has committed."
+		return []string{"publish", "dedup", "recovery_retries", "delivery"}, "Try ending the saga only after " + key.Step + " has committed."
 	case SplitOutcome:
 		return []string{"publish", "dedup", "dedup_ttl", "barrier"},
 			"Try a `require` on both endings, so that only the first to commit can end the saga."
@@ -120,12 +131,7 @@ func weakens(p *plan.Plan, key, value string) bool {
 	return true
 }
 
-// safeguard is a key's default, as TOML.
-func safeguard(name string) string {
+func defaultOf(name string) string {
 	keys := scenarios.Keys()
-	value := keys[slices.IndexFunc(keys, func(k scenarios.Key) bool { return k.Name == name })].Default
-	if value == "true" {
-		return value
-	}
-	return `"` + value + `"`
+	return keys[slices.IndexFunc(keys, func(k scenarios.Key) bool { return k.Name == name })].Default
 }

@@ -198,4 +198,10 @@ func (c *deadlocks) report(cycle []*service.Waiter) {
 		}
 		return "Sagas wait in a circle: " + strings.Join(links, ", and ") + ".", events
 	}, sagas...)
+	found := c.findings.of(trace.Key{Kind: Deadlock})
+	for _, w := range cycle {
+		if !slices.Contains(found.Steps, w.Work.Action.Name) {
+			found.Steps = append(found.Steps, w.Work.Action.Name)
+		}
+	}
 }

@@ -73,7 +73,7 @@ func Advise(ctx context.Context, sc *scenarios.Scenario, options Options) (*Advi
 	for _, tolerated := range slices.CompactFunc([][]*trace.Finding{nil, shared, left}, slices.Equal) {
 		a.Incurable = tolerated
 		options.enough = func(key trace.Key) bool {
-			return !sim.Tolerates(bare.Expect, key) && !slices.ContainsFunc(a.Incurable, func(f *trace.Finding) bool { return f.Key == key })
+			return !sim.Tolerates(bare.Expect, cmp.Or(find(broken, key), &trace.Finding{Key: key})) && !slices.ContainsFunc(a.Incurable, func(f *trace.Finding) bool { return f.Key == key })
 		}
 		if !slices.ContainsFunc(broken.Findings, func(f *trace.Finding) bool { return options.enough(f.Key) }) {
 			a.Incurable, a.Incomplete = broken.Unexpected(), cmp.Or(a.Incomplete, broken.Incomplete)

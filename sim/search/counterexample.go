@@ -114,7 +114,9 @@ func (s *survey) play(sc *scenarios.Scenario, options sim.Options) (*sim.Result,
 // tracedSagas is the most sagas in a counterexample whose trace is kept.
 const tracedSagas = 1000
 
-func traced(sc *scenarios.Scenario) sim.Options { return sim.Options{Trace: sc.Sagas() <= tracedSagas} }
+func traced(sc *scenarios.Scenario) sim.Options {
+	return sim.Options{Trace: sc.Sagas() <= tracedSagas, Advise: true}
+}
 
 // replay runs a counterexample as its users will.
 func (s *survey) replay(sc *scenarios.Scenario, key trace.Key, faults int) (sim.Counterexample, error) {

@@ -8,9 +8,9 @@ import (
 
 func TestAReductionIsOffWhereItIsUnsound(t *testing.T) {
 	all := allReductions
-	ordered, named, timed, queued := all, all, all, all
+	ordered, named, queued := all, all, all
 	queued.RepliesFirst = false
-	ordered.RowOrder, ordered.Symmetry, named.Symmetry, timed.DeadMessages = false, false, false, false
+	ordered.RowOrder, ordered.Symmetry, named.Symmetry = false, false, false
 	for keys, want := range map[string]reductions{
 		``: all,
 		`patch.create.require = "SELECT count(*) < 2 FROM orders"`:                           all,
@@ -25,7 +25,7 @@ func TestAReductionIsOffWhereItIsUnsound(t *testing.T) {
 		`patch.create.require = "SELECT substr(:saga, 2) = '1'"`:                             named,
 		`setup.order = "INSERT INTO orders VALUES ('o' || 1, 'book', 1, 30, 'CANCELLED')"`:   named,
 		`design = { ordering = "saga" }`:                                                     queued,
-		`patch.create.require = "SELECT :now < 5000"`:                                        timed,
+		`patch.create.require = "SELECT :now < 5000"`:                                        all,
 		`patch.create.require = "SELECT count(*) AS n FROM orders HAVING n = 0"`:             all,
 		`patch.create.require = "SELECT qty AS qty, count(*) FROM orders"`:                   ordered,
 		`patch.create.require = "SELECT 1 IS DISTINCT FROM (SELECT qty FROM orders)"`:        ordered,

@@ -58,7 +58,7 @@ func Check(ctx context.Context, sc *scenarios.Scenario, run sim.Options, options
 		return nil, err
 	}
 	defer p.Close()
-	run.Interrupt = interrupt(ctx)
+	run.Interrupt, run.Advise = interrupt(ctx), true
 	r, err := sim.Play(p, run)
 	if err != nil {
 		return nil, err

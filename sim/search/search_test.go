@@ -93,6 +93,13 @@ func fix(sc *scenarios.Scenario, all []*scenarios.Scenario) *scenarios.Scenario 
 	if i := slices.IndexFunc(all, func(o *scenarios.Scenario) bool { return o.Name == "fixed" }); i >= 0 {
 		fixed := *sc
 		fixed.Model, fixed.Design, fixed.Setup = all[i].Model, all[i].Design, all[i].Setup
+		// A fix may be another saga of the same model.
+		fixed.Starts = slices.Clone(sc.Starts)
+		for j := range fixed.Starts {
+			if other := all[i].Starts[0]; !slices.ContainsFunc(all[i].Starts, func(s scenarios.Start) bool { return s.Saga == fixed.Starts[j].Saga }) {
+				fixed.Starts[j].Saga, fixed.Starts[j].Input = other.Saga, other.Input
+			}
+		}
 		return &fixed
 	}
 	if sc.Design.Barrier && sc.Design.UndoUnknown {

@@ -18,13 +18,15 @@ type Generator struct {
 	// phases are the endings of a step's roles.
 	phases []string
 	model  strings.Builder
+	// hasSteps says that its saga has steps, and not handlers alone.
+	hasSteps bool
 }
 
 // New makes a model of up to maxSteps steps, with parallel steps, pivots, confirms, `when`, reads, blind writes and a handler.
 // Every undo is right, so only a missing safeguard can break its atomicity.
 func New(seed uint64, maxSteps int) *Generator {
 	g := &Generator{rand: rand.New(rand.NewPCG(seed, 0)), phases: []string{"", "", "", ".undo", ".confirm"}}
-	g.services = 1 + g.rand.IntN(3)
+	g.services, g.hasSteps = 1+g.rand.IntN(3), true
 	for i := range g.services {
 		fmt.Fprintf(&g.model, `[service.s%d]
 schema = """

@@ -6,6 +6,8 @@ import (
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
 	"sagasim/store"
+	"slices"
+	"strings"
 )
 
 // Kind is what happened.
@@ -135,6 +137,14 @@ type Finding struct {
 	Detail, Advice string
 	// Events are the indexes of the events behind it, in order.
 	Events []int
+	// Steps are those that its story names, where no one step is in its key.
+	Steps []string
+}
+
+// Is says whether an entry of a list of findings, such as expect.allow, stands for this one.
+func (f *Finding) Is(entry string) bool {
+	step, atStep := strings.CutPrefix(entry, f.Kind+"@")
+	return entry == f.Kind || atStep && (step == f.Step || slices.Contains(f.Steps, step))
 }
 
 // Key is a kind of finding, such as orphan or invariant:paid-once, and the step at which it shows, if any.
@@ -150,9 +160,6 @@ func (k Key) String() string {
 	}
 	return k.Kind + "@" + k.Step
 }
-
-// Is says whether an entry of a list of findings, such as expect.allow, stands for this one.
-func (k Key) Is(entry string) bool { return entry == k.Kind || entry == k.String() }
 
 // Trace is a run's events, in order.
 type Trace struct {

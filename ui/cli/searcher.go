@@ -66,9 +66,9 @@ func wholeNumber(text string, least, most int) (int, error) {
 
 // verdict checks one scenario: its timed run, and its search if it has one.
 func (s *searcher) verdict(ctx context.Context, sc *scenarios.Scenario, run sim.Options) (result *sim.Result, err error) {
-	if sc.Explore == nil {
-		run.Interrupt = func() error { return context.Cause(ctx) }
-		return sim.Run(sc, run)
+	// Moves that are no longer possible may call for a search.
+	if sc.Explore == nil && len(sc.Moves) == 0 {
+		return search.Check(ctx, sc, run, search.Options{})
 	}
 	err = s.limited(ctx, sc.Name, func(ctx context.Context, options search.Options) (err error) {
 		result, err = search.Check(ctx, sc, run, options)

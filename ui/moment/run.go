@@ -64,7 +64,7 @@ type Moment struct {
 // Record plays a scenario, and gives its run with the cursor at the start.
 func Record(ctx context.Context, sc *scenarios.Scenario) (*Run, error) {
 	r := &Run{parts: map[*trace.Finding][]Part{}}
-	return r, Replay(ctx, sc, sim.Options{Audit: true}, 0, func(w *sim.World) error {
+	return r, Replay(ctx, sc, sim.Options{Audit: true, Advise: true}, 0, func(w *sim.World) error {
 		err := playTo(ctx, w, MaxEvents, func() {
 			if len(r.Played) < len(sc.Moves) {
 				r.Played = append(r.Played, len(w.Trace().Events))

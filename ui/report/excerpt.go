@@ -10,7 +10,8 @@ import (
 	"sagasim/sim/trace"
 )
 
-const excerptLines, excerptSagas = 12, 3
+// An excerpt has about excerptLines, and up to causeLines where that many events could each be the cause.
+const excerptLines, causeLines, excerptSagas = 12, 60, 3
 
 // Excerpt tells the part of a trace that explains a failed result: what its unexpected findings rest on, and the events
 // of the same sagas around that. It is empty if the trace ends before any of those sagas begins.
@@ -100,9 +101,9 @@ func highlights(t *trace.Trace, story []int, marked map[int]bool) []int {
 		}
 		switch {
 		case marked[i], e.Fault != "" && !seen[h]:
-		case seen[h] && e.Kind != trace.Committed:
+		case seen[h] && len(e.Changes) == 0:
 			c.rank = 3
-		case turningPoint(e):
+		case turningPoint(e), e.Kind == trace.TimedOut:
 			c.rank = 1
 		default:
 			c.rank = 2
@@ -112,7 +113,8 @@ func highlights(t *trace.Trace, story []int, marked map[int]bool) []int {
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(a.rank-b.rank, a.distance-b.distance) })
 	// A story that nearly fits is told whole.
 	if len(candidates) > excerptLines+3 {
-		candidates = candidates[:excerptLines]
+		causes := len(slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return c.rank > 1 }))
+		candidates = candidates[:min(max(causes, excerptLines), causeLines)]
 	}
 	var places []int
 	for _, c := range candidates {
@@ -125,7 +127,7 @@ func highlights(t *trace.Trace, story []int, marked map[int]bool) []int {
 func turningPoint(e *trace.Event) bool {
 	switch e.Kind {
 	case trace.Committed, trace.Refused, trace.Lost, trace.Waiting, trace.Abandoned, trace.Dismissed, trace.Parked, trace.DeadlinePassed, trace.Forgotten,
-		trace.DecidedAlone, trace.Ended:
+		trace.DecidedAlone, trace.Expired, trace.Barred, trace.Ended:
 		return true
 	}
 	return e.Fault != ""

@@ -1,0 +1,54 @@
+package simtest
+
+import "fmt"
+
+// AddTimeLimits may give the model a saga-long promise that runs out: by a timer, or by a time in its row.
+func (g *Generator) AddTimeLimits() {
+	limit := []int{300, 4_000, 900_000}[g.rand.IntN(3)]
+	first, last := g.steps[0], g.steps[len(g.steps)-1]
+	if g.oneIn(3) || !g.hasSteps {
+		return
+	}
+	g.model.WriteString("[service.vault]\nschema = \"CREATE TABLE holds (saga TEXT PRIMARY KEY, until INTEGER, state TEXT)\"\n")
+	handler := func(name, on, sql, more string) {
+		fmt.Fprintf(&g.model, "[[handler]]\nname = %q\nservice = \"vault\"\non = %s\ndo = %q\n%s", name, on, sql, more)
+	}
+	hold := "INSERT OR IGNORE INTO holds VALUES (:saga, 0, 'held')"
+	use := "UPDATE holds SET state = iif(state = 'held', 'used', 'late') WHERE saga = :saga AND state IN ('held', 'gone')"
+	if g.oneIn(2) {
+		hold = fmt.Sprintf("INSERT OR IGNORE INTO holds VALUES (:saga, :now + %d, 'held')", limit)
+		use = "UPDATE holds SET state = CASE WHEN :now < until THEN 'used' WHEN :now < 2 * until THEN 'late' ELSE 'lost' END WHERE saga = :saga AND state = 'held'"
+	} else {
+		handler("lapse", `"holding"`, "UPDATE holds SET state = 'gone' WHERE saga = :saga AND state = 'held'", fmt.Sprintf("delay = \"%dms\"\n", limit))
+	}
+	handler("hold", fmt.Sprintf(`"%s.done"`, first), hold, "emit = \"holding\"\n")
+	handler("use", fmt.Sprintf(`["holding", "%s.done"]`, last), use, "")
+	g.model.WriteString("[[invariant]]\nname = \"in-time\"\nnever = \"SELECT saga FROM vault.holds WHERE state = 'late'\"\n")
+}
+
+// OneFault writes one fault that strikes once, of any kind, at any time, and from a moment to hours long.
+func (g *Generator) OneFault() string {
+	role := g.pick(g.steps...) + g.pick(g.phases...)
+	message := g.pick(role, role, role+".reply", "start")
+	node := g.pick("s0", fmt.Sprint("s", g.services-1), "orchestrator")
+	peer := g.pick("broker", "s0", "orchestrator")
+	if peer == node {
+		peer = "broker"
+	}
+	// A handler that tells nobody of a refusal has none in its business, so a search does not make one up.
+	failure := g.pick("timeout", "error", "reject")
+	if failure == "reject" && !g.hasSteps {
+		failure = "error"
+	}
+	length := 1 + g.rand.IntN([]int{100, 1_500, 10_000, 100_000, 3_000_000}[g.rand.IntN(5)])
+	window := fmt.Sprintf(`from = "%dms", for = "%dms"`, g.rand.IntN(500), length)
+	return "faults = [{ " + g.pick(
+		fmt.Sprintf(`kind = "drop", at = "%s"`, message),
+		fmt.Sprintf(`kind = "%s", at = "%s", by = "%dms"`, g.pick("duplicate", "delay"), message, length),
+		fmt.Sprintf(`kind = "%s", at = "%s"`, failure, role),
+		fmt.Sprintf(`kind = "crash", at = "%s", point = "%s", for = "%dms"`, message, g.pick("before-commit", "after-commit", "after-publish"), length),
+		fmt.Sprintf(`kind = "outage", node = "%s", %s`, g.pick(node, "broker"), window),
+		fmt.Sprintf(`kind = "outage", node = "%s", %s`, node, window),
+		fmt.Sprintf(`kind = "partition", between = ["%s", "%s"], both = %s, %s`, node, peer, g.pick("true", "false"), window),
+	) + " }]\n"
+}
