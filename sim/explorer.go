@@ -153,6 +153,9 @@ func (x *Explorer) Stalls(e *kernel.Entry) bool {
 	return e.Message != nil && x.network.Awaited(e) != plan.Nowhere
 }
 
+// CutsRetriesShort says that an entry brings a node back while a call to it has some of its attempts behind it, and some ahead.
+func (x *Explorer) CutsRetriesShort(e *kernel.Entry) bool { return x.kernel.Returns(e) && x.coordinator.Retrying(e.Node) }
+
 // AnyDown says that some node is down.
 func (x *Explorer) AnyDown() bool {
 	return slices.ContainsFunc(x.plan.Nodes, func(n *plan.Node) bool { return x.kernel.Down(n.ID) })

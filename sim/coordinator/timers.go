@@ -16,11 +16,7 @@ func (c *Host) defineTimers() {
 		Cancelled: func(timer *kernel.Entry) bool {
 			return !state.At(c.sagas.Get(timer.Saga).calls, int(timer.Key)).Is(timer)
 		},
-		Futile: func(timer *kernel.Entry) bool {
-			step := c.stepOf(timer)
-			unreachable := c.kernel.Down(step.Node.ID) || c.kernel.Down(c.plan.Broker)
-			return unreachable && step.Node.Absorbs() && c.Log(timer.Saga).Busy(step).Endless()
-		},
+		Futile: c.futile,
 		Role: func(timer *kernel.Entry) string { return c.Log(timer.Saga).Busy(c.stepOf(timer)).Role },
 	})
 	c.deadlineTimer = c.kernel.Define(kernel.TimerType{
@@ -28,6 +24,46 @@ func (c *Host) defineTimers() {
 		Cancelled: func(timer *kernel.Entry) bool { return !c.sagas.Get(timer.Saga).deadline.Is(timer) },
 		Role:      func(*kernel.Entry) string { return scenarios.DeadlineRole },
 	})
+}
+
+// futile says that a call is retried without end, and that one more copy of it would only join those that wait for an outage to pass.
+func (c *Host) futile(timer *kernel.Entry) bool {
+	step := c.stepOf(timer)
+	work := c.Log(timer.Saga).Busy(step)
+	if !work.Endless() || !c.kernel.Down(step.Node.ID) && !c.kernel.Down(c.plan.Broker) {
+		return false
+	}
+	copies := 0
+	count := func(e *kernel.Entry) {
+		if e.Saga == timer.Saga && e.Message != nil && e.Message.Work == work {
+			copies++
+		}
+	}
+	for e := range c.kernel.Pending {
+		count(e)
+	}
+	for e := range c.nodes.Unsent(c.plan.Coordinator) {
+		count(e)
+	}
+	return step.Node.Absorbs() || copies > 1
+}
+
+// Retrying says that a call which has to pass a node is part of the way through attempts that will run out.
+func (c *Host) Retrying(id plan.NodeID) bool {
+	if c.kernel.Down(c.plan.Coordinator) {
+		return false
+	}
+	for index, s := range c.sagas.All() {
+		for i, call := range s.log.Steps {
+			step := c.registry.Get(index).Definition.Steps[i]
+			work, passes := s.log.Busy(step), id == step.Node.ID || id == c.plan.Broker
+			runsOut := work != nil && !work.Endless() && !call.Parked && step.Timeout != scenarios.Forever
+			if passes && runsOut && (call.Attempt > 1 || !s.log.Open(step)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (c *Host) stepOf(timer *kernel.Entry) *plan.Action {

@@ -36,8 +36,13 @@ func (s persistentSource) strike(kind scenarios.FaultKind, m *protocol.Message, 
 		return nil
 	}
 	work := m.Subject()
-	if attempt == 1 && !work.Endless() && s.persistentOn(m.Saga, work).kinds == 0 {
+	switch {
+	case attempt != 1 || s.persistentOn(m.Saga, work).kinds != 0:
+	case !work.Endless():
 		s.offerFirst(kind, m)
+	case kind == scenarios.Drop && m.Kind == protocol.Reply && work.Action.Timeout != scenarios.Forever:
+		// A link that is cut one way lets every retry through, and none of their replies. It heals when a retry changes nothing.
+		s.offerOne(kind, m, work.Action.Node.Dedup == scenarios.NoDedup || work.Action.Node.Dedup == scenarios.MessageID)
 	}
 	if s.persistentOn(m.Saga, work) != (persistentFault{setOf(kind), m.Kind == protocol.Reply}) {
 		return nil

@@ -52,8 +52,11 @@ func (k *Kernel) leapTo(at scenarios.Duration) {
 
 func (k *Kernel) leaps(e *Entry) bool { return k.classOf(e) == leap || k.classOf(e) == toLimit }
 
+// Returns says that an entry is the return of a node that a move has taken down.
+func (k *Kernel) Returns(e *Entry) bool { return k.classOf(e) == Return }
+
 // late says that an entry is a message that is held back, or the return of a node that is down.
-func (k *Kernel) late(e *Entry) bool { return e.Held && (e.Message != nil || k.classOf(e) == Return) }
+func (k *Kernel) late(e *Entry) bool { return e.Held && (e.Message != nil || k.Returns(e)) }
 
 // latest is the time past which something would be later than max_delay.
 func (k *Kernel) latest() scenarios.Duration {

@@ -66,10 +66,10 @@ func (n *Network) cross(e *kernel.Entry) bool {
 	return false
 }
 
-// thinOut keeps the retries of one call from piling up in an untimed run. Where copies can do nothing, the first and the last stand for all.
+// thinOut keeps the retries of one call from piling up in an untimed run. The first and the last stand for all.
 func (n *Network) thinOut(e *kernel.Entry, awaited plan.NodeID) {
 	m := e.Message
-	if !n.kernel.Untimed() || !m.Call() || m.Work == nil || e.Ordered || !m.Work.Action.Node.Absorbs() {
+	if !n.kernel.Untimed() || !m.Call() || m.Work == nil || e.Ordered {
 		return
 	}
 	copies := 0

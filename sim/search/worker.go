@@ -64,8 +64,9 @@ func (w *worker) outcomes(each func(*plan.Definition, scenarios.Outcome)) {
 // branches appends the entries that the search must try next, each with all its faults.
 func (w *worker) branches(entries []int, faultsLeft bool) []int {
 	entries = w.Moves(entries)
-	// What is held back for a node that is down may as well be released once that is up.
-	entries = slices.DeleteFunc(entries, func(i int) bool { return w.Agenda()[i].Held && w.Stalls(&w.Agenda()[i]) && w.mayWait() })
+	if w.outages && w.Plan().Design.MaxDelay == scenarios.Forever && w.AnyDown() {
+		entries = slices.DeleteFunc(entries, func(i int) bool { return w.mayWait(&w.Agenda()[i]) })
+	}
 	// When the coordinator goes down matters to every saga.
 	if faultsLeft && w.outages {
 		return entries
@@ -108,9 +109,10 @@ func (w *worker) stallingMessage() (entry int, found bool) {
 	return 0, false
 }
 
-// mayWait says that nothing has to be released by a certain time.
-func (w *worker) mayWait() bool {
-	return w.outages && w.FaultsOver() && w.Plan().Design.MaxDelay == scenarios.Forever
+// mayWait says that nothing is gained by an entry while a node is down. What is held back for that node may as well be released once it is up.
+// An outage that ends in the midst of finite retries does what `delay always` does.
+func (w *worker) mayWait(e *kernel.Entry) bool {
+	return e.Held && w.Stalls(e) && w.FaultsOver() || w.CutsRetriesShort(e) && allows(w.Plan(), scenarios.Delay)
 }
 
 // deadMessage finds a message that can change nothing, even by a fault that blocks a queue or crashes a node.

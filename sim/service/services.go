@@ -92,6 +92,7 @@ func (s *Services) Receive(e *kernel.Entry) {
 	default:
 		s.current.load(s, turn)
 		s.current.serve()
+		s.followRetry(m)
 	}
 	if resumed {
 		s.wakeNext(m.To)
