@@ -154,7 +154,12 @@ func (x *Explorer) Stalls(e *kernel.Entry) bool {
 }
 
 // CutsRetriesShort says that an entry brings a node back while a call to it has some of its attempts behind it, and some ahead.
-func (x *Explorer) CutsRetriesShort(e *kernel.Entry) bool { return x.kernel.Returns(e) && x.coordinator.Retrying(e.Node) }
+func (x *Explorer) CutsRetriesShort(e *kernel.Entry) bool {
+	return x.kernel.Returns(e) && x.coordinator.Retrying(e.Node)
+}
+
+// ExpiresSoon says that an entry forgets a mark that has lived nearly all of a long life.
+func (x *Explorer) ExpiresSoon(e *kernel.Entry) bool { return x.services.ExpiresSoon(e) }
 
 // AnyDown says that some node is down.
 func (x *Explorer) AnyDown() bool {

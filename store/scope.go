@@ -163,6 +163,14 @@ func (st *Statement) pin(column int, value tokens) (pin Pin, ok bool) {
 	return Pin{}, false
 }
 
+// Like says that some affinity or collation may take two values for equal.
+func (v Value) Like(o Value) bool {
+	if v == o || v.Kind() == Integer && o.Kind() == Integer {
+		return v == o
+	}
+	return v.Loose() == o.Loose()
+}
+
 // Loose is the same for any two values that some affinity or collation takes for equal.
 func (v Value) Loose() Value {
 	switch v.Kind() {

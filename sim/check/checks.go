@@ -18,6 +18,7 @@ import (
 	"sagasim/sim/tables"
 	"sagasim/sim/trace"
 	"sagasim/sim/txn"
+	"sagasim/store"
 )
 
 // View is the parts of a world, for the checks to read.
@@ -87,6 +88,7 @@ func New(view View) *Checks {
 	c.verdicts = verdicts{verdictState: &c.State.verdicts, Findings: c.Findings, registry: view.Registry, explains: c.overlaps.explains}
 	if p.Sagas > fewSagas {
 		c.overlaps.history, c.verdicts.waiting = newCrowdHistory(judge.Contention), map[int32][]report{}
+		c.overlaps.harms = map[store.Hash]int{}
 	}
 	if judge.Possible {
 		c.Findings.blame = &c.blame

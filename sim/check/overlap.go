@@ -11,8 +11,9 @@ import (
 	"sagasim/store"
 )
 
-// judgedInACrowd is how many of the sagas that it crosses one of a crowd is replayed with.
-const judgedInACrowd = 3
+// One of a crowd is replayed with up to judgedInACrowd of the sagas that it crosses. Once two kinds of saga have done harm
+// casesInACrowd times by crossing in one way, more of that would only add to a count.
+const judgedInACrowd, casesInACrowd = 2, 1000
 
 // oracle answers the judge's questions.
 type oracle struct {
@@ -26,6 +27,8 @@ type overlaps struct {
 	judge    serial.Judge
 	history  history
 	verdicts *verdicts
+	// harms counts, in a crowd, the harm that each way of crossing has done.
+	harms map[store.Hash]int
 }
 
 func (c *overlaps) committed(t *txn.Txn) {
@@ -71,7 +74,7 @@ func (c *overlaps) retire(s *plan.Saga, outcome scenarios.Outcome) {
 		switch precedes, follows := o.Precedes(own), own.Precedes(o); {
 		case precedes && follows:
 			left--
-			c.report(c.judge.Together([]*serial.Saga{own, o}, near))
+			c.judgePair(own, o, near)
 		case precedes:
 			before = append(before, o)
 		case follows:
@@ -87,6 +90,21 @@ func (c *overlaps) retire(s *plan.Saga, outcome scenarios.Outcome) {
 			}
 		}
 	}
+}
+
+func (c *overlaps) judgePair(a, b *serial.Saga, near []*serial.Saga) {
+	var way store.Hash
+	if c.harms != nil {
+		way = a.Crossing(b)
+	}
+	if c.harms[way] >= casesInACrowd {
+		return
+	}
+	found := c.judge.Together([]*serial.Saga{a, b}, near)
+	if c.harms != nil && slices.ContainsFunc(found, func(a serial.Anomaly) bool { return !a.Harmless }) {
+		c.harms[way]++
+	}
+	c.report(found)
 }
 
 // explains says that a dirty read has left nothing that some order of its two sagas would not.

@@ -17,7 +17,7 @@ func (c *Host) defineTimers() {
 			return !state.At(c.sagas.Get(timer.Saga).calls, int(timer.Key)).Is(timer)
 		},
 		Futile: c.futile,
-		Role: func(timer *kernel.Entry) string { return c.Log(timer.Saga).Busy(c.stepOf(timer)).Role },
+		Role:   func(timer *kernel.Entry) string { return c.Log(timer.Saga).Busy(c.stepOf(timer)).Role },
 	})
 	c.deadlineTimer = c.kernel.Define(kernel.TimerType{
 		Fire:      c.fireDeadline,

@@ -95,7 +95,7 @@ func (k *Kernel) newEntry(saga int32) Entry {
 func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 	h.Own = e.Saga
 	if e.Held && e.At != scenarios.Forever || !e.Held && (e.Message == nil || e.Timed) {
-		place = place.Mix(uint64(max(0, e.At-k.now)))
+		place = place.Mix(k.dueIdentity(e))
 	}
 	flags := state.Bits(e.Timed, e.Held, e.Exempt, e.Ordered)
 	if e.Message != nil && k.Inert != nil && k.Inert(e) {
@@ -110,6 +110,24 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 	} else {
 		h.Add(e.Saga, e.Message.Hash(place.Mix(k.attemptIdentity(e)), h.Namer))
 	}
+}
+
+// far is the time past which an entry is known by its order among the others, and not by the second.
+const far = 10 * scenarios.Minute
+
+// dueIdentity is as much of an entry's time as can change its future. How many retries have passed since a timer of days was set cannot.
+func (k *Kernel) dueIdentity(e *Entry) uint64 {
+	left := max(0, e.At-k.now)
+	if left <= far || k.plan.Clock || e.At == scenarios.Forever {
+		return uint64(left)
+	}
+	rank := uint64(0)
+	for i := range k.agenda {
+		if at := k.agenda[i].At; at < e.At && at-k.now > far {
+			rank++
+		}
+	}
+	return 1<<63 | rank<<32 | uint64((left-1)/far)
 }
 
 // attemptIdentity is as much of a delivery's count of attempts as can change its future.

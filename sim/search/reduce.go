@@ -28,7 +28,7 @@ func (r reductions) soundFor(p *plan.Plan) reductions {
 	timedEnd := slices.ContainsFunc(p.Invariants, func(inv *plan.Invariant) bool { return inv.Query.Clock() })
 	r.DeadMessages = r.DeadMessages && p.Coordinated() && !timedEnd && d.SagaLog
 	// An outcome is all that other sagas could see of a reply.
-	r.RepliesFirst = r.RepliesFirst && p.Coordinated() && d.Ordering == scenarios.Unordered && stateless(p, p.Coordinator) && !outcomesMatter(p)
+	r.RepliesFirst = r.RepliesFirst && p.Coordinated() && d.Ordering == scenarios.Unordered && d.SagaLog && !outcomesMatter(p)
 	// Dice fall on rows in the order in which those are stored.
 	r.RowOrder = r.RowOrder && !p.Random && orderless(p)
 	r.Symmetry = r.Symmetry && r.RowOrder && p.Sagas > 1 && anonymous(p)
@@ -38,7 +38,9 @@ func (r reductions) soundFor(p *plan.Plan) reductions {
 // stateless says that a node's prompt crash loses nothing but the message in hand.
 func stateless(p *plan.Plan, id plan.NodeID) bool {
 	keepsRequests := slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool {
-		return a.Node.ID == id && (a.Handler != nil || a.Wait != nil || p.Precommits || p.Prepares && p.Sagas > 1)
+		// An endless retry that is forgotten comes again, just as after a crash in its own turn.
+		retries := a.Handler != nil && (!a.Do.Endless() || p.Design.Delivery == scenarios.AtMostOnce || a.Node.Dedup == scenarios.MarkFirst)
+		return a.Definition.InPlay && a.Node.ID == id && (retries || a.Wait != nil || p.Precommits || p.Prepares && p.Sagas > 1)
 	})
 	return !keepsRequests && (id != p.Coordinator || p.Design.SagaLog)
 }

@@ -65,10 +65,14 @@ func (w *worker) outcomes(each func(*plan.Definition, scenarios.Outcome)) {
 func (w *worker) branches(entries []int, faultsLeft bool) []int {
 	entries = w.Moves(entries)
 	if w.outages && w.Plan().Design.MaxDelay == scenarios.Forever && w.AnyDown() {
+		// An outage that has outlasted one mark of hours outlasts those that were set within the same minute.
+		if i := slices.IndexFunc(entries, func(i int) bool { return w.ExpiresSoon(&w.Agenda()[i]) }); i >= 0 {
+			return append(entries[:0], entries[i])
+		}
 		entries = slices.DeleteFunc(entries, func(i int) bool { return w.mayWait(&w.Agenda()[i]) })
 	}
-	// When the coordinator goes down matters to every saga.
-	if faultsLeft && w.outages {
+	// When the coordinator goes down, or loses what else its node keeps, matters to every saga.
+	if !w.reductions.RepliesFirst || faultsLeft && (w.outages || !w.stateless[w.Plan().Coordinator]) {
 		return entries
 	}
 	if reply, found := w.soleReply(entries); found {
@@ -82,7 +86,7 @@ func (w *worker) settle(faultsLeft bool, apply func(sim.Move)) {
 	for w.Err() == nil {
 		entry, forced := w.stallingMessage()
 		if !forced {
-			entry, forced = w.deadMessage()
+			entry, forced = w.deadMessage(faultsLeft)
 		}
 		if !forced && !faultsLeft {
 			w.ahead = w.Moves(w.ahead[:0])
@@ -115,14 +119,14 @@ func (w *worker) mayWait(e *kernel.Entry) bool {
 	return e.Held && w.Stalls(e) && w.FaultsOver() || w.CutsRetriesShort(e) && allows(w.Plan(), scenarios.Delay)
 }
 
-// deadMessage finds a message that can change nothing, even by a fault that blocks a queue or crashes a node.
-func (w *worker) deadMessage() (entry int, found bool) {
-	if !w.reductions.DeadMessages || !w.stateless[w.Plan().Coordinator] {
+// deadMessage finds a message that can change nothing, even by a fault that is left to block a queue or crash a node.
+func (w *worker) deadMessage(faultsLeft bool) (entry int, found bool) {
+	if !w.reductions.DeadMessages || faultsLeft && !w.stateless[w.Plan().Coordinator] {
 		return 0, false
 	}
 	agenda := w.Agenda()
 	for i := range agenda {
-		if e := &agenda[i]; !e.Ordered && w.Dead(e) && w.stateless[e.Message.To] {
+		if e := &agenda[i]; !e.Ordered && w.Dead(e) && (!faultsLeft || w.stateless[e.Message.To]) {
 			return i, w.FaultsOver()
 		}
 	}

@@ -120,6 +120,12 @@ func (s *Services) RepliesAlike(m *protocol.Message) bool {
 	return onlyReplied
 }
 
+// ExpiresSoon says that an entry forgets a mark that has lived nearly all of a long life.
+func (s *Services) ExpiresSoon(e *kernel.Entry) bool {
+	const long, soon = 10 * scenarios.Minute, scenarios.Minute
+	return e.Message == nil && e.Kind == s.expiryTimer && s.workOf(e).Action.Node.DedupTTL >= long && e.At-s.kernel.Now() <= soon
+}
+
 // defineExpiry defines the timer that forgets a mark. Its Key is the mark's work.
 func (s *Services) defineExpiry() {
 	s.expiryTimer = s.kernel.Define(kernel.TimerType{

@@ -222,8 +222,11 @@ func (t *Trace) tellNode(e *Event) string {
 		if e.Fault == scenarios.Crash {
 			what = "crashes " + strings.ReplaceAll(e.Note, "-", " its ")
 		}
-		if e.Until == e.At {
+		switch {
+		case e.Until == e.At:
 			return what
+		case e.Until == scenarios.Forever && e.Fault == scenarios.Crash:
+			return what + ", and stays down"
 		}
 		return what + until(", until ", e.Until, "")
 	case Up:

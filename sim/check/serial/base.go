@@ -15,7 +15,7 @@ func (t *trial) base(bystanders []*Saga) map[plan.NodeID]*store.State {
 	for _, o := range bystanders {
 		for _, c := range o.Commits {
 			follows := func(s *Saga) bool { return s.before(c) != nil }
-			if c.Seq > met && !slices.Contains(t.sagas, o) && slices.ContainsFunc(t.sagas, follows) {
+			if c.Seq > met && len(c.changes()) > 0 && !slices.Contains(t.sagas, o) && slices.ContainsFunc(t.sagas, follows) {
 				taken = append(taken, c)
 			}
 		}

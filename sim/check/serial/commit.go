@@ -50,6 +50,15 @@ func (s *Saga) Precedes(o *Saga) bool {
 // Crosses says that each of two sagas has come first somewhere, without which their order explains them.
 func (s *Saga) Crosses(o *Saga) bool { return s.Precedes(o) && o.Precedes(s) }
 
+// Crossing is the same for two pairs of sagas whose works first conflict in the same places.
+func (s *Saga) Crossing(o *Saga) (h store.Hash) {
+	for _, pair := range [...][2]*Saga{{s, o}, {o, s}} {
+		earlier, later := pair[0].firstConflict(pair[1])
+		h = h.Mix(earlier.Work.ID()).Mix(later.Work.ID())
+	}
+	return h
+}
+
 // firstConflict finds the first commit of another saga that conflicts with an earlier one of this.
 func (s *Saga) firstConflict(o *Saga) (earlier, later *Commit) {
 	for _, later := range o.Commits {

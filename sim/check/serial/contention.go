@@ -139,7 +139,16 @@ func (s *scope) bySaga(pin store.Pin) bool {
 
 // takesSelected says that a work takes a variable which another of its saga has selected in the same service.
 func takesSelected(w *plan.Work) bool {
-	return w.SQL != nil && slices.ContainsFunc(w.Action.Definition.Works, func(o *plan.Work) bool {
-		return o != w && o.SQL != nil && o.Action.Node == w.Action.Node && o.SQL.Informs(w.SQL)
-	})
+	for _, o := range w.Action.Definition.Works {
+		if w.SQL == nil || o == w || o.SQL == nil || o.Action.Node != w.Action.Node {
+			continue
+		}
+		for i, variable := range o.SQL.Outputs() {
+			statement, _ := o.SQL.Tx.Source(i)
+			if st := o.SQL.Tx.Statements[statement]; st.Verb == store.Select && st.FromTable && slices.Contains(w.SQL.Params(), variable) {
+				return true
+			}
+		}
+	}
+	return false
 }

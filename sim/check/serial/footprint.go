@@ -53,7 +53,7 @@ func (s *scope) pinned(args store.Args, res *store.Result) []store.Value {
 		if pin.Param >= 0 {
 			v = res.Param(s.statement, pin.Param, args)
 		}
-		values[i] = v.Loose()
+		values[i] = v
 	}
 	return values
 }
@@ -89,7 +89,7 @@ func overlap(set, adds store.Columns, scope *store.Scope) bool {
 
 func (l *look) covers(row store.Row) bool {
 	for i, pin := range l.Pins {
-		if row == "" || row.Cell(pin.Column).Loose() != l.values[i] {
+		if row == "" || !row.Cell(pin.Column).Like(l.values[i]) {
 			return false
 		}
 	}
@@ -117,7 +117,7 @@ func (f *Footprint) Shelves(c *Contention) iter.Seq[Shelf] {
 		for _, l := range f.looks {
 			shelf := Shelf{Table: l.table, Column: -1}
 			if len(l.values) > 0 {
-				shelf.Column, shelf.Value = l.Pins[0].Column, l.values[0]
+				shelf.Column, shelf.Value = l.Pins[0].Column, l.values[0].Loose()
 			}
 			if !yield(shelf) {
 				return

@@ -131,7 +131,7 @@ func (t *trial) erasure(mine, theirs *edit, selections []*selection) *loss {
 	changed := theirs.Columns()
 	for column := range mine.Table.Columns {
 		sets := mine.access().Set.Has(column) || mine.Old == "" && !slices.Contains(mine.Table.Key, column)
-		if !changed.Has(column) || !sets {
+		if !changed.Has(column) || !sets || mine.access().Adds.Has(column) {
 			continue
 		}
 		since := t.lastKnown(mine.turn, theirs, column, selections)
