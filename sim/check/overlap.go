@@ -66,29 +66,14 @@ func (c *overlaps) retire(s *plan.Saga, outcome scenarios.Outcome) {
 	if c.Plan.Sagas > fewSagas {
 		left = judgedInACrowd
 	}
-	var before, after []*serial.Saga
 	for _, o := range near {
-		if !o.Retired() || left == 0 {
-			continue
-		}
-		switch precedes, follows := o.Precedes(own), own.Precedes(o); {
-		case precedes && follows:
+		if left > 0 && o.Retired() && own.Crosses(o) {
 			left--
 			c.judgePair(own, o, near)
-		case precedes:
-			before = append(before, o)
-		case follows:
-			after = append(after, o)
 		}
 	}
-	// Three can be in a circle though no two of them cross.
-	for _, next := range after {
-		for _, last := range before {
-			if left > 0 && next.Precedes(last) && !last.Precedes(next) {
-				c.report(c.judge.Together([]*serial.Saga{own, next, last}, near))
-				left--
-			}
-		}
+	if left > 0 || c.Plan.Sagas <= fewSagas {
+		c.judgeCircle(own, near)
 	}
 }
 
@@ -100,7 +85,7 @@ func (c *overlaps) judgePair(a, b *serial.Saga, near []*serial.Saga) {
 	if c.harms[way] >= casesInACrowd {
 		return
 	}
-	found := c.judge.Together([]*serial.Saga{a, b}, near)
+	found := c.judge.Pair(a, b, near)
 	if c.harms != nil && slices.ContainsFunc(found, func(a serial.Anomaly) bool { return !a.Harmless }) {
 		c.harms[way]++
 	}

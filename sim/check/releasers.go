@@ -62,6 +62,9 @@ func (c *isolation) releasers(t *txn.Txn, waiting func(saga int32) bool) []int32
 	}
 	// One saga's undo may take away what the others give back.
 	groups := subset.Groups(all, func(saga int32) store.Hash { return ways[saga] })
+	if groups == nil {
+		c.Incomplete = "too many waiting sagas could release one `wait`, in too many ways, for the deadlock check to try them; spread their starts out"
+	}
 	if some := subset.Some(groups, releases); some != nil {
 		return subset.Needed(some, releases)
 	}

@@ -50,7 +50,7 @@ func (c *Host) futile(timer *kernel.Entry) bool {
 
 // Retrying says that a call which has to pass a node is part of the way through attempts that will run out.
 func (c *Host) Retrying(id plan.NodeID) bool {
-	if c.kernel.Down(c.plan.Coordinator) {
+	if !c.plan.Coordinated() || c.kernel.Down(c.plan.Coordinator) {
 		return false
 	}
 	for index, s := range c.sagas.All() {

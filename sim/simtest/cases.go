@@ -12,12 +12,12 @@ import (
 func Cases(t testing.TB, dir string) []string {
 	t.Helper()
 	top, _ := filepath.Glob(filepath.Join(dir, "cases", "*.toml"))
-	overlaps, _ := filepath.Glob(filepath.Join(dir, "overlap", "*", "*.toml"))
+	models, _ := filepath.Glob(filepath.Join(dir, "models", "*", "*.toml"))
 	bugs, _ := filepath.Glob(filepath.Join(dir, "..", "..", "docs", "casebook", "*.toml"))
 	if len(top) == 0 || len(bugs) == 0 {
 		t.Fatal("the cases are missing")
 	}
-	return slices.Concat(top, overlaps, bugs)
+	return slices.Concat(top, models, bugs)
 }
 
 // Load reads a file's scenarios.

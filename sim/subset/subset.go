@@ -49,14 +49,10 @@ func numberAt(row store.Row, column int) float64 {
 	if row == "" {
 		return 0
 	}
-	switch v := row.Cells().At(column); v.Kind() {
-	case store.Integer:
-		return float64(v.Int())
-	case store.Real:
-		return v.Float()
-	default:
-		return 0
+	if v := row.Cell(column); v.Numeric() {
+		return v.Number()
 	}
+	return 0
 }
 
 // Some gives a union of groups that is enough, or nil. It passes over single members and the union of all, which callers try first.

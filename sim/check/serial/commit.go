@@ -41,6 +41,11 @@ type Saga struct {
 // Retired says that nothing more can happen to the saga.
 func (s *Saga) Retired() bool { return s.Outcome != "" }
 
+// Ordinary says that a saga writes, and has ended. A reader harms no data, and a saga that never ended has a finding already.
+func (s *Saga) Ordinary() bool {
+	return !s.Definition.Reader && (s.Outcome == scenarios.Completed || s.Outcome == scenarios.Aborted)
+}
+
 // Precedes says that one of the saga's commits conflicts with a later one of another saga.
 func (s *Saga) Precedes(o *Saga) bool {
 	_, later := s.firstConflict(o)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/store"
 )
@@ -89,24 +88,31 @@ func (t *trial) keep(wanted func(*Commit) bool) {
 	}
 }
 
-// Together judges two sagas that cross, or three that do so only in a circle. Bystanders are the others that they may have met.
-func (j *Judge) Together(sagas, bystanders []*Saga) []Anomaly {
-	t := j.open(sagas, bystanders)
+// Pair judges two sagas that cross. Bystanders are the others that they may have met.
+func (j *Judge) Pair(a, b *Saga, bystanders []*Saga) []Anomaly {
+	t := j.open([]*Saga{a, b}, bystanders)
 	named := slices.Concat(t.lostUpdates(func(a, b *turn) bool { return a.Saga != b.Saga }, false), t.misreads())
-	unusual := func(s *Saga) bool {
-		return s.Definition.Reader || s.Outcome != scenarios.Completed && s.Outcome != scenarios.Aborted
+	if len(named) == 0 && a.Ordinary() && b.Ordinary() {
+		return j.unnamed(t)
 	}
-	// A reader changes nothing, and a saga that never ended has a finding already.
-	if len(named) == 0 && slices.ContainsFunc(sagas, unusual) {
+	if len(named) == 0 {
 		return nil
 	}
 	objections := t.objections(false)
-	if len(named) > 0 {
-		for i := range named {
-			named[i].conclude(objections, t.doubtful)
-		}
-		return named
+	for i := range named {
+		named[i].conclude(objections, t.doubtful)
 	}
+	return named
+}
+
+// Circle judges several ordinary sagas that have no one order among them, though any two may.
+func (j *Judge) Circle(sagas, bystanders []*Saga) []Anomaly {
+	return j.unnamed(j.open(sagas, bystanders))
+}
+
+// unnamed finds the write skew or the crossed writes of a trial.
+func (j *Judge) unnamed(t *trial) []Anomaly {
+	objections := t.objections(false)
 	// A timer is meant to act on the world as it is by then, so others may come between it and its saga.
 	prompt := func(c *Commit) bool { return !j.orders[c.Work.Action.Definition.Index].timed(c.Work) }
 	if objections != nil && slices.ContainsFunc(t.commits, func(c *Commit) bool { return !prompt(c) }) {
