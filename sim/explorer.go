@@ -153,9 +153,14 @@ func (x *Explorer) Stalls(e *kernel.Entry) bool {
 	return e.Message != nil && x.network.Awaited(e) != plan.Nowhere
 }
 
-// CutsRetriesShort says that an entry brings a node back while a call to it has some of its attempts behind it, and some ahead.
+// RetriesInVain says that an entry is the timer of a call that has begun to use up its retries on a node that is down.
+func (x *Explorer) RetriesInVain(e *kernel.Entry) bool {
+	return x.coordinator.Retrying(e) != plan.Nowhere
+}
+
+// CutsRetriesShort says that an entry brings such a node back.
 func (x *Explorer) CutsRetriesShort(e *kernel.Entry) bool {
-	return x.kernel.Returns(e) && x.coordinator.Retrying(e.Node)
+	return x.kernel.Returns(e) && slices.ContainsFunc(x.Agenda(), func(timer kernel.Entry) bool { return x.coordinator.Retrying(&timer) == e.Node })
 }
 
 // ExpiresSoon says that an entry forgets a mark that has lived nearly all of a long life.

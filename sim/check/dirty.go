@@ -7,6 +7,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
+	"sagasim/sim/state"
 	"sagasim/sim/trace"
 	"sagasim/sim/txn"
 	"sagasim/store"
@@ -29,9 +30,12 @@ func (q *pastRead) harmless() bool { return q.result.Refused() && q.work.Action.
 type suspectRead struct {
 	pastRead
 	writers, untried []*writer
-	// otherwise is the result that it would have had, for its story.
-	otherwise *store.Result `hash:"-"`
+	// otherwise follows from the data that it met.
+	otherwise *alternative `hash:"-"`
 }
+
+// harm is all of the read that bears on whether it is harmless.
+func (s *suspectRead) harm() uint64 { return state.Bits(s.result.Refused(), s.otherwise.marker) }
 
 // A read is judged at once against up to fewWriters writers, and against more in arrears.
 // A search cannot wait, and so tries up to fewSets of their combinations, and then all together.
@@ -109,7 +113,7 @@ func eachSmallest(writers []*writer, limit int, dirty func([]*writer) bool) {
 func (c *isolation) addSuspect(s suspectRead) {
 	if !slices.ContainsFunc(c.suspects, func(o suspectRead) bool {
 		alike := o.saga == s.saga || c.quiet && s.harmless()
-		return o.work == s.work && alike && o.result.Refused() == s.result.Refused() && slices.Equal(o.untried, s.untried)
+		return o.work == s.work && alike && o.harm() == s.harm() && slices.Equal(o.untried, s.untried)
 	}) {
 		c.suspects = append(c.suspects, s)
 	}
@@ -129,8 +133,15 @@ func (c *isolation) undo(db *store.DB, state *store.State, now scenarios.Duratio
 	return state
 }
 
-// reread gives the result that the read would have had in the state after these writers' undos, if its answer differs and no confirm excuses it.
-func (c *isolation) reread(db *store.DB, before, state *store.State, q *pastRead, pool, writers []*writer) *store.Result {
+// alternative is what a read would have been told without some writes.
+type alternative struct {
+	*store.Result
+	// marker says that all it was told of them is a word such as PENDING, which their confirms replace too.
+	marker bool
+}
+
+// reread gives what the read would have been told in the state after these writers' undos, if that differs and no confirm excuses it.
+func (c *isolation) reread(db *store.DB, before, state *store.State, q *pastRead, pool, writers []*writer) *alternative {
 	tx := q.work.SQL.Tx
 	if state.Hash == before.Hash {
 		return nil
@@ -146,40 +157,13 @@ func (c *isolation) reread(db *store.DB, before, state *store.State, q *pastRead
 		}
 	}
 	if state.Hash == before.Hash {
-		return undone
+		return &alternative{Result: undone}
 	}
-	if confirmed := c.Suppose(db, state, tx, q.args); confirmed != nil && differs(q.work, undone, confirmed) < 0 {
+	confirmed := c.Suppose(db, state, tx, q.args)
+	if confirmed != nil && differs(q.work, undone, confirmed) < 0 {
 		return nil
 	}
-	return undone
-}
-
-// differs gives the first statement whose answer is not the same in two results, or -1.
-func differs(work *plan.Work, a, b *store.Result) int {
-	if a.Refused() || b.Refused() {
-		if a.Refused() == b.Refused() {
-			return -1
-		}
-		return 0
-	}
-	reader := work.Action.Definition.Reader && work.Action.Step()
-	for i, st := range work.SQL.Tx.Statements {
-		x, y := &a.Replies[i], &b.Replies[i]
-		switch {
-		case st.Guard:
-		case st.Verb == store.Insert:
-			if st.FromTable && a.Copied(i) != b.Copied(i) {
-				return i
-			}
-		case st.Verb != store.Select && x.Matched != y.Matched, reader && st.FromTable && x.All != y.All:
-			return i
-		case st.Verb == store.Update || st.Verb == store.Select && st.FromTable:
-			if slices.ContainsFunc(work.SQL.Used[i], func(column int) bool { return x.First.At(column) != y.First.At(column) }) {
-				return i
-			}
-		}
-	}
-	return -1
+	return &alternative{undone, confirmed != nil && q.work.Action.Definition.Reader && showsMarker(q.result, undone, confirmed)}
 }
 
 // undoTried takes an attempt at an undo, with the variables that it came with, whether or not it commits.
@@ -210,7 +194,7 @@ func (c *isolation) undoTried(s *plan.Saga, undone *plan.Action, db *store.DB, v
 	c.suspects = kept
 }
 
-func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *store.Result) {
+func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *alternative) {
 	sagas := []int32{q.saga}
 	for _, w := range writers {
 		sagas = append(sagas, w.saga)
@@ -225,13 +209,13 @@ func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *store
 		if len(writers) > shown {
 			names = append(names, fmt.Sprintf("%d more", len(writers)-shown))
 		}
-		i := differs(q.work, q.result, otherwise)
-		got, would := tellAnswer(q.work, i, q.result, otherwise), tellAnswer(q.work, i, otherwise, q.result)
+		i := differs(q.work, q.result, otherwise.Result)
+		got, would := tellAnswer(q.work, i, q.result, otherwise.Result), tellAnswer(q.work, i, otherwise.Result, q.result)
 		return fmt.Sprintf("At %s %s %s because of %s, which did not last: the undo came at %s. Without it, %s %s.",
 			q.At, c.whose(q.saga, q.work), got, strings.Join(names, " and "), writers[len(writers)-1].tried.At, q.work.Role, would), events
 	}
 	r := report{DirtyRead, q.work, sagas, story, q.result.Refused() || undoesAll(q.work.Action.Definition)}
-	if q.harmless() {
+	if q.harmless() || otherwise.marker {
 		c.tell(r, true)
 	} else {
 		c.dirtyRead(r)
@@ -243,29 +227,4 @@ func undoesAll(def *plan.Definition) bool {
 	return !slices.ContainsFunc(def.Actions, func(a *plan.Action) bool {
 		return a.Do.Writes() && (a.MayStay || !a.Step() && a.UndoneBy == nil && a.Undoes == nil)
 	})
-}
-
-// tellAnswer words the part of statement i's answer in which res differs from other.
-func tellAnswer(work *plan.Work, i int, res, other *store.Result) string {
-	switch {
-	case res.Refused():
-		return "is refused (" + res.Refusal + ")"
-	case other.Refused():
-		return "goes through"
-	}
-	st, reply := work.SQL.Tx.Statements[i], &res.Replies[i]
-	switch {
-	case st.Verb == store.Insert && len(reply.Changes) == 0:
-		return "copies no row"
-	case st.Verb == store.Insert:
-		c := reply.Changes[0]
-		return "copies (" + store.Describe(c.Table.Columns, c.Row().Cells().Values()) + ")"
-	case reply.Matched != other.Replies[i].Matched && reply.Matched:
-		return "finds a row to change"
-	case reply.Matched != other.Replies[i].Matched, reply.First == "":
-		return "finds no row"
-	case reply.First == other.Replies[i].First:
-		return "sees other rows"
-	}
-	return "sees " + store.Describe(st.Columns, reply.First.Values())
 }

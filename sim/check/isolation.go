@@ -53,7 +53,7 @@ func (c *isolation) hash(h *state.Hasher) {
 	for _, s := range c.suspects {
 		for _, w := range s.untried {
 			h.Own = w.saga
-			sum := suspectTag.Mix(s.work.ID()).Mix(state.Bits(s.result.Refused()))
+			sum := suspectTag.Mix(s.work.ID()).Mix(s.harm())
 			if !s.harmless() {
 				sum = h.Saga(sum, s.saga)
 			}

@@ -48,22 +48,21 @@ func (c *Host) futile(timer *kernel.Entry) bool {
 	return step.Node.Absorbs() || copies > 1
 }
 
-// Retrying says that a call which has to pass a node is part of the way through attempts that will run out.
-func (c *Host) Retrying(id plan.NodeID) bool {
-	if !c.plan.Coordinated() || c.kernel.Down(c.plan.Coordinator) {
-		return false
+// Retrying gives the node that a timer's call has to pass, if that is down and the call is part of the way through attempts that will run out.
+// Otherwise it gives plan.Nowhere.
+func (c *Host) Retrying(timer *kernel.Entry) plan.NodeID {
+	if timer.Message != nil || timer.Kind != c.callTimer || c.kernel.Down(c.plan.Coordinator) {
+		return plan.Nowhere
 	}
-	for index, s := range c.sagas.All() {
-		for i, call := range s.log.Steps {
-			step := c.registry.Get(index).Definition.Steps[i]
-			work, passes := s.log.Busy(step), id == step.Node.ID || id == c.plan.Broker
-			runsOut := work != nil && !work.Endless() && !call.Parked && step.Timeout != scenarios.Forever
-			if passes && runsOut && (call.Attempt > 1 || !s.log.Open(step)) {
-				return true
-			}
+	log, step := c.Log(timer.Saga), c.stepOf(timer)
+	call := log.Steps[step.Index]
+	runsOut := !log.Busy(step).Endless() && !call.Parked && step.Timeout != scenarios.Forever
+	for _, id := range [...]plan.NodeID{c.plan.Broker, step.Node.ID} {
+		if runsOut && c.kernel.Down(id) && (call.Attempt > 1 || !log.Open(step)) {
+			return id
 		}
 	}
-	return false
+	return plan.Nowhere
 }
 
 func (c *Host) stepOf(timer *kernel.Entry) *plan.Action {

@@ -66,13 +66,16 @@ func (n *Network) cross(e *kernel.Entry) bool {
 	return false
 }
 
-// thinOut keeps the retries of one call from piling up in an untimed run. The first and the last stand for all.
+// thinOut keeps the retries of one call from piling up in an untimed run. The last stands for all, with the first if copies can do anything.
 func (n *Network) thinOut(e *kernel.Entry, awaited plan.NodeID) {
 	m := e.Message
 	if !n.kernel.Untimed() || !m.Call() || m.Work == nil || e.Ordered {
 		return
 	}
 	copies := 0
+	if m.Work.Action.Node.Absorbs() {
+		copies++
+	}
 	for i, o := range n.kernel.Stalled(awaited) {
 		if o.Message == nil || o.Saga != e.Saga || o.Message.Work != m.Work || o.Message.Attempt > m.Attempt {
 			continue

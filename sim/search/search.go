@@ -10,7 +10,6 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
-	"sagasim/sim/fault"
 	"sagasim/sim/plan"
 	"sagasim/sim/script"
 	"sagasim/sim/trace"
@@ -271,10 +270,4 @@ func (s *survey) allows(kind scenarios.FaultKind) bool { return allows(s.plan, k
 func allows(p *plan.Plan, kind scenarios.FaultKind) bool {
 	explore := p.Scenario.Explore
 	return explore == nil || len(explore.Kinds) == 0 || slices.Contains(explore.Kinds, kind)
-}
-
-// placesOutages says that a search of every run takes nodes down, as it cannot leave that to the faults that stand for an outage.
-func placesOutages(p *plan.Plan) bool {
-	standIns := allows(p, scenarios.Delay) && allows(p, scenarios.Drop) && allows(p, scenarios.Crash)
-	return allows(p, scenarios.Outage) && (!standIns || fault.TimeMatters(p))
 }

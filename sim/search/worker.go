@@ -6,7 +6,6 @@ import (
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
-	"slices"
 )
 
 // worker is one goroutine's world, with the reductions by which it chooses moves.
@@ -65,11 +64,7 @@ func (w *worker) outcomes(each func(*plan.Definition, scenarios.Outcome)) {
 func (w *worker) branches(entries []int, faultsLeft bool) []int {
 	entries = w.Moves(entries)
 	if w.outages && w.Plan().Design.MaxDelay == scenarios.Forever && w.AnyDown() {
-		// An outage that has outlasted one mark of hours outlasts those that were set within the same minute.
-		if i := slices.IndexFunc(entries, func(i int) bool { return w.ExpiresSoon(&w.Agenda()[i]) }); i >= 0 {
-			return append(entries[:0], entries[i])
-		}
-		entries = slices.DeleteFunc(entries, func(i int) bool { return w.mayWait(&w.Agenda()[i]) })
+		entries = w.duringOutage(entries)
 	}
 	// When the coordinator goes down, or loses what else its node keeps, matters to every saga.
 	if !w.reductions.RepliesFirst || faultsLeft && (w.outages || !w.stateless[w.Plan().Coordinator]) {
@@ -97,26 +92,6 @@ func (w *worker) settle(faultsLeft bool, apply func(sim.Move)) {
 		}
 		apply(sim.Move{Entry: entry})
 	}
-}
-
-// stallingMessage finds a message in flight to a node that is down. It will be in flight again once that is up.
-func (w *worker) stallingMessage() (entry int, found bool) {
-	if !w.outages || !w.AnyDown() {
-		return 0, false
-	}
-	agenda := w.Agenda()
-	for i := range agenda {
-		if e := &agenda[i]; e.InFlight() && w.Stalls(e) {
-			return i, true
-		}
-	}
-	return 0, false
-}
-
-// mayWait says that nothing is gained by an entry while a node is down. What is held back for that node may as well be released once it is up.
-// An outage that ends in the midst of finite retries does what `delay always` does.
-func (w *worker) mayWait(e *kernel.Entry) bool {
-	return e.Held && w.Stalls(e) && w.FaultsOver() || w.CutsRetriesShort(e) && allows(w.Plan(), scenarios.Delay)
 }
 
 // deadMessage finds a message that can change nothing, even by a fault that is left to block a queue or crash a node.
