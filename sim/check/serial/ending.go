@@ -145,7 +145,10 @@ func (f *fate) differs(o *fate) (column int, differs bool) {
 	}
 	for column := range f.table.Columns {
 		number := f.numbered && column == f.table.Serial
-		if !number && !same(f.last.Cell(column), o.last.Cell(column)) && !(f.stamped(column, o.replay) && o.stamped(column, f.replay)) {
+		if number || same(f.last.Cell(column), o.last.Cell(column)) {
+			continue
+		}
+		if !f.stamped(column, o.replay) || !o.stamped(column, f.replay) {
 			return column, true
 		}
 	}

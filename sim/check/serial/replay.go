@@ -175,13 +175,6 @@ func (r *replay) turnOf(c *Commit) *turn {
 	return nil
 }
 
-// between lists the turns after one and before another, in one service.
-func (r *replay) between(from, to *turn) []*turn {
-	turns := r.turns[slices.Index(r.turns, from)+1:]
-	turns = turns[:max(0, slices.Index(turns, to))]
-	return slices.DeleteFunc(slices.Clone(turns), func(u *turn) bool { return u.service() != from.service() })
-}
-
 // stateAt is the data as statement i of a turn met it.
 func (r *replay) stateAt(u *turn, i int) *store.State {
 	earlier := 0
