@@ -13,15 +13,17 @@ import (
 type Move struct {
 	Entry  int
 	Faults fault.Chosen
+	// Offers asks which other faults could have struck it.
+	Offers bool
 }
 
-// Apply makes a move. It gives the faults that could have struck, and says whether all of the move's own did.
+// Apply makes a move. It gives the faults that could have struck if it was asked to, and says whether all of the move's own did.
 func (w *World) Apply(m Move) (offer fault.Offer, struck bool) {
 	e := w.kernel.Take(m.Entry)
 	if w.arrivesAtOnce(&e) {
 		e.At = w.kernel.Now()
 	}
-	w.faults.BeginMove(m.Faults)
+	w.faults.BeginMove(m.Faults, m.Offers)
 	w.process(e)
 	if w.kernel.Untimed() {
 		w.kernel.DropCancelled()

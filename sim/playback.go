@@ -58,7 +58,7 @@ func (p *playback) play(line *script.Line) bool {
 	if line.Nth >= len(found) {
 		return false
 	}
-	_, struck := w.Apply(Move{found[line.Nth], line.Faults})
+	_, struck := w.Apply(Move{Entry: found[line.Nth], Faults: line.Faults})
 	return struck
 }
 

@@ -114,8 +114,8 @@ type Injector struct {
 	// byKind lists the scenario's faults by the index of their kind.
 	byKind                 [][]int
 	beginWindow, endWindow kernel.TimerKind
-	// moves says that moves may bring faults.
-	moves bool
+	// choosing says that the move in hand brings faults, or asks which it could.
+	choosing bool
 	// brokerMatters and requestsWait say which outages are worth trying.
 	brokerMatters, requestsWait bool
 	// chosen are the faults of the move in hand. struck counts those that have struck, and offer has those that could have.
@@ -136,7 +136,6 @@ func New(p *plan.Plan, k *kernel.Kernel, registry *saga.Registry) *Injector {
 // Boot takes up the scenario's faults at the start of a run. Moves says that moves may bring faults of their own.
 func (in *Injector) Boot(moves bool) {
 	faults := in.plan.Scenario.Faults
-	in.moves = moves
 	in.counters, in.byKind = make([]counter, len(faults)), make([][]int, len(scenarios.FaultKinds))
 	for i, f := range faults {
 		in.byKind[indexOf(f.Kind)] = append(in.byKind[indexOf(f.Kind)], i)

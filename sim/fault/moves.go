@@ -5,13 +5,16 @@ import (
 	"sagasim/sim/protocol"
 )
 
-// BeginMove takes the faults that the next move brings.
-func (in *Injector) BeginMove(chosen Chosen) { in.chosen, in.struck, in.offer = chosen, 0, Offer{} }
+// BeginMove takes the faults that the next move brings, and whether anybody wants to know which others could have struck.
+func (in *Injector) BeginMove(chosen Chosen, offers bool) {
+	in.chosen, in.struck, in.offer = chosen, 0, Offer{}
+	in.choosing = offers || chosen[0].Kind != ""
+}
 
 // EndMove gives the faults that could have struck the move, and says whether all of its own did.
 func (in *Injector) EndMove() (offer Offer, struck bool) {
 	struck = in.struck == in.chosen.Count()
-	in.struck = len(in.chosen)
+	in.struck, in.choosing = len(in.chosen), false
 	return in.offer, struck
 }
 
@@ -33,6 +36,9 @@ func (in *Injector) take(kind scenarios.FaultKind, always bool) *Choice {
 type moveSource struct{ *Injector }
 
 func (s moveSource) strike(kind scenarios.FaultKind, m *protocol.Message, _ int32) *Hit {
+	if !s.choosing {
+		return nil
+	}
 	if Reaches(s.plan, kind, m) {
 		s.offer.once |= setOf(kind)
 	}

@@ -29,7 +29,7 @@ func outlastsRetries(p *plan.Plan, a *plan.Action) bool {
 
 // Outage gives the node that a move takes down as a message is about to arrive, or plan.Nowhere.
 func (in *Injector) Outage(m *protocol.Message) plan.NodeID {
-	if !in.moves || !Travels(in.plan, m) || m.Kind == protocol.Start || in.kernel.Down(m.To) || in.kernel.Down(in.plan.Broker) {
+	if !in.choosing || !Travels(in.plan, m) || m.Kind == protocol.Start || in.kernel.Down(m.To) || in.kernel.Down(in.plan.Broker) {
 		return plan.Nowhere
 	}
 	if in.choose(Choice{Kind: scenarios.Outage}, true) {
@@ -40,12 +40,12 @@ func (in *Injector) Outage(m *protocol.Message) plan.NodeID {
 
 // BrokerOutage says that a move takes the broker down, as a node takes a message up.
 func (in *Injector) BrokerOutage() bool {
-	return in.moves && !in.kernel.Down(in.plan.Broker) && in.choose(Choice{Kind: scenarios.Outage, Broker: true}, in.brokerMatters)
+	return in.choosing && !in.kernel.Down(in.plan.Broker) && in.choose(Choice{Kind: scenarios.Outage, Broker: true}, in.brokerMatters)
 }
 
 // LastingCrash gives the crash of a move after which the node stays down, or nil.
 func (in *Injector) LastingCrash(m *protocol.Message) *Hit {
-	for i := 0; in.moves && i < len(CrashPoints); i++ {
+	for i := 0; in.choosing && i < len(CrashPoints); i++ {
 		if in.choose(Choice{Kind: scenarios.Outage, Point: CrashPoints[i]}, in.lastsToEffect(CrashPoints[i], m)) {
 			return &Hit{Kind: scenarios.Crash, Point: CrashPoints[i], For: scenarios.Forever, Holds: true}
 		}

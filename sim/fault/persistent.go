@@ -32,7 +32,8 @@ type persistentSource struct{ *Injector }
 func (s persistentSource) strike(kind scenarios.FaultKind, m *protocol.Message, attempt int32) *Hit {
 	inNetwork := kind == scenarios.Drop || kind == scenarios.Delay
 	applies := inNetwork && m.Call() || kind == scenarios.Error
-	if !applies || m.Call() && s.kernel.Calls.Standing(m) != protocol.Awaited {
+	idle := !s.choosing && len(s.sagas.Get(m.Saga).persistent) == 0
+	if idle || !applies || m.Call() && s.kernel.Calls.Standing(m) != protocol.Awaited {
 		return nil
 	}
 	work := m.Subject()

@@ -181,8 +181,9 @@ func (r *round) branch(w *expander, from state, step path, h *harvest) {
 // try makes one move from a state, and keeps the world that it leads to if that is new.
 func (r *round) try(w *expander, from state, step path, h *harvest) fault.Offer {
 	w.Load(from.world)
-	offer, _ := w.Apply(step.move())
-	faults := from.faults + int(step.faults)
+	move, faults := step.move(), from.faults+int(step.faults)
+	move.Offers = faults < r.budget
+	offer, _ := w.Apply(move)
 	w.settle(faults < r.budget, func(m sim.Move) { w.Apply(m) })
 	hash := w.Hash()
 	fewest, seen := w.seen[hash]
