@@ -13,6 +13,8 @@ import (
 type timeLimits struct {
 	world *World
 	known map[timeQuestion][]scenarios.Duration
+	// windows are the limits that are only guessed at.
+	windows []scenarios.Duration
 	// room is for the answer in hand.
 	room []scenarios.Duration
 }
@@ -30,6 +32,23 @@ const (
 	maxKnownLimits = 1 << 16
 )
 
+func (l *timeLimits) define(w *World) {
+	l.world = w
+	if !w.plan.Clock {
+		return
+	}
+	for _, inv := range w.plan.Invariants {
+		l.windows = append(l.windows, clock.Windows(store.Constants(inv.Never.Text))...)
+	}
+	for _, a := range w.plan.Actions() {
+		for _, q := range a.AllSQL() {
+			if !q.Clock() && a.Definition.InPlay && q.Tx.Statements[0].Guard {
+				l.windows = append(l.windows, clock.Windows(store.Constants(q.Text()))...)
+			}
+		}
+	}
+}
+
 // next is the first limit after now, or Forever.
 func (l *timeLimits) next() scenarios.Duration {
 	return slices.Min(append(l.ahead(), scenarios.Forever))
@@ -38,7 +57,7 @@ func (l *timeLimits) next() scenarios.Duration {
 // ahead lists the limits after now. The list is good until the next call.
 func (l *timeLimits) ahead() []scenarios.Duration {
 	w := l.world
-	l.room = l.room[:0]
+	l.room = append(l.room[:0], l.windows...)
 	for index := range int32(min(w.plan.Sagas, watchedSagas)) {
 		s := w.registry.Get(index)
 		if s == nil && w.Outcome(index) != "" {

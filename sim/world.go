@@ -105,7 +105,8 @@ func assemble(p *plan.Plan, options Options, recorder *trace.Recorder) (*World, 
 		Services: w.services, Coordinator: w.coordinator, Tables: w.tables,
 	})
 	w.client.define(w)
-	w.playback.world, w.limits.world = w, w
+	w.playback.world = w
+	w.limits.define(w)
 
 	k.Calls, k.NextLimit = w.coordinator, w.limits.next
 	w.faults.Nodes, w.faults.KeepDraws = w.nodes, options.Draws

@@ -24,7 +24,7 @@ func Countermeasure(p *plan.Plan, key trace.Key) string {
 	switch key.Kind {
 	case DirtyRead:
 		if key.Harmless {
-			return fmt.Sprintf("Nothing has to change. To turn nobody away for nothing, give %s a `wait` for the other saga to end.", key.Step)
+			return fmt.Sprintf("Nothing has to change. To keep %s from seeing such work at all, give it a `wait` for the other saga to end.", key.Step)
 		}
 		lock = fmt.Sprintf("a semantic lock: the writer marks the row as pending, and %s has a `wait` for the mark to go", key.Step)
 		if waits {

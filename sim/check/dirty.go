@@ -214,7 +214,7 @@ func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *alter
 		return fmt.Sprintf("At %s %s %s because of %s, which did not last: the undo came at %s. Without it, %s %s.",
 			q.At, c.whose(q.saga, q.work), got, strings.Join(names, " and "), writers[len(writers)-1].tried.At, q.work.Role, would), events
 	}
-	r := report{DirtyRead, q.work, sagas, story, q.result.Refused() || undoesAll(q.work.Action.Definition)}
+	r := report{DirtyRead, q.work, sagas, story, q.result.Refused() || undoesAll(q.work)}
 	if q.harmless() || otherwise.marker {
 		c.tell(r, true)
 	} else {
@@ -222,9 +222,10 @@ func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *alter
 	}
 }
 
-// undoesAll says that a saga which aborts leaves nothing behind, unless another check has something to say.
-func undoesAll(def *plan.Definition) bool {
-	return !slices.ContainsFunc(def.Actions, func(a *plan.Action) bool {
-		return a.Do.Writes() && (a.MayStay || !a.Step() && a.UndoneBy == nil && a.Undoes == nil)
+// undoesAll says that a saga which aborts leaves nothing of a read behind: all its writes are undone, and no undo goes by what it read.
+func undoesAll(read *plan.Work) bool {
+	return !slices.ContainsFunc(read.Action.Definition.Actions, func(a *plan.Action) bool {
+		informed := a.UndoneBy != nil && a.UndoneBy.SQL != nil && read.SQL.Informs(a.UndoneBy.SQL)
+		return informed || a.Do.Writes() && (a.MayStay || !a.Step() && a.UndoneBy == nil && a.Undoes == nil)
 	})
 }

@@ -2,6 +2,7 @@ package clock
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"sagasim/scenarios"
@@ -20,39 +21,77 @@ func (q Question) probes(from scenarios.Duration) []scenarios.Duration {
 	for step := scenarios.Millisecond; step < farthest; step *= 2 {
 		probes = append(probes, from+step)
 	}
-	// Date functions repeat themselves by the hour and by the day.
-	for i := scenarios.Duration(1); q.SQL.Tx.Clock() && i <= 31; i++ {
-		probes = append(probes, from+i*scenarios.Hour, from+i*scenarios.Day)
+	// A calendar repeats itself, and so does a remainder.
+	periodic := q.SQL.Tx.Periodic()
+	for _, period := range periods {
+		for i := scenarios.Duration(1); periodic && i <= period.count; i++ {
+			probes = append(probes, from+i*period.length)
+		}
 	}
-	hints := slices.Concat(q.SQL.Tx.Constants(), q.SQL.At(q.Args, 0).Values.Values())
+	constants := q.DB.Schema.Constants(q.SQL.Tx)
+	hints := slices.Concat(constants, sums(constants), q.SQL.At(q.Args, 0).Values.Values())
 	for _, row := range q.DB.Sample(q.Data, q.SQL.Tx, hintedRows) {
 		hints = append(hints, row.Cells().Values()...)
 	}
 	for _, hint := range hints {
 		for _, at := range timesOf(hint) {
-			probes = append(probes, at, at+scenarios.Millisecond, at+scenarios.Second)
+			probes = append(probes, at, at+scenarios.Second)
 		}
 	}
 	slices.Sort(probes)
 	return slices.DeleteFunc(slices.Compact(probes), func(at scenarios.Duration) bool { return at < from || at > farthest })
 }
 
-// timesOf lists the moments that a value could stand for: milliseconds, seconds or a date.
+var periods = []struct{ length, count scenarios.Duration }{{scenarios.Minute, 60}, {scenarios.Hour, 24}, {scenarios.Day, 31}, {30 * scenarios.Day, 12}}
+
+// sums adds up the numbers that stand near each other, as in :start + 900000 + 30000.
+func sums(constants []store.Value) (all []store.Value) {
+	numbers := slices.DeleteFunc(slices.Clone(constants), func(v store.Value) bool { return !v.Numeric() })
+	for i := 1; i < len(numbers); i++ {
+		all = append(all, store.Float(numbers[i-1].Number()+numbers[i].Number()), store.Float(numbers[i-1].Number()*numbers[i].Number()))
+	}
+	return all
+}
+
+// timesOf lists the moments that a value could stand for: a number in any unit, a modifier such as '+15 minutes', or a part of a date.
 func timesOf(v store.Value) (times []scenarios.Duration) {
-	add := func(ms float64) {
-		if ms > 0 && ms < float64(farthest.Milliseconds()) {
+	add := func(n float64, unit scenarios.Duration) {
+		if ms := n * float64(unit.Milliseconds()); ms > 0 && ms < float64(farthest.Milliseconds()) {
 			times = append(times, scenarios.Duration(ms)*scenarios.Millisecond)
 		}
 	}
 	if v.Numeric() {
-		add(v.Number())
-		add(v.Number() * 1000)
+		for _, unit := range [...]scenarios.Duration{scenarios.Millisecond, scenarios.Second, scenarios.Minute, scenarios.Hour, scenarios.Day} {
+			add(v.Number(), unit)
+		}
 		return times
 	}
-	for _, layout := range []string{time.DateTime, time.DateOnly, time.RFC3339} {
-		if t, err := time.Parse(layout, v.String()); err == nil {
-			add(float64(t.UnixMilli()))
+	text := strings.TrimLeft(v.String(), "+-")
+	if d, err := scenarios.ParseDuration(text); err == nil {
+		add(1, d)
+	}
+	for _, date := range [...]string{text, "1970-" + text, "1970-01-01 " + text} {
+		for _, layout := range [...]string{time.DateTime, time.DateOnly, time.RFC3339, "2006-01-02 15:04"} {
+			if t, err := time.Parse(layout, date); err == nil {
+				add(float64(t.UnixMilli()), scenarios.Millisecond)
+			}
 		}
 	}
 	return times
+}
+
+// Windows guesses at the limits of SQL that compares times which other SQL has taken from the clock. Asking cannot find those,
+// and only a window with two ends needs finding: it gives the middle of each two constants in a row that could be such ends.
+func Windows(constants []store.Value) (middles []scenarios.Duration) {
+	const shortest = 10 * scenarios.Second
+	for i := 1; i < len(constants); i++ {
+		from, to := timesOf(constants[i-1]), timesOf(constants[i])
+		// Of numbers, only milliseconds and seconds are likely.
+		for unit := 0; constants[i-1].Kind() == constants[i].Kind() && unit < min(len(from), len(to), 2); unit++ {
+			if from[unit] >= shortest && from[unit] < to[unit] {
+				middles = append(middles, (from[unit]+to[unit])/2)
+			}
+		}
+	}
+	return middles
 }

@@ -133,7 +133,7 @@ func (k *Kernel) Recording() bool { return k.recorder != nil }
 // Emit records an event that happens now.
 func (k *Kernel) Emit(e trace.Event) trace.Moment {
 	if k.recorder == nil {
-		return trace.Moment{}
+		return trace.Moment{At: k.now}
 	}
 	return k.recorder.Record(k.now, &e)
 }

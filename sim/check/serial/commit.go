@@ -43,7 +43,11 @@ func (s *Saga) Retired() bool { return s.Outcome != "" }
 
 // Ordinary says that a saga writes, and has ended. A reader harms no data, and a saga that never ended has a finding already.
 func (s *Saga) Ordinary() bool {
-	return !s.Definition.Reader && (s.Outcome == scenarios.Completed || s.Outcome == scenarios.Aborted)
+	return !onlyReads(s.Definition) && (s.Outcome == scenarios.Completed || s.Outcome == scenarios.Aborted)
+}
+
+func onlyReads(def *plan.Definition) bool {
+	return def.Reader && !slices.ContainsFunc(def.Works, (*plan.Work).Writes)
 }
 
 // Precedes says that one of the saga's commits conflicts with a later one of another saga.

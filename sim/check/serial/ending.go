@@ -43,8 +43,17 @@ func (u *turn) edits() (edits []edit) {
 	return edits
 }
 
-// fates lists the rows that a replay has written, but for what an aborted saga leaves as a record of itself.
+// fates lists the rows that a replay has written, but for the records of aborted sagas.
 func (r *replay) fates() []*fate {
+	return slices.DeleteFunc(r.written(), func(f *fate) bool { return f.record() || f.numbered && f.last == "" })
+}
+
+// record says that an aborted saga has inserted the row, and nobody else has written it.
+func (f *fate) record() bool {
+	return f.first == "" && !f.shared() && f.replay.saga(f.edits[0].turn.Saga).Outcome == scenarios.Aborted
+}
+
+func (r *replay) written() []*fate {
 	var all []*fate
 	current := map[rowID]*fate{}
 	for _, u := range r.turns {
@@ -59,10 +68,7 @@ func (r *replay) fates() []*fate {
 			f.last, f.edits = e.New, append(f.edits, e)
 		}
 	}
-	return slices.DeleteFunc(all, func(f *fate) bool {
-		record := f.first == "" && !f.shared() && r.saga(f.edits[0].turn.Saga).Outcome == scenarios.Aborted
-		return record || f.numbered && f.last == ""
-	})
+	return all
 }
 
 // shared says that several sagas have written the row.
@@ -148,7 +154,8 @@ func (f *fate) differs(o *fate) (column int, differs bool) {
 		if number || same(f.last.Cell(column), o.last.Cell(column)) {
 			continue
 		}
-		if !f.stamped(column, o.replay) || !o.stamped(column, f.replay) {
+		stamps := f.stamped(column, o.replay) && o.stamped(column, f.replay)
+		if !stamps && !f.retimed(o, column) {
 			return column, true
 		}
 	}

@@ -2,6 +2,7 @@ package serial
 
 import (
 	"iter"
+	"slices"
 
 	"sagasim/sim/plan"
 	"sagasim/store"
@@ -73,6 +74,17 @@ func (f *Footprint) disturbs(o *Footprint) bool {
 		}
 	}
 	return false
+}
+
+// overwrites says that a commit does more than add to something that another has looked at.
+func (f *Footprint) overwrites(o *Footprint) bool {
+	blind := Footprint{writes: slices.Clone(f.writes)}
+	for i := range blind.writes {
+		w := &blind.writes[i]
+		w.set, w.adds = w.set.Without(w.adds), store.Columns{}
+	}
+	blind.writes = slices.DeleteFunc(blind.writes, func(w write) bool { return w.Old == "" })
+	return blind.disturbs(o)
 }
 
 func (l *look) sees(w *write) bool {

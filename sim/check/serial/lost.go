@@ -14,6 +14,7 @@ type loss struct {
 	by     *turn
 	// got is what that turn leaves of the row and, if it took a stale answer, want what it would have on the fresh one.
 	got, want store.Row
+	stale     bool
 	column    int
 }
 
@@ -50,7 +51,7 @@ func (t *trial) stale(u *turn, selections []*selection, rivals func(a, b *turn) 
 			continue
 		}
 		for _, m := range missed {
-			l := &loss{since: s.turn, theirs: m.edit, by: u}
+			l := &loss{since: s.turn, theirs: m.edit, by: u, stale: true}
 			l.got, l.want = outcome(u.result, m.edit), outcome(fresh, m.edit)
 			differing := store.Change{Table: m.Table, Old: l.got, New: l.want}.Columns()
 			if l.got != l.want && (!sameCell || differing.And(m.columns).Any()) {

@@ -1,6 +1,7 @@
 package serial
 
 import (
+	"cmp"
 	"slices"
 
 	"sagasim/store"
@@ -34,10 +35,7 @@ type objection struct {
 // object gives nil if running the sagas in this order explains how they ended.
 // Unless it is strict, it leaves aside which saga got which share of what a transaction hands out: a prize, a number, a place in a queue.
 func (t *trial) object(order []*Saga, strict bool) *objection {
-	var commits []*Commit
-	for _, s := range order {
-		commits = append(commits, slices.DeleteFunc(slices.Clone(t.commits), func(c *Commit) bool { return c.Saga != s.Index })...)
-	}
+	commits := t.inOrder(order)
 	serial := t.play(commits, nil)
 	if len(serial.refused) > 0 {
 		o := &objection{ground: onRefusal, order: order, commit: serial.refused[0]}
@@ -57,18 +55,29 @@ func (t *trial) object(order []*Saga, strict bool) *objection {
 	if i := slices.IndexFunc(found, func(d difference) bool { return d.shared() }); i >= 0 {
 		telling = &found[i]
 	}
+	if i := slices.IndexFunc(found, func(d difference) bool { return !t.besideRecord(&d) }); strict && telling == nil && i >= 0 {
+		telling = &found[i]
+	}
 	o := t.actsOtherwise(commits, serial)
 	switch {
-	case o == nil && telling == nil && !strict:
-		return nil
-	case telling == nil:
-		telling = &found[0]
+	case o != nil:
+		o.difference = cmp.Or(telling, &found[0])
+	case telling != nil:
+		o = &objection{ground: onData, commit: telling.blame(), difference: telling}
+	default:
+		o = t.miscopied(found, serial)
 	}
-	if o == nil {
-		o = &objection{ground: onData, commit: telling.blame()}
+	if o != nil {
+		o.order = order
 	}
-	o.order, o.difference = order, telling
 	return o
+}
+
+func (t *trial) inOrder(order []*Saga) (commits []*Commit) {
+	for _, s := range order {
+		commits = append(commits, slices.DeleteFunc(slices.Clone(t.commits), func(c *Commit) bool { return c.Saga != s.Index })...)
+	}
+	return commits
 }
 
 func (d *difference) blame() *Commit {
@@ -83,7 +92,7 @@ func (d *difference) blame() *Commit {
 // misshown finds a step of a reader that shows something else in a serial order.
 func (t *trial) misshown(serial *replay) *Commit {
 	for _, u := range t.actual.turns {
-		if !u.Work.Action.Definition.Reader || !u.Work.Action.Step() {
+		if !onlyReads(u.Work.Action.Definition) || !u.Work.Action.Step() {
 			continue
 		}
 		other := serial.turnOf(u.Commit)

@@ -3,6 +3,7 @@ package serial
 import (
 	"slices"
 
+	"sagasim/scenarios"
 	"sagasim/sim/plan"
 )
 
@@ -49,9 +50,12 @@ func successors(w *plan.Work) (next []*plan.Work) {
 
 func (o order) concurrent(a, b *plan.Work) bool { return !o[a.Index][b.Index] && !o[b.Index][a.Index] }
 
-// timed says that a work runs when a handler's delay is over, or because of that.
+// A handler's delay of shortestTimer or more is a timer. A shorter one only stands for a slow message.
+const shortestTimer = 10 * scenarios.Second
+
+// timed says that a work runs when a timer fires, or because of that.
 func (o order) timed(w *plan.Work) bool {
 	return slices.ContainsFunc(w.Action.Definition.Actions, func(a *plan.Action) bool {
-		return a.Handler != nil && a.Handler.Delay > 0 && o[a.Do.Index][w.Index]
+		return a.Handler != nil && a.Handler.Delay >= shortestTimer && o[a.Do.Index][w.Index]
 	})
 }

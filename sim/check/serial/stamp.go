@@ -21,10 +21,30 @@ func (f *fate) stamped(column int, other *replay) bool {
 	return f.replay.stamps(e, column, blind)
 }
 
+// retimed says that two replays leave a cell otherwise only because their last writers ran at different times, as with a sliding expiry.
+func (f *fate) retimed(o *fate, column int) bool {
+	mine, theirs := f.writer(column), o.writer(column)
+	if mine == nil || theirs == nil || !theirs.turn.Work.SQL.Clock() {
+		return false
+	}
+	u := theirs.turn
+	return o.replay.rerun(theirs, column, u.Work.SQL.At(u.args, mine.turn.At)) == f.last.Cell(column)
+}
+
+// rerun is what an edit would have left in a cell with other arguments. It is empty if its transaction would have gone another way.
+func (r *replay) rerun(e *edit, column int, args store.Args) store.Value {
+	u := e.turn
+	res := r.ask(u.Commit, u.before, u.Work.SQL.Tx, args)
+	if res == nil || len(res.Changes) != len(u.result.Changes) {
+		return ""
+	}
+	return res.Changes[slices.Index(u.result.Changes, e.Change)].New.Cell(column)
+}
+
 // stamps says that an edit gives a cell its saga's id, the time, a generated key or, if it is blind to the data, a throw of dice.
 func (r *replay) stamps(e *edit, column int, blind bool) bool {
 	u, value := e.turn, e.New.Cell(column)
-	if e.access().Stamped.Has(column) || value == r.saga(u.Saga).ID {
+	if e.access().Stamped.Has(column) || value == r.saga(u.Saga).ID && store.IndexOfName(u.Work.SQL.Tx.Params, "saga") >= 0 {
 		return true
 	}
 	// No real key is this far from another, so a cell that follows the shift is a copy.
@@ -41,6 +61,6 @@ func (r *replay) stamps(e *edit, column int, blind bool) bool {
 	if args == u.args {
 		return false
 	}
-	res, place := r.ask(u.Commit, u.before, u.Work.SQL.Tx, args), slices.Index(u.result.Changes, e.Change)
-	return res != nil && len(res.Changes) == len(u.result.Changes) && res.Changes[place].New.Cell(column) != value
+	shifted := r.rerun(e, column, args)
+	return shifted != "" && shifted != value
 }

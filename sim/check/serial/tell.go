@@ -3,6 +3,7 @@ package serial
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sagasim/store"
@@ -12,6 +13,15 @@ import (
 func (t *trial) whose(c *Commit) string { return t.id(c.Saga) + "'s " + c.Work.Role }
 
 func (t *trial) id(saga int32) string { return t.saga(saga).ID.String() }
+
+// preface warns that a story's values are not those of the run, where other sagas have written the same rows meanwhile.
+func (t *trial) preface() string {
+	alike := func(a, b store.Change) bool { return !a.Updates() || a.Old == b.Old && a.New == b.New }
+	if slices.ContainsFunc(t.actual.turns, func(u *turn) bool { return !slices.EqualFunc(u.changes(), u.result.Changes, alike) }) {
+		return "The values here leave other sagas out. "
+	}
+	return ""
+}
 
 // conclude says whether an anomaly has done harm, and adds to its story what should have been.
 func (a *Anomaly) conclude(objections []*objection, doubtful bool) {
@@ -58,9 +68,13 @@ func (t *trial) tellLoss(l *loss, within bool) (string, []int) {
 		}
 		return row.Cell(l.column).Literal()
 	}
-	detail := fmt.Sprintf("At %s %s %s. At %s %s went by what %s had known since %s at %s, and left %s as %s.",
-		l.theirs.turn.At, t.whose(l.theirs.turn.Commit), l.theirs.net(),
-		by.At, t.whose(by.Commit), t.id(by.Saga), l.since.Work.Role, l.since.At, table.Columns[l.column], cell(l.got))
+	deed := fmt.Sprintf("overwrote that, and left %s as %s. %s had last known it in %s at %s.",
+		table.Columns[l.column], cell(l.got), t.id(by.Saga), l.since.Work.Role, l.since.At)
+	if l.stale {
+		deed = fmt.Sprintf("went by what it had read in %s at %s, and left %s as %s.", l.since.Work.Role, l.since.At, table.Columns[l.column], cell(l.got))
+	}
+	detail := fmt.Sprintf("%sAt %s %s %s. At %s %s %s",
+		t.preface(), l.theirs.turn.At, t.whose(l.theirs.turn.Commit), l.theirs.net(), by.At, t.whose(by.Commit), deed)
 	if within {
 		detail += fmt.Sprintf(" Had it read again, one after the other, they leave %s; this leaves %s.", cell(l.want), cell(l.got))
 	}
@@ -80,7 +94,7 @@ func (e *edit) net() store.Change {
 
 func (t *trial) tellFuzzy(m sighting, again *turn) (string, []int) {
 	first := m.by.turn
-	return fmt.Sprintf("%s selected the same data in %s at %s and in %s at %s. In between, %s %s.",
+	return t.preface() + fmt.Sprintf("%s selected the same data in %s at %s and in %s at %s. In between, %s %s.",
 			t.id(again.Saga), first.Work.Role, first.At, again.Work.Role, again.At, t.whose(m.turn.Commit), m.Change),
 		[]int{first.Event, m.turn.Event, again.Event}
 }
@@ -90,7 +104,7 @@ func (t *trial) tellSkew(saw, missed sighting) (string, []int) {
 	if missed.by.turn == saw.by.turn {
 		other = "before"
 	}
-	return fmt.Sprintf("%s saw half of %s. Its %s ran after %s %s, but %s %s %s.",
+	return t.preface() + fmt.Sprintf("%s saw half of %s. Its %s ran after %s %s, but %s %s %s.",
 			t.id(saw.by.turn.Saga), t.id(saw.turn.Saga), saw.by.turn.Work.Role, t.whose(saw.turn.Commit), saw.Change,
 			other, t.whose(missed.turn.Commit), missed.Change),
 		[]int{saw.turn.Event, saw.by.turn.Event, missed.by.turn.Event, missed.turn.Event}
@@ -108,7 +122,7 @@ func (t *trial) tellUnexplained(o *objection) (string, []int) {
 			}
 		}
 	}
-	sentences := []string{strings.Join(crossings, ", but ") + "."}
+	sentences := []string{t.preface() + strings.Join(crossings, ", but ") + "."}
 	switch {
 	case o.difference == nil:
 		sentences = append(sentences, fmt.Sprintf("One after the other, %s would not go through; here it did.", t.whose(o.commit)))
