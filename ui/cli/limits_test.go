@@ -40,7 +40,7 @@ func TestThePageOfLimitsIsTrue(t *testing.T) {
 		"More deliveries": n(sim.ItemsPerSaga), `"What if"`: n(check.MaxQuestions), "More such": n(check.QuestionsPerCommit),
 
 		"Sagas in a search of every": n(search.MaxSagas), "Sagas in a search of random": n(search.MaxSampledSagas),
-		"Changed design": n(search.MaxAdviceKeys), "States": n(search.DefaultMaxStates), "Memory, unless": humanize.Bytes(defaultMaxMemory),
+		"Combinations of picks": n(search.MaxDraws), "Changed design": n(search.MaxAdviceKeys), "States": n(search.DefaultMaxStates), "Memory, unless": humanize.Bytes(defaultMaxMemory),
 		"Sagas for which": n(compare.MaxWatched),
 
 		"Sagas under `--trace`": n(traceSagas), "Events that": n(traceEvents), "Events from": n(excerptEvents),

@@ -32,9 +32,11 @@ func (r *Run) Parts(f *trace.Finding) []Part {
 	}
 	// The first saga that an anomaly names is the one that was misled.
 	misled := r.Plan.Saga(f.Sagas[0])
+	// In these, each saga misleads the other.
+	mutual := f.Kind == check.WriteSkew || f.Kind == check.CrossedWrites
 	var cells []cell
 	for _, i := range f.Events {
-		if e := &r.Events[i]; e.Saga != misled {
+		if e := &r.Events[i]; e.Saga != misled || mutual {
 			cells = addCells(cells, e.Changes)
 		}
 	}
@@ -43,7 +45,7 @@ func (r *Run) Parts(f *trace.Finding) []Part {
 		switch {
 		case e.Saga == misled && f.Kind == check.LostUpdate && n == len(f.Events)-1:
 			part.Role = "overwrite"
-		case e.Saga == misled:
+		case e.Saga == misled && !mutual, mutual && len(e.Changes) == 0:
 			part.Role = "read"
 		case e.Work != nil && e.Work.Compensates() != nil:
 			part.Role = "undo"

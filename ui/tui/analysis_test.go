@@ -101,6 +101,12 @@ func TestManySagasGetRandomRuns(t *testing.T) {
 	b.do("- - - - - - - -").sees("2 random runs", "no Proved")
 }
 
+func TestTheNewerFindingsAreLabelled(t *testing.T) {
+	analyse(t, suite, "write-skew").do("G").sees("write-skew", "the write: balance 100→90")
+	analyse(t, suite, "last-book-refused-for-nothing").do("G").sees("dirty-read (harmless)")
+	analyse(t, suite, "a-partition-splits-three-phase-commit").do("G").sees("create (rolled back)").do("c").sees("↑ more")
+}
+
 func TestAdvice(t *testing.T) {
 	b := analyse(t, suite, "retry-charges-twice").do("e - a").sees("1 cure", "› dedup=inbox", "proof: no finding", "up to 1 fault", "cost:", "own faults stay")
 	if b.do("enter").sees("seen before", "With dedup=inbox the runs part here", "no dedup=none").player.proved == nil {

@@ -76,7 +76,11 @@ func (s *compareScreen) follow(m *model, heading int) {
 func (s *compareScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	width := m.width - frameWidth
 	page := func(state ink.Line, body []ink.Line, hints ...string) []ink.Line {
-		return wholeScreen(m, s.scenario, state, s.frame(m, "The same sagas and faults under every protocol", body, nil), hints...)
+		title := "The same sagas and faults under every protocol"
+		if s.top > 0 {
+			title += " (↑ more)"
+		}
+		return wholeScreen(m, s.scenario, state, s.frame(m, title, body, nil), hints...)
 	}
 	switch {
 	case s.job.running():
