@@ -110,11 +110,21 @@ func (j *Judge) Circle(sagas, bystanders []*Saga) []Anomaly {
 	return j.unnamed(j.open(sagas, bystanders))
 }
 
+// mistakesRow says that a commit has gone by the number of a row of its own, which SQLite had since given to another saga's.
+func (t *trial) mistakesRow(c *Commit) bool {
+	u := t.actual.turnOf(c)
+	return u != nil && slices.ContainsFunc(t.actual.written(), func(f *fate) bool {
+		byNumber := func(a *answer) bool { return a != nil && a.generated && a.value == f.edits[0].Row().At(0) }
+		wrote := slices.ContainsFunc(f.edits, func(e edit) bool { return e.turn == u })
+		return f.numbered && wrote && f.edits[0].turn.Saga != c.Saga && slices.ContainsFunc(u.takes, byNumber)
+	})
+}
+
 // unnamed finds the write skew or the crossed writes of a trial.
 func (j *Judge) unnamed(t *trial) []Anomaly {
 	objections := t.objections(false)
 	// A timer is meant to act on the world as it is by then, so others may come between it and its saga.
-	prompt := func(c *Commit) bool { return !j.orders[c.Work.Action.Definition.Index].timed(c.Work) }
+	prompt := func(c *Commit) bool { return !j.orders[c.Work.Action.Definition.Index].timed(c.Work) || t.mistakesRow(c) }
 	if objections != nil && slices.ContainsFunc(t.commits, func(c *Commit) bool { return !prompt(c) }) {
 		t.keep(prompt)
 		objections = t.objections(false)

@@ -63,7 +63,7 @@ func (t *trial) object(order []*Saga, strict bool) *objection {
 	case o != nil:
 		o.difference = cmp.Or(telling, &found[0])
 	case telling != nil:
-		o = &objection{ground: onData, commit: telling.blame(), difference: telling}
+		o = &objection{ground: onData, commit: t.blame(telling), difference: telling}
 	default:
 		o = t.miscopied(found, serial)
 	}
@@ -80,8 +80,10 @@ func (t *trial) inOrder(order []*Saga) (commits []*Commit) {
 	return commits
 }
 
-func (d *difference) blame() *Commit {
-	for _, f := range []*fate{d.got, d.want} {
+// blame finds the last commit to write a differing row: in the run if any did there, if only to delete another saga's.
+func (t *trial) blame(d *difference) *Commit {
+	deleted := slices.DeleteFunc(t.actual.written(), func(f *fate) bool { return f.table != d.got.table || f.last != "" || !f.shared() })
+	for _, f := range slices.Concat([]*fate{d.got}, deleted, []*fate{d.want}) {
 		if len(f.edits) > 0 {
 			return f.edits[len(f.edits)-1].turn.Commit
 		}

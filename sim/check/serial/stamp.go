@@ -35,10 +35,15 @@ func (f *fate) retimed(o *fate, column int) bool {
 func (r *replay) rerun(e *edit, column int, args store.Args) store.Value {
 	u := e.turn
 	res := r.ask(u.Commit, u.before, u.Work.SQL.Tx, args)
-	if res == nil || len(res.Changes) != len(u.result.Changes) {
+	if res == nil {
 		return ""
 	}
-	return res.Changes[slices.Index(u.result.Changes, e.Change)].New.Cell(column)
+	for _, c := range slices.Backward(res.Changes) {
+		if c.Table == e.Table && c.New != "" && c.Key() == e.Key() {
+			return c.New.Cell(column)
+		}
+	}
+	return ""
 }
 
 // stamps says that an edit gives a cell its saga's id, the time, a generated key or, if it is blind to the data, a throw of dice.
@@ -47,12 +52,12 @@ func (r *replay) stamps(e *edit, column int, blind bool) bool {
 	if e.access().Stamped.Has(column) || value == r.saga(u.Saga).ID && store.IndexOfName(u.Work.SQL.Tx.Params, "saga") >= 0 {
 		return true
 	}
-	// No real key is this far from another, so a cell that follows the shift is a copy.
+	// No real key is this far from another, so a cell that follows the shift is made from the key.
 	const shift = 1 << 40
-	args := u.args
+	args, copied := u.args, false
 	for i, a := range u.takes {
-		if a != nil && a.generated && a.value == value {
-			args.Values = args.Values.With(i, store.Int(value.Int()+shift))
+		if a != nil && a.generated {
+			args.Values, copied = args.Values.With(i, store.Int(a.value.Int()+shift)), copied || a.value == value
 		}
 	}
 	if blind && u.Work.SQL.Tx.Random() {
@@ -62,5 +67,10 @@ func (r *replay) stamps(e *edit, column int, blind bool) bool {
 		return false
 	}
 	shifted := r.rerun(e, column, args)
-	return shifted != "" && shifted != value
+	if shifted == "" {
+		// A foreign key or a guard has seen through the shift.
+		res := r.ask(u.Commit, u.before, u.Work.SQL.Tx, args)
+		return copied && res != nil && res.Refused()
+	}
+	return shifted != value
 }
