@@ -23,6 +23,7 @@ type timeQuestion struct {
 	data store.Hash
 	sql  *plan.SQL
 	args store.Args
+	near scenarios.Duration
 }
 
 const (
@@ -104,13 +105,14 @@ func (l *timeLimits) of(a *plan.Action, q *plan.SQL, args store.Args) []scenario
 		}
 		question.Data = question.DB.Root()
 	}
-	key := timeQuestion{question.Data.Hash, q, args}
+	const grain = 10 * scenarios.Second
+	key := timeQuestion{question.Data.Hash, q, args, l.world.kernel.Now() / grain * grain}
 	limits, ok := l.known[key]
 	if !ok {
 		if l.known == nil || len(l.known) >= maxKnownLimits {
 			l.known = map[timeQuestion][]scenarios.Duration{}
 		}
-		limits = question.Limits()
+		limits = question.Limits(key.near)
 		l.known[key] = limits
 	}
 	return limits

@@ -43,7 +43,7 @@ func (t *Table) nullKey() *Error {
 // checkKey refuses an INSERT whose text shows that it leaves the key NULL.
 func (s *Schema) checkKey(ts tokens) *Error {
 	t := s.target(ts)
-	if t == nil || s.hasTriggers || t.View || len(t.Key) != 1 || t.Serial >= 0 || ts.outermost("INTO") < 0 {
+	if t == nil || s.hasTriggers || t.View || len(t.Key) != 1 || t.Serial >= 0 || ts.outermost("INTO") < 0 || ts.has("IGNORE") {
 		return nil
 	}
 	for _, value := range insertedValues(ts, t, t.Key[0]) {

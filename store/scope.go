@@ -29,16 +29,21 @@ func (s *Schema) scopeOf(st *Statement, ts tokens, t *Table, a *Access) Scope {
 	if givesWay {
 		scope.Depends = scope.Depends.Or(t.Entangled)
 	}
+	// Which columns a generated one follows from is not known.
+	computed := scope.Depends.And(t.generated).Any()
+	if computed {
+		scope.Depends = AllColumns
+	}
 	if s.namesIndirectly(t) {
 		return scope
 	}
 	for column, name := range t.Columns {
-		if a.Set.Has(column) && !a.Returned.Has(column) && s.target(ts) == t && ts.onlyAdds([]string{name}) {
+		if !computed && a.Set.Has(column) && !a.Returned.Has(column) && s.target(ts) == t && ts.onlyAdds([]string{name}) {
 			scope.Adds.Add(column)
 		}
 	}
 	scope.Depends = scope.Depends.Without(scope.Adds)
-	scope.Pins = st.pins(ts, t, scope.Scans)
+	scope.Pins = slices.DeleteFunc(st.pins(ts, t, scope.Scans), func(p Pin) bool { return t.generated.Has(p.Column) })
 	return scope
 }
 
@@ -110,8 +115,10 @@ func (st *Statement) wherePins(ts tokens, i int, t *Table) (pins []Pin) {
 	if alias.is("AS") {
 		alias = ts.at(i + 2)
 	}
+	// Where the table is named again, its name may mean the other.
+	once := len(ts.mentions(t)) == 1
 	for _, term := range ts.conditionsAfter(i) {
-		if owner := term.at(0).name(); term.at(1).is(".") && (owner == ts[i].name() || owner == alias.name()) {
+		if owner := term.at(0).name(); term.at(1).is(".") && (once && owner == ts[i].name() || owner == alias.name()) {
 			term = term[2:]
 		}
 		column := t.column(term.at(0).name())

@@ -14,6 +14,7 @@ func TestAScopeIsPinnedOnlyByWhatEachOfItsRowsMustHave(t *testing.T) {
 		"SELECT n FROM t WHERE id = :a || 'x'":                                "",
 		"SELECT n FROM t WHERE n BETWEEN 1 AND id = :a":                       "",
 		"SELECT 1 FROM t x JOIN u ON u.id = x.id WHERE x.id = :a":             "t.id",
+		"SELECT o.n FROM t JOIN t o ON o.kind = t.kind WHERE t.id = :a":       "",
 		"SELECT (SELECT max(n) FROM t) FROM t WHERE id = :a":                  "",
 		"SELECT n FROM t UNION SELECT n FROM u WHERE id = :a":                 "u.id",
 		"SELECT NOT EXISTS (SELECT 1 FROM t WHERE id = :a)":                   "t.id",

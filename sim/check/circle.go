@@ -12,15 +12,16 @@ const largestCircle = 5
 
 // judgeCircle judges a saga with those that come both after and before it by way of others. No two of them need cross.
 func (c *overlaps) judgeCircle(own *serial.Saga, near []*serial.Saga) {
-	others := slices.DeleteFunc(slices.Clone(near), func(o *serial.Saga) bool { return !o.Retired() || !o.Ordinary() })
-	if len(others) < 2 || !own.Ordinary() {
+	if !own.Ordinary() {
+		return
+	}
+	others := c.followers(own)
+	if len(others) < 2 {
 		return
 	}
 	var circle []*serial.Saga
 	if c.Plan.Sagas <= fewSagas {
 		circle = entangled(own, others)
-	} else {
-		others = others[:min(len(others), nearestConflicts)]
 	}
 	if circle == nil || len(circle) > largestCircle {
 		circle = shortestCircle(own, others)
@@ -33,10 +34,26 @@ func (c *overlaps) judgeCircle(own *serial.Saga, near []*serial.Saga) {
 	}
 }
 
-// entangled lists a saga, and all that it both leads to and follows from.
+// followers lists the ordinary sagas that have retired and come after one, directly or by way of each other. In a crowd, only the nearest.
+func (c *overlaps) followers(own *serial.Saga) []*serial.Saga {
+	most := fewSagas
+	if c.Plan.Sagas > fewSagas {
+		most = nearestConflicts
+	}
+	reached := []*serial.Saga{own}
+	for i := 0; i < len(reached) && len(reached) <= most; i++ {
+		for _, o := range c.history.after(reached[i]) {
+			if o.Ordinary() && len(reached) <= most && !slices.Contains(reached, o) {
+				reached = append(reached, o)
+			}
+		}
+	}
+	return reached[1:]
+}
+
+// entangled lists a saga, and those of its followers that also come before it.
 func entangled(own *serial.Saga, others []*serial.Saga) []*serial.Saga {
-	after := reach(own, others, (*serial.Saga).Precedes)
-	return reach(own, after[1:], func(a, b *serial.Saga) bool { return b.Precedes(a) })
+	return reach(own, others, func(a, b *serial.Saga) bool { return b.Precedes(a) })
 }
 
 // reach lists a saga, and then those that it leads to, the nearest first.

@@ -22,8 +22,9 @@ type crowdHistory struct {
 	shelves    map[serial.Shelf][]*serial.Commit
 	// met has, for a saga under way, those that retired after meeting it.
 	met map[int32][]*serial.Saga
-	// begun has the sagas in the order of their first commits, from the oldest under way, and retired in the order that they did.
-	begun   []int32
+	// begun has the sagas in the order of their first commits, from the oldest that is under way.
+	begun []int32
+	// retired has those that are kept, in the order in which they retired.
 	retired []*serial.Saga
 	seq     int
 }
@@ -54,7 +55,8 @@ func (h *crowdHistory) retire(s *serial.Saga) []*serial.Saga {
 	h.sagas[s.Index], h.retired = s, append(h.retired, s)
 	near := h.met[s.Index]
 	delete(h.met, s.Index)
-	for _, c := range h.conflicting(s) {
+	// Of two sagas that cross, one has a commit within the other's life.
+	for _, c := range h.conflicting(s, s.Commits[0].Seq, s.Commits[len(s.Commits)-1].Seq, -1, 1) {
 		o := h.sagas[c.Saga]
 		if o == nil || slices.Contains(near, o) {
 			continue
@@ -67,17 +69,25 @@ func (h *crowdHistory) retire(s *serial.Saga) []*serial.Saga {
 	return near
 }
 
-// conflicting lists the commits of others that fall within a saga's life and conflict with it. Of two sagas that cross, one finds the other so.
-func (h *crowdHistory) conflicting(s *serial.Saga) (found []*serial.Commit) {
-	first, last := s.Commits[0].Seq, s.Commits[len(s.Commits)-1].Seq
+func (h *crowdHistory) after(s *serial.Saga) (sagas []*serial.Saga) {
+	for _, c := range h.conflicting(s, 0, h.seq, 1) {
+		if o := h.sagas[c.Saga]; o != nil {
+			sagas = append(sagas, o)
+		}
+	}
+	return sagas
+}
+
+// conflicting lists the nearest commits of others that conflict with a saga's, between two Seqs. A step of -1 looks back, and 1 ahead.
+func (h *crowdHistory) conflicting(s *serial.Saga, first, last int, steps ...int) (found []*serial.Commit) {
 	for _, c := range s.Commits {
 		for shelf := range c.Footprint.Shelves(h.contention) {
 			list := h.shelves[shelf.Opposite()]
 			at, _ := slices.BinarySearchFunc(list, c.Seq, func(o *serial.Commit, seq int) int { return cmp.Compare(o.Seq, seq) })
-			for _, way := range [...]struct{ from, step int }{{at - 1, -1}, {at, 1}} {
+			for _, step := range steps {
 				enough := len(found) + nearestConflicts
 				for n := 0; n < nearestCommits && len(found) < enough; n++ {
-					i := way.from + n*way.step
+					i := at + min(step, 0) + n*step
 					if i < 0 || i >= len(list) || list[i].Seq < first || list[i].Seq > last {
 						break
 					}
@@ -100,6 +110,8 @@ func (h *crowdHistory) forget() {
 	if len(h.begun) > 0 {
 		horizon = h.sagas[h.begun[0]].Commits[0].Seq
 	}
+	// A circle may go by way of one that ended a little earlier.
+	horizon -= nearestCommits
 	for len(h.retired) > 0 && h.retired[0].Commits[len(h.retired[0].Commits)-1].Seq < horizon {
 		s := h.retired[0]
 		h.retired[0], h.retired = nil, h.retired[1:]

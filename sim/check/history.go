@@ -16,6 +16,8 @@ type history interface {
 	of(saga int32) *serial.Saga
 	// retire takes a copy of a saga that has its outcome, and lists the others that it may have met, the nearest first.
 	retire(*serial.Saga) []*serial.Saga
+	// after lists sagas with a commit that conflicts with an earlier one of this.
+	after(*serial.Saga) []*serial.Saga
 	// forget drops what no later judgement needs.
 	forget()
 }
@@ -67,6 +69,10 @@ func (h *fullHistory) retire(s *serial.Saga) []*serial.Saga {
 	i := h.place(s.Index)
 	h.sagas[i] = s
 	return slices.Concat(h.sagas[:i], h.sagas[i+1:])
+}
+
+func (h *fullHistory) after(s *serial.Saga) []*serial.Saga {
+	return slices.DeleteFunc(slices.Clone(h.sagas), func(o *serial.Saga) bool { return o.Index == s.Index || !s.Precedes(o) })
 }
 
 // forget keeps the sagas that come after one which is under way. Only those can still be in a circle with it.

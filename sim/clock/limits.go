@@ -64,8 +64,9 @@ func (q Question) behaviour(at scenarios.Duration) behaviour {
 }
 
 // Limits lists the first moments at which the SQL is refused, meets other rows or comes to another verdict than a millisecond before.
-func (q Question) Limits() (limits []scenarios.Duration) {
-	probes := q.probes(0)
+// Near is about now, from where the spans that it names are counted too.
+func (q Question) Limits(near scenarios.Duration) (limits []scenarios.Duration) {
+	probes := q.probes(0, near)
 	seen, values := make([]behaviour, len(probes)), map[place][]store.Value{}
 	for i, at := range probes {
 		seen[i] = q.behaviour(at)
@@ -92,31 +93,28 @@ func (q Question) Limits() (limits []scenarios.Duration) {
 	return limits
 }
 
-// Opens gives the first moment after now, and before a bound, at which a guard that fails now holds. Without one it gives the bound.
-func (q Question) Opens(now, bound scenarios.Duration) scenarios.Duration {
+// Opens gives the first moment after now at which a guard that fails now holds, or Forever.
+func (q Question) Opens(now scenarios.Duration) scenarios.Duration {
 	last := now - now%scenarios.Millisecond
 	if q.Holds(last) {
-		return bound
+		return scenarios.Forever
 	}
-	for _, at := range q.probes(last) {
-		if at = min(at, bound); q.Holds(at) {
+	for _, at := range q.probes(last, last) {
+		if q.Holds(at) {
 			return first(last, at, q.Holds)
 		}
-		if last = at; at == bound {
-			break
-		}
+		last = at
 	}
-	return bound
+	return scenarios.Forever
 }
 
-// OpensSooner is Opens for a guard that holds for good once it does, which takes one question where the answer is the bound.
-func (q Question) OpensSooner(now, bound scenarios.Duration) scenarios.Duration {
-	last := min(bound-scenarios.Millisecond, farthest)
-	if last <= now || !q.Holds(last) || q.Holds(now) {
-		return bound
-	}
-	return first(now-now%scenarios.Millisecond, last, q.Holds)
+// OpensAt says that a guard comes true at just that moment.
+func (q Question) OpensAt(at scenarios.Duration) bool {
+	return at != scenarios.Forever && q.Holds(at) && !q.Holds(at-scenarios.Millisecond)
 }
+
+// HoldsInTheEnd says that a guard holds at the last time that is asked about.
+func (q Question) HoldsInTheEnd() bool { return q.Holds(farthest) }
 
 // first finds by halving the millisecond after from at which something comes true. It is true at to.
 func first(from, to scenarios.Duration, reached func(scenarios.Duration) bool) scenarios.Duration {

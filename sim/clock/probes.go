@@ -15,8 +15,9 @@ const farthest = 100 * 365 * scenarios.Day
 // hintedRows is how many rows of a table are searched for times.
 const hintedRows = 16
 
-// probes are the times to ask at, in order: ever further from a start, and around each time that the SQL could be comparing with.
-func (q Question) probes(from scenarios.Duration) []scenarios.Duration {
+// probes are the times to ask at, in order: ever further from a start, and around each time that the SQL could be comparing with,
+// as a moment or as a span from near.
+func (q Question) probes(from, near scenarios.Duration) []scenarios.Duration {
 	probes := []scenarios.Duration{from}
 	for step := scenarios.Millisecond; step < farthest; step *= 2 {
 		probes = append(probes, from+step)
@@ -35,7 +36,7 @@ func (q Question) probes(from scenarios.Duration) []scenarios.Duration {
 	}
 	for _, hint := range hints {
 		for _, at := range timesOf(hint) {
-			probes = append(probes, at, at+scenarios.Second)
+			probes = append(probes, at, at+scenarios.Second, near+at)
 		}
 	}
 	slices.Sort(probes)

@@ -15,30 +15,57 @@ func (s *Services) defineAlarm() {
 			s.queues.Edit(int32(timer.Node)).alarm = 0
 			s.resumeFirst(timer.Node, trace.NoSaga)
 		},
-		Cancelled: func(timer *kernel.Entry) bool {
-			return s.queues.Get(int32(timer.Node)).alarm != timer.At
-		},
+		Cancelled: func(timer *kernel.Entry) bool { return s.queues.Get(int32(timer.Node)).alarm != timer.At },
 	})
 }
 
-// setAlarm sets a node's alarm for the first of some waiting requests that time will release, unless it is set for sooner.
-func (s *Services) setAlarm(id plan.NodeID, waiters []Waiter, set scenarios.Duration) {
-	// The rest of a long queue is taken to wait for a moment that stays passed, which is one question for each.
-	const closely = 2
-	now, due, asked := s.kernel.Now(), set, 0
+// byTimeAlone says that no commit of another saga can release a waiting request, as its `wait` reads the clock and no table.
+func (w *Waiter) byTimeAlone() bool {
+	wait := w.Work.Action.Wait
+	return len(w.Blockers) == 0 && wait != nil && wait.Clock() && !wait.Tx.Statements[0].FromTable && !wait.Tx.Random()
+}
+
+// timeWait works out when time will release a request that has just been put aside, and sets the alarm if that is the soonest.
+func (s *Services) timeWait(id plan.NodeID, w *Waiter) {
+	w.opens = scenarios.Forever
+	if q, timed := s.timeQuestion(w); timed {
+		w.opens = q.Opens(s.kernel.Now())
+	}
+	if set := s.queues.Get(int32(id)).alarm; set == 0 || w.opens < set {
+		s.setAlarm(id, w.opens)
+	}
+}
+
+// retimeWaits does the same for all that wait at a node, once its data may have changed.
+func (s *Services) retimeWaits(id plan.NodeID, waiters []Waiter) {
+	// Of those that time alone would not release, only the first few are asked closely. The rest need one question each.
+	closely := 2
+	now, soonest, previous := s.kernel.Now(), scenarios.Forever, scenarios.Forever
 	for i := range waiters {
 		w := &waiters[i]
-		a := w.Work.Action
-		if a.Wait == nil || !a.Wait.Clock() || len(w.Blockers) > 0 {
-			continue
+		switch q, timed := s.timeQuestion(w); {
+		case !timed:
+			w.opens = scenarios.Forever
+		case w.opens > now && (w.byTimeAlone() || q.OpensAt(w.opens)):
+		case previous > now && q.OpensAt(previous):
+			w.opens = previous // A queue for one lease.
+		case w.opens != scenarios.Forever || closely > 0 || q.HoldsInTheEnd():
+			w.opens, closely = q.Opens(now), closely-1
 		}
-		q := clock.Question{DB: s.databases.DB(a.Node.ID), Data: s.databases.Data(a.Node.ID), SQL: a.Wait, Args: w.Args}
-		if asked++; asked <= closely {
-			due = q.Opens(now, due)
-		} else {
-			due = q.OpensSooner(now, due)
-		}
+		soonest, previous = min(soonest, w.opens), w.opens
 	}
+	s.setAlarm(id, soonest)
+}
+
+func (s *Services) timeQuestion(w *Waiter) (q clock.Question, timed bool) {
+	a := w.Work.Action
+	if a.Wait == nil || !a.Wait.Clock() || len(w.Blockers) > 0 {
+		return q, false
+	}
+	return clock.Question{DB: s.databases.DB(a.Node.ID), Data: s.databases.Data(a.Node.ID), SQL: a.Wait, Args: w.Args}, true
+}
+
+func (s *Services) setAlarm(id plan.NodeID, due scenarios.Duration) {
 	q := s.queues.Edit(int32(id))
 	switch {
 	case due == scenarios.Forever:

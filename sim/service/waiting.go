@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"slices"
 
 	"sagasim/scenarios"
@@ -20,6 +19,8 @@ type Waiter struct {
 	// Work is what it waits to do, and Args are those of that work's `wait`. They follow from its message and the data.
 	Work *plan.Work `hash:"-"`
 	Args store.Args `hash:"-"`
+	// opens is when time will release it, or Forever. It follows from the data too.
+	opens scenarios.Duration `hash:"-"`
 	// Since is for the stories.
 	Since trace.Moment `hash:"-"`
 	// question and touched only spare tries that would be in vain. touched says that its own saga has committed here since the last.
@@ -96,7 +97,7 @@ func (s *Services) putAside(e *kernel.Entry, work *plan.Work, vars *plan.Vars, c
 	q.waiters = slices.Insert(q.waiters, place, w)
 	s.Observer.Waits(&q.waiters[place])
 	if s.plan.Clock {
-		s.setAlarm(e.Message.To, q.waiters[place:place+1], cmp.Or(q.alarm, scenarios.Forever))
+		s.timeWait(e.Message.To, &q.waiters[place])
 	}
 }
 

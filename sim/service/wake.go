@@ -41,7 +41,7 @@ func (s *Services) resumeFirst(id plan.NodeID, committer int32) {
 	var tried triedInVain
 	for i := range q.waiters {
 		w := &q.waiters[i]
-		if !w.touched && !all {
+		if !w.touched && (!all || w.opens > s.kernel.Now() && w.byTimeAlone() && !s.plan.CarriesDeadline) {
 			continue
 		}
 		if same := tried.find(w); same != nil && !w.touched {
@@ -60,7 +60,7 @@ func (s *Services) resumeFirst(id plan.NodeID, committer int32) {
 		s.Observer.StillWaiting(id)
 	}
 	if s.plan.Clock {
-		s.setAlarm(id, q.waiters, scenarios.Forever)
+		s.retimeWaits(id, q.waiters)
 	}
 }
 

@@ -124,7 +124,9 @@ func (t *trial) mistakesRow(c *Commit) bool {
 func (j *Judge) unnamed(t *trial) []Anomaly {
 	objections := t.objections(false)
 	// A timer is meant to act on the world as it is by then, so others may come between it and its saga.
-	prompt := func(c *Commit) bool { return !j.orders[c.Work.Action.Definition.Index].timed(c.Work) || t.mistakesRow(c) }
+	prompt := func(c *Commit) bool {
+		return !j.orders[c.Work.Action.Definition.Index].timed(c.Work) || t.mistakesRow(c)
+	}
 	if objections != nil && slices.ContainsFunc(t.commits, func(c *Commit) bool { return !prompt(c) }) {
 		t.keep(prompt)
 		objections = t.objections(false)
