@@ -100,24 +100,31 @@ func (c *isolation) checkRead(b *backlog, q *pastRead) {
 	candidates := c.candidates(q, b.undone)
 	// On a hot row most undos are the same undo.
 	var cleared []likeness
+	var clean []*writer
 	for i, w := range candidates {
 		like, alone := c.likeness(q, w), w.alone()
 		if alone && slices.Contains(cleared, like) {
+			clean = append(clean, w)
 			continue
 		}
 		if !c.Spend(len(b.undone) / cheapVisits) {
 			return
 		}
 		found, undone := dirty(candidates[i : i+1])
-		if found {
+		// Each writer is a case of its own, and may be the one that does harm. In a crowd, the first stands for all.
+		switch {
+		case found && c.plan.Sagas > fewSagas:
 			return
+		case found:
+			continue
 		}
+		clean = append(clean, w)
 		if undone && alone && w.action.Confirm.SQL == nil {
 			cleared = append(cleared, like)
 		}
 	}
-	if len(candidates) > 1 {
-		dirty(candidates)
+	if len(clean) > 1 {
+		dirty(clean)
 	}
 }
 

@@ -45,8 +45,13 @@ func (c *isolation) resume(db *store.DB, w *writer, vars *plan.Vars) {
 		h.pool = slices.Clone(h.pool)
 		h.pool[at] = &informed
 		tried := slices.DeleteFunc(slices.Clone(h.pool), untried)
-		for _, writers := range [...][]*writer{c.candidates(&h.pastRead, h.pool[at:at+1]), c.candidates(&h.pastRead, tried)} {
-			if otherwise := c.reread(db, h.before, c.undo(db, h.before, h.At, tried, writers), &h.pastRead, tried, writers); otherwise != nil {
+		ask := func(writers []*writer) *alternative {
+			return c.reread(db, h.before, c.undo(db, h.before, h.At, tried, writers), &h.pastRead, tried, writers)
+		}
+		// A writer that makes the read dirty alone would make any set of them seem to.
+		clean := slices.DeleteFunc(c.candidates(&h.pastRead, tried), func(o *writer) bool { return ask([]*writer{o}) != nil })
+		for _, writers := range [...][]*writer{c.candidates(&h.pastRead, h.pool[at:at+1]), clean} {
+			if otherwise := ask(writers); otherwise != nil {
 				c.reportDirty(&h.pastRead, writers, otherwise)
 			}
 		}
