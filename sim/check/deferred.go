@@ -46,7 +46,7 @@ func (c *isolation) resume(db *store.DB, w *writer, vars *plan.Vars) {
 		h.pool[at] = &informed
 		tried := slices.DeleteFunc(slices.Clone(h.pool), untried)
 		ask := func(writers []*writer) *alternative {
-			return c.reread(db, h.before, c.undo(db, h.before, h.At, tried, writers), &h.pastRead, tried, writers)
+			return c.reread(db, h.before, c.undo(db, h.before, h.At, tried, writers), &h.pastRead, h.pool, writers)
 		}
 		// A writer that makes the read dirty alone would make any set of them seem to.
 		clean := slices.DeleteFunc(c.candidates(&h.pastRead, tried), func(o *writer) bool { return ask([]*writer{o}) != nil })
