@@ -18,6 +18,9 @@ import (
 	"slices"
 )
 
+// MaxExploredSagas is the most sagas whose whole history the checks keep in a snapshot.
+const MaxExploredSagas = check.FewSagas
+
 // Snapshot is the state of every part of a world. Any Explorer of the same plan can load it.
 type Snapshot struct {
 	kernel      kernel.State

@@ -28,7 +28,7 @@ type timeQuestion struct {
 
 const (
 	// watchedSagas is how many sagas are asked about. No search of every run has more.
-	watchedSagas = 32
+	watchedSagas = MaxExploredSagas
 	// maxKnownLimits bounds the answers that a world remembers. Past it, it starts afresh.
 	maxKnownLimits = 1 << 16
 )

@@ -80,7 +80,7 @@ func (r Row) Cell(column int) Value { return r.At(column + 1) }
 
 // Keyed says whether the primary key tells a row from the others. SQLite lets several rows have a NULL in theirs.
 func (t *Table) Keyed(row Row) bool {
-	return len(t.Key) > 0 && !slices.ContainsFunc(t.Key, func(i int) bool { return row.At(i+1).Kind() == Null })
+	return len(t.Key) > 0 && !slices.ContainsFunc(t.Key, func(i int) bool { return row.Cell(i).Kind() == Null })
 }
 
 // KeyOf is what tells the row from the table's others: its primary key, and where that will not do its rowid after it.
@@ -90,11 +90,11 @@ func (t *Table) KeyOf(row Row) Row {
 	}
 	keyed := t.Keyed(row)
 	if keyed && len(t.Key) == 1 {
-		return Row(row.At(t.Key[0] + 1))
+		return Row(row.Cell(t.Key[0]))
 	}
 	var key []byte
 	for _, i := range t.Key {
-		key = Append(key, row.At(i+1))
+		key = Append(key, row.Cell(i))
 	}
 	if !keyed {
 		key = Append(key, row.At(0))
@@ -179,6 +179,15 @@ func (c Change) Row() Row {
 // Key tells the changed row from the table's others.
 func (c Change) Key() Row { return c.Table.KeyOf(c.Row()) }
 
+// RowID tells a row from all others of its database.
+type RowID struct {
+	Table *Table
+	Key   Row
+}
+
+// RowID is that of the changed row.
+func (c Change) RowID() RowID { return RowID{c.Table, c.Key()} }
+
 // Updates says that the row was there before, and still is.
 func (c Change) Updates() bool { return c.Old != "" && c.New != "" }
 
@@ -211,7 +220,7 @@ func (c Change) String() string {
 	changed := c.Columns()
 	for i, name := range t.Columns {
 		if changed.Has(i) {
-			cells = append(cells, fmt.Sprintf("%s from %s to %s", name, c.Old.At(i+1).Literal(), c.New.At(i+1).Literal()))
+			cells = append(cells, fmt.Sprintf("%s from %s to %s", name, c.Old.Cell(i).Literal(), c.New.Cell(i).Literal()))
 		}
 	}
 	if cells == nil {

@@ -65,13 +65,9 @@ func (c *atomicity) undone(t *txn.Txn, a *plan.Action, altered bool) {
 
 // untouched says that every row which a do has changed is still as that left it, in the data that its undo meets.
 func untouched(undo *txn.Txn, do *store.Result) bool {
-	type row struct {
-		table *store.Table
-		key   store.Row
-	}
-	checked := map[row]bool{}
+	checked := map[store.RowID]bool{}
 	for _, c := range slices.Backward(do.Changes) {
-		if r := (row{c.Table, c.Key()}); !checked[r] {
+		if r := c.RowID(); !checked[r] {
 			checked[r] = true
 			if undo.DB.Find(undo.Before, c.Table, c.Row()).Cells() != c.New.Cells() {
 				return false

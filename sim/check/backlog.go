@@ -113,7 +113,7 @@ func (c *isolation) checkRead(b *backlog, q *pastRead) {
 		found, undone := dirty(candidates[i : i+1])
 		// Each writer is a case of its own, and may be the one that does harm. In a crowd, the first stands for all.
 		switch {
-		case found && c.plan.Sagas > fewSagas:
+		case found && c.plan.Sagas > FewSagas:
 			return
 		case found:
 			continue

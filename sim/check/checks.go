@@ -86,7 +86,7 @@ func New(view View) *Checks {
 	judge := serial.Judge{Contention: serial.NewContention(p), World: oracle{view.Databases, &c.isolation}}
 	c.overlaps = overlaps{View: c.view, judge: judge, history: &c.history, verdicts: &c.verdicts}
 	c.verdicts = verdicts{verdictState: &c.State.verdicts, Findings: c.Findings, registry: view.Registry, explains: c.overlaps.explains}
-	if p.Sagas > fewSagas {
+	if p.Sagas > FewSagas {
 		c.overlaps.history, c.verdicts.waiting = newCrowdHistory(judge.Contention), map[int32][]report{}
 		c.overlaps.harms = map[store.Hash]int{}
 	}

@@ -20,7 +20,7 @@ func (c *overlaps) judgeCircle(own *serial.Saga, near []*serial.Saga) {
 		return
 	}
 	var circle []*serial.Saga
-	if c.Plan.Sagas <= fewSagas {
+	if c.Plan.Sagas <= FewSagas {
 		circle = entangled(own, others)
 	}
 	if circle == nil || len(circle) > largestCircle {
@@ -36,8 +36,8 @@ func (c *overlaps) judgeCircle(own *serial.Saga, near []*serial.Saga) {
 
 // followers lists the ordinary sagas that have retired and come after one, directly or by way of each other. In a crowd, only the nearest.
 func (c *overlaps) followers(own *serial.Saga) []*serial.Saga {
-	most := fewSagas
-	if c.Plan.Sagas > fewSagas {
+	most := FewSagas
+	if c.Plan.Sagas > FewSagas {
 		most = nearestConflicts
 	}
 	reached := []*serial.Saga{own}

@@ -197,7 +197,7 @@ func (c *isolation) undoTried(s *plan.Saga, undone *plan.Action, db *store.DB, v
 func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *alternative) {
 	sagas := []int32{q.saga}
 	for _, w := range writers {
-		if c.plan.Sagas > fewSagas || !slices.Contains(sagas, w.saga) {
+		if c.plan.Sagas > FewSagas || !slices.Contains(sagas, w.saga) {
 			sagas = append(sagas, w.saga)
 		}
 	}

@@ -22,8 +22,8 @@ type history interface {
 	forget()
 }
 
-// fewSagas is the most for which a run weighs every saga against every other. No search has more.
-const fewSagas = 32
+// FewSagas is the most for which a run weighs every saga against every other. No search has more.
+const FewSagas = 32
 
 // fullHistory is the history of a few sagas. Its entries never change, so that a search copies it cheaply.
 type fullHistory struct {
@@ -77,7 +77,7 @@ func (h *fullHistory) after(s *serial.Saga) []*serial.Saga {
 
 // forget keeps the sagas that come after one which is under way. Only those can still be in a circle with it.
 func (h *fullHistory) forget() {
-	var kept [fewSagas]bool
+	var kept [FewSagas]bool
 	for _, s := range h.sagas {
 		kept[s.Index] = !s.Retired()
 	}

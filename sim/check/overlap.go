@@ -63,7 +63,7 @@ func (c *overlaps) retire(s *plan.Saga, outcome scenarios.Outcome) {
 	c.report(c.judge.Alone(own))
 
 	left := len(near)
-	if c.Plan.Sagas > fewSagas {
+	if c.Plan.Sagas > FewSagas {
 		left = judgedInACrowd
 	}
 	for _, o := range near {
@@ -72,7 +72,7 @@ func (c *overlaps) retire(s *plan.Saga, outcome scenarios.Outcome) {
 			c.judgePair(own, o, near)
 		}
 	}
-	if left > 0 || c.Plan.Sagas <= fewSagas {
+	if left > 0 || c.Plan.Sagas <= FewSagas {
 		c.judgeCircle(own, near)
 	}
 }
@@ -95,7 +95,7 @@ func (c *overlaps) judgePair(a, b *serial.Saga, near []*serial.Saga) {
 // explains says that a dirty read has left nothing that some order of its two sagas would not.
 func (c *overlaps) explains(reader, writer int32) bool {
 	a, b := c.history.of(reader), c.history.of(writer)
-	return a != nil && b != nil && c.judge.Explains(a, b, nil)
+	return a != nil && b != nil && c.judge.Explains(a, b)
 }
 
 func (c *overlaps) report(anomalies []serial.Anomaly) {

@@ -16,7 +16,7 @@ func TimeMatters(p *plan.Plan) bool {
 		!d.SagaLog || d.Delivery == scenarios.AtMostOnce || d.Ordering != scenarios.Unordered {
 		return true
 	}
-	return slices.ContainsFunc(p.Nodes, dualWrites) || slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool {
+	return slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites) || slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool {
 		timer := a.Handler != nil && a.Handler.Delay > 0 || a.Node.DedupTTL != scenarios.Forever
 		return a.Definition.InPlay && (timer || p.Coordinated() && outlastsRetries(p, a))
 	})
@@ -68,13 +68,9 @@ func (in *Injector) lastsToEffect(point scenarios.CrashPoint, m *protocol.Messag
 
 // brokerMatters says that an outage of the broker can do more than one of the node whose turn it is: lose a send, or hold up two ways at once.
 func brokerMatters(p *plan.Plan) bool {
-	return slices.ContainsFunc(p.Nodes, dualWrites) || p.Prepares || slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool {
+	return slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites) || p.Prepares || slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool {
 		return a.Definition.InPlay && forks(a)
 	})
-}
-
-func dualWrites(n *plan.Node) bool {
-	return n.Publish == scenarios.SendAfter || n.Publish == scenarios.SendFirst
 }
 
 // forks says that an action may run beside another of its saga.

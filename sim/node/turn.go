@@ -93,7 +93,7 @@ func (n *Nodes) Send(t *Turn, messages []*protocol.Message) {
 func (n *Nodes) publish(t *Turn, messages []*protocol.Message) {
 	id, mode, crash := t.Node.ID, t.Node.Publish, t.crashPoint()
 	timeout := n.timeout(t)
-	dual := mode == scenarios.SendAfter || mode == scenarios.SendFirst
+	dual := t.Node.DualWrites()
 	// In an untimed run a relay takes no time, so there is nothing to keep unless it is held up.
 	prompt := n.kernel.Untimed() && crash == "" && n.canRelay(id) && n.outboxEmpty(id)
 	if crash == scenarios.AfterPublish && mode != scenarios.CDC {

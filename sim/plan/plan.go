@@ -129,6 +129,11 @@ type Work struct {
 	Done, Refused []Listener
 }
 
+// DualWrites says that the node sends apart from its commit, with nothing to keep a message in between.
+func (n *Node) DualWrites() bool {
+	return n.Publish == scenarios.SendAfter || n.Publish == scenarios.SendFirst
+}
+
 // Absorbs says that a second copy of a request can never do anything there.
 func (n *Node) Absorbs() bool { return n.Dedup == scenarios.Inbox && n.DedupTTL == scenarios.Forever }
 

@@ -17,7 +17,7 @@ const (
 	// DefaultMaxStates stops a search at the same point on every machine.
 	DefaultMaxStates = 20_000_000
 	// MaxSagas is the most sagas in an exhaustive search. Its states grow exponentially with them, so far fewer are practical.
-	MaxSagas = 32
+	MaxSagas = sim.MaxExploredSagas
 	// MaxSampledSagas is the most sagas in each run of a random search.
 	MaxSampledSagas = 200_000
 )

@@ -91,11 +91,7 @@ func sameAnswers(parts []part, a, b []*store.Result) bool {
 // promiseOf hashes the answers of parts, all that they return, and what they do to rows that others can see.
 // It leaves out what their own new rows hold, which may be a rowid that only the commit settles.
 func promiseOf(parts []part, results []*store.Result) (h store.Hash) {
-	type row struct {
-		table *store.Table
-		key   store.Row
-	}
-	own := map[row]bool{}
+	own := map[store.RowID]bool{}
 	for i, res := range results {
 		empty := res == nil || res.Refused()
 		h = h.Mix(state.Bits(empty))
@@ -106,7 +102,7 @@ func promiseOf(parts []part, results []*store.Result) (h store.Hash) {
 			reply := &res.Replies[j]
 			var written store.Hash
 			for _, c := range reply.Changes {
-				if r := (row{c.Table, c.Key()}); c.Old == "" || own[r] {
+				if r := c.RowID(); c.Old == "" || own[r] {
 					own[r], written = true, written.Plus(store.Hash{}.Mix(uint64(c.Table.Index)+1))
 				} else {
 					written = written.Plus(c.Delta())

@@ -98,7 +98,7 @@ func (c cell) in(row store.Row) string {
 	case c.column < 0:
 		return "present"
 	}
-	return row.Cells().At(c.column).Literal()
+	return row.Cell(c.column).Literal()
 }
 
 // history is a cell's value before a step, after it, and at the end of the run.

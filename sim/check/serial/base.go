@@ -22,7 +22,7 @@ func (t *trial) base(bystanders []*Saga) map[plan.NodeID]*store.State {
 	}
 	slices.SortFunc(taken, func(a, b *Commit) int { return cmp.Compare(b.Seq, a.Seq) })
 
-	data, places := map[plan.NodeID]*store.State{}, map[rowID]int{}
+	data, places := map[plan.NodeID]*store.State{}, map[store.RowID]int{}
 	type patch struct {
 		service plan.NodeID
 		store.Change
@@ -32,7 +32,7 @@ func (t *trial) base(bystanders []*Saga) map[plan.NodeID]*store.State {
 		id := c.service()
 		data[id] = t.world.Data(id)
 		for _, change := range slices.Backward(c.changes()) {
-			row := rowID{change.Table, change.Key()}
+			row := change.RowID()
 			if _, known := places[row]; !known {
 				now := t.world.DB(id).Find(data[id], change.Table, change.Row())
 				places[row], patches = len(patches), append(patches, patch{id, store.Change{Table: change.Table, Old: now, New: now}})

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sagasim/scenarios"
+	"sagasim/store"
 )
 
 // What one transaction reads and stores in a row of its own is mostly a record of the order of sagas. This file finds where it is more.
@@ -58,7 +59,7 @@ func (t *trial) miscopied(found []difference, serial *replay) *objection {
 // half of another saga: to copy a state that a row only passes through, such as PENDING, is no fault.
 func (t *trial) inNoOrder(u *turn, d *difference, serial *replay) bool {
 	differ := func(a, b *replay) bool {
-		return slices.ContainsFunc(differences(a, b), func(o difference) bool { return o.got.table == d.got.table })
+		return slices.ContainsFunc(differences(a, b), func(o difference) bool { return o.got.Table == d.got.Table })
 	}
 	return !slices.ContainsFunc(permutations(t.sagas), func(order []*Saga) bool {
 		other := t.play(t.inOrder(order), nil)
@@ -68,10 +69,10 @@ func (t *trial) inNoOrder(u *turn, d *difference, serial *replay) bool {
 
 // seesHalf says that a turn has looked at one row after another saga's write, and at a second before that saga's.
 func (t *trial) seesHalf(u *turn) bool {
-	seen := map[int32][]rowID{}
+	seen := map[int32][]store.RowID{}
 	for _, c := range t.commits {
 		for _, w := range c.Footprint.writes {
-			row, one := rowID{w.Table, w.Key()}, Footprint{writes: []write{w}}
+			row, one := w.RowID(), Footprint{writes: []write{w}}
 			switch {
 			case c.Saga == u.Saga || !one.disturbs(&u.Footprint):
 			case c.Seq < u.Seq:
@@ -86,6 +87,6 @@ func (t *trial) seesHalf(u *turn) bool {
 
 // besideRecord says that a differing row was appended to a table in which an aborted saga's own entries stay, as in a ledger.
 func (t *trial) besideRecord(d *difference) bool {
-	kept := func(f *fate) bool { return f.table == d.got.table && f.record() && f.last != "" }
+	kept := func(f *fate) bool { return f.Table == d.got.Table && f.record() && f.last != "" }
 	return d.column >= 0 && d.got.first == "" && !d.shared() && slices.ContainsFunc(t.actual.written(), kept)
 }

@@ -8,14 +8,9 @@ import (
 	"sagasim/store"
 )
 
-type rowID struct {
-	table *store.Table
-	key   store.Row
-}
-
 // fate is what became of one row in a replay.
 type fate struct {
-	rowID
+	store.RowID
 	replay      *replay
 	first, last store.Row
 	edits       []edit
@@ -55,13 +50,13 @@ func (f *fate) record() bool {
 
 func (r *replay) written() []*fate {
 	var all []*fate
-	current := map[rowID]*fate{}
+	current := map[store.RowID]*fate{}
 	for _, u := range r.turns {
 		for _, e := range u.edits() {
-			id := rowID{e.Table, e.Key()}
+			id := e.RowID()
 			numbered := e.Old == "" && (len(e.Table.Key) == 0 || e.access().Numbered)
 			if current[id] == nil || numbered {
-				current[id] = &fate{rowID: id, replay: r, first: e.Old, numbered: numbered}
+				current[id] = &fate{RowID: id, replay: r, first: e.Old, numbered: numbered}
 				all = append(all, current[id])
 			}
 			f := current[id]
@@ -77,7 +72,7 @@ func (f *fate) shared() bool {
 }
 
 // untouched is the fate of the same row in a replay that has not written it.
-func (f *fate) untouched() *fate { return &fate{rowID: f.rowID, first: f.first, last: f.first} }
+func (f *fate) untouched() *fate { return &fate{RowID: f.RowID, first: f.first, last: f.first} }
 
 // difference is a row that two replays leave otherwise. Column is the first that differs, or -1 if one of them lacks the row.
 type difference struct {
@@ -119,7 +114,7 @@ func differences(got, want *replay) (found []difference) {
 		}
 	}
 	for _, f := range unmatched {
-		o := take(func(o *fate) bool { return o.numbered && o.table == f.table })
+		o := take(func(o *fate) bool { return o.numbered && o.Table == f.Table })
 		if o == nil {
 			o = f.untouched()
 		}
@@ -136,9 +131,9 @@ const cheapVisits = 200
 
 func (f *fate) sameRow(o *fate) bool {
 	if !f.numbered || !o.numbered {
-		return f.rowID == o.rowID && f.numbered == o.numbered
+		return f.RowID == o.RowID && f.numbered == o.numbered
 	}
-	if f.table != o.table {
+	if f.Table != o.Table {
 		return false
 	}
 	_, differs := f.differs(o)
@@ -149,8 +144,8 @@ func (f *fate) differs(o *fate) (column int, differs bool) {
 	if f.last == "" || o.last == "" {
 		return -1, f.last != o.last
 	}
-	for column := range f.table.Columns {
-		number := f.numbered && column == f.table.Serial
+	for column := range f.Table.Columns {
+		number := f.numbered && column == f.Table.Serial
 		if number || same(f.last.Cell(column), o.last.Cell(column)) {
 			continue
 		}
@@ -187,13 +182,13 @@ func surplus(found []difference) *difference {
 	for _, d := range found {
 		switch {
 		case d.got.last == "":
-			balance[d.got.table]--
+			balance[d.got.Table]--
 		case d.want.last == "":
-			balance[d.got.table]++
+			balance[d.got.Table]++
 		}
 	}
 	for i, d := range found {
-		if d.column < 0 && balance[d.got.table] != 0 {
+		if d.column < 0 && balance[d.got.Table] != 0 {
 			return &found[i]
 		}
 	}

@@ -144,11 +144,11 @@ func (j *Judge) Alone(s *Saga) []Anomaly {
 }
 
 // Explains says that some order of two sagas leaves exactly what they did.
-func (j *Judge) Explains(a, b *Saga, bystanders []*Saga) bool {
+func (j *Judge) Explains(a, b *Saga) bool {
 	if !a.Crosses(b) {
 		return false
 	}
-	t := j.open([]*Saga{a, b}, bystanders)
+	t := j.open([]*Saga{a, b}, nil)
 	return !t.doubtful && t.objections(true) == nil
 }
 

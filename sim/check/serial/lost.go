@@ -126,7 +126,7 @@ func (t *trial) erases(u *turn, selections []*selection) *loss {
 }
 
 func (t *trial) erasure(mine, theirs *edit, selections []*selection) *loss {
-	if mine.New == "" || theirs.New == "" || mine.row() != theirs.row() {
+	if mine.New == "" || theirs.New == "" || mine.RowID() != theirs.RowID() {
 		return nil
 	}
 	changed := theirs.Columns()
@@ -150,7 +150,7 @@ func (t *trial) lastKnown(u *turn, theirs *edit, column int, selections []*selec
 			continue
 		}
 		wrote := own != u && slices.ContainsFunc(own.edits(), func(e edit) bool {
-			return e.row() == theirs.row() && (!e.Updates() || e.access().Set.Has(column))
+			return e.RowID() == theirs.RowID() && (!e.Updates() || e.access().Set.Has(column))
 		})
 		selected := slices.ContainsFunc(selections, func(s *selection) bool {
 			return s.turn == own && cellsOf(s.saw, theirs).Or(cellsOf(s.missed, theirs)).Has(column)

@@ -54,7 +54,7 @@ func (t *trial) skews(own []*selection, missed []sighting) []Anomaly {
 		for _, saw := range s.saw {
 			for _, m := range missed {
 				// To see one row as it once was is no skew, unless a column of it is ahead of another.
-				apart := saw.row() != m.row() || saw.Updates() && m.Updates() && saw.columns.Without(m.columns).Any()
+				apart := saw.RowID() != m.RowID() || saw.Updates() && m.Updates() && saw.columns.Without(m.columns).Any()
 				if m.turn.Saga != saw.turn.Saga || !apart || t.saga(m.turn.Saga).Outcome != scenarios.Completed {
 					continue
 				}

@@ -55,8 +55,10 @@ func (t *trial) object(order []*Saga, strict bool) *objection {
 	if i := slices.IndexFunc(found, func(d difference) bool { return d.shared() }); i >= 0 {
 		telling = &found[i]
 	}
-	if i := slices.IndexFunc(found, func(d difference) bool { return !t.besideRecord(&d) }); strict && telling == nil && i >= 0 {
-		telling = &found[i]
+	for i := 0; strict && telling == nil && i < len(found); i++ {
+		if !t.besideRecord(&found[i]) {
+			telling = &found[i]
+		}
 	}
 	o := t.actsOtherwise(commits, serial)
 	switch {
@@ -82,7 +84,7 @@ func (t *trial) inOrder(order []*Saga) (commits []*Commit) {
 
 // blame finds the last commit to write a differing row: in the run if any did there, if only to delete another saga's.
 func (t *trial) blame(d *difference) *Commit {
-	deleted := slices.DeleteFunc(t.actual.written(), func(f *fate) bool { return f.table != d.got.table || f.last != "" || !f.shared() })
+	deleted := slices.DeleteFunc(t.actual.written(), func(f *fate) bool { return f.Table != d.got.Table || f.last != "" || !f.shared() })
 	for _, f := range slices.Concat([]*fate{d.got}, deleted, []*fate{d.want}) {
 		if len(f.edits) > 0 {
 			return f.edits[len(f.edits)-1].turn.Commit

@@ -78,8 +78,6 @@ func (t *trial) selected(s *selection, state *store.State, writer *turn, past bo
 	return found
 }
 
-func (e *edit) row() rowID { return rowID{e.Table, e.Key()} }
-
 // cellsOf is the columns of an edit that are among some touches.
 func cellsOf(touches []touch, e *edit) (columns store.Columns) {
 	for _, o := range touches {

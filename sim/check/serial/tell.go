@@ -41,9 +41,9 @@ func (a *Anomaly) conclude(objections []*objection, doubtful bool) {
 
 func (o *objection) tellDifference() string {
 	d := o.difference
-	table, place := d.got.table, d.got.table.String()
+	table, place := d.got.Table, d.got.Table.String()
 	if !d.got.numbered && !d.want.numbered {
-		place = table.DescribeKey(d.got.key)
+		place = table.DescribeKey(d.got.Key)
 	}
 	got, want := tellRow(table, d.got.last), tellRow(table, d.want.last)
 	if d.column >= 0 {
