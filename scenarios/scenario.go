@@ -12,7 +12,9 @@ type Scenario struct {
 	Design Design
 	// Settings are the keys that some layer set, each with the value that won.
 	Settings []Setting
-	Seed     int64
+	// places has where each was set, by its key.
+	places map[string]Pos
+	Seed   int64
 	// Horizon is how long a run goes on with nothing but retries left.
 	Horizon Duration
 	Setup   []Setup

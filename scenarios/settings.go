@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -123,7 +124,7 @@ func withEntry[V any](m map[string]V, key string, value V) map[string]V {
 // ownDesign is a copy of the scenario whose design can be changed in place.
 func (sc *Scenario) ownDesign() *Scenario {
 	copied := *sc
-	copied.Settings = slices.Clone(sc.Settings)
+	copied.Settings, copied.places = slices.Clone(sc.Settings), maps.Clone(sc.places)
 	copied.Design.Services, copied.Design.Steps = maps.Clone(sc.Design.Services), maps.Clone(sc.Design.Steps)
 	return &copied
 }
@@ -156,6 +157,15 @@ func (r *reader) apply(sc *Scenario, s Setting, pos Pos) {
 		}
 	}
 	sc.Settings = append(slices.DeleteFunc(sc.Settings, func(old Setting) bool { return old.Key == s.Key }), s)
+	sc.places = withEntry(sc.places, s.Key, pos)
+}
+
+// Place finds the setting that gives a key its value, and where that stands. For a service's or a step's key it may be the plain one.
+func (sc *Scenario) Place(key string) (Setting, Pos) {
+	if !sc.sets(key) {
+		key = key[strings.LastIndex(key, ".")+1:]
+	}
+	return Setting{key, sc.Design.Get(key)}, cmp.Or(sc.places[key], sc.Pos)
 }
 
 // With is a copy of the scenario with one more layer of design. A plain key leaves the overrides of services and steps alone.

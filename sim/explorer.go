@@ -1,81 +1,19 @@
 package sim
 
 import (
+	"slices"
+
 	"sagasim/sim/check"
-	"sagasim/sim/coordinator"
-	"sagasim/sim/fault"
 	"sagasim/sim/kernel"
-	"sagasim/sim/network"
-	"sagasim/sim/node"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
-	"sagasim/sim/saga"
-	"sagasim/sim/service"
 	"sagasim/sim/state"
 	"sagasim/sim/trace"
-	"sagasim/sim/txn"
 	"sagasim/store"
-	"slices"
 )
 
 // MaxExploredSagas is the most sagas whose whole history the checks keep in a snapshot.
 const MaxExploredSagas = check.FewSagas
-
-// Snapshot is the state of every part of a world. Any Explorer of the same plan can load it.
-type Snapshot struct {
-	kernel      kernel.State
-	registry    saga.State
-	faults      fault.State
-	network     network.State
-	nodes       node.State
-	databases   txn.State
-	services    service.State
-	coordinator coordinator.State
-	checks      check.State
-}
-
-// Save copies the world's state into a snapshot, whose memory it reuses.
-func (x *Explorer) Save(into *Snapshot) {
-	into.kernel.CopyFrom(&x.kernel.State)
-	into.registry.CopyFrom(&x.registry.State)
-	into.faults.CopyFrom(&x.faults.State)
-	into.network.CopyFrom(&x.network.State)
-	into.nodes.CopyFrom(&x.nodes.State)
-	into.databases.CopyFrom(&x.databases.State)
-	into.services.CopyFrom(&x.services.State)
-	into.coordinator.CopyFrom(&x.coordinator.State)
-	into.checks.CopyFrom(&x.checks.State)
-}
-
-// Load takes the world back to a snapshot.
-func (x *Explorer) Load(from *Snapshot) {
-	x.kernel.CopyFrom(&from.kernel)
-	x.registry.CopyFrom(&from.registry)
-	x.faults.CopyFrom(&from.faults)
-	x.network.CopyFrom(&from.network)
-	x.nodes.CopyFrom(&from.nodes)
-	x.databases.CopyFrom(&from.databases)
-	x.services.CopyFrom(&from.services)
-	x.coordinator.CopyFrom(&from.coordinator)
-	x.checks.CopyFrom(&from.checks)
-	x.steps, x.tables.Over = 0, false
-}
-
-// Hash is the same for two worlds that have the same futures, and as far as it can tell only for those.
-func (x *Explorer) Hash() store.Hash {
-	h := x.hasher
-	h.Reset()
-	x.kernel.Hash(h)
-	x.registry.Hash(h)
-	x.faults.Hash(h)
-	x.network.Hash(h)
-	x.nodes.Hash(h)
-	x.databases.Hash(h)
-	x.services.Hash(h)
-	x.coordinator.Hash(h)
-	x.checks.Hash(h)
-	return h.Sum()
-}
 
 // Abstraction says which worlds a search takes for the same, and what it may remember. It must be sound for the plan.
 type Abstraction struct {
@@ -87,6 +25,10 @@ type Abstraction struct {
 	RowOrder bool
 	// Symmetry takes sagas that differ only in their ids for each other.
 	Symmetry bool
+	// FrozenClock gives SQL that only stores the time always the same one. A txn.TimeShowsError stops a run where that could show.
+	FrozenClock bool
+	// FarTimers knows a timer that is far off by its place among the others, and not by the second.
+	FarTimers bool
 }
 
 // Explorer is a world for a search: it records no events, and can go back to any state that it has saved.
@@ -95,6 +37,8 @@ type Explorer struct {
 	hasher *state.Hasher
 	// blank is the state before any run.
 	blank Snapshot
+	// solo is nil unless the world has the traffic of one saga at a time.
+	solo *Solo
 }
 
 // NewExplorer makes a world at the start of an untimed run. Close it when done.
@@ -106,6 +50,7 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 		return nil, err
 	}
 	x := &Explorer{World: w, hasher: state.NewHasher(p, a.Symmetry)}
+	w.kernel.Frozen, w.kernel.RanksFar = a.FrozenClock, a.FarTimers
 	w.databases.KeepStates(a.Remember)
 	if a.Remember {
 		w.checks.Invariants.Remember()
@@ -148,8 +93,54 @@ func (x *Explorer) Agenda() []kernel.Entry { return x.kernel.Agenda() }
 // Standing says whether the coordinator waits for a command or its reply.
 func (x *Explorer) Standing(m *protocol.Message) protocol.Standing { return x.coordinator.Standing(m) }
 
-// Waiting says that one of a saga's requests has been put aside.
-func (x *Explorer) Waiting(saga int32) bool { return x.services.Waiting(saga) > 0 }
+// Log is what the coordinator remembers of a saga, to read.
+func (x *Explorer) Log(saga int32) *protocol.Log { return x.coordinator.Log(saga) }
+
+// CallOf gives the step whose call an entry bears on, or nil.
+func (x *Explorer) CallOf(e *kernel.Entry) *plan.Action { return x.coordinator.CallOf(e) }
+
+// Imminent appends the entries that could happen before any more time passes, even while a message is in flight. They are to read.
+func (x *Explorer) Imminent(entries []*kernel.Entry) []*kernel.Entry {
+	agenda := x.Agenda()
+	for i := range agenda {
+		if e := &agenda[i]; e.Message != nil && !e.Timed || e.Message == nil && e.Exempt {
+			entries = append(entries, e)
+		}
+	}
+	for w := range x.services.AllWaiters {
+		entries = append(entries, &w.Entry)
+	}
+	for i := 0; i < len(x.plan.Nodes) && x.AnyDown(); i++ {
+		id := plan.NodeID(i)
+		stalled := x.kernel.Stalled(id)
+		for j := range stalled {
+			entries = append(entries, &stalled[j])
+		}
+		entries = slices.AppendSeq(entries, x.nodes.Unsent(id))
+	}
+	return entries
+}
+
+// Calm says that every saga has begun, and that the coordinator has no call left to make but those that it retries without end.
+func (x *Explorer) Calm() bool {
+	for e := range x.kernel.Pending {
+		if e.Saga != trace.NoSaga && !x.Log(e.Saga).Endless(x.plan.Group(e.Saga).Definition) {
+			return false
+		}
+	}
+	return true
+}
+
+// Alone says that the world has the traffic of one saga at a time.
+func (x *Explorer) Alone() bool { return x.solo != nil }
+
+// KeptByNode says that an entry is a saga's timer that cannot fire while its node is down.
+func (x *Explorer) KeptByNode(e *kernel.Entry) bool {
+	return x.coordinator.Keeps(e) || x.services.Keeps(e)
+}
+
+// TimerStalls says that a timer would only be put aside, as its node is down.
+func (x *Explorer) TimerStalls(e *kernel.Entry) bool { return x.KeptByNode(e) && x.kernel.Down(e.Node) }
 
 // Stalls says that a message would only be put aside, as its receiver or the broker is down.
 func (x *Explorer) Stalls(e *kernel.Entry) bool {

@@ -35,7 +35,7 @@ const (
 
 func (l *timeLimits) define(w *World) {
 	l.world = w
-	if !w.plan.Clock {
+	if !w.plan.ComparesTime() {
 		return
 	}
 	for _, inv := range w.plan.Invariants {
@@ -121,7 +121,7 @@ func (l *timeLimits) of(a *plan.Action, q *plan.SQL, args store.Args) []scenario
 // TimeLimits plays the start of a plan's timed run, and lists how far ahead the limits lay that its SQL compares the clock with.
 func TimeLimits(p *plan.Plan) (spans []scenarios.Duration, err error) {
 	const watchedMoves, alike = 200, 16
-	if !p.Clock {
+	if !p.ComparesTime() {
 		return nil, nil
 	}
 	w, err := New(p, Options{})

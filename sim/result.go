@@ -58,8 +58,17 @@ type Search struct {
 	NeverRan []*plan.SQL
 	// MaxDelay is the longest that it let anything be late or down.
 	MaxDelay scenarios.Duration
+	// Covered is the most faults with which it has tried every run, or -1. Obstacles are what made it larger than it could have been.
+	Covered   int
+	Obstacles []Obstacle
 	// Counterexamples has an entry for each finding of the search.
 	Counterexamples []Counterexample
+}
+
+// Obstacle is a piece of a scenario that has switched one of a search's reductions off.
+type Obstacle struct {
+	Reduction string
+	plan.Source
 }
 
 // Counterexample is the simplest run that has a finding.

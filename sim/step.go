@@ -2,6 +2,9 @@ package sim
 
 import (
 	"fmt"
+	"slices"
+
+	"sagasim/sim/plan"
 )
 
 // A run may take MaxItems deliveries and timers, and ItemsPerSaga more for each saga that it has begun.
@@ -19,41 +22,49 @@ const (
 
 // Step makes the next move of the scenario's script, or else the earliest. It says whether the run goes on.
 func (w *World) Step() bool {
+	moved, idle := w.advance()
+	if idle {
+		w.end()
+	}
+	return moved
+}
+
+// advance makes the next move. Idle says that there is none left, and not that the run was stopped.
+func (w *World) advance() (moved, idle bool) {
 	if w.Over() || w.Err() != nil {
-		return false
+		return false, false
 	}
 	w.steps++
 	if reason := w.reasonToStop(); reason != "" {
 		w.checks.Findings.Incomplete = reason
-		return false
+		return false, false
 	}
 	if w.playback.due() {
 		w.playback.next()
-		return true
+		return true, false
 	}
 	w.toTimed()
 	if w.kernel.Exhausted() {
-		return w.stepWhenIdle()
+		return w.advanceWhenExhausted()
 	}
 	if until := w.options.Until; until > 0 && w.kernel.Earliest().At > until {
 		w.kernel.AdvanceTo(until)
-		return false
+		return false, false
 	}
 	w.process(w.kernel.Take(0))
-	return true
+	return true, false
 }
 
-// stepWhenIdle goes on with the script, or with what was held back. With neither, the run is over.
-func (w *World) stepWhenIdle() bool {
+// advanceWhenExhausted goes on with the script, or with what was held back.
+func (w *World) advanceWhenExhausted() (moved, idle bool) {
 	if !w.playback.done() {
 		w.playback.next()
-		return true
+		return true, false
 	}
 	if released := w.kernel.ReleaseHeld(); released {
-		return w.Step()
+		return w.advance()
 	}
-	w.end()
-	return false
+	return false, true
 }
 
 // Finish plays the rest as a timed run. So a retry that a search has let lie is still followed to the horizon before it is called stuck.
@@ -77,13 +88,23 @@ func (w *World) toTimed() {
 
 // end judges all that has not been judged.
 func (w *World) end() {
-	for s := range w.registry.All() {
+	w.retireAll(slices.Collect(w.registry.All()))
+	w.conclude()
+}
+
+// retireAll takes sagas to which nothing more will happen, though they have not finished.
+func (w *World) retireAll(sagas []*plan.Saga) {
+	for _, s := range sagas {
 		w.services.EndAsDecided(s, w.coordinator.Gone(s.Index))
 	}
 	w.checks.Finish()
-	for s := range w.registry.All() {
+	for _, s := range sagas {
 		w.retire(s)
 	}
+}
+
+// conclude judges the run as a whole, once every saga has retired.
+func (w *World) conclude() {
 	w.tables.Over = true
 	w.tables.Refill()
 	w.checks.End()

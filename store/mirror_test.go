@@ -100,7 +100,9 @@ func FuzzSQL(f *testing.F) {
 		}
 		if tx, err := s.Compile(Script{Body: sql, Fixed: []string{"now", "saga"}}); err == nil {
 			tx.Orderless(s)
-			tx.Anonymous(names)
+			names.Follow(tx, s)
+			tx.Anonymous(&names, s)
+			tx.TimeColumns(s, "now")
 		}
 		if q, err := m.Compile(sql); err == nil {
 			q.Orderless()

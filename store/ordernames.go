@@ -6,36 +6,153 @@ import (
 )
 
 // Names is a set of texts, such as ids, that SQL may only ever store and compare for equality.
+// It knows the variables and the columns that may hold one, so that SQL is free to do as it likes with the others.
 type Names struct {
 	// Has says whether a text is one of them, and Numeric whether a variable always holds a number.
 	Has, Numeric func(string) bool
+	// Variables and Columns may hold one.
+	Variables []string
+	Columns   []Column
+}
+
+// Follow notes the columns and the variables to which a transaction may pass a name on, and says whether any is new.
+func (n *Names) Follow(tx *Tx, s *Schema) (grown bool) {
+	known := len(n.Columns) + len(n.Variables)
+	for _, st := range tx.Statements {
+		ts := lex(st.sql)
+		for _, a := range s.assignments(ts, s.triggers) {
+			column := Column{a.table, a.column}
+			if !slices.Contains(n.Columns, column) && (a.value == nil || n.mayBeIn(a.value, ts, s.Tables)) {
+				n.Columns = append(n.Columns, column)
+			}
+		}
+		for place, name := range st.Columns {
+			holds := func(value tokens) bool { return value == nil || n.mayBeIn(value, ts, s.Tables) }
+			if IndexOfName(n.Variables, name) < 0 && slices.ContainsFunc(ts.resultsAt(place), holds) {
+				n.Variables = append(n.Variables, name)
+			}
+		}
+	}
+	return len(n.Columns)+len(n.Variables) > known
+}
+
+// resultsAt lists what a statement can return in one place. Behind a star that is nil.
+func (ts tokens) resultsAt(place int) []tokens {
+	if i := ts.outermost("RETURNING"); i >= 0 {
+		selects := ts[i]
+		selects.text = "SELECT"
+		return append(tokens{selects}, ts[i+1:]...).valuesAt(place)
+	}
+	return ts.valuesAt(place)
+}
+
+// mayBeIn says that a part of some SQL may work on one of the names.
+func (n *Names) mayBeIn(part, whole tokens, tables []*Table) bool {
+	for i, t := range part {
+		before := part.at(i - 1)
+		switch name := t.name(); {
+		case t.kind == parameter && IndexOfName(n.Variables, t.text[1:]) >= 0:
+			return true
+		case t.is("*") && before.is("SELECT", "DISTINCT", "ALL", ",", "."):
+			return true
+		case name != "" && (before.is("IN") || whole.renames(name) || n.inColumn(name, tables)):
+			return true
+		}
+	}
+	return false
+}
+
+func (n *Names) inColumn(name string, tables []*Table) bool {
+	return slices.ContainsFunc(tables, func(t *Table) bool {
+		column := t.column(name)
+		if column < 0 {
+			return false
+		}
+		cascades := t.Schema.definitions.has("CASCADE") && t.Schema.definitions.has("UPDATE")
+		unfollowed := t.View || t.generated.Has(column) || cascades
+		return unfollowed || slices.Contains(n.Columns, Column{t, column})
+	})
+}
+
+// renames says that a name may stand for something other than a table's column of that name.
+func (ts tokens) renames(name string) bool {
+	for i, t := range ts {
+		byPlace := t.is("WITH") || t.depth > 0 && t.is("UNION", "VALUES")
+		if byPlace {
+			return true
+		}
+		if !t.is("SELECT") {
+			continue
+		}
+		results, _, _ := ts.results(i)
+		for _, result := range results {
+			if _, alias := result.cutAlias(); alias == name {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Anonymous says that the schema would do the same if the names were swapped for each other.
-func (s *Schema) Anonymous(names Names) bool { return s.definitions.anonymous(names) }
+func (s *Schema) Anonymous(names *Names) bool { return s.definitions.anonymous(names, s.Tables) }
 
 // Anonymous says that the transaction would do the same if the names were swapped for each other.
-func (tx *Tx) Anonymous(names Names) bool {
-	return !slices.ContainsFunc(tx.Statements, func(st *Statement) bool { return !lex(st.sql).anonymous(names) })
+func (tx *Tx) Anonymous(names *Names, s *Schema) bool {
+	return !slices.ContainsFunc(tx.Statements, func(st *Statement) bool { return !lex(st.sql).anonymous(names, s.Tables) })
 }
 
 // Anonymous says that the query would do the same if the names were swapped for each other.
-func (q *Query) Anonymous(names Names) bool {
-	return lex(q.sql).anonymous(names) && !slices.ContainsFunc(q.Tables, func(t *Table) bool { return t.View && !t.Schema.Anonymous(names) })
+func (q *Query) Anonymous(names *Names) bool {
+	return lex(q.sql).anonymous(names, q.Tables) &&
+		!slices.ContainsFunc(q.Tables, func(t *Table) bool { return t.View && !t.Schema.Anonymous(names) })
 }
 
-func (ts tokens) anonymous(names Names) bool {
-	numeric := func(t token) bool { return t.kind == number || t.kind == parameter && names.Numeric(t.text[1:]) }
+func (ts tokens) anonymous(names *Names, tables []*Table) bool {
 	for i, t := range ts {
-		before, next := ts.at(i-1), ts.at(i+1)
-		call := t.name() != "" && next.is("(") && !t.is(keywords...) && !before.is("INTO", "TABLE", "REFERENCES")
-		switch {
-		case t.is("||", "->", "->>", "LIKE", "GLOB", "REGEXP", "MATCH", "BETWEEN", "ORDER", "COLLATE"),
-			call && !t.is("count", "sum", "total", "avg", "ifnull", "coalesce", "iif", "nullif", "abs", "round"),
-			t.is("<", ">", "<=", ">=") && !numeric(before) && !numeric(next) && !next.is("-"),
-			t.kind == literal && names.Has(strings.ReplaceAll(strings.Trim(t.text, "'"), "''", "'")):
+		if t.kind == literal && names.Has(strings.ReplaceAll(strings.Trim(t.text, "'"), "''", "'")) {
+			return false
+		}
+		if names.mayBeIn(ts.examined(i, names), ts, tables) {
 			return false
 		}
 	}
 	return true
+}
+
+// examined gives the tokens whose texts token i could tell apart by more than equality.
+func (ts tokens) examined(i int, names *Names) tokens {
+	numeric := func(t token) bool { return t.kind == number || t.kind == parameter && names.Numeric(t.text[1:]) }
+	t, before, next := ts[i], ts.at(i-1), ts.at(i+1)
+	namesTable := before.is("INTO", "TABLE", "REFERENCES") || before.is("ON") && ts.at(i-3).is("INDEX")
+	call := t.name() != "" && next.is("(") && !t.is(keywords...) && !namesTable
+	switch {
+	case t.is("ORDER", "COLLATE"):
+		return ts
+	case t.is("||", "->", "->>", "LIKE", "GLOB", "REGEXP", "MATCH", "BETWEEN"):
+		return ts.around(i)
+	case t.is("<", ">", "<=", ">=") && !numeric(before) && !numeric(next) && !next.is("-"):
+		return ts.around(i)
+	case call && !t.is("count", "sum", "total", "avg", "ifnull", "coalesce", "iif", "nullif", "abs", "round"):
+		return ts.inside(i + 1)
+	}
+	return nil
+}
+
+// around is the operator at i with all its operands, and perhaps more.
+func (ts tokens) around(i int) tokens {
+	ends := []string{",", ";"}
+	// These two have words among their operands that would otherwise end an expression.
+	if !ts.has("CASE", "BETWEEN") {
+		ends = append(ends, "AND", "OR", "SELECT", "FROM", "ON", "WHERE", "GROUP", "HAVING", "SET", "UNION", "RETURNING")
+	}
+	within := func(t token) bool { return t.depth > ts[i].depth || t.depth == ts[i].depth && !t.is(ends...) }
+	from, to := i, i+1
+	for within(ts.at(from - 1)) {
+		from--
+	}
+	for within(ts.at(to)) {
+		to++
+	}
+	return ts[from:to]
 }

@@ -103,6 +103,9 @@ func (st *Statement) insertedPins(ts tokens, t *Table, scans bool) (pins []Pin) 
 	return pins
 }
 
+// InEveryKey says that two rows which differ in a column cannot clash.
+func (t *Table) InEveryKey(column int) bool { return t.inEveryKey(column, false) }
+
 func (t *Table) inEveryKey(column int, numbered bool) bool {
 	bySerial := t.Serial >= 0 && t.Serial != column && !numbered
 	lacks := func(key Columns) bool { return !key.Has(column) }

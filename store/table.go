@@ -32,6 +32,15 @@ type Table struct {
 
 var rowidNames = []string{"rowid", "_rowid_", "oid"}
 
+// Column is one column of a table.
+type Column struct {
+	Table *Table
+	Index int
+}
+
+// Column finds one by name.
+func (t *Table) Column(name string) Column { return Column{t, t.column(name)} }
+
 // Columns is a set of one table's columns.
 type Columns [4]uint64
 

@@ -4,6 +4,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"sagasim/scenarios"
 	"sagasim/sim/check/serial"
@@ -59,6 +60,17 @@ func (c *Checks) Hash(h *state.Hasher) {
 	c.history.hash(h)
 	c.verdicts.hash(h)
 	c.blame.hash(h)
+}
+
+// HashProgress adds how far a saga has got, which is all of the checks' state that decides whether it is stuck.
+func (c *Checks) HashProgress(h *state.Hasher, saga int32) {
+	h.Add(saga, c.ledgers.Get(saga).progress())
+}
+
+// Holds says that a saga has something in a service for which another could wait: a lock, or a write that may be undone.
+func (c *Checks) Holds(saga int32, service plan.NodeID) bool {
+	written := slices.ContainsFunc(c.isolation.writersAt(service), func(w *writer) bool { return w.saga == saga })
+	return written || c.view.Databases.Locks(service).Of(saga) != nil
 }
 
 // Checks is the observer of every part of a world. It hands what it is told to the checks that it concerns.

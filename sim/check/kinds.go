@@ -24,6 +24,9 @@ const (
 	CrossedWrites   = string(serial.CrossedWrites)
 )
 
+// Liveness says whether a kind of finding is about work that never came to be done.
+func Liveness(kind string) bool { return kind == Stuck || kind == Parked || kind == MissingEffect }
+
 // Isolation says whether a kind of finding is an isolation anomaly.
 func Isolation(kind string) bool {
 	return kind == DirtyRead || kind == LostUpdate || kind == FuzzyRead || kind == ReadSkew || kind == WriteSkew || kind == CrossedWrites

@@ -57,6 +57,17 @@ func hashLedger(_ *state.Hasher, _ int32, l *ledger) (sum store.Hash) {
 	return sum
 }
 
+// progress is the hash of what has happened, whatever that did to the data.
+func (l *ledger) progress() (sum store.Hash) {
+	sum = ledgerTag.Mix(state.Bits(l.completed, l.aborted)).Mix(l.skipped)
+	for i := range l.effects {
+		if bits := state.Bits(l.effects[i].committed, l.effects[i].prepared); bits != 0 {
+			sum = sum.Mix(uint64(i)<<16 | bits)
+		}
+	}
+	return sum
+}
+
 func (l *ledgers) edit(s *plan.Saga) *ledger {
 	own := l.Edit(s.Index)
 	own.effects = state.Filled(own.effects, len(s.Definition.Works))

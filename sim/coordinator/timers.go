@@ -12,12 +12,10 @@ import (
 // defineTimers defines a saga's deadline, and the timer of a call: its timeout, its backoff or its next sweep. That one's Key is its step.
 func (c *Host) defineTimers() {
 	c.callTimer = c.kernel.Define(kernel.TimerType{
-		Fire: c.fireCall,
-		Cancelled: func(timer *kernel.Entry) bool {
-			return !state.At(c.sagas.Get(timer.Saga).calls, int(timer.Key)).Is(timer)
-		},
-		Futile: c.futile,
-		Role:   func(timer *kernel.Entry) string { return c.Log(timer.Saga).Busy(c.stepOf(timer)).Role },
+		Fire:      c.fireCall,
+		Cancelled: c.callCancelled,
+		Futile:    c.futile,
+		Role:      func(timer *kernel.Entry) string { return c.Log(timer.Saga).Busy(c.stepOf(timer)).Role },
 	})
 	c.deadlineTimer = c.kernel.Define(kernel.TimerType{
 		Fire:      c.fireDeadline,
@@ -64,6 +62,26 @@ func (c *Host) Retrying(timer *kernel.Entry) plan.NodeID {
 	}
 	return plan.Nowhere
 }
+
+// CallOf gives the step whose call an entry bears on: as its timer, or as a command or a reply that is not past. It may be nil.
+func (c *Host) CallOf(e *kernel.Entry) *plan.Action {
+	switch m := e.Message; {
+	case m == nil && e.Kind == c.callTimer:
+		if !c.callCancelled(e) {
+			return c.stepOf(e)
+		}
+	case m != nil && m.Call() && c.Standing(m) != protocol.Past:
+		return m.Subject().Action
+	}
+	return nil
+}
+
+func (c *Host) callCancelled(timer *kernel.Entry) bool {
+	return !state.At(c.sagas.Get(timer.Saga).calls, int(timer.Key)).Is(timer)
+}
+
+// Keeps says that an entry is one of the coordinator's timers.
+func (c *Host) Keeps(e *kernel.Entry) bool { return e.Kind == c.callTimer || e.Kind == c.deadlineTimer }
 
 func (c *Host) stepOf(timer *kernel.Entry) *plan.Action {
 	return c.registry.Get(timer.Saga).Definition.Steps[timer.Key]

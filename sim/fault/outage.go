@@ -11,20 +11,23 @@ import (
 // TimeMatters says that an outage can do more than make one call of each saga late: something runs out, piles up or is lost meanwhile.
 // Where it cannot, a search places those delays in its stead, and so has far fewer states.
 func TimeMatters(p *plan.Plan) bool {
+	several := p.Coordinated() && (p.Prepares || slices.ContainsFunc(p.Actions(), forks))
+	return p.Clock || several || OutlastsCalls(p)
+}
+
+// OutlastsCalls says that an outage can do harm even where every call is retried without end.
+func OutlastsCalls(p *plan.Plan) bool {
 	d := p.Design
-	if p.Clock || p.Precommits || d.Deadline != scenarios.Forever || d.Reconcile != scenarios.Forever ||
+	if p.ComparesTime() || p.LastingTimers() || d.Reconcile != scenarios.Forever ||
 		!d.SagaLog || d.Delivery == scenarios.AtMostOnce || d.Ordering != scenarios.Unordered {
 		return true
 	}
-	return slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites) || slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool {
-		timer := a.Handler != nil && a.Handler.Delay > 0 || a.Node.DedupTTL != scenarios.Forever
-		return a.Definition.InPlay && (timer || p.Coordinated() && outlastsRetries(p, a))
-	})
+	return slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites) || p.Coordinated() && slices.ContainsFunc(p.Actions(), feelsRetries)
 }
 
-// outlastsRetries says that a coordinator's timeouts can meet more of an action than its one late call.
-func outlastsRetries(p *plan.Plan, a *plan.Action) bool {
-	return forks(a) || p.Prepares || a.Wait != nil || a.Node.Dedup != scenarios.Inbox || !a.Undo.Endless() || a.Do.Recovery && !a.Do.Endless()
+// feelsRetries says that a coordinator's timeouts can meet more of an action than its one late call.
+func feelsRetries(a *plan.Action) bool {
+	return a.Wait != nil || a.Node.Dedup != scenarios.Inbox || !a.Undo.Endless() || a.Do.Recovery && !a.Do.Endless()
 }
 
 // Outage gives the node that a move takes down as a message is about to arrive, or plan.Nowhere.

@@ -75,6 +75,23 @@ func (e *Entry) Attempt() int32 {
 	return e.Tries + 1
 }
 
+// Likeness is what an entry has in common with its like in another run.
+type Likeness struct {
+	Timer
+	Saga, role  int32
+	kind        protocol.Kind
+	held, timed bool
+}
+
+// Likeness gives the entry's.
+func (e *Entry) Likeness() Likeness {
+	l := Likeness{Timer: e.Timer, Saga: e.Saga, held: e.Held, timed: e.Timed}
+	if m := e.Message; m != nil {
+		l.role, l.kind = int32(m.RoleIndex()), m.Kind
+	}
+	return l
+}
+
 // NewDelivery makes the entry of a message, which is not yet on the agenda.
 func (k *Kernel) NewDelivery(m *protocol.Message) Entry {
 	e := k.newEntry(m.Saga)
@@ -118,7 +135,7 @@ const far = 10 * scenarios.Minute
 // dueIdentity is as much of an entry's time as can change its future. How many retries have passed since a timer of days was set cannot.
 func (k *Kernel) dueIdentity(e *Entry) uint64 {
 	left := max(0, e.At-k.now)
-	if left <= far || k.plan.Clock || e.At == scenarios.Forever {
+	if left <= far || !k.RanksFar || e.At == scenarios.Forever {
 		return uint64(left)
 	}
 	rank := uint64(0)

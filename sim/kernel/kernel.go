@@ -3,6 +3,8 @@
 package kernel
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
@@ -41,11 +43,13 @@ var (
 	stalledTag = state.Tag("stalled")
 )
 
-// Hash adds the kernel's state. The time itself matters only to SQL that reads it, and to sweeps.
+// Hash adds the kernel's state. The time itself matters only to SQL that reads it, to starts that are planned, and to sweeps.
 func (k *Kernel) Hash(h *state.Hasher) {
 	switch reconcile := k.plan.Design.Reconcile; {
-	case k.plan.Clock:
+	case k.plan.Clock && !k.Frozen:
 		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now)).Mix(uint64(k.lastProgress)))
+	case k.Frozen && slices.ContainsFunc(k.agenda, func(e Entry) bool { return k.classOf(&e) == Planned }):
+		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now)))
 	case reconcile != scenarios.Forever:
 		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now%reconcile)))
 	}
@@ -82,6 +86,8 @@ type Kernel struct {
 	NextLimit func() scenarios.Duration
 	// Inert may say that a message can change nothing, so that its contents are left out of the hash.
 	Inert func(*Entry) bool
+	// Frozen keeps the time at zero for SQL, which must only store it. RanksFar knows a far timer by its order among the others.
+	Frozen, RanksFar bool
 
 	plan *plan.Plan
 	// recorder is nil in a search, which wants no events.
@@ -107,6 +113,14 @@ func (k *Kernel) Boot(untimed bool) { k.untimed, k.background, k.rounds = untime
 
 // Now is the time.
 func (k *Kernel) Now() scenarios.Duration { return k.now }
+
+// SQLTime is the time as SQL gets it.
+func (k *Kernel) SQLTime() scenarios.Duration {
+	if k.Frozen {
+		return 0
+	}
+	return k.now
+}
 
 // AdvanceTo moves the clock on to a time, unless that has passed.
 func (k *Kernel) AdvanceTo(at scenarios.Duration) { k.now = max(k.now, at) }

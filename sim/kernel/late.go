@@ -17,7 +17,8 @@ func (k *Kernel) Hold(e Entry) {
 		e.At = k.After(k.plan.Design.MaxDelay)
 	}
 	k.Schedule(e)
-	if k.untimed && k.plan.Clock {
+	// Where SQL cannot tell, a leap can only use up max_delay.
+	if k.untimed && k.plan.Clock && (!k.Frozen || k.plan.Design.MaxDelay != scenarios.Forever) {
 		k.offerLeap(k.leap)
 		k.offerLeap(k.toLimit)
 	}
@@ -30,7 +31,7 @@ func (k *Kernel) offerLeap(kind TimerKind) {
 }
 
 func (k *Kernel) defineLeaps() {
-	nothingLate := func(*Entry) bool { return !slices.ContainsFunc(k.agenda, func(e Entry) bool { return k.late(&e) }) }
+	nothingLate := func(*Entry) bool { return !k.AnyLate() }
 	k.leap = k.Define(TimerType{
 		Class: leap, Cancelled: nothingLate,
 		Fire: func(*Entry) { k.leapTo(min(k.After(longWait), k.latest())) },

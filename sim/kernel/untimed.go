@@ -79,9 +79,9 @@ func (k *Kernel) Moves(moves []int) []int {
 	return moves
 }
 
-// followed says that a timer can fire. Where SQL reads the clock, a retry may succeed just because time passes, and so never lies.
+// followed says that a timer can fire. Where SQL compares the time, a retry may succeed just because time passes, and so never lies.
 func (k *Kernel) followed(e *Entry, holding bool) bool {
-	return !k.cancelled(e) && !k.futile(e) && (e.Rounds <= maxRounds || k.plan.Clock && !holding)
+	return !k.cancelled(e) && !k.futile(e) && (e.Rounds <= maxRounds || k.plan.ComparesTime() && !holding)
 }
 
 // nextDue is when the earliest timer fires, or Forever if none that matters is left.
@@ -93,7 +93,7 @@ func (k *Kernel) nextDue(holding bool) scenarios.Duration {
 			continue
 		}
 		due = min(due, max(e.At, k.now))
-		withinHorizon := !k.plan.Clock || e.At-k.lastProgress <= k.horizon
+		withinHorizon := !k.plan.ComparesTime() || e.At-k.lastProgress <= k.horizon
 		matters = matters || !e.Background || k.classOf(e) != Housekeeping && withinHorizon
 	}
 	if !matters {

@@ -48,6 +48,7 @@ func Compile(sc *scenarios.Scenario, traits *Traits) (*Plan, error) {
 		return nil, c.mistakes.Sorted()
 	}
 	c.Warnings = c.Warnings.Sorted()
+	c.TimeReader = c.timeReader()
 	return c.Plan, nil
 }
 

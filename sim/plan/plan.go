@@ -33,6 +33,8 @@ type Plan struct {
 	Expected []*store.Query
 	// Clock says that some SQL which can run depends on the time.
 	Clock bool
+	// TimeReader is the first that does more with the time than store it where nothing looks, or nil.
+	TimeReader *Source
 	// Random says that some SQL which can run throws dice.
 	Random bool
 	// Warnings are what `check` points out, though it can run.
@@ -207,6 +209,12 @@ func (p *Plan) Actions() (actions []*Action) {
 		}
 	}
 	return actions
+}
+
+// Allows says that a search may place a kind of fault.
+func (p *Plan) Allows(kind scenarios.FaultKind) bool {
+	explore := p.Scenario.Explore
+	return explore == nil || len(explore.Kinds) == 0 || slices.Contains(explore.Kinds, kind)
 }
 
 // Node finds a node by the name that a fault gives it.

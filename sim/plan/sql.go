@@ -20,6 +20,7 @@ type SQL struct {
 	texts [2]scenarios.SQL
 	// params and outputs are the variables of Tx.Params and Tx.Outputs.
 	params, outputs []int
+	pure            bool
 }
 
 // The variables that every saga has.
@@ -48,6 +49,9 @@ func (q *SQL) Blame(err error) scenarios.Mistake { return Blame(q.What, err, q.t
 // Clock says that the SQL depends on the time.
 func (q *SQL) Clock() bool { return q.Tx.Clock() || slices.Contains(q.params, nowVar) }
 
+// Pure says that the SQL is a `when`, which sees no tables.
+func (q *SQL) Pure() bool { return q.pure }
+
 // sql compiles a transaction, and gives nil for one with no statement.
 func (c *compiler) sql(what string, schema *store.Schema, guard, body scenarios.SQL) *SQL {
 	if guard.Text == "" && body.Text == "" {
@@ -57,7 +61,7 @@ func (c *compiler) sql(what string, schema *store.Schema, guard, body scenarios.
 		c.unread = append(c.unread, body.Text)
 		return nil
 	}
-	q := &SQL{What: what, texts: [...]scenarios.SQL{store.GuardPart: guard, store.BodyPart: body}}
+	q := &SQL{What: what, pure: schema == c.pure, texts: [...]scenarios.SQL{store.GuardPart: guard, store.BodyPart: body}}
 	var err error
 	if q.Tx, err = schema.Compile(store.Script{Guard: guard.Text, Body: body.Text, Fixed: builtIn}); err != nil {
 		c.mistakes, c.unread = append(c.mistakes, q.Blame(err)), append(c.unread, body.Text)

@@ -94,6 +94,11 @@ func (p *Plan) StartsAt(saga int32) scenarios.Duration {
 	return g.At + scenarios.Duration(saga-g.Base)*g.Every
 }
 
+// Staggered says that some saga is planned to start later than another.
+func (p *Plan) Staggered() bool {
+	return slices.ContainsFunc(p.Groups, func(g Group) bool { return g.At != p.Groups[0].At || g.Count > 1 && g.Every > 0 })
+}
+
 // Input is the variables that a saga begins with.
 func (p *Plan) Input(saga int32) *Vars {
 	g := p.Group(saga)

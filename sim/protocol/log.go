@@ -1,6 +1,9 @@
 package protocol
 
 import (
+	"iter"
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/store"
@@ -98,6 +101,40 @@ func (l *Log) Busy(step *plan.Action) *plan.Work {
 
 // Open says that an attempt at the step is waiting for its answer.
 func (l *Log) Open(step *plan.Action) bool { return l.Steps[step.Index].Status == open }
+
+// Endless says that the coordinator has no call left to make, but those that it retries without end. Its undos must be such calls.
+func (l *Log) Endless(def *plan.Definition) bool {
+	if l.Stage == Unknown {
+		return false
+	}
+	return !slices.ContainsFunc(def.Steps, func(step *plan.Action) bool {
+		toCome := l.Stage == Forward && l.Steps[step.Index].Result == unasked
+		busy := l.Busy(step)
+		return toCome && !step.Do.Endless() || busy != nil && !busy.Endless()
+	})
+}
+
+// Upcoming yields the works that the coordinator may yet ask for anew, or tell of its end, while the call of one step stays open.
+// That step may be nil.
+func (l *Log) Upcoming(def *plan.Definition, open *plan.Action) iter.Seq[*plan.Work] {
+	return func(yield func(*plan.Work) bool) {
+		for i, call := range l.Steps {
+			step := def.Steps[i]
+			heldUp := open != nil && step.Follows&open.Bit() != 0
+			if l.Stage == Forward && call.Result == unasked && !heldUp && !yield(step.Do) {
+				return
+			}
+			if open == nil && call.Phase.BeforeDecision() && (!yield(step.Undo) || !yield(step.Confirm)) {
+				return
+			}
+		}
+		for _, listener := range slices.Concat(def.Completed, def.Aborted) {
+			if open == nil && !yield(listener.Handler.Do) {
+				return
+			}
+		}
+	}
+}
 
 // CopyFrom makes the log a copy of another.
 func (l *Log) CopyFrom(from *Log) {

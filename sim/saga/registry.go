@@ -31,6 +31,16 @@ func (s *State) CopyFrom(from *State) {
 	s.live.CopyFrom(&from.live)
 }
 
+// Adopt takes one saga from another state. It is for a search, in which the counts of sagas mean nothing.
+func (s *State) Adopt(from *State, index int32) {
+	s.records[index] = from.records[index]
+	if live := from.live.Get(index); live.saga != nil {
+		s.live.Edit(index).CopyFrom(live)
+	} else {
+		s.live.Delete(index)
+	}
+}
+
 // Record is what stays of a saga for the whole of a run. It is small, as there may be millions.
 type Record struct {
 	History `hash:"-"`
@@ -81,6 +91,15 @@ func (r *Registry) Hash(h *state.Hasher) {
 		h.Add(int32(i), outcomeTag.Mix(uint64(r.records[i].outcome)))
 	}
 	r.live.HashSagas(h, hashLive)
+}
+
+// HashOutcomes adds no more than the outcomes of the sagas that have retired or, with all, of every saga.
+func (r *Registry) HashOutcomes(h *state.Hasher, all bool) {
+	for i := range int32(len(r.records)) {
+		if retired := r.Retired(i); retired || all {
+			h.Add(i, outcomeTag.Mix(uint64(r.records[i].outcome)<<1|state.Bits(retired)))
+		}
+	}
 }
 
 func hashLive(h *state.Hasher, _ int32, s *liveSaga) store.Hash {
@@ -147,6 +166,11 @@ func (r *Registry) Retire(index int32, outcome scenarios.Outcome) {
 
 // Get gives a saga that is under way, or nil.
 func (r *Registry) Get(index int32) *plan.Saga { return r.live.Get(index).saga }
+
+// Retired says that a saga has been launched, and that nothing more can happen to it.
+func (r *Registry) Retired(index int32) bool {
+	return r.records[index].outcome != 0 && r.Get(index) == nil
+}
 
 // All yields the sagas that are under way.
 func (r *Registry) All() iter.Seq[*plan.Saga] {

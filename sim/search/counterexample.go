@@ -8,12 +8,13 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/script"
+	"sagasim/sim/search/reduce"
 	"sagasim/sim/trace"
 )
 
 // prove turns the path to a finding into a scenario with moves, as few as will do.
-func (s *survey) prove(seen sighting, budget int) (sim.Counterexample, error) {
-	moves, err := s.lines(seen.path, budget)
+func (s *survey) prove(seen sighting, budget int, reductions reduce.Set) (sim.Counterexample, error) {
+	moves, err := s.lines(seen.path, budget, reductions)
 	if err != nil {
 		return sim.Counterexample{}, err
 	}
@@ -44,8 +45,8 @@ func (s *survey) prove(seen sighting, budget int) (sim.Counterexample, error) {
 func isFault(m scenarios.Move) bool { return script.Faults(m) > 0 }
 
 // lines walks a path again, and names each move on the way.
-func (s *survey) lines(end *path, budget int) ([]scenarios.Move, error) {
-	w, err := newWorker(s.plan, s.reductions)
+func (s *survey) lines(end *path, budget int, reductions reduce.Set) ([]scenarios.Move, error) {
+	w, err := reduce.NewWorker(s.plan, reductions)
 	if err != nil {
 		return nil, err
 	}
@@ -60,9 +61,9 @@ func (s *survey) lines(end *path, budget int) ([]scenarios.Move, error) {
 		w.Apply(m)
 	}
 	for _, step := range slices.Backward(steps) {
-		apply(step.move())
-		budget -= int(step.faults)
-		w.settle(budget > 0, apply)
+		apply(step.Move())
+		budget -= step.Faults()
+		w.Settle(budget, apply)
 	}
 	return moves, w.Err()
 }

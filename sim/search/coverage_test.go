@@ -11,6 +11,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/search/reduce"
 	"sagasim/sim/simtest"
 	"sagasim/sim/trace"
 )
@@ -83,7 +84,7 @@ func TestARunInheritsNothingFromTheOneBefore(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer p.Close()
-	e, err := newWorker(p, allReductions.soundFor(p))
+	e, err := sim.NewExplorer(p, sim.Abstraction{Remember: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -179,7 +180,8 @@ func hashAfter(t *testing.T, sc *scenarios.Scenario, lines []string) string {
 		t.Fatal(err)
 	}
 	defer p.Close()
-	e, err := newWorker(p, allReductions.soundFor(p))
+	sound, _ := reduce.All.SoundFor(p)
+	e, err := reduce.NewWorker(p, sound)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -18,9 +18,13 @@ func (s *survey) exhaustDraws(ctx context.Context) error {
 	if len(all) > MaxDraws && s.incomplete == "" {
 		s.incomplete = fmt.Sprintf("its picks and ranges combine in more than the limit of %d ways; fix some inputs, or sample runs with --runs", MaxDraws)
 	}
-	for i := 0; i < len(all) && s.incomplete == "" && !s.stopped; i++ {
+	for _, starts := range all {
+		if s.incomplete != "" || s.stopped {
+			s.Covered = -1
+			break
+		}
 		sc := *s.plan.Scenario
-		sc.Starts = all[i]
+		sc.Starts = starts
 		options := s.options
 		options.MaxStates = max(1, options.MaxStates-s.States)
 		other, err := cover(ctx, s.plan.WithStarts(&sc), options)
@@ -35,6 +39,7 @@ func (s *survey) exhaustDraws(ctx context.Context) error {
 // absorb adds what the search of other inputs has found. Of two leads to one finding, it keeps that with fewer faults.
 func (s *survey) absorb(o *survey) {
 	s.States, s.Runs, s.incomplete, s.stopped = s.States+o.States, s.Runs+o.Runs, o.incomplete, o.stopped
+	s.Covered = min(s.Covered, o.Covered)
 	maps.Copy(s.ran, o.ran)
 	for _, def := range s.plan.Definitions {
 		for _, outcome := range o.Reached[def.Name] {

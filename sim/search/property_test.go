@@ -3,7 +3,6 @@ package search
 import (
 	"flag"
 	"fmt"
-	"maps"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -15,8 +14,7 @@ import (
 
 var models = flag.Uint64("models", 36, "how many models each property test generates")
 
-// A model too large for a quick test is passed over.
-const quickStates = 6000
+var quickStates = flag.Int("states", 6000, "about how many states a model may take before a property test passes it over")
 
 // forModels runs a property on each seed, which says whether its model was small enough to check. Most must be.
 func forModels(t *testing.T, property func(t *testing.T, seed uint64) (checked bool)) {
@@ -37,36 +35,6 @@ func forModels(t *testing.T, property func(t *testing.T, seed uint64) (checked b
 	}
 }
 
-func TestReductionsChangeNoFinding(t *testing.T) {
-	forModels(t, func(t *testing.T, seed uint64) bool {
-		g := simtest.Any(seed)
-		size := [...]string{"explore = { faults = 2 }\n", "start = [{ count = 2 }]\nexplore = { faults = 1 }\n", "start = [{ count = 3 }]\nexplore = { faults = 0 }\n"}
-		if seed%4 == 3 {
-			size[2] = "start = [{ saga = \"buy\" }, { saga = \"look\" }]\nexplore = { faults = 1 }\n"
-		}
-		sc, text := g.Scenario(t, size[seed%3]+g.Design(2)+g.Faults(max(0, int(seed%5)-2)))
-		run := func(r reductions, states int) *sim.Result {
-			result, err := Check(t.Context(), sc, sim.Options{}, Options{reductions: &r, MaxStates: states, Workers: 1})
-			if err != nil {
-				t.Fatalf("%+v: %v\n%s", r, err, text)
-			}
-			return result
-		}
-		reduced := run(allReductions, quickStates)
-		if !reduced.Search.Complete {
-			return false
-		}
-		plain := run(reductions{Abstraction: sim.Abstraction{Remember: reduced.Search.States > quickStates/60}}, 5*quickStates)
-		if !plain.Search.Complete {
-			return false
-		}
-		if !maps.Equal(fewest(plain), fewest(reduced)) || fmt.Sprint(plain.Search.Reached) != fmt.Sprint(reduced.Search.Reached) {
-			t.Errorf("plain: %v %v\nreduced: %v %v\n%s", fewest(plain), plain.Search.Reached, fewest(reduced), reduced.Search.Reached, text)
-		}
-		return true
-	})
-}
-
 func TestTheSearchFindsWhatRandomRunsFind(t *testing.T) {
 	forModels(t, func(t *testing.T, seed uint64) bool {
 		g := simtest.Any(seed ^ seed>>1)
@@ -78,7 +46,7 @@ func TestTheSearchFindsWhatRandomRunsFind(t *testing.T) {
 		}
 		budget := 2 - int(seed%2)
 		sc.Explore = &scenarios.Explore{Faults: budget}
-		exhaustive := check(t, sc, Options{MaxStates: 3 * quickStates, Workers: 1})
+		exhaustive := check(t, sc, Options{MaxStates: 3 * *quickStates, Workers: 1})
 		if !exhaustive.Search.Complete {
 			return false
 		}

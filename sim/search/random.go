@@ -23,15 +23,17 @@ func (s *survey) sample(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	terms := fault.Terms{Allowed: s.allows, Limits: limits, Longest: s.plan.Design.MaxDelay}
-	workers := make([]*worker, s.options.Workers)
-	if s.plan.Sagas <= fewSagas && s.plan.Vary(s.plan.Scenario) != nil {
-		var done func()
-		workers, done, err = s.workers()
+	terms := fault.Terms{Allowed: s.plan.Allows, Limits: limits, Longest: s.plan.Design.MaxDelay}
+	workers := make([]*sim.Explorer, s.options.Workers)
+	remembers := s.plan.Sagas <= fewSagas && s.plan.Vary(s.plan.Scenario) != nil
+	for i := 0; remembers && i < len(workers); i++ {
+		w, err := sim.NewExplorer(s.plan, s.reductions.Abstraction)
 		if err != nil {
 			return err
 		}
-		defer done()
+		workers[i] = w
+		defer w.Close()
+		defer func() { s.commit(w.Committed()) }()
 	}
 	total := (s.plan.Scenario.Explore.Runs - shard + shards) / shards
 	batch := max(s.options.Workers, batchSize/s.plan.Sagas/4)
@@ -50,7 +52,7 @@ func (s *survey) sample(ctx context.Context) error {
 }
 
 // playRun plays the i-th run, on a worker if there is one. A run that its own faults have swamped is dealt again, with shorter ones and then none.
-func (s *survey) playRun(i int, terms fault.Terms, w *worker) (r sampled) {
+func (s *survey) playRun(i int, terms fault.Terms, w *sim.Explorer) (r sampled) {
 	none := terms
 	none.Allowed = func(scenarios.FaultKind) bool { return false }
 	short := terms
@@ -79,9 +81,9 @@ type sampled struct {
 	err        error
 }
 
-func (r *sampled) quick(w *worker, s *survey) {
+func (r *sampled) quick(w *sim.Explorer, s *survey) {
 	w.Sample(s.plan.Vary(r.scenario), s.interrupt)
-	w.outcomes(r.outcomes.add)
+	r.outcomes.addAll(w)
 	r.keys, r.incomplete = w.TakeFindings()
 	r.err = w.Err()
 }

@@ -20,7 +20,7 @@ func TestTheSearchFindsWhatOneScriptedFaultFinds(t *testing.T) {
 		keys := [...]string{"", "start = [{ count = 2 }]\n"}[sagas-1] + g.Design(2)
 		sc, text := g.Scenario(t, keys)
 		sc.Explore = &scenarios.Explore{Faults: sagas}
-		searched := check(t, sc, Options{MaxStates: 3 * quickStates, Workers: 1})
+		searched := check(t, sc, Options{MaxStates: 3 * *quickStates, Workers: 1})
 		if !searched.Search.Complete {
 			return false
 		}

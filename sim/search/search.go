@@ -10,6 +10,7 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/script"
+	"sagasim/sim/search/reduce"
 	"sagasim/sim/trace"
 )
 
@@ -32,7 +33,7 @@ type Options struct {
 	Progress func(Progress)
 
 	// reductions is all of them if it is nil.
-	reductions *reductions
+	reductions *reduce.Set
 	// enough stops the search at a finding.
 	enough func(trace.Key) bool
 }

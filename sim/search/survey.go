@@ -3,19 +3,23 @@ package search
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime"
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/plan"
+	"sagasim/sim/search/reduce"
 	"sagasim/sim/trace"
-	"slices"
+	"sagasim/sim/txn"
 )
 
 // survey is what a search of either kind collects.
 type survey struct {
 	plan       *plan.Plan
 	options    Options
-	reductions reductions
+	reductions reduce.Set
 	sim.Search
 	leads      []lead
 	incomplete string
@@ -36,16 +40,31 @@ type lead struct {
 
 func cover(ctx context.Context, p *plan.Plan, options Options) (*survey, error) {
 	options.MaxStates, options.Workers = cmp.Or(options.MaxStates, DefaultMaxStates), cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
-	s := &survey{plan: p, options: options, ran: map[*plan.SQL]bool{}, interrupt: interrupt(ctx)}
-	s.reductions = cmp.Or(options.reductions, &allReductions).soundFor(p)
-	s.Reached = map[string][]scenarios.Outcome{}
+	wanted := *cmp.Or(options.reductions, &reduce.All)
 	if p.Scenario.Explore.Runs > 0 {
+		// Random runs keep no states, so there is nothing to reduce.
+		s := newSurvey(ctx, p, options, reduce.Set{Abstraction: sim.Abstraction{Remember: wanted.Remember}})
 		return s, s.sample(ctx)
 	}
-	if err := s.exhaust(ctx); err != nil {
+	s := newSurvey(ctx, p, options, wanted)
+	err := s.exhaust(ctx)
+	if shows, ok := errors.AsType[*txn.TimeShowsError](err); ok {
+		wanted.FrozenClock = false
+		s = newSurvey(ctx, p, options, wanted)
+		s.Obstacles = append(s.Obstacles, sim.Obstacle{Reduction: reduce.FrozenClock, Source: *shows.SQL.Source()})
+		err = s.exhaust(ctx)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return s, s.exhaustDraws(ctx)
+}
+
+func newSurvey(ctx context.Context, p *plan.Plan, options Options, wanted reduce.Set) *survey {
+	s := &survey{plan: p, options: options, ran: map[*plan.SQL]bool{}, interrupt: interrupt(ctx)}
+	s.reductions, s.Obstacles = wanted.SoundFor(p)
+	s.Reached, s.Covered = map[string][]scenarios.Outcome{}, -1
+	return s
 }
 
 func (s *survey) knows(key trace.Key) bool {
@@ -77,6 +96,13 @@ type reached struct {
 func (s *outcomeSet) add(def *plan.Definition, outcome scenarios.Outcome) {
 	if r := (reached{def, outcome}); !slices.Contains(*s, r) {
 		*s = append(*s, r)
+	}
+}
+
+// addAll adds those of a run that is over.
+func (s *outcomeSet) addAll(x *sim.Explorer) {
+	for saga := range int32(x.Plan().Sagas) {
+		s.add(x.Plan().Group(saga).Definition, x.Outcome(saga))
 	}
 }
 
@@ -127,31 +153,4 @@ func (s *survey) summary() *sim.Search {
 	}
 	s.MaxDelay = s.plan.Design.MaxDelay
 	return &s.Search
-}
-
-// workers makes them, and a function that closes them once it has noted what they ran.
-func (s *survey) workers() ([]*worker, func(), error) {
-	var workers []*worker
-	done := func() {
-		for _, w := range workers {
-			s.commit(w.Committed())
-			w.Close()
-		}
-	}
-	for range s.options.Workers {
-		w, err := newWorker(s.plan, s.reductions)
-		if err != nil {
-			done()
-			return nil, nil, err
-		}
-		workers = append(workers, w)
-	}
-	return workers, done, nil
-}
-
-func (s *survey) allows(kind scenarios.FaultKind) bool { return allows(s.plan, kind) }
-
-func allows(p *plan.Plan, kind scenarios.FaultKind) bool {
-	explore := p.Scenario.Explore
-	return explore == nil || len(explore.Kinds) == 0 || slices.Contains(explore.Kinds, kind)
 }

@@ -65,6 +65,7 @@ func (r *request) decisionConflict() txn.Conflict {
 	if r.work.Phase != scenarios.Confirm {
 		return txn.Conflict{}
 	}
+	r.s.asking(r.Saga, r.work, r.vars)
 	return r.s.databases.Locks(r.Node.ID).CommitConflict(r.Saga, r.vars)
 }
 

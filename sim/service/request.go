@@ -90,6 +90,7 @@ func (r *request) serve() {
 
 // attempt runs the request's SQL, unless it has to wait or a fault strikes.
 func (r *request) attempt() {
+	r.s.asking(r.Saga, r.work, r.vars)
 	t := &r.txn
 	*t = r.s.databases.Try(r.Saga, r.work, r.vars)
 	t.Again = whyAgain(r.Entry)

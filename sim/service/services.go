@@ -42,6 +42,8 @@ type Services struct {
 	State
 	// Observer must be set before the first move.
 	Observer Observer
+	// OnQuestion is told of each work that is tried, unless it is nil. While it is set, no commit wakes a request: only Rouse does.
+	OnQuestion func(txn.Question)
 
 	plan      *plan.Plan
 	kernel    *kernel.Kernel
@@ -121,6 +123,11 @@ func (s *Services) Answered(saga int32, work *plan.Work) bool { return s.work(sa
 func (s *Services) Decided(saga int32, work *plan.Work) bool {
 	own := s.work(saga, work)
 	return own.answered && !own.dismissed
+}
+
+// Keeps says that an entry is a timer on which a service acts.
+func (s *Services) Keeps(e *kernel.Entry) bool {
+	return e.Kind == s.termination.timerKind || e.Kind == s.deadlineTimer && !s.plan.CarriesDeadline
 }
 
 func (s *Services) output() *protocol.Output {

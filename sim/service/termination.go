@@ -177,7 +177,7 @@ func (t *termination) decideAlone(turn *node.Turn, lead *plan.Action, commits bo
 	work, outcome := lead.Undo, scenarios.Aborted
 	if commits {
 		t.precommit(s.Index, lead, vars)
-		work, outcome, decision = lead.Confirm, scenarios.Completed, t.tryCommit(s, id, vars)
+		work, outcome, decision = lead.Confirm, scenarios.Completed, t.tryCommit(s, lead, vars)
 	} else {
 		decision = t.databases.TryRollback(s, id)
 	}
@@ -208,7 +208,9 @@ func (t *termination) decideAlone(turn *node.Turn, lead *plan.Action, commits bo
 }
 
 // tryCommit gives nil if a confirm must wait for a lock, or is refused.
-func (t *termination) tryCommit(s *plan.Saga, id plan.NodeID, vars *plan.Vars) *txn.Decision {
+func (t *termination) tryCommit(s *plan.Saga, lead *plan.Action, vars *plan.Vars) *txn.Decision {
+	t.asking(s, lead.Confirm, vars)
+	id := lead.Node.ID
 	if len(t.databases.Locks(id).CommitConflict(s, vars).Blockers) > 0 {
 		return nil
 	}

@@ -25,7 +25,7 @@ func (s *Services) wakeNext(id plan.NodeID) {
 
 // resumeFirst puts the first of a node's waiting requests that can go on at the head of the agenda. Without a committer it tries all.
 func (s *Services) resumeFirst(id plan.NodeID, committer int32) {
-	if len(s.Waiters(id)) == 0 || s.kernel.Down(id) {
+	if len(s.Waiters(id)) == 0 || s.kernel.Down(id) || s.OnQuestion != nil {
 		return
 	}
 	q := s.queues.Edit(int32(id))

@@ -1,6 +1,8 @@
 package state
 
 import (
+	"slices"
+
 	"sagasim/sim/plan"
 	"sagasim/store"
 )
@@ -41,6 +43,19 @@ func (h *Hasher) Add(saga int32, sum store.Hash) {
 	} else {
 		h.shares[saga] = h.shares[saga].Plus(sum)
 	}
+}
+
+// Share is all that has been added for one saga, and for none.
+func (h *Hasher) Share(saga int32) store.Hash { return h.common.Plus(h.shares[saga].Mix(0)) }
+
+// Twins has a bit for each of the first 64 sagas that an earlier one can stand for, in all that has been added.
+func (h *Hasher) Twins() (twins uint64) {
+	for i, share := range h.shares {
+		if !h.Tangled && slices.Contains(h.shares[:i], share) {
+			twins |= 1 << i
+		}
+	}
+	return twins
 }
 
 // Sum is the hash of all that has been added.

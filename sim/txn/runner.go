@@ -24,7 +24,7 @@ type runner struct {
 // Bind makes the arguments of some SQL of a saga's work, as it would run now.
 func (r *runner) Bind(s *plan.Saga, work *plan.Work, q *plan.SQL, vars *plan.Vars) store.Args {
 	dice := func() uint64 { return r.plan.Roll(s.Key(), work.Key, uint64(r.registry.Requests(s.Index, work))) }
-	return q.Bind(vars, s.ID, r.kernel.Now(), dice)
+	return q.Bind(vars, s.ID, r.kernel.SQLTime(), dice)
 }
 
 // Holds works out a step's `when`.

@@ -122,6 +122,9 @@ func (d *Databases) keep(t *Txn) {
 		return
 	}
 	d.ran[t.Saga.Definition.Index][t.Work.Index] = t.Work
+	if d.kernel.Frozen && !t.Result.Altered {
+		d.guardFrozen(t)
+	}
 	service := t.Work.Action.Node.ID
 	if t.After().Hash == d.committed[service].Hash {
 		return

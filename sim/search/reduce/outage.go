@@ -1,20 +1,24 @@
-package search
+package reduce
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/fault"
 	"sagasim/sim/plan"
-	"slices"
 )
 
-// placesOutages says that a search of every run takes nodes down, as it cannot leave that to the faults that stand for an outage.
-func placesOutages(p *plan.Plan) bool {
-	standIns := allows(p, scenarios.Delay) && allows(p, scenarios.Drop) && allows(p, scenarios.Crash)
-	return allows(p, scenarios.Outage) && (!standIns || fault.TimeMatters(p))
+// PlacesOutages says that a search of every run takes nodes down, as it cannot leave that to the faults that stand for an outage.
+func PlacesOutages(p *plan.Plan) bool {
+	return p.Allows(scenarios.Outage) && (!standsIn(p) || fault.TimeMatters(p))
 }
 
-// stallingMessage finds a message in flight to a node that is down. It will be in flight again once that is up.
-func (w *worker) stallingMessage() (entry int, found bool) {
+func standsIn(p *plan.Plan) bool {
+	return p.Allows(scenarios.Delay) && p.Allows(scenarios.Drop) && p.Allows(scenarios.Crash)
+}
+
+// stalling finds a message in flight to a node that is down, or a timer that is due there. Either can happen at any moment once that is up.
+func (w *Worker) stalling() (entry int, found bool) {
 	if !w.outages || !w.AnyDown() {
 		return 0, false
 	}
@@ -24,13 +28,21 @@ func (w *worker) stallingMessage() (entry int, found bool) {
 			return i, true
 		}
 	}
+	if !w.reductions.Outages {
+		return 0, false
+	}
+	for _, i := range w.candidates() {
+		if w.TimerStalls(&agenda[i]) {
+			return i, true
+		}
+	}
 	return 0, false
 }
 
 // duringOutage narrows the possible entries while a node is down. An outage that ends in the midst of finite retries does what
 // `delay always` does, so those run out first, in one order. One that has outlasted a mark of hours outlasts those of the same minute.
-func (w *worker) duringOutage(entries []int) []int {
-	delays := allows(w.Plan(), scenarios.Delay)
+func (w *Worker) duringOutage(entries []int) []int {
+	delays := w.Plan().Allows(scenarios.Delay)
 	for _, i := range entries {
 		if e := &w.Agenda()[i]; w.ExpiresSoon(e) || delays && w.RetriesInVain(e) {
 			return append(entries[:0], i)

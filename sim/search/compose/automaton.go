@@ -1,0 +1,174 @@
+package compose
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/plan"
+	"sagasim/sim/search/reduce"
+	"sagasim/sim/txn"
+	"sagasim/store"
+)
+
+// automaton is all that one saga can do with so many faults. It is filled in on demand.
+type automaton struct {
+	*Product
+	start *node
+	// nodes has, for each hash, a list of the nodes that differ only in their costs.
+	nodes map[store.Hash]*node
+	sets  map[store.Hash]*set
+}
+
+// node is a state of one saga, with the faults that it took to get there.
+type node struct {
+	hash store.Hash
+	// world is nil once nothing more will be asked of it.
+	world *sim.Own
+	// arcs are the moves that no other saga can notice, and offers the others.
+	arcs   []arc
+	offers []*offer
+	// first and next are those of its list.
+	first, next *node
+	// waitsAt lists the services in which it has a request put aside.
+	waitsAt []plan.NodeID
+	// mark is the last closure to have reached it.
+	mark uint32
+	cost cost
+	// idle says that it has no move of its own left, which may be because it has retired.
+	expanded, idle, retired, tangled bool
+}
+
+// arc is a move and where it leads.
+type arc struct {
+	to   *node
+	hint Hint
+	kind moveKind
+}
+
+// offer is a move that asks the data a question, or tells the checks something.
+type offer struct {
+	from     *node
+	move     move
+	question txn.Question
+	// replies has what it leads to, for each answer so far.
+	replies []reply
+}
+
+type reply struct {
+	answer txn.Answer
+	edges  []edge
+}
+
+// edge is an arc of an offer. Those with one question and one label do the same to the common parts.
+type edge struct {
+	arc
+	label store.Hash
+}
+
+func newAutomaton(p *Product, saga int32) *automaton {
+	a := &automaton{Product: p, nodes: map[store.Hash]*node{}, sets: map[store.Hash]*set{}}
+	p.solo.Begin(saga)
+	a.start = a.nodeNow(cost{})
+	return a
+}
+
+// nodeNow is the node of the saga in hand.
+func (a *automaton) nodeNow(c cost) *node {
+	hash, tangled := a.solo.Hash()
+	first := a.nodes[hash]
+	for n := first; n != nil; n = n.next {
+		if n.cost == c {
+			return n
+		}
+	}
+	n := &node{hash: hash, world: a.solo.Save(), first: first, cost: c, tangled: tangled, retired: a.solo.Retired()}
+	if first == nil {
+		n.first, a.nodes[hash] = n, n
+	} else {
+		n.next, first.next = first.next, n
+	}
+	a.count()
+	return n
+}
+
+// expand finds a node's arcs and offers. Any common parts will do that have seen what the node's saga has done.
+func (a *automaton) expand(common *sim.Common, n *node) {
+	n.expanded = true
+	a.solo.Load(common, n.world)
+	for _, m := range a.movesOf(n) {
+		o := &offer{from: n, move: m}
+		found := a.try(common, o)
+		hides := a.hides(o, found.answer)
+		for _, e := range found.edges {
+			if hides && e.label == (store.Hash{}) && !n.leadsTo(e.to) {
+				n.arcs = append(n.arcs, e.arc)
+			}
+		}
+		found.edges = slices.DeleteFunc(found.edges, n.repeats)
+		if o.question.Work != nil || len(found.edges) > 0 {
+			o.replies = []reply{found}
+			n.offers = append(n.offers, o)
+		}
+	}
+	if len(n.offers) == 0 && (!n.idle || n.retired) {
+		n.world = nil
+	}
+}
+
+// hides says that whatever an offer does without telling the checks may be taken to happen under any answer. That is a fault which
+// keeps the work from committing. Were it otherwise after all, the saga would only be given more runs than it has.
+func (a *automaton) hides(o *offer, answer txn.Answer) bool {
+	work := o.question.Work
+	return work == nil || !answer.Pending && work.Action.Node.Publish != scenarios.SendFirst
+}
+
+func (n *node) leadsTo(to *node) bool {
+	return to == n || slices.ContainsFunc(n.arcs, func(a arc) bool { return a.to == to })
+}
+
+// repeats says that an edge does no more than an arc.
+func (n *node) repeats(e edge) bool { return e.label == (store.Hash{}) && n.leadsTo(e.to) }
+
+// try makes an offer's move with each of its faults.
+func (a *automaton) try(common *sim.Common, o *offer) (found reply) {
+	a.play(common, o.from, o.move, func(step reduce.Step, c cost) {
+		deed := a.solo.Deed()
+		if deed.Question.Work != nil {
+			o.question = deed.Question
+		}
+		e := edge{arc{a.nodeNow(c), Hint{o.move.entry, step}, o.move.kind}, deed.Label}
+		if !slices.ContainsFunc(found.edges, func(known edge) bool { return known.to == e.to && known.label == e.label }) {
+			found.edges = append(found.edges, e)
+		}
+	})
+	if o.question.Work != nil {
+		a.worker.LoadCommon(common)
+		found.answer = a.solo.Ask(o.question)
+	}
+	// A request that is roused in vain might as well have slept on.
+	if found.answer.Pending && o.move.resumes {
+		found.edges = nil
+	}
+	return found
+}
+
+// edges gives those of an offer under the answer that the common parts give to its question.
+func (a *automaton) edges(common *sim.Common, o *offer, answer txn.Answer) []edge {
+	if edges, known := o.known(answer); known {
+		return edges
+	}
+	found := a.try(common, o)
+	found.edges = slices.DeleteFunc(found.edges, o.from.repeats)
+	o.replies = append(o.replies, found)
+	return found.edges
+}
+
+func (o *offer) known(answer txn.Answer) (edges []edge, known bool) {
+	for _, r := range o.replies {
+		if r.answer == answer {
+			return r.edges, true
+		}
+	}
+	return nil, false
+}

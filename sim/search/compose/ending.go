@@ -1,0 +1,106 @@
+package compose
+
+import (
+	"slices"
+
+	"sagasim/sim"
+	"sagasim/sim/check"
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+	"sagasim/store"
+)
+
+// end tries each way in which the sagas from one on can have no move left, and judges the run.
+// Seen has the states that this has led to already.
+func (p *Product) end(from *state, saga int32, seen map[store.Hash]bool) {
+	if slices.ContainsFunc(from.sets, func(s *set) bool { return len(s.idle) == 0 }) {
+		return
+	}
+	if int(saga) == len(from.sets) {
+		p.conclude(from)
+		return
+	}
+	for _, n := range from.sets[saga].idle {
+		last := &set{idle: []*node{n}, bill: newBill()}
+		last.bill.allow(n.cost)
+		to := from.with(saga, last)
+		to.trail = &trail{before: from.trail, step: step{saga: saga}, last: n}
+		if faults, _ := to.bill.cheapest(); faults > p.budget || !p.finish(from.common, &to, n) {
+			continue
+		}
+		if sum := p.hashEnding(&to, saga); !seen[sum] {
+			seen[sum], to.common = true, p.saveCommon()
+			p.end(&to, saga+1, seen)
+			p.spare = append(p.spare, to.common)
+		}
+	}
+}
+
+// finish retires the saga of an idle node, unless it has retired. It says whether the run could end there.
+func (p *Product) finish(common *sim.Common, to *state, n *node) bool {
+	if n.retired {
+		p.worker.LoadCommon(common)
+		return true
+	}
+	p.solo.Load(common, n.world)
+	if !p.solo.Finish() {
+		return false
+	}
+	// What it shows counts only if the others can end too.
+	to.trail.deed = p.solo.Deed()
+	return true
+}
+
+// hashEnding tells apart the ways in which the sagas up to one have ended. The common parts must be loaded.
+func (p *Product) hashEnding(s *state, saga int32) store.Hash {
+	h := p.solo.HashCommon()
+	// The sagas that are still to end keep their places.
+	h.Tangled = true
+	sum := h.Sum().Mix(uint64(saga))
+	for _, own := range s.bill {
+		sum = sum.Mix(uint64(own))
+	}
+	for t := s.trail; t != nil && t.last != nil; t = t.before {
+		sum = sum.Then(t.deed.Label)
+	}
+	return sum
+}
+
+func (p *Product) conclude(s *state) {
+	p.Runs++
+	p.worker.LoadCommon(s.common)
+	p.solo.Conclude()
+	keys, _ := p.worker.TakeFindings()
+	p.sight(s, sim.Deed{Findings: keys})
+	for t := s.trail; t != nil && t.last != nil; t = t.before {
+		p.sight(s, t.deed)
+	}
+	for saga := range int32(p.plan.Sagas) {
+		p.report(s, Fact{Definition: p.plan.Group(saga).Definition, Outcome: p.worker.Outcome(saga)})
+	}
+}
+
+// addDeadlock adds that finding if some sagas may wait for each other in a circle. The state's common parts must be loaded.
+// The check itself sees only the requests of the saga in hand.
+func (p *Product) addDeadlock(keys []trace.Key, s *state) []trace.Key {
+	var waiting []int32
+	for saga, own := range s.sets {
+		if len(own.waitsAt) > 0 {
+			waiting = append(waiting, int32(saga))
+		}
+	}
+	waitsFor := func(saga, other int32) bool {
+		return saga != other && slices.ContainsFunc(s.sets[saga].waitsAt, func(at plan.NodeID) bool { return p.solo.Holds(other, at) })
+	}
+	for before := 0; len(waiting) != before; {
+		before = len(waiting)
+		all := slices.Clone(waiting)
+		waiting = slices.DeleteFunc(waiting, func(saga int32) bool {
+			return !slices.ContainsFunc(all, func(other int32) bool { return waitsFor(saga, other) })
+		})
+	}
+	if len(waiting) == 0 {
+		return keys
+	}
+	return append(keys, trace.Key{Kind: check.Deadlock})
+}

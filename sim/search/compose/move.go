@@ -1,0 +1,140 @@
+package compose
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+	"sagasim/sim/search/reduce"
+)
+
+// moveKind tells a saga's own moves from those that stand for what other sagas can do to it.
+type moveKind uint8
+
+const (
+	ownMove moveKind = iota
+	// rouse is another's commit, which has a waiting request tried again.
+	rouse
+	// drift is another's timer, up to which time passes.
+	drift
+	// crash and outage are faults that strike another's message, and take a node down.
+	crash
+	outage
+)
+
+// move is one way for a saga to go on.
+type move struct {
+	kind moveKind
+	// branch and entry are those of an own move. Resumes says that the entry has been roused.
+	branch  reduce.Branch
+	entry   kernel.Likeness
+	resumes bool
+	// node is the one that it reaches, and place that of a request in its queue.
+	node  plan.NodeID
+	place int32
+}
+
+// movesOf lists those of a node, whose world is loaded, and notes whether it is idle or waits.
+func (a *automaton) movesOf(n *node) (moves []move) {
+	if n.retired {
+		n.idle = true
+		return nil
+	}
+	left := a.budget - n.cost.total()
+	var timersAt []plan.NodeID
+	for _, b := range a.worker.Branches(nil, left) {
+		e := &a.worker.Agenda()[b.Entry]
+		m := move{branch: b, entry: e.Likeness(), resumes: e.Resumed, node: e.Node}
+		if e.Message != nil {
+			m.node = e.Message.To
+		} else if a.worker.KeptByNode(e) {
+			timersAt = append(timersAt, e.Node)
+		}
+		if m.resumes {
+			return []move{m}
+		}
+		moves = append(moves, m)
+	}
+	n.idle = len(moves) == 0
+	for _, at := range a.plan.Nodes {
+		for i := range a.solo.Waiters(at.ID) {
+			moves = append(moves, move{kind: rouse, node: at.ID, place: int32(i)})
+			n.waitsAt = append(n.waitsAt, at.ID)
+		}
+	}
+	// A lone call's timer goes with its answer, so how long that answer took cannot show.
+	if a.lastingTimers || left > 0 && a.solo.Timers() > 1 {
+		moves = append(moves, move{kind: drift})
+	}
+	if left > 0 {
+		moves = append(moves, a.foreignFaults(timersAt)...)
+	}
+	return moves
+}
+
+// foreignFaults lists those that can do more than a fault at the saga's own next message: make a node lose what it keeps in memory,
+// hold a timer up while others run out, or hold up what is in flight where the next sends will be lost.
+func (a *automaton) foreignFaults(timersAt []plan.NodeID) (moves []move) {
+	p := a.plan
+	for _, at := range p.Nodes {
+		keeps := !a.worker.Stateless(at.ID) && a.solo.Keeps(at.ID)
+		if keeps && p.Allows(scenarios.Crash) {
+			moves = append(moves, move{kind: crash, node: at.ID})
+		}
+		holdsUp := a.lastingTimers && slices.Contains(timersAt, at.ID)
+		losesSends := at.ID == p.Broker && slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites)
+		if a.outages && (keeps || holdsUp || losesSends) {
+			moves = append(moves, move{kind: outage, node: at.ID})
+		}
+	}
+	return moves
+}
+
+// play makes a move from a node with each of the faults that it can bring, and shows each world that it leads to.
+func (a *automaton) play(common *sim.Common, from *node, m move, each func(reduce.Step, cost)) {
+	if m.kind != ownMove {
+		if c, possible := a.playOne(common, from, m, reduce.Step{}); possible {
+			each(reduce.Step{}, c)
+		}
+		return
+	}
+	load := func() { a.solo.Load(common, from.world) }
+	a.worker.Try(m.branch, a.budget-from.cost.total(), load, func(step reduce.Step) { each(step, a.costAfter(from, m, step)) })
+}
+
+// playOne makes a move from a node, with the faults of a step.
+func (a *automaton) playOne(common *sim.Common, from *node, m move, step reduce.Step) (c cost, possible bool) {
+	a.solo.Load(common, from.world)
+	c, possible = a.costAfter(from, m, step), true
+	switch m.kind {
+	case ownMove:
+		a.worker.Apply(step.Move())
+	case rouse:
+		a.solo.Rouse(m.node, int(m.place))
+		return c, true
+	case drift:
+		possible = a.solo.Drift()
+	case crash, outage:
+		possible = a.solo.Stop(m.node, m.kind == outage)
+	}
+	a.worker.Settle(a.budget-c.total(), func(forced sim.Move) { a.worker.Apply(forced) })
+	return c, possible
+}
+
+func (a *automaton) costAfter(from *node, m move, step reduce.Step) cost {
+	c := from.cost
+	if m.kind == crash || m.kind == outage {
+		c.shared++
+	}
+	faults := step.Move().Faults
+	for _, f := range faults[:step.Faults()] {
+		if f.Kind == scenarios.Outage || f.Kind == scenarios.Crash && !a.worker.Stateless(m.node) {
+			c.shared++
+		} else {
+			c.own++
+		}
+	}
+	return c
+}

@@ -1,0 +1,231 @@
+// Package compose searches several sagas without interleaving all their moves.
+//
+// A saga's messages, timers and faults between two commits are its own affair. So each saga is an automaton of its own, and only
+// what it does to the data and the checks is interleaved with the others. Every real run is among those of this product.
+// Some of the product's are not real: in them a saga stalls for free while another's timers fire. So what the product does not show
+// cannot happen, and what it shows is only a sighting, until a real run has confirmed it.
+package compose
+
+import (
+	"errors"
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/plan"
+	"sagasim/sim/search/reduce"
+	"sagasim/sim/txn"
+	"sagasim/store"
+)
+
+// Watcher follows a search.
+type Watcher interface {
+	// Knows says that a fact needs no more sightings.
+	Knows(Fact) bool
+	Sighted(*Sighting)
+	// GoesOn is told of further states now and then, and says whether the search may continue.
+	GoesOn(states int) bool
+}
+
+// Product searches the sagas of one plan. It serves one goroutine.
+type Product struct {
+	// Runs counts the ways in which the last search has seen every saga end.
+	Runs int
+
+	plan   *plan.Plan
+	worker *reduce.Worker
+	solo   *sim.Solo
+	namer  *plan.Namer
+	// outages says that the search places them, and lastingTimers that it can matter how long a saga has been held up.
+	outages, lastingTimers bool
+
+	budget   int
+	watcher  Watcher
+	automata []*automaton
+	visited  map[store.Hash]struct{}
+	// mark numbers the closures. untold counts the states of which the watcher has not been told.
+	mark   uint32
+	untold int
+	halted bool
+	spare  []*sim.Common
+}
+
+// state is the common parts of a world, with the set of each saga.
+type state struct {
+	common *sim.Common
+	sets   []*set
+	bill   bill
+	trail  *trail
+	// twins has a bit for each saga that an earlier one can stand for.
+	twins uint64
+}
+
+// New makes a product. The reductions must be sound for the plan. Close it when done.
+func New(p *plan.Plan, sound reduce.Set) (*Product, error) {
+	w, err := reduce.NewWorker(p, sound)
+	if err != nil {
+		return nil, err
+	}
+	return &Product{
+		plan: p, worker: w, solo: sim.NewSolo(w.Explorer), namer: p.NewNamer(false),
+		outages: reduce.PlacesOutages(p), lastingTimers: p.LastingTimers() || p.Design.MaxDelay != scenarios.Forever,
+	}, nil
+}
+
+// Close frees the product's databases.
+func (p *Product) Close() { p.worker.Close() }
+
+// Search tries every run with up to so many faults, breadth first.
+// An error may come from a run that is not real, so it says only that the product is of no further use.
+func (p *Product) Search(budget int, watcher Watcher) error {
+	p.budget, p.watcher, p.visited, p.halted, p.Runs = budget, watcher, map[store.Hash]struct{}{}, false, 0
+	layer := []state{p.root()}
+	for len(layer) > 0 && !p.halted {
+		var next []state
+		for i := 0; i < len(layer) && !p.halted; i++ {
+			next = p.expand(next, &layer[i])
+			p.spare = append(p.spare, layer[i].common)
+		}
+		layer = next
+	}
+	p.tell()
+	p.automata, p.visited, p.spare = nil, nil, nil
+	return p.err()
+}
+
+func (p *Product) err() error {
+	if _, incomplete := p.worker.TakeFindings(); incomplete != "" {
+		return errors.New(incomplete)
+	}
+	return p.worker.Err()
+}
+
+// count notes one more state, of a saga or of the product.
+func (p *Product) count() {
+	const tellEvery = 1 << 10
+	if p.untold++; p.untold == tellEvery {
+		p.tell()
+	}
+}
+
+func (p *Product) tell() {
+	goesOn := p.watcher.GoesOn(p.untold)
+	p.halted, p.untold = p.halted || !goesOn || p.worker.Err() != nil, 0
+}
+
+func (p *Product) root() state {
+	p.worker.Begin()
+	root := state{common: p.saveCommon()}
+	keys, _ := p.worker.TakeFindings()
+	for saga := range int32(p.plan.Sagas) {
+		a := newAutomaton(p, saga)
+		p.automata = append(p.automata, a)
+		root.sets = append(root.sets, a.closure(root.common, []*node{a.start}))
+	}
+	p.sight(&root, sim.Deed{Findings: keys})
+	p.worker.LoadCommon(root.common)
+	p.visit(&root)
+	return root
+}
+
+func (p *Product) saveCommon() *sim.Common {
+	common := new(sim.Common)
+	if last := len(p.spare) - 1; last >= 0 {
+		common, p.spare = p.spare[last], p.spare[:last]
+	}
+	p.worker.SaveCommon(common)
+	return common
+}
+
+// expand appends the new states that one leads to.
+func (p *Product) expand(next []state, from *state) []state {
+	for _, s := range p.steps(from) {
+		if to, fresh := p.take(from, s); fresh {
+			next = append(next, to)
+		}
+	}
+	p.end(from, 0, map[store.Hash]bool{})
+	return next
+}
+
+// step is a transition of one saga.
+type step struct {
+	saga int32
+	*transition
+}
+
+// steps lists those that can be taken from a state, with the faults that are left.
+func (p *Product) steps(from *state) (steps []step) {
+	for i, s := range from.sets {
+		saga := int32(i)
+		if from.twins&(1<<saga) != 0 || len(s.asks) == 0 {
+			continue
+		}
+		p.worker.LoadCommon(from.common)
+		if p.solo.Early(saga) {
+			continue
+		}
+		others := from.bill.minus(s.bill)
+		for _, k := range s.asks {
+			for _, t := range p.automata[saga].transitions(from.common, k, p.answer(from, k)) {
+				if faults, _ := others.plus(t.bill).cheapest(); faults <= p.budget {
+					steps = append(steps, step{saga, t})
+				}
+			}
+		}
+	}
+	return steps
+}
+
+func (p *Product) answer(from *state, k *ask) txn.Answer {
+	if k.question.Work == nil {
+		return txn.Answer{}
+	}
+	p.worker.LoadCommon(from.common)
+	return p.solo.Ask(k.question)
+}
+
+// take makes a step, and says whether the state that it leads to is new.
+func (p *Product) take(from *state, s step) (to state, fresh bool) {
+	a := p.automata[s.saga]
+	a.playOne(from.common, s.offer.from, s.offer.move, s.edge.hint.Step)
+	deed := p.solo.Deed()
+	if s.to == nil {
+		common := p.saveCommon()
+		s.to, s.targets = a.closure(common, s.targets), nil
+		p.worker.LoadCommon(common)
+		p.spare = append(p.spare, common)
+	}
+	to = from.with(s.saga, s.to)
+	to.trail = &trail{before: from.trail, step: s}
+	fresh = p.visit(&to)
+	if fresh {
+		to.common = p.saveCommon()
+		deed.Findings = p.addDeadlock(deed.Findings, &to)
+	}
+	p.sight(&to, deed)
+	return to, fresh
+}
+
+// with is the state with another set for one saga, and as yet no common parts.
+func (s *state) with(saga int32, to *set) state {
+	sets := slices.Clone(s.sets)
+	sets[saga] = to
+	return state{sets: sets, bill: s.bill.minus(s.sets[saga].bill).plus(to.bill)}
+}
+
+// visit notes a state whose common parts are loaded, and says whether it is new.
+func (p *Product) visit(s *state) bool {
+	h := p.solo.HashCommon()
+	for saga, own := range s.sets {
+		h.Add(int32(saga), own.hash)
+		h.Tangled = h.Tangled || own.tangled
+	}
+	sum := h.Sum()
+	if _, seen := p.visited[sum]; seen {
+		return false
+	}
+	p.visited[sum], s.twins = struct{}{}, h.Twins()
+	p.count()
+	return true
+}

@@ -1,0 +1,192 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"sagasim/sim"
+	"sagasim/sim/search/reduce"
+	"sagasim/sim/trace"
+	"sagasim/store"
+)
+
+// A batch of states is shared out in chunks, and merged in order. Neither size depends on the number of cores, and so nor does the result.
+const (
+	chunkSize = 32
+	batchSize = 32 * chunkSize
+)
+
+// state is a world to go on from.
+type state struct {
+	world  *sim.Snapshot
+	hash   store.Hash
+	path   *path
+	faults int
+}
+
+// path is the moves that lead to a state, the last first. It leaves out those that Settle makes.
+type path struct {
+	before *path
+	reduce.Step
+}
+
+// harvest is what some moves have led to.
+type harvest struct {
+	states     []state
+	findings   []sighting
+	outcomes   outcomeSet
+	runs       int
+	incomplete string
+	err        error
+}
+
+type sighting struct {
+	key    trace.Key
+	path   *path
+	faults int
+}
+
+// expander is a worker of a round.
+type expander struct {
+	*reduce.Worker
+	branches []reduce.Branch
+	// seen has the states that the chunk in hand has already led to, with their fewest faults.
+	seen map[store.Hash]int
+	// spare has snapshots to use again.
+	spare []*sim.Snapshot
+}
+
+// interleave searches whole worlds until it is settled, breadth first. So a finding is first met with its fewest moves,
+// and only one layer of worlds is ever in memory.
+func (r *round) interleave(ctx context.Context, settled func() bool) error {
+	if settled() {
+		return nil
+	}
+	layer, err := r.root()
+	for len(layer) > 0 && err == nil {
+		var next []state
+		for batch := range slices.Chunk(layer, batchSize) {
+			if settled() || !r.goesOn(ctx) {
+				return nil
+			}
+			chunks := slices.Collect(slices.Chunk(batch, chunkSize))
+			harvests := make([]harvest, len(chunks))
+			spread(len(r.expanders), len(chunks), func(worker, i int) { r.expand(r.expanders[worker], chunks[i], &harvests[i]) })
+			for i := 0; i < len(harvests) && err == nil; i++ {
+				next, err = r.merge(next, &harvests[i])
+			}
+			for _, w := range r.expanders {
+				r.commit(w.Committed())
+			}
+			clear(batch)
+		}
+		layer = next
+	}
+	return err
+}
+
+// root gives the first layer.
+func (r *round) root() ([]state, error) {
+	for len(r.expanders) < r.options.Workers {
+		w, err := reduce.NewWorker(r.plan, r.reductions)
+		if err != nil {
+			return nil, err
+		}
+		r.expanders = append(r.expanders, &expander{Worker: w, seen: map[store.Hash]int{}})
+	}
+	first := r.expanders[0]
+	first.Begin()
+	h := harvest{states: []state{{hash: first.Hash(), world: first.snapshot()}}}
+	r.collect(first.Worker, &h, sighting{})
+	r.Runs = 0
+	return r.merge(nil, &h)
+}
+
+func (r *round) merge(layer []state, h *harvest) ([]state, error) {
+	for _, st := range h.states {
+		if r.visited.add(st.hash, st.faults, r.budget) {
+			layer = append(layer, st)
+		}
+	}
+	r.learn(h, r.reductions)
+	r.Runs += h.runs
+	return layer, h.err
+}
+
+func (r *round) expand(w *expander, chunk []state, h *harvest) {
+	clear(w.seen)
+	for _, from := range chunk {
+		load, left := func() { w.Load(from.world) }, r.budget-from.faults
+		load()
+		w.branches = w.Branches(w.branches[:0], left)
+		if len(w.branches) == 0 {
+			r.finish(w.Worker, &from, h)
+		}
+		for _, b := range w.branches {
+			w.Try(b, left, load, func(step reduce.Step) { r.keep(w, &from, step, h) })
+		}
+		w.recycle(from.world)
+	}
+	h.err = w.Err()
+}
+
+// keep takes the world that a step has led to, if that is new.
+func (r *round) keep(w *expander, from *state, step reduce.Step, h *harvest) {
+	hash, faults := w.Hash(), from.faults+step.Faults()
+	fewest, seen := w.seen[hash]
+	fresh := (!seen || faults < fewest) && !r.visited.has(hash, faults, r.budget)
+	keys, incomplete := w.TakeFindings()
+	if !fresh && len(keys) == 0 && incomplete == "" {
+		return
+	}
+	kept := &path{from.path, step}
+	r.note(h, keys, incomplete, sighting{path: kept, faults: faults})
+	if fresh {
+		w.seen[hash] = faults
+		h.states = append(h.states, state{w.snapshot(), hash, kept, faults})
+	}
+}
+
+// finish ends a run that has no move left.
+func (r *round) finish(w *reduce.Worker, from *state, h *harvest) {
+	w.Finish()
+	h.runs++
+	h.outcomes.addAll(w.Explorer)
+	r.collect(w, h, sighting{path: from.path, faults: from.faults})
+}
+
+func (r *round) collect(w *reduce.Worker, h *harvest, where sighting) {
+	keys, incomplete := w.TakeFindings()
+	r.note(h, keys, incomplete, where)
+}
+
+func (r *round) note(h *harvest, keys []trace.Key, incomplete string, where sighting) {
+	h.incomplete = cmp.Or(h.incomplete, incomplete)
+	for _, key := range keys {
+		if !r.knows(key) {
+			where.key = key
+			h.findings = append(h.findings, where)
+		}
+	}
+}
+
+// snapshot saves the world.
+func (w *expander) snapshot() *sim.Snapshot {
+	if len(w.spare) == 0 {
+		w.spare = append(w.spare, new(sim.Snapshot))
+	}
+	last := len(w.spare) - 1
+	s := w.spare[last]
+	w.spare = w.spare[:last]
+	w.Save(s)
+	return s
+}
+
+// recycle takes back a snapshot that nobody will load again.
+func (w *expander) recycle(s *sim.Snapshot) {
+	const enough = 1 << 12
+	if len(w.spare) < enough {
+		w.spare = append(w.spare, s)
+	}
+}

@@ -1,0 +1,141 @@
+package reduce
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/check/serial"
+	"sagasim/sim/plan"
+	"sagasim/store"
+)
+
+// independence is what a plan says about the works whose order cannot matter.
+type independence struct {
+	// works is indexed by definition, and then by work.
+	works [][]workTraits
+	// copiesDiffer says that two requests for one work may bring other variables.
+	copiesDiffer bool
+}
+
+type workTraits struct {
+	// leads has the work, and all those that its answer can lead to with no coordinator.
+	leads []*plan.Work
+	// private says that neither another saga nor an invariant can tell when it runs.
+	private bool
+	// joinsWhole and sharesOutputs are those of its step.
+	joinsWhole, sharesOutputs bool
+}
+
+// newIndependence analyses a plan. Unordered says that the order of rows is no part of a state.
+func newIndependence(p *plan.Plan, unordered bool) *independence {
+	in := &independence{works: make([][]workTraits, len(p.Definitions))}
+	returns := p.FindSQL(func(q *plan.SQL, _ *plan.Node) bool { return len(q.Outputs()) > 0 }) != nil
+	reruns := slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return !a.Node.Absorbs() || a.Node.DualWrites() })
+	in.copiesDiffer = returns && reruns
+	// Services that decide alone ask each other, dice go by the count of requests, and a circle of events may never let the others go on.
+	simple := !p.Precommits && !p.Random
+	for _, def := range p.Definitions {
+		in.works[def.Index] = make([]workTraits, len(def.Works))
+		for _, w := range def.Works {
+			in.of(w).leads = leads(p, w)
+			simple = simple && (w.Action.Step() || !slices.Contains(in.of(w).leads[1:], w))
+		}
+	}
+	own := serial.OwnRows(p, unordered)
+	for _, a := range p.Actions() {
+		for _, w := range []*plan.Work{a.Do, a.Undo, a.Confirm} {
+			traits := in.of(w)
+			traits.private = simple && !watched(p, w) && (p.Sagas == 1 || !p.Prepares && own(w))
+			traits.joinsWhole = a.Step() && joinsWhole(a) && !slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return !joinsWhole(o) })
+			traits.sharesOutputs = a.Step() && slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return shareOutputs(a, o) })
+		}
+	}
+	return in
+}
+
+func (in *independence) of(w *plan.Work) *workTraits {
+	return &in.works[w.Action.Definition.Index][w.Index]
+}
+
+func (in *independence) private(w *plan.Work) bool { return in.of(w).private }
+
+// joinsWhole says that no step can begin before this one and all beside it have succeeded. Their replies then commute.
+func (in *independence) joinsWhole(step *plan.Action) bool { return in.of(step.Do).joinsWhole }
+
+// sharesOutputs says that a step beside this one returns one of its variables, so that the later reply wins.
+func (in *independence) sharesOutputs(step *plan.Action) bool { return in.of(step.Do).sharesOutputs }
+
+// meets says that a request for one work can lead to something new in the service of some others.
+func (in *independence) meets(from *plan.Work, works []*plan.Work) bool {
+	return slices.ContainsFunc(in.of(from).leads, func(next *plan.Work) bool {
+		// It is all one which of two like copies comes first.
+		alike := slices.Contains(works, next) && !in.copiesDiffer && len(next.Action.Joins) == 0
+		return next.Action.Node == works[0].Action.Node && !alike
+	})
+}
+
+// leads lists a work, and then those that its answer can lead to. That may be the work again.
+func leads(p *plan.Plan, from *plan.Work) []*plan.Work {
+	reached := []*plan.Work{from}
+	for i := 0; i < len(reached); i++ {
+		for _, next := range asksFor(p, reached[i]) {
+			if !slices.Contains(reached[1:], next) {
+				reached = append(reached, next)
+			}
+		}
+	}
+	return reached
+}
+
+// asksFor lists the works that a service may ask for as it answers one.
+func asksFor(p *plan.Plan, w *plan.Work) (next []*plan.Work) {
+	a, def := w.Action, w.Action.Definition
+	listeners := slices.Concat(w.Done, w.Refused)
+	if p.Prepares && w.Phase == scenarios.Confirm {
+		listeners = a.Do.Done
+	}
+	if a.Handler == nil && !p.Coordinated() {
+		listeners = slices.Concat(listeners, def.Completed, def.Aborted)
+		next = slices.DeleteFunc(slices.Clone(def.Works), func(o *plan.Work) bool { return o.Action.Handler != nil })
+	}
+	for _, l := range listeners {
+		// A timer is for another instant.
+		if l.Handler.Handler.Delay == 0 {
+			next = append(next, l.Handler.Do)
+		}
+	}
+	return next
+}
+
+// watched says that an `always` invariant may see when a work commits.
+func watched(p *plan.Plan, w *plan.Work) bool {
+	return p.FindInvariant(func(inv *plan.Invariant) bool {
+		inService := func(t *store.Table) bool { return t.Schema == w.Action.Node.Schema }
+		// Such an invariant also waits while any saga has committed in part.
+		return inv.Always && (p.Prepares || w.Writes() && slices.ContainsFunc(inv.Query.Tables, inService))
+	}) != nil
+}
+
+// beside lists the steps that may run while one does.
+func beside(step *plan.Action) []*plan.Action {
+	return slices.DeleteFunc(slices.Clone(step.Definition.Steps), func(o *plan.Action) bool {
+		return o == step || o.Follows&step.Bit() != 0 || step.Follows&o.Bit() != 0
+	})
+}
+
+// joinsWhole says that whatever follows a step also follows all the steps beside it.
+func joinsWhole(step *plan.Action) bool {
+	for _, next := range step.Next {
+		if slices.ContainsFunc(beside(step), func(o *plan.Action) bool { return next.Follows&o.Bit() == 0 }) {
+			return false
+		}
+	}
+	return true
+}
+
+func shareOutputs(a, b *plan.Action) bool {
+	if a.Do.SQL == nil || b.Do.SQL == nil {
+		return false
+	}
+	return slices.ContainsFunc(a.Do.SQL.Outputs(), func(v int) bool { return slices.Contains(b.Do.SQL.Outputs(), v) })
+}

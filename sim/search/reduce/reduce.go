@@ -1,0 +1,116 @@
+// Package reduce spares a search work: it says which reductions hold for a plan, and which moves must be tried from a state.
+// No reduction changes what a search finds, or with how few faults.
+package reduce
+
+import (
+	"cmp"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/plan"
+)
+
+// Set says which reductions are on.
+type Set struct {
+	// With DeadMessages, the search also delivers at once, and without faults, a dead message on which a fault could do nothing.
+	sim.Abstraction
+	// PartialOrder tries moves that commute in one order only.
+	PartialOrder bool
+	// Outages leaves out the outages that do no more than another fault, or than another outage.
+	Outages bool
+	// Composition searches each saga alone, and interleaves only what the sagas can see of each other.
+	Composition bool
+}
+
+// All is what a search uses unless a test says otherwise.
+var All = Set{
+	Abstraction:  sim.Abstraction{Remember: true, DeadMessages: true, RowOrder: true, Symmetry: true, FrozenClock: true, FarTimers: true},
+	PartialOrder: true, Outages: true, Composition: true,
+}
+
+// The names of the reductions, as docs/search.md has them.
+const (
+	composition  = "composition"
+	partialOrder = "partial order"
+	symmetry     = "symmetry"
+	rowOrder     = "row order"
+	// FrozenClock is the one that a search may find unsound only as it goes.
+	FrozenClock  = "frozen clock"
+	deadMessages = "dead messages"
+	outages      = "fewer outages"
+)
+
+// SoundFor switches off each reduction that could change what the search of a plan finds.
+// It also says what stands in the way of those that would have helped.
+func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
+	var obstacles []sim.Obstacle
+	weigh := func(name string, on *bool, helps bool, against *plan.Source) {
+		if *on && helps && against != nil {
+			obstacles = append(obstacles, sim.Obstacle{Reduction: name, Source: *against})
+		}
+		*on = *on && helps && against == nil
+	}
+	several, ordered := p.Sagas > 1, againstRowOrder(p)
+	weigh(FrozenClock, &s.FrozenClock, p.Clock, p.TimeReader)
+	s.FarTimers = s.FarTimers && (!p.Clock || s.FrozenClock)
+	s.Composition = s.Composition && (!p.Clock || s.FrozenClock || p.ComparesTime())
+	weigh(composition, &s.Composition, several && !p.OneTransaction(), againstComposition(p))
+	weigh(partialOrder, &s.PartialOrder, !p.OneTransaction(), againstPartialOrder(p))
+	weigh(rowOrder, &s.RowOrder, true, ordered)
+	s.Symmetry = s.Symmetry && (s.RowOrder || ordered != nil)
+	weigh(symmetry, &s.Symmetry, several, cmp.Or(ordered, againstSymmetry(p)))
+	weigh(deadMessages, &s.DeadMessages, p.Coordinated(), againstDeadMessages(p))
+	weigh(outages, &s.Outages, PlacesOutages(p), setting(p, scenarios.MaxDelayKey, p.Design.MaxDelay != scenarios.Forever))
+	return s, obstacles
+}
+
+// setting points at a design key if it is in the way, and else gives nil.
+func setting(p *plan.Plan, key string, inTheWay bool) *plan.Source {
+	if !inTheWay {
+		return nil
+	}
+	set, pos := p.Scenario.Place(key)
+	return &plan.Source{Pos: pos, What: set.String()}
+}
+
+// againstDeadMessages: a late message puts off the end of a run, and a coordinator that forgets a saga may come to await its messages again.
+func againstDeadMessages(p *plan.Plan) *plan.Source {
+	timedEnd := p.FindInvariant(func(inv *plan.Invariant) bool { return inv.Query.Clock() })
+	return cmp.Or(timedEnd, setting(p, "saga_log", !p.Design.SagaLog))
+}
+
+// againstPartialOrder finds what lets any two moves tell which came first: a queue, a crash that loses every saga, or a look at outcomes.
+func againstPartialOrder(p *plan.Plan) *plan.Source {
+	return cmp.Or(
+		setting(p, "ordering", p.Design.Ordering != scenarios.Unordered),
+		setting(p, "saga_log", p.Coordinated() && !p.Design.SagaLog),
+		degrading(p), p.OutcomeWatcher(),
+	)
+}
+
+// againstComposition finds a way for sagas to meet other than through their data, their outcomes and the nodes that go down.
+func againstComposition(p *plan.Plan) *plan.Source {
+	var scripted *plan.Source
+	if faults := p.Scenario.Faults; len(faults) > 0 {
+		scripted = &plan.Source{Pos: faults[0].Pos, What: "the scenario's own faults"}
+	}
+	return cmp.Or(
+		p.TimeReader, dice(p), scripted, degrading(p),
+		setting(p, "ordering", p.Design.Ordering == scenarios.ByService),
+		// When a saga starts then decides what comes first: its sweep, or its other timers.
+		setting(p, "reconcile", p.Design.Reconcile != scenarios.Forever && p.LastingTimers()),
+	)
+}
+
+func degrading(p *plan.Plan) *plan.Source {
+	for _, a := range p.Actions() {
+		if a.GiveUp == scenarios.Degrade {
+			return setting(p, "step."+a.Name+".give_up", true)
+		}
+	}
+	return nil
+}
+
+func dice(p *plan.Plan) *plan.Source {
+	return p.FindSQL(func(q *plan.SQL, _ *plan.Node) bool { return q.Tx.Random() })
+}

@@ -1,0 +1,104 @@
+package reduce_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/search/reduce"
+)
+
+// obstacles lists what is off for two sagas of the shop with these keys, which begin on line 4.
+func obstacles(t *testing.T, keys string) []sim.Obstacle {
+	t.Helper()
+	file, err := scenarios.Parse("test.toml", []byte("[[scenario]]\nname = \"test\"\nstart = [{ count = 2 }]\n"+keys))
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := sim.Compile(file.Scenarios[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	_, found := reduce.All.SoundFor(p)
+	return found
+}
+
+func TestAReductionIsOffOnlyWhereItIsUnsound(t *testing.T) {
+	const (
+		ordered, named, timed = "row order, symmetry", "symmetry", "frozen clock, composition"
+		stamps                = "setup.order = \"CREATE TABLE log (who TEXT, at INTEGER)\"\npatch.create.undo = \"INSERT INTO log VALUES (:saga, :now)\"\n"
+	)
+	for keys, want := range map[string]string{
+		``: "",
+		`patch.create.require = "SELECT count(*) < 2 FROM orders"`:                       "",
+		`patch.create.require = "SELECT qty = :qty FROM orders WHERE id = :saga"`:        "",
+		`patch.create.require = "SELECT count(*) AS n FROM orders HAVING n = 0"`:         "",
+		`patch.create.require = "SELECT qty = :qty FROM orders"`:                         ordered,
+		`patch.create.require = "SELECT count(*) + qty FROM orders"`:                     ordered,
+		`patch.create.require = "SELECT (SELECT sku FROM orders WHERE qty = 1) IS NULL"`: ordered,
+		`patch.create.require = "SELECT qty AS qty, count(*) FROM orders"`:               ordered,
+		`patch.create.require = "SELECT 1 IS DISTINCT FROM (SELECT qty FROM orders)"`:    ordered,
+		`patch.create.undo = "DELETE FROM orders WHERE rowid = 1"`:                       ordered,
+		`patch.create.undo = "UPDATE orders SET qty = 0 RETURNING sku"`:                  ordered,
+		`patch.create.undo = "UPDATE orders SET qty = random() % 2"`:                     "composition, " + ordered,
+
+		`patch.create.require = "SELECT NOT EXISTS (SELECT 1 FROM orders WHERE id > :saga)"`:                                         named,
+		`patch.create.require = "SELECT :saga = 'o1'"`:                                                                               named,
+		`patch.create.require = "SELECT substr(:saga, 2) = '1'"`:                                                                     named,
+		`patch.create.require = "SELECT substr(:sku, 2) = 'ook'"`:                                                                    "",
+		`setup.order = "INSERT INTO orders VALUES ('o' || 1, 'book', 1, 30, 'CANCELLED')"`:                                           named,
+		`patch.create.undo = "DELETE FROM orders WHERE id LIKE '%1' AND qty = 1"`:                                                    named,
+		`patch.create.undo = "DELETE FROM orders WHERE id = :saga AND status LIKE 'P%'"`:                                             "",
+		`patch.create.undo = "UPDATE orders SET status = id WHERE status LIKE '%1'"`:                                                 named,
+		`patch.create.undo = "UPDATE orders SET status = sku WHERE status LIKE '%1'"`:                                                "",
+		`patch.create.undo = "SELECT :saga AS me; DELETE FROM orders WHERE sku < :me"`:                                               named,
+		`patch.create.undo = "SELECT :sku AS me; DELETE FROM orders WHERE sku < :me"`:                                                "",
+		`patch.create.undo = "DELETE FROM orders WHERE CASE WHEN qty THEN id WHEN qty AND qty THEN sku END LIKE '%1'"`:               named,
+		`patch.create.require = "SELECT count(*) FROM (SELECT id AS sku FROM orders) WHERE sku LIKE '%1'"`:                           named,
+		`patch.create.require = "SELECT count(*) FROM (SELECT sku FROM orders UNION ALL SELECT id FROM orders) WHERE sku LIKE '%1'"`: named,
+		`patch.create.require = "SELECT count(*) FROM (SELECT sku FROM orders) WHERE sku LIKE '%1'"`:                                 "",
+
+		`patch.create.require = "SELECT :now < 5000"`: timed,
+		stamps: "",
+		stamps + `patch.create.require = "SELECT count(*) = 0 FROM log"`:              "",
+		stamps + `patch.create.require = "SELECT count(*) = 0 FROM log WHERE at > 5"`: timed,
+		strings.Replace(stamps, "at INTEGER", "at INTEGER CHECK (at < 5000)", 1):      timed,
+		strings.Replace(stamps, "at INTEGER", "at INTEGER UNIQUE", 1):                 timed,
+		strings.Replace(stamps, ":now", "nullif(:now, 0)", 1):                         timed,
+		`setup.order = "CREATE TABLE log (at DEFAULT CURRENT_TIMESTAMP)"`:             "",
+		`setup.order = "CREATE TABLE log (n CHECK (n < unixepoch('now')))"`:           timed,
+
+		`design = { ordering = "saga" }`:                 "partial order",
+		`design = { saga_log = false }`:                  "partial order, dead messages",
+		`design = { give_up = "degrade" }`:               "composition, partial order",
+		`design = { reconcile = "1m" }`:                  "",
+		`design = { reconcile = "1m", deadline = "5s" }`: "composition",
+		`design = { max_delay = "1m" }`:                  "",
+		`design = { max_delay = "1m", deadline = "5s" }`: "fewer outages",
+		`faults = [{ kind = "drop", at = "charge" }]`:    "composition",
+	} {
+		var off []string
+		for _, o := range obstacles(t, keys) {
+			off = append(off, o.Reduction)
+		}
+		if got := strings.Join(off, ", "); got != want {
+			t.Errorf("%s: got %q, want %q", keys, got, want)
+		}
+	}
+}
+
+func TestAnObstacleNamesItsLine(t *testing.T) {
+	for keys, want := range map[string]string{
+		"\n" + `patch.create.require = "SELECT :saga = 'o1'"`: "test.toml:5: step create",
+		"\n\n" + `design = { ordering = "saga" }`:             "test.toml:6: ordering=saga",
+		`design.step.charge.give_up = "degrade"`:              "test.toml:4: step.charge.give_up=degrade",
+		`design.give_up = "degrade"`:                          "test.toml:4: give_up=degrade",
+	} {
+		if first := obstacles(t, keys)[0]; fmt.Sprintf("%s: %s", first.Pos, first.What) != want {
+			t.Errorf("%s: got %s: %s", keys, first.Pos, first.What)
+		}
+	}
+}

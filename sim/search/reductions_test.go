@@ -1,0 +1,111 @@
+package search
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/search/reduce"
+	"sagasim/sim/simtest"
+)
+
+// without has a way to switch off each reduction. Composition hides what the others do to a search of whole worlds, so it goes with them.
+var without = map[string]func(*reduce.Set){
+	"composition":   func(*reduce.Set) {},
+	"partial order": func(s *reduce.Set) { s.PartialOrder = false },
+	"fewer outages": func(s *reduce.Set) { s.Outages = false },
+	"dead messages": func(s *reduce.Set) { s.DeadMessages = false },
+	"frozen clock":  func(s *reduce.Set) { s.FrozenClock = false },
+	"far timers":    func(s *reduce.Set) { s.FarTimers = false },
+	"row order":     func(s *reduce.Set) { s.RowOrder = false },
+	"symmetry":      func(s *reduce.Set) { s.Symmetry = false },
+	"any":           func(s *reduce.Set) { *s = reduce.Set{Abstraction: sim.Abstraction{Remember: true}} },
+}
+
+// generated makes a scenario of any sort of model, with any protocol.
+func generated(t *testing.T, seed uint64) (*scenarios.Scenario, string) {
+	dice := rand.New(rand.NewPCG(seed, 7))
+	g, readers := simtest.NewRacing(seed), true
+	if seed%3 == 0 {
+		g, readers = simtest.Any(seed/3), seed/3%2 == 1
+	}
+	if dice.IntN(12) == 0 {
+		g.AddTimeLimits()
+	}
+	sizes := []string{
+		"explore = { faults = 2 }\n",
+		"explore = { faults = 1 }\n",
+		"start = [{ count = 2 }]\nexplore = { faults = 1 }\n",
+		"start = [{ count = 2, every = \"700ms\" }]\nexplore = { faults = 1 }\n",
+		"start = [{ count = 2 }]\nexplore = { faults = 2, kinds = [\"delay\", \"reject\"] }\n",
+		"start = [{ count = 2 }]\nexplore = { faults = 1, kinds = [\"outage\"] }\n",
+		"start = [{ count = 3 }]\nexplore = { faults = 0 }\n",
+	}
+	if readers {
+		sizes = append(sizes, "start = [{ saga = \"buy\" }, { saga = \"look\" }]\nexplore = { faults = 1 }\n")
+	}
+	return g.Scenario(t, sizes[dice.IntN(len(sizes))]+g.Design(2)+g.Faults(max(0, dice.IntN(12)-9)))
+}
+
+// shown is all that a search says, but for its size and its counterexamples.
+func shown(r *sim.Result) string {
+	var neverRan []string
+	for _, q := range r.Search.NeverRan {
+		neverRan = append(neverRan, q.What)
+	}
+	return fmt.Sprint(fewest(r), r.Search.Reached, neverRan)
+}
+
+func TestNoReductionChangesAFinding(t *testing.T) {
+	forModels(t, func(t *testing.T, seed uint64) (checked bool) {
+		sc, text := generated(t, seed)
+		run := func(set reduce.Set, states int) *sim.Result {
+			return check(t, sc, Options{reductions: &set, MaxStates: states, Workers: 1})
+		}
+		reduced := run(reduce.All, 2**quickStates)
+		if !reduced.Search.Complete {
+			return false
+		}
+		p, err := sim.Compile(sc)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer p.Close()
+		sound, _ := reduce.All.SoundFor(p)
+		tried := map[reduce.Set]bool{sound: true}
+		for name, switchOff := range without {
+			set := sound
+			set.Composition = false
+			switchOff(&set)
+			if tried[set] {
+				continue
+			}
+			tried[set] = true
+			plain := run(set, 3**quickStates)
+			if plain.Search.Complete && shown(plain) != shown(reduced) {
+				t.Fatalf("without %s: %s\nwith all: %s\n%s", name, shown(plain), shown(reduced), text)
+			}
+			checked = checked || plain.Search.Complete
+		}
+		return checked
+	})
+}
+
+func TestMemoryChangesNoFinding(t *testing.T) {
+	forModels(t, func(t *testing.T, seed uint64) bool {
+		sc, text := generated(t, seed)
+		sc.Explore.Faults = max(0, 2-sc.Sagas())
+		forgetful := reduce.All
+		forgetful.Remember = false
+		plain := check(t, sc, Options{reductions: &forgetful, MaxStates: *quickStates / 4, Workers: 1})
+		if !plain.Search.Complete {
+			return false
+		}
+		if reduced := check(t, sc, Options{Workers: 1}); shown(plain) != shown(reduced) {
+			t.Errorf("without: %s\nwith: %s\n%s", shown(plain), shown(reduced), text)
+		}
+		return true
+	})
+}

@@ -1,0 +1,34 @@
+package service
+
+import (
+	"sagasim/sim/plan"
+	"sagasim/sim/txn"
+)
+
+// Rouse puts the i-th of a node's waiting requests at the head of the agenda, whether or not it can go on.
+func (s *Services) Rouse(id plan.NodeID, i int) { s.resume(s.queues.Edit(int32(id)), i) }
+
+// AnyReady says that some waiting request would now get an answer.
+func (s *Services) AnyReady() bool {
+	for id := range s.queues.All() {
+		waiters := s.queues.Edit(id).waiters
+		for i := range waiters {
+			w := &waiters[i]
+			// Whom it waited for may be known from other data.
+			w.Conflict = txn.Conflict{}
+			ready, conflict := s.retryWaiter(w)
+			if ready {
+				return true
+			}
+			w.Conflict = conflict
+		}
+	}
+	return false
+}
+
+// asking tells of a question to a database, if anybody listens.
+func (s *Services) asking(saga *plan.Saga, work *plan.Work, vars *plan.Vars) {
+	if s.OnQuestion != nil {
+		s.OnQuestion(txn.Question{Saga: saga, Work: work, Vars: vars})
+	}
+}

@@ -1,0 +1,103 @@
+package sim
+
+import (
+	"sagasim/sim/check"
+	"sagasim/sim/coordinator"
+	"sagasim/sim/fault"
+	"sagasim/sim/kernel"
+	"sagasim/sim/network"
+	"sagasim/sim/node"
+	"sagasim/sim/saga"
+	"sagasim/sim/service"
+	"sagasim/sim/state"
+	"sagasim/sim/txn"
+	"sagasim/store"
+)
+
+// Snapshot is the state of every part of a world. Any Explorer of the same plan can load it.
+type Snapshot struct {
+	Common
+	traffic traffic
+}
+
+// Common is the parts of a world through which sagas meet.
+type Common struct {
+	registry  saga.State
+	databases txn.State
+	checks    check.State
+}
+
+// traffic is the rest: messages and timers, and what the nodes know of each saga.
+type traffic struct {
+	kernel      kernel.State
+	faults      fault.State
+	network     network.State
+	nodes       node.State
+	services    service.State
+	coordinator coordinator.State
+}
+
+// Save copies the world's state into a snapshot, whose memory it reuses.
+func (x *Explorer) Save(into *Snapshot) {
+	x.SaveCommon(&into.Common)
+	x.saveTraffic(&into.traffic)
+}
+
+// Load takes the world back to a snapshot.
+func (x *Explorer) Load(from *Snapshot) {
+	x.LoadCommon(&from.Common)
+	x.loadTraffic(&from.traffic)
+}
+
+// Hash is the same for two worlds that have the same futures, and as far as it can tell only for those.
+func (x *Explorer) Hash() store.Hash {
+	h := x.hasher
+	h.Reset()
+	x.registry.Hash(h)
+	x.databases.Hash(h)
+	x.checks.Hash(h)
+	x.hashTraffic(h)
+	return h.Sum()
+}
+
+// SaveCommon is Save for the common parts alone.
+func (x *Explorer) SaveCommon(into *Common) {
+	into.registry.CopyFrom(&x.registry.State)
+	into.databases.CopyFrom(&x.databases.State)
+	into.checks.CopyFrom(&x.checks.State)
+}
+
+// LoadCommon is Load for the common parts alone.
+func (x *Explorer) LoadCommon(from *Common) {
+	x.registry.CopyFrom(&from.registry)
+	x.databases.CopyFrom(&from.databases)
+	x.checks.CopyFrom(&from.checks)
+	x.steps, x.tables.Over = 0, false
+}
+
+func (x *Explorer) saveTraffic(into *traffic) {
+	into.kernel.CopyFrom(&x.kernel.State)
+	into.faults.CopyFrom(&x.faults.State)
+	into.network.CopyFrom(&x.network.State)
+	into.nodes.CopyFrom(&x.nodes.State)
+	into.services.CopyFrom(&x.services.State)
+	into.coordinator.CopyFrom(&x.coordinator.State)
+}
+
+func (x *Explorer) loadTraffic(from *traffic) {
+	x.kernel.CopyFrom(&from.kernel)
+	x.faults.CopyFrom(&from.faults)
+	x.network.CopyFrom(&from.network)
+	x.nodes.CopyFrom(&from.nodes)
+	x.services.CopyFrom(&from.services)
+	x.coordinator.CopyFrom(&from.coordinator)
+}
+
+func (x *Explorer) hashTraffic(h *state.Hasher) {
+	x.kernel.Hash(h)
+	x.faults.Hash(h)
+	x.network.Hash(h)
+	x.nodes.Hash(h)
+	x.services.Hash(h)
+	x.coordinator.Hash(h)
+}

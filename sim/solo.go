@@ -1,0 +1,186 @@
+package sim
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/check"
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/saga"
+	"sagasim/sim/state"
+	"sagasim/sim/txn"
+	"sagasim/store"
+)
+
+// Own is the state of one saga, as it would be with no other: its traffic, and its part of the registry.
+type Own struct {
+	saga     int32
+	registry saga.State
+	traffic  traffic
+}
+
+// Solo makes an explorer's world that of one saga at a time, on data that all of them share.
+// It notes all that a move asks of that data, and all that it tells the checks.
+type Solo struct {
+	x *Explorer
+	// saga is the one in hand.
+	saga int32
+	// outcomesShow says that an outcome can matter before its saga has retired.
+	outcomesShow bool
+	namer        *plan.Namer
+	spy          spy
+	// before is the saga's outcome as it was loaded.
+	before scenarios.Outcome
+}
+
+// NewSolo takes an explorer over for good.
+func NewSolo(x *Explorer) *Solo {
+	p := x.plan
+	s := &Solo{x: x, namer: p.NewNamer(false), outcomesShow: p.OutcomeWatcher() != nil || p.Staggered()}
+	s.spy = spy{Checks: x.checks, namer: s.namer}
+	x.solo, x.services.OnQuestion = s, s.spy.asked
+	x.registry.Observer, x.databases.Observer, x.services.Observer = &s.spy, &s.spy, &s.spy
+	return s
+}
+
+// Begin starts the untimed run again, with no saga but one.
+func (s *Solo) Begin(index int32) {
+	s.x.Begin()
+	s.x.kernel.Extract(func(e *kernel.Entry) bool { return e.Saga != index || e.Kind != s.x.client.single })
+	s.saga = index
+}
+
+// Save copies the state of the saga in hand.
+func (s *Solo) Save() *Own {
+	own := &Own{saga: s.saga}
+	own.registry.CopyFrom(&s.x.registry.State)
+	s.x.saveTraffic(&own.traffic)
+	return own
+}
+
+// Load puts a saga into a world. The saga must have done just what the common parts have seen of it.
+func (s *Solo) Load(common *Common, own *Own) {
+	s.x.LoadCommon(common)
+	s.x.registry.Adopt(&own.registry, own.saga)
+	s.x.loadTraffic(&own.traffic)
+	s.saga, s.before = own.saga, s.x.Outcome(own.saga)
+	s.spy.Deed = Deed{}
+}
+
+// Hash is the same for two states of sagas that are alike, and have the same futures. Tangled says that it mentions another saga.
+func (s *Solo) Hash() (sum store.Hash, tangled bool) {
+	h := s.x.hasher
+	h.Reset()
+	s.x.registry.Hash(h)
+	s.x.hashTraffic(h)
+	s.x.databases.HashBranches(h, s.saga)
+	s.x.checks.HashProgress(h, s.saga)
+	return h.Share(s.saga), h.Tangled
+}
+
+// HashCommon begins the hash of a world with its common parts. The hasher is good until the next hash.
+func (s *Solo) HashCommon() *state.Hasher {
+	h := s.x.hasher
+	h.Reset()
+	s.x.registry.HashOutcomes(h, s.outcomesShow)
+	s.x.databases.Hash(h)
+	s.x.checks.Hash(h)
+	return h
+}
+
+// Deed gives what the saga has asked and told since it was loaded, and takes its findings.
+func (s *Solo) Deed() Deed {
+	d := s.spy.Deed
+	d.Findings = s.x.checks.Findings.Take()
+	if outcome := s.x.Outcome(s.saga); s.Retired() || s.outcomesShow && outcome != s.before {
+		d.Label = d.Label.Then(store.HashOf(outcome)).Mix(state.Bits(s.Retired()))
+	}
+	// These go by the saga's own state, where all other findings follow from the common parts.
+	for _, key := range d.Findings {
+		if check.Liveness(key.Kind) {
+			d.Label = d.Label.Then(store.HashOf(key.String()))
+		}
+	}
+	return d
+}
+
+// Ask tries a question on the common parts that are loaded.
+func (s *Solo) Ask(q txn.Question) txn.Answer { return s.x.databases.Ask(q, s.namer) }
+
+// Retired says that nothing more can happen to the saga in hand.
+func (s *Solo) Retired() bool { return s.x.registry.Retired(s.saga) }
+
+// Early says that a saga must wait for one that is planned to start before it.
+func (s *Solo) Early(index int32) bool {
+	for other := int32(0); s.outcomesShow && int(other) < s.x.plan.Sagas; other++ {
+		if s.x.Outcome(other) == "" && s.x.plan.StartsAt(other) < s.x.plan.StartsAt(index) {
+			return true
+		}
+	}
+	return false
+}
+
+// Keeps says that a node may have something of the saga in its memory alone.
+func (s *Solo) Keeps(id plan.NodeID) bool {
+	p := s.x.plan
+	retried := slices.ContainsFunc(s.x.Agenda(), func(e kernel.Entry) bool { return e.Local && e.Message.To == id })
+	asking := p.Precommits && int(id) < p.Services && s.x.databases.Locks(id).Of(s.saga) != nil
+	unlogged := id == p.Coordinator && !p.Design.SagaLog && s.x.Log(s.saga).Stage != protocol.Unknown
+	return retried || asking || unlogged || s.Waiters(id) > 0
+}
+
+// Holds says that a saga has something in a service for which another could wait.
+func (s *Solo) Holds(index int32, service plan.NodeID) bool { return s.x.checks.Holds(index, service) }
+
+// Waiters counts the requests that wait at a node.
+func (s *Solo) Waiters(id plan.NodeID) int { return len(s.x.services.Waiters(id)) }
+
+// Rouse has the i-th of them tried next, as another saga's commit could.
+func (s *Solo) Rouse(id plan.NodeID, i int) { s.x.services.Rouse(id, i) }
+
+// Timers counts the saga's entries that wait for a set time.
+func (s *Solo) Timers() int { return s.x.kernel.Timers() }
+
+// Drift lets time pass up to the saga's next timer, as another's could. It says whether that can change when something comes.
+func (s *Solo) Drift() bool {
+	open := s.x.kernel.AnyLate() || s.x.services.Waiting(s.saga) > 0
+	return open && s.x.kernel.Drift()
+}
+
+// Stop takes a node down, as a fault at another saga's message could: for a moment, or until a move brings it back.
+// It says whether the node was up.
+func (s *Solo) Stop(id plan.NodeID, lasting bool) bool {
+	if s.x.kernel.Down(id) {
+		return false
+	}
+	s.x.kernel.Progress()
+	s.x.nodes.Suspend(id)
+	if !lasting {
+		s.x.nodes.Restart(id)
+	}
+	s.x.endMove()
+	s.x.kernel.DropCancelled()
+	return true
+}
+
+// Finish plays the rest of a saga that has no move left as a timed run, and retires it. It does not if a waiting request could go on.
+func (s *Solo) Finish() (finished bool) {
+	listener := s.x.services.OnQuestion
+	s.x.services.OnQuestion = nil
+	defer func() { s.x.services.OnQuestion = listener }()
+	if s.x.services.AnyReady() {
+		return false
+	}
+	for moved := true; moved; {
+		moved, _ = s.x.advance()
+	}
+	if left := s.x.registry.Get(s.saga); left != nil {
+		s.x.retireAll([]*plan.Saga{left})
+	}
+	return true
+}
+
+// Conclude judges the run as a whole, once every saga has retired.
+func (s *Solo) Conclude() { s.x.conclude() }

@@ -1,0 +1,84 @@
+package sim
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/check"
+	"sagasim/sim/plan"
+	"sagasim/sim/state"
+	"sagasim/sim/trace"
+	"sagasim/sim/txn"
+	"sagasim/store"
+)
+
+// Deed is what a saga's move has had to do with the common parts of its world.
+type Deed struct {
+	// Question is the work that it has tried, if it has a Work. No move tries two.
+	Question txn.Question
+	// Label is the same for two moves of a saga that do the same to the common parts. It is zero if it has done nothing there.
+	Label store.Hash
+	// Ran lists the works whose SQL it has committed.
+	Ran      []*plan.Work
+	Findings []trace.Key
+}
+
+// spy notes what the checks are told, on its way to them.
+type spy struct {
+	*check.Checks
+	Deed
+	namer *plan.Namer
+}
+
+// What a saga can tell the checks.
+const (
+	toldAnswer = iota + 1
+	toldCommit
+	toldPrepare
+	toldRelease
+	toldSkip
+	toldEnd
+	toldUndo
+)
+
+func (s *spy) asked(q txn.Question) { s.Question = q }
+
+func (s *spy) note(told uint64, saga *plan.Saga, work *plan.Work, vars *plan.Vars) {
+	s.Label = s.Label.Mix(told).Then(txn.Question{Saga: saga, Work: work, Vars: vars}.Hash(s.namer))
+}
+
+func (s *spy) Answered(t *txn.Txn) {
+	s.note(toldAnswer, t.Saga, t.Work, nil)
+	s.Checks.Answered(t)
+}
+
+func (s *spy) Committed(t *txn.Txn) {
+	s.note(toldCommit, t.Saga, t.Work, nil)
+	if t.Result != nil {
+		s.Ran = append(s.Ran, t.Work)
+	}
+	s.Checks.Committed(t)
+}
+
+func (s *spy) Prepared(t *txn.Txn) {
+	s.note(toldPrepare, t.Saga, t.Work, nil)
+	s.Checks.Prepared(t)
+}
+
+func (s *spy) Released(d *txn.Decision) {
+	s.Label = s.Label.Mix(toldRelease).Mix(uint64(d.Service))
+	s.Checks.Released(d)
+}
+
+func (s *spy) Skipped(saga *plan.Saga, step *plan.Action) {
+	s.note(toldSkip, saga, step.Do, nil)
+	s.Checks.Skipped(saga, step)
+}
+
+func (s *spy) Ended(saga *plan.Saga, outcome scenarios.Outcome, at trace.Moment, final bool) {
+	s.Label = s.Label.Mix(toldEnd).Mix(state.Bits(outcome == scenarios.Completed, final))
+	s.Checks.Ended(saga, outcome, at, final)
+}
+
+func (s *spy) UndoTried(saga *plan.Saga, undone *plan.Action, vars *plan.Vars) {
+	s.note(toldUndo, saga, undone.Do, vars)
+	s.Checks.UndoTried(saga, undone, vars)
+}
