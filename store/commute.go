@@ -10,13 +10,18 @@ var looserThanSum = []string{
 
 // Commutes says that two runs of the transaction, if neither is refused, leave the same cells in either order, but for the numbers
 // that SQLite gives to rows. It only inserts, deletes, or adds to columns, by amounts and in rows that do not depend on what it writes.
-func (tx *Tx) Commutes(s *Schema) bool {
+// The statements that are aside are known to commute, and do not count.
+func (tx *Tx) Commutes(s *Schema, aside func(*Statement) bool) bool {
 	// Where a write gives way or pushes aside, it matters which came first.
 	if s.hasTriggers || tx.replaces || tx.rowid || s.definitions.has("IGNORE") {
 		return false
 	}
+	if slices.ContainsFunc(tx.Statements, func(st *Statement) bool { return lex(st.sql).has("changes") }) {
+		return false
+	}
+	statements := slices.DeleteFunc(slices.Clone(tx.Statements), aside)
 	written := make([]Access, len(s.Tables))
-	for _, st := range tx.Statements {
+	for _, st := range statements {
 		for i, a := range st.Access {
 			w := &written[i]
 			w.Inserts, w.Deletes, w.Set = w.Inserts || a.Inserts, w.Deletes || a.Deletes, w.Set.Or(a.Set)
@@ -35,9 +40,9 @@ func (tx *Tx) Commutes(s *Schema) bool {
 			}
 		}
 	}
-	return !slices.ContainsFunc(tx.Statements, func(st *Statement) bool {
+	return !slices.ContainsFunc(statements, func(st *Statement) bool {
 		ts := lex(st.sql)
-		return ts.has("IGNORE", "CONFLICT", "changes") || ts.asks(st.Verb) && (len(s.queries) > 0 || st.sees(written)) || !ts.onlyAdds(set)
+		return ts.has("IGNORE", "CONFLICT") || ts.asks(st.Verb) && (len(s.queries) > 0 || st.sees(written)) || !ts.onlyAdds(set)
 	})
 }
 

@@ -128,8 +128,10 @@ func TestOnlyWritesThatCannotSeeEachOtherCommute(t *testing.T) {
 		"DELETE FROM log; UPDATE t SET n = n + :a * changes()":                  false,
 		"UPDATE t SET n = n + :a * (SELECT count(*) FROM log); DELETE FROM log": false,
 	} {
-		if must(s.Compile(Script{Body: sql})).Commutes(s) != want {
+		if must(s.Compile(Script{Body: sql})).Commutes(s, none) != want {
 			t.Errorf("%s: want %t", sql, want)
 		}
 	}
 }
+
+func none(*Statement) bool { return false }

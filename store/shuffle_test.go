@@ -234,7 +234,7 @@ func TestTwoRunsThatCommuteLeaveTheSameCells(t *testing.T) {
 			forth, wentForth := inTurn(db, tx, x, y)
 			back, wentBack := inTurn(db, tx, y, x)
 			if wentForth && wentBack {
-				seen.add(t, fmt.Sprintf("%s (seed %d)", sql, seed), tx.Commutes(db.Schema), []string{forth, back})
+				seen.add(t, fmt.Sprintf("%s (seed %d)", sql, seed), tx.Commutes(db.Schema, none), []string{forth, back})
 			}
 		}
 	}

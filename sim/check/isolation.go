@@ -40,8 +40,13 @@ func (c *isolation) hash(h *state.Hasher) {
 	// A read is judged by undos that take the writers' own variables, the latest first.
 	for _, writers := range c.writers.All() {
 		rank := uint64(0)
-		for _, w := range writers.list {
+		for i, w := range writers.list {
 			sum := writerTag.Mix(uint64(w.action.Do.Index))
+			for _, earlier := range writers.list[:i] {
+				if earlier.saga == w.saga {
+					sum = sum.Mix(uint64(earlier.action.Index))
+				}
+			}
 			if c.rules.of(w.action.Do).ordered {
 				rank++
 				sum = sum.Mix(rank)

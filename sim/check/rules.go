@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sagasim/scenarios"
+	"sagasim/sim/check/serial"
 	"sagasim/sim/plan"
 	"sagasim/store"
 )
@@ -16,7 +17,8 @@ type rules struct {
 	// long says that the run is too long to judge each read as it happens.
 	long bool
 	// works is indexed by kind of saga, and then by work.
-	works [][]workRules
+	works     [][]workRules
+	ownership *serial.Ownership
 }
 
 type workRules struct {
@@ -29,7 +31,7 @@ type workRules struct {
 	tentative bool
 	// late says that its undo takes a variable which another step returns, and so is not known until it is tried.
 	late bool
-	// ordered says that it may matter whether its undo runs before or after another.
+	// ordered says that it may matter whether its undo runs before or after another saga's.
 	ordered bool
 }
 
@@ -39,6 +41,7 @@ const longRun = 1000
 // newRules analyses a plan, for a search or for one run.
 func newRules(p *plan.Plan, search bool) *rules {
 	r := &rules{plan: p, concurrent: p.Sagas > 1, long: !search && p.Sagas > longRun}
+	r.ownership = serial.NewOwnership(p, true)
 	byService := make([][]*plan.Work, p.Services)
 	for _, s := range p.Definitions {
 		r.works = append(r.works, make([]workRules, len(s.Works)))
@@ -54,7 +57,7 @@ func newRules(p *plan.Plan, search bool) *rules {
 				if w.Compensates() == nil {
 					return false
 				}
-				_, affects := affecting(w.SQL.Tx, a.Wait.Tx, a.Node.Schema)
+				_, affects := r.affecting(w.SQL.Tx, a.Wait.Tx, a.Node.Schema)
 				return affects
 			})
 		}
@@ -63,7 +66,7 @@ func newRules(p *plan.Plan, search bool) *rules {
 		for _, w := range works {
 			r.findUndos(w, works)
 			if undone := w.Compensates(); undone != nil {
-				r.of(undone.Do).ordered, r.of(undone.Do).late = !w.SQL.Tx.Commutes(w.Action.Node.Schema), takesLate(w)
+				r.of(undone.Do).ordered, r.of(undone.Do).late = !r.commutes(w, works), takesLate(w)
 			}
 		}
 	}
@@ -74,9 +77,7 @@ func (r *rules) of(w *plan.Work) *workRules { return &r.works[w.Action.Definitio
 
 func (r *rules) findUndos(w *plan.Work, works []*plan.Work) {
 	undoing := r.plan.Compensates
-	waits := slices.ContainsFunc(r.plan.Definitions, func(s *plan.Definition) bool {
-		return slices.ContainsFunc(s.Actions, func(a *plan.Action) bool { return a.Wait != nil && a.Node == w.Action.Node })
-	})
+	waits := slices.ContainsFunc(r.plan.Actions(), func(a *plan.Action) bool { return a.Wait != nil && a.Node == w.Action.Node })
 	for _, other := range works {
 		a := other.Action
 		if other.Phase != scenarios.Do || a.Step() && (!undoing || other.Recovery) {
@@ -86,7 +87,7 @@ func (r *rules) findUndos(w *plan.Work, works []*plan.Work) {
 		var affects bool
 		if undo != nil && undo.Writes() {
 			var params []int
-			params, affects = affecting(undo.SQL.Tx, w.SQL.Tx, a.Node.Schema)
+			params, affects = r.affecting(undo.SQL.Tx, w.SQL.Tx, a.Node.Schema)
 			if affects {
 				r.of(w).undos, r.of(w).params = append(r.of(w).undos, undo), append(r.of(w).params, params)
 			}
@@ -94,6 +95,13 @@ func (r *rules) findUndos(w *plan.Work, works []*plan.Work) {
 		// A confirm can excuse a dirty read, and any undo may end a wait.
 		r.of(other).tentative = r.of(other).tentative || affects || a.Confirm.Writes() || waits && undo != nil && undo.Writes()
 	}
+}
+
+// commutes says that an undo leaves the same whether it runs before or after another saga's, of those among its service's works.
+func (r *rules) commutes(undo *plan.Work, works []*plan.Work) bool {
+	undos := slices.DeleteFunc(slices.Clone(works), func(w *plan.Work) bool { return w.Compensates() == nil })
+	own := func(st *store.Statement) bool { return r.ownership.Keeps(st, undos) }
+	return undo.SQL.Tx.Commutes(undo.Action.Node.Schema, own)
 }
 
 // takesLate says whether an undo takes a variable that may be returned after the do which it compensates.
@@ -106,11 +114,16 @@ func takesLate(undo *plan.Work) bool {
 }
 
 // affecting gives the arguments of undo that bear on what tx answers after it, and says whether the undo can change that at all.
-func affecting(undo, tx *store.Tx, schema *store.Schema) (params []int, affects bool) {
+func (r *rules) affecting(undo, tx *store.Tx, schema *store.Schema) (params []int, affects bool) {
 	affected := slices.Clone(tx.Statements)
 	for _, u := range slices.Backward(undo.Statements) {
 		feeds := affects && len(u.Columns) > 0
-		if !feeds && !slices.ContainsFunc(affected, func(st *store.Statement) bool { return canAffect(u, st, schema) }) {
+		reaches := func(st *store.Statement) bool {
+			// The undo's own statements are of its own saga.
+			apart := !slices.Contains(undo.Statements, st) && r.ownership.Apart(u, st)
+			return !apart && canAffect(u, st, schema)
+		}
+		if !feeds && !slices.ContainsFunc(affected, reaches) {
 			continue
 		}
 		affected, affects = append(affected, u), true

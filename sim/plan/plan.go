@@ -192,6 +192,17 @@ func (w *Work) Compensates() *Action {
 // Writes says whether the work can change data.
 func (w *Work) Writes() bool { return w.SQL != nil && w.SQL.Tx.Writes }
 
+// Statements lists all that the work may run: its `wait`, and its transaction.
+func (w *Work) Statements() (all []*store.Statement) {
+	if wait := w.Action.Wait; wait != nil && w.Phase == scenarios.Do {
+		all = append(all, wait.Tx.Statements...)
+	}
+	if w.SQL != nil {
+		all = append(all, w.SQL.Tx.Statements...)
+	}
+	return all
+}
+
 // ID tells a work from every other in its plan.
 func (w *Work) ID() uint64 { return uint64(w.Action.Definition.Index)<<32 | uint64(w.Index) }
 
@@ -209,6 +220,16 @@ func (p *Plan) Actions() (actions []*Action) {
 		}
 	}
 	return actions
+}
+
+// Works lists those of the sagas that the scenario starts.
+func (p *Plan) Works() (works []*Work) {
+	for _, def := range p.Definitions {
+		if def.InPlay {
+			works = append(works, def.Works...)
+		}
+	}
+	return works
 }
 
 // Allows says that a search may place a kind of fault.

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"path/filepath"
 	"testing"
 
 	"sagasim/sim"
@@ -8,16 +9,22 @@ import (
 )
 
 func BenchmarkSearches(b *testing.B) {
-	for _, name := range []string{"search-2-sagas-2-faults", "search-3-sagas-2-faults"} {
-		b.Run(name, func(b *testing.B) {
-			sc := simtest.Named(b, "../../docs/bench/bench.toml", name)
-			for b.Loop() {
-				r, err := Check(b.Context(), sc, sim.Options{}, Options{Workers: 1})
-				if err != nil || !r.Passed() {
-					b.Fatal(err, r)
-				}
-				b.ReportMetric(float64(r.Search.States), "states")
+	files, _ := filepath.Glob("../../docs/bench/searches/*.toml")
+	for _, file := range append(files, "../../docs/bench/bench.toml") {
+		for _, sc := range simtest.Load(b, file) {
+			if sc.Explore == nil {
+				continue
 			}
-		})
+			b.Run(sc.Name, func(b *testing.B) {
+				for b.Loop() {
+					r, err := Check(b.Context(), sc, sim.Options{}, Options{Workers: 1, MaxStates: 100 * *quickStates})
+					if err != nil {
+						b.Fatal(err)
+					}
+					b.ReportMetric(float64(r.Search.States), "states")
+					b.ReportMetric(float64(r.Search.Covered), "faults-covered")
+				}
+			})
+		}
 	}
 }

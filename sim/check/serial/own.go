@@ -7,28 +7,45 @@ import (
 	"sagasim/store"
 )
 
-// OwnRows gives a test for a work that does the same, and leaves the same, whatever other sagas do before or after it.
-// Unordered says that the order in which rows are stored is no part of that.
-func OwnRows(p *plan.Plan, unordered bool) func(*plan.Work) bool {
+// Ownership knows which statements of a plan keep to the rows of their own sagas.
+type Ownership struct {
+	scopes map[*store.Statement][]*scope
+	// unordered says that it does not matter in which order rows are stored.
+	unordered bool
+}
+
+// NewOwnership analyses a plan.
+func NewOwnership(p *plan.Plan, unordered bool) *Ownership {
+	o := &Ownership{map[*store.Statement][]*scope{}, unordered}
 	byTable := map[*store.Table][]*scope{}
-	scopes := map[*plan.Work][]*scope{}
-	for _, def := range p.Definitions {
-		for i := 0; def.InPlay && i < len(def.Works); i++ {
-			w := def.Works[i]
-			scopes[w] = scopesOf(w)
-			for _, s := range scopes[w] {
-				byTable[s.table] = append(byTable[s.table], s)
-			}
+	for _, w := range p.Works() {
+		for _, s := range scopesOf(w) {
+			o.scopes[s.statement], byTable[s.table] = append(o.scopes[s.statement], s), append(byTable[s.table], s)
 		}
 	}
 	for _, all := range byTable {
 		keepLastingPins(all)
 	}
-	return func(w *plan.Work) bool {
-		return !slices.ContainsFunc(scopes[w], func(s *scope) bool {
-			return slices.ContainsFunc(byTable[s.table], func(o *scope) bool { return s.meets(o, unordered) })
-		})
+	return o
+}
+
+// Apart says that two statements of two sagas do the same, and leave the same, whichever comes first.
+func (o *Ownership) Apart(a, b *store.Statement) bool {
+	for _, mine := range o.scopes[a] {
+		for _, theirs := range o.scopes[b] {
+			if mine.table == theirs.table && mine.meets(theirs, o.unordered) {
+				return false
+			}
+		}
 	}
+	return true
+}
+
+// Keeps says that a statement is apart from all those of some works.
+func (o *Ownership) Keeps(st *store.Statement, works []*plan.Work) bool {
+	return !slices.ContainsFunc(works, func(w *plan.Work) bool {
+		return slices.ContainsFunc(w.Statements(), func(other *store.Statement) bool { return !o.Apart(st, other) })
+	})
 }
 
 // meets says that it may matter, to either or to the data, which of two sagas' scopes comes first.
@@ -36,7 +53,8 @@ func (s *scope) meets(o *scope, unordered bool) bool {
 	if !s.Writes() && !o.Writes() {
 		return false
 	}
-	numbers := (s.Inserts || s.Deletes) && (o.Inserts || o.Deletes) && (!unordered || s.table.Serial >= 0)
+	showsRowids := !unordered || s.table.Serial >= 0 || s.statement.NamesRowid() || o.statement.NamesRowid()
+	numbers := (s.Inserts || s.Deletes) && (o.Inserts || o.Deletes) && showsRowids
 	return numbers || s.mayClash() || o.mayClash() || !s.apart(o)
 }
 

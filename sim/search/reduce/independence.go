@@ -41,7 +41,10 @@ func newIndependence(p *plan.Plan, unordered bool) *independence {
 			simple = simple && (w.Action.Step() || !slices.Contains(in.of(w).leads[1:], w))
 		}
 	}
-	own := serial.OwnRows(p, unordered)
+	ownership, all := serial.NewOwnership(p, unordered), p.Works()
+	own := func(w *plan.Work) bool {
+		return !slices.ContainsFunc(w.Statements(), func(st *store.Statement) bool { return !ownership.Keeps(st, all) })
+	}
 	for _, a := range p.Actions() {
 		for _, w := range []*plan.Work{a.Do, a.Undo, a.Confirm} {
 			traits := in.of(w)
