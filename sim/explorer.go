@@ -56,7 +56,7 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 		w.checks.Invariants.Remember()
 	}
 	if a.DeadMessages {
-		w.kernel.Inert = func(e *kernel.Entry) bool { return w.Dead(e) && w.faults.Over() }
+		w.kernel.Inert = func(e *kernel.Entry) bool { return w.Inert(e) && w.faults.Over() }
 	}
 	if a.RowOrder {
 		w.databases.IgnoreOrder(p.NewNamer(a.Symmetry))
@@ -90,6 +90,17 @@ func (x *Explorer) Moves(entries []int) []int { return x.kernel.Moves(entries) }
 // Agenda gives the entries that moves refer to, to read.
 func (x *Explorer) Agenda() []kernel.Entry { return x.kernel.Agenda() }
 
+// Sleep notes that the search will not let an entry happen before an outage does.
+func (x *Explorer) Sleep(entry int) { x.Agenda()[entry].Asleep = true }
+
+// WakeAll takes that note away.
+func (x *Explorer) WakeAll() {
+	agenda := x.Agenda()
+	for i := range agenda {
+		agenda[i].Asleep = false
+	}
+}
+
 // Standing says whether the coordinator waits for a command or its reply.
 func (x *Explorer) Standing(m *protocol.Message) protocol.Standing { return x.coordinator.Standing(m) }
 
@@ -110,8 +121,10 @@ func (x *Explorer) Imminent(entries []*kernel.Entry) []*kernel.Entry {
 	for w := range x.services.AllWaiters {
 		entries = append(entries, &w.Entry)
 	}
-	for i := 0; i < len(x.plan.Nodes) && x.AnyDown(); i++ {
-		id := plan.NodeID(i)
+	if !x.AnyDown() {
+		return entries
+	}
+	for id := range plan.NodeID(len(x.plan.Nodes)) {
 		stalled := x.kernel.Stalled(id)
 		for j := range stalled {
 			entries = append(entries, &stalled[j])
@@ -139,6 +152,18 @@ func (x *Explorer) KeptByNode(e *kernel.Entry) bool {
 	return x.coordinator.Keeps(e) || x.services.Keeps(e)
 }
 
+// DueNow says that no time need pass for a timer to fire.
+func (x *Explorer) DueNow(e *kernel.Entry) bool { return e.At <= x.kernel.Now() }
+
+// Returns says that an entry brings back a node that a move has taken down.
+func (x *Explorer) Returns(e *kernel.Entry) bool { return x.kernel.Returns(e) }
+
+// Settled says that a request can never again do anything in its service.
+func (x *Explorer) Settled(m *protocol.Message) bool {
+	_, settled := x.services.Settled(m)
+	return settled
+}
+
 // TimerStalls says that a timer would only be put aside, as its node is down.
 func (x *Explorer) TimerStalls(e *kernel.Entry) bool { return x.KeptByNode(e) && x.kernel.Down(e.Node) }
 
@@ -147,23 +172,39 @@ func (x *Explorer) Stalls(e *kernel.Entry) bool {
 	return e.Message != nil && x.network.Awaited(e) != plan.Nowhere
 }
 
-// RetriesInVain says that an entry is the timer of a call that has begun to use up its retries on a node that is down.
+// AwaitsInVain gives the node that is down, if an entry is the timer of a call which must pass it and can run out of attempts.
+// Otherwise it gives plan.Nowhere.
+func (x *Explorer) AwaitsInVain(e *kernel.Entry) plan.NodeID {
+	down, _ := x.coordinator.Retrying(e)
+	return down
+}
+
+// RetriesInVain says that some call to that node has begun to use up its attempts.
 func (x *Explorer) RetriesInVain(e *kernel.Entry) bool {
-	return x.coordinator.Retrying(e) != plan.Nowhere
+	down := x.AwaitsInVain(e)
+	return down != plan.Nowhere && x.retriedInVain(down)
 }
 
 // CutsRetriesShort says that an entry brings such a node back.
 func (x *Explorer) CutsRetriesShort(e *kernel.Entry) bool {
-	return x.kernel.Returns(e) && slices.ContainsFunc(x.Agenda(), func(timer kernel.Entry) bool { return x.coordinator.Retrying(&timer) == e.Node })
+	return x.kernel.Returns(e) && x.retriedInVain(e.Node)
+}
+
+func (x *Explorer) retriedInVain(id plan.NodeID) bool {
+	agenda := x.Agenda()
+	for i := range agenda {
+		if down, begun := x.coordinator.Retrying(&agenda[i]); down == id && begun {
+			return true
+		}
+	}
+	return false
 }
 
 // ExpiresSoon says that an entry forgets a mark that has lived nearly all of a long life.
 func (x *Explorer) ExpiresSoon(e *kernel.Entry) bool { return x.services.ExpiresSoon(e) }
 
 // AnyDown says that some node is down.
-func (x *Explorer) AnyDown() bool {
-	return slices.ContainsFunc(x.plan.Nodes, func(n *plan.Node) bool { return x.kernel.Down(n.ID) })
-}
+func (x *Explorer) AnyDown() bool { return x.kernel.AnyDown() }
 
 // FaultsOver says that the scenario's own faults are over for good.
 func (x *Explorer) FaultsOver() bool { return x.faults.Over() }

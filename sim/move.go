@@ -5,7 +5,6 @@ import (
 	"sagasim/sim/fault"
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
-	"sagasim/sim/protocol"
 	"sagasim/sim/trace"
 )
 
@@ -34,15 +33,6 @@ func (w *World) Apply(m Move) (offer fault.Offer, struck bool) {
 // arrivesAtOnce says that a move can deliver a message before its time. In an untimed run, only one that changes nothing.
 func (w *World) arrivesAtOnce(e *kernel.Entry) bool {
 	return e.Message != nil && (!w.kernel.Untimed() || w.Dead(e))
-}
-
-// Dead says that a message can change nothing, whenever it arrives: nobody awaits it, and its receiver's answer is settled for good.
-func (w *World) Dead(e *kernel.Entry) bool {
-	m := e.Message
-	if m == nil || !m.Call() || e.Local || w.coordinator.Standing(m) != protocol.Past {
-		return false
-	}
-	return m.Kind == protocol.Reply || w.services.RepliesAlike(m)
 }
 
 // process is one move: an entry that has been taken off the agenda happens.

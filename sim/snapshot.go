@@ -50,14 +50,29 @@ func (x *Explorer) Load(from *Snapshot) {
 }
 
 // Hash is the same for two worlds that have the same futures, and as far as it can tell only for those.
-func (x *Explorer) Hash() store.Hash {
+// Spent says that no move will bring another fault.
+func (x *Explorer) Hash(spent bool) store.Hash {
 	h := x.hasher
 	h.Reset()
+	h.Spent = spent && x.faults.Over()
 	x.registry.Hash(h)
 	x.databases.Hash(h)
 	x.checks.Hash(h)
 	x.hashTraffic(h)
 	return h.Sum()
+}
+
+// Alike says that it is all one which of two entries happens.
+func (x *Explorer) Alike(a, b *kernel.Entry) bool {
+	if a.Message == nil || b.Message == nil || a.Likeness() != b.Likeness() {
+		return false
+	}
+	hash := func(e *kernel.Entry) store.Hash {
+		x.hasher.Reset()
+		x.kernel.HashEntry(x.hasher, e, store.Hash{})
+		return x.hasher.Share(e.Saga)
+	}
+	return hash(a) == hash(b)
 }
 
 // SaveCommon is Save for the common parts alone.

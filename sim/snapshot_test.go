@@ -51,7 +51,7 @@ func TestARunGoesOnFromASnapshotAsItWouldHave(t *testing.T) {
 		var straight []string
 		describe := func() string {
 			found, _ := x.TakeFindings()
-			return fmt.Sprint(x.Hash(), found)
+			return fmt.Sprint(x.Hash(false), found)
 		}
 		for m, ok := randomMove(x, dice); ok && len(moves) < 60; m, ok = randomMove(x, dice) {
 			x.Apply(m)
@@ -95,7 +95,7 @@ func TestEveryFieldIsHashed(t *testing.T) {
 		x := explorer(t, sc, sim.Abstraction{RowOrder: i%2 == 0, Symmetry: i%2 == 0})
 		hash := func(s *sim.Snapshot) store.Hash {
 			x.Load(s)
-			return x.Hash()
+			return x.Hash(false)
 		}
 		for seed := range uint64(12) {
 			x.Begin()

@@ -70,9 +70,10 @@ func (s *Solo) Load(common *Common, own *Own) {
 }
 
 // Hash is the same for two states of sagas that are alike, and have the same futures. Tangled says that it mentions another saga.
-func (s *Solo) Hash() (sum store.Hash, tangled bool) {
+func (s *Solo) Hash(spent bool) (sum store.Hash, tangled bool) {
 	h := s.x.hasher
 	h.Reset()
+	h.Spent = spent
 	s.x.registry.Hash(h)
 	s.x.hashTraffic(h)
 	s.x.databases.HashBranches(h, s.saga)
@@ -140,6 +141,9 @@ func (s *Solo) Waiters(id plan.NodeID) int { return len(s.x.services.Waiters(id)
 // Rouse has the i-th of them tried next, as another saga's commit could.
 func (s *Solo) Rouse(id plan.NodeID, i int) { s.x.services.Rouse(id, i) }
 
+// HoldUp keeps the i-th entry of the agenda back, as another saga's message could.
+func (s *Solo) HoldUp(i int) { s.x.kernel.HoldUp(i) }
+
 // Timers counts the saga's entries that wait for a set time.
 func (s *Solo) Timers() int { return s.x.kernel.Timers() }
 
@@ -155,6 +159,7 @@ func (s *Solo) Stop(id plan.NodeID, lasting bool) bool {
 	if s.x.kernel.Down(id) {
 		return false
 	}
+	s.x.WakeAll()
 	s.x.kernel.Progress()
 	s.x.nodes.Suspend(id)
 	if !lasting {

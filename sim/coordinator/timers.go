@@ -46,21 +46,21 @@ func (c *Host) futile(timer *kernel.Entry) bool {
 	return step.Node.Absorbs() || copies > 1
 }
 
-// Retrying gives the node that a timer's call has to pass, if that is down and the call is part of the way through attempts that will run out.
-// Otherwise it gives plan.Nowhere.
-func (c *Host) Retrying(timer *kernel.Entry) plan.NodeID {
+// Retrying gives the node that a timer's call has to pass, if that is down and the call's attempts will run out. Otherwise it gives
+// plan.Nowhere. Begun says that the call is part of the way through them.
+func (c *Host) Retrying(timer *kernel.Entry) (down plan.NodeID, begun bool) {
 	if timer.Message != nil || timer.Kind != c.callTimer || c.kernel.Down(c.plan.Coordinator) {
-		return plan.Nowhere
+		return plan.Nowhere, false
 	}
 	log, step := c.Log(timer.Saga), c.stepOf(timer)
 	call := log.Steps[step.Index]
 	runsOut := !log.Busy(step).Endless() && !call.Parked && step.Timeout != scenarios.Forever
 	for _, id := range [...]plan.NodeID{c.plan.Broker, step.Node.ID} {
-		if runsOut && c.kernel.Down(id) && (call.Attempt > 1 || !log.Open(step)) {
-			return id
+		if runsOut && c.kernel.Down(id) {
+			return id, call.Attempt > 1 || !log.Open(step)
 		}
 	}
-	return plan.Nowhere
+	return plan.Nowhere, false
 }
 
 // CallOf gives the step whose call an entry bears on: as its timer, or as a command or a reply that is not past. It may be nil.

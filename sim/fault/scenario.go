@@ -5,7 +5,6 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim/kernel"
-	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
 	"sagasim/sim/state"
 )
@@ -124,6 +123,5 @@ func (in *Injector) Over() bool {
 			return false
 		}
 	}
-	anyDown := slices.ContainsFunc(in.plan.Nodes, func(n *plan.Node) bool { return in.kernel.Down(n.ID) })
-	return !anyDown && !slices.ContainsFunc(in.kernel.Agenda(), func(e kernel.Entry) bool { return e.Kind == in.beginWindow })
+	return !in.kernel.AnyDown() && !slices.ContainsFunc(in.kernel.Agenda(), func(e kernel.Entry) bool { return e.Kind == in.beginWindow })
 }

@@ -1,10 +1,11 @@
 package kernel
 
 import (
+	"slices"
+
 	"sagasim/sim/plan"
 	"sagasim/sim/state"
 	"sagasim/sim/trace"
-	"slices"
 )
 
 type nodeState struct {
@@ -21,6 +22,16 @@ func (n *nodeState) CopyFrom(from *nodeState) {
 
 // Down says whether a node is down.
 func (k *Kernel) Down(node plan.NodeID) bool { return k.Outages(node) > 0 }
+
+// AnyDown says that some node is down.
+func (k *Kernel) AnyDown() bool {
+	for _, n := range k.nodes.All() {
+		if n.outages > 0 {
+			return true
+		}
+	}
+	return false
+}
 
 // Outages counts the crashes and outages that keep a node down.
 func (k *Kernel) Outages(node plan.NodeID) int32 { return k.nodes.Get(int32(node)).outages }
@@ -48,17 +59,23 @@ func (k *Kernel) Discard(node plan.NodeID, i int) {
 
 // Pending yields the entries that are on the agenda or wait for a node, to read.
 func (k *Kernel) Pending(yield func(*Entry) bool) {
-	lists := [][]Entry{k.agenda}
-	for _, n := range k.nodes.All() {
-		lists = append(lists, n.stalled)
+	for i := range k.agenda {
+		if !yield(&k.agenda[i]) {
+			return
+		}
 	}
-	for _, list := range lists {
-		for i := range list {
-			if !yield(&list[i]) {
+	for _, n := range k.nodes.All() {
+		for i := range n.stalled {
+			if !yield(&n.stalled[i]) {
 				return
 			}
 		}
 	}
+}
+
+// HashStalled adds an entry as one that waits for a node. Once that is back, those may arrive in any order.
+func (k *Kernel) HashStalled(h *state.Hasher, e *Entry, node plan.NodeID) {
+	k.HashEntry(h, e, Place(stalledTag, int32(node), 0))
 }
 
 // Unstall puts the entries that have waited for a node back on the agenda.

@@ -21,6 +21,13 @@ func (k *Kernel) AnyLate() bool {
 	return slices.ContainsFunc(k.agenda, func(e Entry) bool { return k.late(&e) })
 }
 
+// HoldUp keeps the i-th entry back until a move releases it, as another saga's message could that is ahead in its queue.
+func (k *Kernel) HoldUp(i int) {
+	e := k.Take(i)
+	e.At, e.Held = scenarios.Forever, true
+	k.Schedule(e)
+}
+
 // Drift moves the clock up to the next timer, as another saga's timer could, and says whether it has moved.
 func (k *Kernel) Drift() bool {
 	if slices.ContainsFunc(k.agenda, func(e Entry) bool { return e.InFlight() }) {

@@ -24,6 +24,8 @@ type Entry struct {
 	Rounds uint8
 	// Held says that it waits for a move to release it. Its At is then the latest that a move may.
 	Held bool
+	// Asleep is a search's note that it will not let the entry happen before an outage does.
+	Asleep bool
 }
 
 // Delivery is one passage of a message.
@@ -114,13 +116,13 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 	if e.Held && e.At != scenarios.Forever || !e.Held && (e.Message == nil || e.Timed) {
 		place = place.Mix(k.dueIdentity(e))
 	}
-	flags := state.Bits(e.Timed, e.Held, e.Exempt, e.Ordered)
+	flags := state.Bits(e.Asleep, e.Timed, e.Held, e.Exempt, e.Ordered)
 	if e.Message != nil && k.Inert != nil && k.Inert(e) {
-		h.Add(e.Saga, place.Mix(flags<<32|uint64(e.Message.Kind)<<16|uint64(e.Message.To)))
+		h.Add(e.Saga, place.Mix(flags<<32|state.Bits(e.Message.Call())<<24|uint64(e.Message.Kind)<<16|uint64(e.Message.To)))
 		return
 	}
 	// The other repeats differ only in their stories.
-	flags |= state.Bits(e.Background, e.Local, e.Resumed, e.Sweep, e.Manual, e.Repeat == Redelivered) << 4
+	flags |= state.Bits(e.Background, e.Local, e.Resumed, e.Sweep, e.Manual, e.Repeat == Redelivered) << 5
 	place = place.Mix(1<<63 | uint64(e.Kind)<<56 | uint64(e.Rounds)<<48 | flags<<32 | uint64(uint16(e.Node)))
 	if e.Message == nil {
 		h.Add(e.Saga, place.Mix(k.timerIdentity(e)))

@@ -60,9 +60,8 @@ func (k *Kernel) Hash(h *state.Hasher) {
 		if n.outages > 0 {
 			h.Add(trace.NoSaga, downTag.Mix(uint64(id)<<32|uint64(n.outages)))
 		}
-		// Once the node is back, they may arrive in any order.
 		for i := range n.stalled {
-			k.HashEntry(h, &n.stalled[i], Place(stalledTag, id, 0))
+			k.HashStalled(h, &n.stalled[i], plan.NodeID(id))
 		}
 	}
 }

@@ -89,7 +89,7 @@ func (n *Network) Send(e kernel.Entry, late scenarios.Duration) {
 		e.Timed, e.Exempt = true, true
 		n.emitDue(&e, trace.Delayed, e.Message.From, scenarios.Timeout)
 	}
-	if n.plan.Design.Ordering == scenarios.Unordered || handlerDelay(e.Message) > 0 {
+	if n.plan.Design.Ordering == scenarios.Unordered || e.Message.Delay() > 0 {
 		n.kernel.Schedule(e)
 	} else {
 		n.enqueue(e)
@@ -103,7 +103,7 @@ func (n *Network) depart(e *kernel.Entry) {
 	if !n.kernel.Untimed() {
 		e.At = n.kernel.After(n.plan.Design.Latency + n.jitter(m))
 	}
-	if delay := handlerDelay(m); delay > 0 {
+	if delay := m.Delay(); delay > 0 {
 		e.At += delay
 		e.Timed = true
 		n.noteDelayed(e)
@@ -129,13 +129,6 @@ func (n *Network) emitDue(e *kernel.Entry, kind trace.Kind, node plan.NodeID, ca
 		event.Fault, event.Until = cause, e.At
 		n.kernel.Emit(event)
 	}
-}
-
-func handlerDelay(m *protocol.Message) scenarios.Duration {
-	if m.Kind != protocol.Request || m.Work.Action.Handler == nil {
-		return 0
-	}
-	return m.Work.Action.Handler.Delay
 }
 
 func (n *Network) jitter(m *protocol.Message) scenarios.Duration {

@@ -25,10 +25,16 @@ var outboxTag = state.Tag("outbox")
 
 // Hash adds the nodes' state.
 func (n *Nodes) Hash(h *state.Hasher) {
+	unordered := n.plan.Design.Ordering == scenarios.Unordered
 	for id, box := range n.outboxes.All() {
+		// It is all one whether a message waits for the broker in an outbox or on its way, unless its sender goes down too.
+		onItsWay := h.Spent && unordered && !n.kernel.Down(plan.NodeID(id))
 		for i := range box.entries {
-			e := &box.entries[i]
-			n.kernel.HashEntry(h, &e.Entry, kernel.Place(outboxTag, id, i).Mix(uint64(e.late)<<1|state.Bits(e.sent)))
+			if e := &box.entries[i]; onItsWay && !e.sent && e.late == 0 && e.Message.Delay() == 0 {
+				n.kernel.HashStalled(h, &e.Entry, n.plan.Broker)
+			} else {
+				n.kernel.HashEntry(h, &e.Entry, kernel.Place(outboxTag, id, i).Mix(uint64(e.late)<<1|state.Bits(e.sent)))
+			}
 		}
 	}
 }

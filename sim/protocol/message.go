@@ -67,6 +67,14 @@ func (m *Message) Call() bool { return m.Attempt > 0 }
 // Asks says that the message asks for its work to be done.
 func (m *Message) Asks() bool { return m.Work != nil && (m.Kind == Start || m.Kind == Request) }
 
+// Delay is how long after its sending a message is due: that of the handler which it is for.
+func (m *Message) Delay() scenarios.Duration {
+	if m.Kind != Request || m.Work.Action.Handler == nil {
+		return 0
+	}
+	return m.Work.Action.Handler.Delay
+}
+
 // ForCoordinator says that the message is a reply, or a start that no service takes.
 func (m *Message) ForCoordinator() bool { return m.Kind == Reply || m.Kind == Start && m.Work == nil }
 

@@ -191,7 +191,7 @@ func hashAfter(t *testing.T, sc *scenarios.Scenario, lines []string) string {
 		i := slices.IndexFunc(entries, func(entry int) bool { return e.Line(sim.Move{Entry: entry}) == line })
 		e.Apply(sim.Move{Entry: entries[i]})
 	}
-	return fmt.Sprint(e.Hash())
+	return fmt.Sprint(e.Hash(false))
 }
 
 // A single drop of the undo is redelivered, and so leaves nothing behind.

@@ -97,7 +97,7 @@ func (r *round) root() ([]state, error) {
 	}
 	first := r.expanders[0]
 	first.Begin()
-	h := harvest{states: []state{{hash: first.Hash(), world: first.snapshot()}}}
+	h := harvest{states: []state{{hash: first.Hash(r.budget == 0), world: first.snapshot()}}}
 	r.collect(first.Worker, &h, sighting{})
 	r.Runs = 0
 	return r.merge(nil, &h)
@@ -119,8 +119,9 @@ func (r *round) expand(w *expander, chunk []state, h *harvest) {
 	for _, from := range chunk {
 		load, left := func() { w.Load(from.world) }, r.budget-from.faults
 		load()
-		w.branches = w.Branches(w.branches[:0], left)
-		if len(w.branches) == 0 {
+		branches, over := w.Branches(w.branches[:0], left)
+		w.branches = branches
+		if over {
 			r.finish(w.Worker, &from, h)
 		}
 		for _, b := range w.branches {
@@ -133,7 +134,8 @@ func (r *round) expand(w *expander, chunk []state, h *harvest) {
 
 // keep takes the world that a step has led to, if that is new.
 func (r *round) keep(w *expander, from *state, step reduce.Step, h *harvest) {
-	hash, faults := w.Hash(), from.faults+step.Faults()
+	faults := from.faults + step.Faults()
+	hash := w.Hash(faults == r.budget)
 	fewest, seen := w.seen[hash]
 	fresh := (!seen || faults < fewest) && !r.visited.has(hash, faults, r.budget)
 	keys, incomplete := w.TakeFindings()

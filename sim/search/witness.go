@@ -62,8 +62,13 @@ func (r *round) confirm(w *reduce.Worker, seen *compose.Sighting) error {
 
 // branch puts the move that is most like the sighting first among the strays, and the others last. With no move, the run is over.
 func (t *witness) branch(at *stop) {
+	branches, over := t.w.Branches(nil, 0)
+	if over {
+		t.tell(func(h *harvest) { t.finish(t.w, &at.state, h) })
+		return
+	}
 	var lanes []lane
-	for _, b := range t.w.Branches(nil, 0) {
+	for _, b := range branches {
 		plain := lane{from: at, step: reduce.Step{}.At(b.Entry)}
 		plain.turn, plain.rank = t.rank(at, &t.w.Agenda()[b.Entry])
 		if plain.turn >= 0 {
@@ -72,10 +77,6 @@ func (t *witness) branch(at *stop) {
 			}
 		}
 		lanes = append(lanes, plain)
-	}
-	if len(lanes) == 0 {
-		t.tell(func(h *harvest) { t.finish(t.w, &at.state, h) })
-		return
 	}
 	slices.SortStableFunc(lanes, func(a, b lane) int { return cmp.Compare(a.rank, b.rank) })
 	t.strays = slices.Insert(append(t.strays, lanes[1:]...), 0, lanes[0])
@@ -126,7 +127,7 @@ func (t *witness) pass(at *stop, turn int) {
 
 func (t *witness) arrive(at *stop) *stop {
 	t.tell(func(h *harvest) { t.collect(t.w, h, sighting{path: at.path, faults: at.faults}) })
-	hash := t.w.Hash()
+	hash := t.w.Hash(at.faults == t.budget)
 	if fewest, seen := t.seen[hash]; seen && fewest <= at.faults {
 		return nil
 	}

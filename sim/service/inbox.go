@@ -107,17 +107,17 @@ func (r *request) repeat(m *mark) {
 	r.s.nodes.Send(&r.Turn, sent)
 }
 
-// RepliesAlike says that a coordinator's command can only ever get the same reply again, and set nothing else going.
-func (s *Services) RepliesAlike(m *protocol.Message) bool {
+// Settled says that a request can never again do anything in its service, and gives what that would send in answer.
+func (s *Services) Settled(m *protocol.Message) (resent []*protocol.Message, settled bool) {
 	own := s.work(m.Saga, m.Work)
-	if !m.Work.Action.Node.Absorbs() {
-		return false
+	switch {
+	case !m.Work.Action.Node.Absorbs():
+		return nil, false
+	case own.marks == nil:
+		// The barrier's refusal goes to the coordinator alone.
+		return nil, own.barred && m.Call()
 	}
-	if own.marks == nil {
-		return own.barred
-	}
-	onlyReplied := len(own.marks.sent) == 1
-	return onlyReplied
+	return own.marks.sent, true
 }
 
 // ExpiresSoon says that an entry forgets a mark that has lived nearly all of a long life.

@@ -11,6 +11,8 @@ import (
 // it does not matter which saga has which.
 type Hasher struct {
 	*plan.Namer
+	// Spent says that no more faults will strike, so that what only a fault could tell apart is the same.
+	Spent bool
 	// shares has each saga's, and common all that belongs to none.
 	shares []store.Hash
 	common store.Hash
@@ -32,7 +34,7 @@ func NewHasher(p *plan.Plan, symmetry bool) *Hasher {
 
 // Reset begins the hash of another world.
 func (h *Hasher) Reset() {
-	h.shares, h.common, h.Tangled = Copy(h.shares, h.inputs), store.Hash{}, h.pinned
+	h.shares, h.common, h.Tangled, h.Spent = Copy(h.shares, h.inputs), store.Hash{}, h.pinned, false
 }
 
 // Add puts a hash in a saga's share or, for a negative index, in the common one. The order of additions does not matter,

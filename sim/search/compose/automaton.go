@@ -75,7 +75,7 @@ func newAutomaton(p *Product, saga int32) *automaton {
 
 // nodeNow is the node of the saga in hand.
 func (a *automaton) nodeNow(c cost) *node {
-	hash, tangled := a.solo.Hash()
+	hash, tangled := a.solo.Hash(c.total() == a.budget)
 	first := a.nodes[hash]
 	for n := first; n != nil; n = n.next {
 		if n.cost == c {

@@ -1,10 +1,12 @@
 package compose
 
 import (
+	"errors"
 	"slices"
 
 	"sagasim/sim"
 	"sagasim/sim/check"
+	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/trace"
 	"sagasim/store"
@@ -43,6 +45,9 @@ func (p *Product) finish(common *sim.Common, to *state, n *node) bool {
 		return true
 	}
 	p.solo.Load(common, n.world)
+	if p.sharesQueues && slices.ContainsFunc(p.worker.Agenda(), func(e kernel.Entry) bool { return e.Ordered }) {
+		p.failure = errors.New("a message may hold up the other sagas for good")
+	}
 	if !p.solo.Finish() {
 		return false
 	}

@@ -17,6 +17,8 @@ const (
 	ownMove moveKind = iota
 	// rouse is another's commit, which has a waiting request tried again.
 	rouse
+	// holdUp is another's message, which is late at the head of a queue that the sagas share. It may cost this saga nothing.
+	holdUp
 	// drift is another's timer, up to which time passes.
 	drift
 	// crash and outage are faults that strike another's message, and take a node down.
@@ -31,7 +33,7 @@ type move struct {
 	branch  reduce.Branch
 	entry   kernel.Likeness
 	resumes bool
-	// node is the one that it reaches, and place that of a request in its queue.
+	// node is the one that it reaches, and place that of a request among those that wait, or of an entry on the agenda.
 	node  plan.NodeID
 	place int32
 }
@@ -44,7 +46,9 @@ func (a *automaton) movesOf(n *node) (moves []move) {
 	}
 	left := a.budget - n.cost.total()
 	var timersAt []plan.NodeID
-	for _, b := range a.worker.Branches(nil, left) {
+	branches, over := a.worker.Branches(nil, left)
+	n.idle = over
+	for _, b := range branches {
 		e := &a.worker.Agenda()[b.Entry]
 		m := move{branch: b, entry: e.Likeness(), resumes: e.Resumed, node: e.Node}
 		if e.Message != nil {
@@ -56,8 +60,10 @@ func (a *automaton) movesOf(n *node) (moves []move) {
 			return []move{m}
 		}
 		moves = append(moves, m)
+		if a.sharesQueues && e.Ordered && e.InFlight() {
+			moves = append(moves, move{kind: holdUp, entry: m.entry, place: b.Entry})
+		}
 	}
-	n.idle = len(moves) == 0
 	for _, at := range a.plan.Nodes {
 		for i := range a.solo.Waiters(at.ID) {
 			moves = append(moves, move{kind: rouse, node: at.ID, place: int32(i)})
@@ -114,6 +120,8 @@ func (a *automaton) playOne(common *sim.Common, from *node, m move, step reduce.
 	case rouse:
 		a.solo.Rouse(m.node, int(m.place))
 		return c, true
+	case holdUp:
+		a.solo.HoldUp(int(m.place))
 	case drift:
 		possible = a.solo.Drift()
 	case crash, outage:

@@ -7,6 +7,7 @@
 package compose
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -38,6 +39,8 @@ type Product struct {
 	namer  *plan.Namer
 	// outages says that the search places them, and lastingTimers that it can matter how long a saga has been held up.
 	outages, lastingTimers bool
+	// sharesQueues says that one saga's message can wait behind another's.
+	sharesQueues bool
 
 	budget   int
 	watcher  Watcher
@@ -47,7 +50,9 @@ type Product struct {
 	mark   uint32
 	untold int
 	halted bool
-	spare  []*sim.Common
+	// failure is why the product does not have every real run, if it turns out not to.
+	failure error
+	spare   []*sim.Common
 }
 
 // state is the common parts of a world, with the set of each saga.
@@ -68,7 +73,8 @@ func New(p *plan.Plan, sound reduce.Set) (*Product, error) {
 	}
 	return &Product{
 		plan: p, worker: w, solo: sim.NewSolo(w.Explorer), namer: p.NewNamer(false),
-		outages: reduce.PlacesOutages(p), lastingTimers: p.LastingTimers() || p.Design.MaxDelay != scenarios.Forever,
+		sharesQueues: p.Design.Ordering == scenarios.ByService,
+		outages:      reduce.PlacesOutages(p), lastingTimers: p.LastingTimers() || p.Design.MaxDelay != scenarios.Forever,
 	}, nil
 }
 
@@ -97,7 +103,7 @@ func (p *Product) err() error {
 	if _, incomplete := p.worker.TakeFindings(); incomplete != "" {
 		return errors.New(incomplete)
 	}
-	return p.worker.Err()
+	return cmp.Or(p.failure, p.worker.Err())
 }
 
 // count notes one more state, of a saga or of the product.
@@ -110,7 +116,7 @@ func (p *Product) count() {
 
 func (p *Product) tell() {
 	goesOn := p.watcher.GoesOn(p.untold)
-	p.halted, p.untold = p.halted || !goesOn || p.worker.Err() != nil, 0
+	p.halted, p.untold = p.halted || !goesOn || p.failure != nil || p.worker.Err() != nil, 0
 }
 
 func (p *Product) root() state {

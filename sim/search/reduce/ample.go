@@ -1,6 +1,7 @@
 package reduce
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -17,25 +18,51 @@ func (w *Worker) ample(possible []int, faultsLeft bool) []int {
 	if w.independence == nil || len(possible) < 2 {
 		return nil
 	}
-	w.pending = w.Imminent(w.pending[:0])
-	var fewest []int
+	agenda := w.Agenda()
+	w.flying = w.flying[:0]
 	for _, i := range possible {
-		e := &w.Agenda()[i]
 		// A crash that loses more than its own message commutes with nothing at its node.
-		if !e.InFlight() || faultsLeft && !w.stateless[e.Message.To] {
-			continue
+		if e := &agenda[i]; e.InFlight() && (!faultsLeft || w.stateless[e.Message.To]) {
+			w.flying = append(w.flying, i)
 		}
-		if group := w.groupOf(e, possible); group != nil && (fewest == nil || len(group) < len(fewest)) {
-			fewest = group
+	}
+	if len(w.flying) == 0 || !w.FaultsOver() {
+		return nil
+	}
+	slices.SortFunc(w.flying, func(i, j int) int { return inOrder(&agenda[i], &agenda[j]) })
+	w.pending, w.fewest = w.Imminent(w.pending[:0]), w.fewest[:0]
+	for _, i := range w.flying {
+		group := w.distinct(w.groupOf(&agenda[i], possible))
+		if len(group) > 0 && (len(w.fewest) == 0 || len(group) < len(w.fewest)) {
+			w.fewest = append(w.fewest[:0], group...)
 		}
-		if len(fewest) == 1 {
+		if len(w.fewest) == 1 {
 			break
 		}
 	}
-	if fewest == nil || !w.FaultsOver() {
+	if len(w.fewest) == 0 {
 		return nil
 	}
-	return fewest
+	return w.fewest
+}
+
+// inOrder sorts messages by what they are, and not by when they were sent, so that runs which have parted may meet again.
+// Replies come first, as they most often stand alone.
+func inOrder(a, b *kernel.Entry) int {
+	return cmp.Or(
+		cmp.Compare(b.Message.Kind, a.Message.Kind), cmp.Compare(a.Saga, b.Saga), cmp.Compare(a.Message.RoleIndex(), b.Message.RoleIndex()),
+	)
+}
+
+// distinct keeps one of several entries that are just alike.
+func (w *Worker) distinct(entries []int) []int {
+	agenda, kept := w.Agenda(), entries[:0]
+	for _, i := range entries {
+		if !slices.ContainsFunc(kept, func(j int) bool { return w.Alike(&agenda[i], &agenda[j]) }) {
+			kept = append(kept, i)
+		}
+	}
+	return kept
 }
 
 // groupOf gives a message with the possible entries that it does not commute with. It is nil if more of those may yet come.
@@ -58,39 +85,79 @@ func (w *Worker) replyGroup(reply *kernel.Entry, possible []int) []int {
 	group := w.among(possible, func(e *kernel.Entry) bool {
 		return e.Saga == reply.Saga && w.CallOf(e) == step && (e.Message == nil || e.Message.Kind == protocol.Reply)
 	})
-	alongside := w.Log(reply.Saga).Stage != protocol.Forward || w.independence.joinsWhole(step)
 	for e := range w.outside(group, reply.Saga) {
-		other := w.CallOf(e)
-		deadline := other == nil && e.Message == nil
-		if deadline || other == step || other != nil && (!alongside || w.independence.sharesOutputs(step)) {
+		// A copy of the command that can only get the same reply again does not count.
+		echoes := e.Message != nil && e.Message.Work != nil && reply.Message.Verdict != protocol.Failed && w.Settled(e.Message)
+		if w.CallOf(e) == step && !echoes {
 			return nil
 		}
+	}
+	if !w.closesFreely(step, group) {
+		return nil
 	}
 	return group
 }
 
-// requestGroup gives a request, with its saga's others to the same service.
+// closesFreely says that the end of a step's attempt commutes with all else that its coordinator may hear in this instant.
+func (w *Worker) closesFreely(step *plan.Action, group []int) bool {
+	saga := w.Agenda()[group[0]].Saga
+	alongside := w.Log(saga).Stage != protocol.Forward || w.independence.joinsWhole(step)
+	alongside = alongside && !w.independence.sharesOutputs(step)
+	for e := range w.outside(group, saga) {
+		other := w.CallOf(e)
+		deadline := other == nil && e.Message == nil
+		if deadline || other != nil && other != step && !alongside {
+			return false
+		}
+	}
+	return true
+}
+
+// requestGroup gives a request, with its saga's others to the same service and the timeouts of their calls.
 func (w *Worker) requestGroup(request *kernel.Entry, possible []int) []int {
+	at := request.Message.To
 	group := w.among(possible, func(e *kernel.Entry) bool {
-		return e.Saga == request.Saga && e.Message != nil && e.Message.Kind == protocol.Request && e.Message.To == request.Message.To
+		if e.Message == nil {
+			return e.Saga == request.Saga && e.Exempt && w.timesOut(e) && w.CallOf(e).Node.ID == at
+		}
+		return e.Saga == request.Saga && e.Message.Kind == protocol.Request && e.Message.To == at
 	})
-	var works []*plan.Work
+	works := make([]*plan.Work, 0, 4)
 	// While a call is open, the coordinator goes on with nothing that comes after it.
 	var open *plan.Action
 	for _, i := range group {
-		m := w.Agenda()[i].Message
-		if !w.independence.private(m.Work) {
+		e := &w.Agenda()[i]
+		switch m := e.Message; {
+		case m == nil && !w.timesOutFreely(e, group), m != nil && !w.independence.private(m.Work):
 			return nil
-		}
-		works = append(works, m.Work)
-		if m.Call() && w.Standing(m) == protocol.Awaited {
+		case m == nil:
+			continue
+		case m.Call() && w.Standing(m) == protocol.Awaited:
 			open = m.Work.Action
 		}
+		works = append(works, e.Message.Work)
 	}
 	if w.disturbed(group, works, open) {
 		return nil
 	}
 	return group
+}
+
+// timesOut says that an entry is the timer of a call that waits for its answer.
+func (w *Worker) timesOut(e *kernel.Entry) bool {
+	step := w.CallOf(e)
+	return e.Message == nil && step != nil && w.Log(e.Saga).Open(step)
+}
+
+// timesOutFreely says that nothing outside a group can answer a timer's call first, or depends on when it fires.
+func (w *Worker) timesOutFreely(timer *kernel.Entry, group []int) bool {
+	step := w.CallOf(timer)
+	for e := range w.outside(group, timer.Saga) {
+		if w.CallOf(e) == step {
+			return false
+		}
+	}
+	return w.closesFreely(step, group)
 }
 
 // disturbed says that something outside a group of requests may come to meet their works in the same instant.
@@ -100,7 +167,8 @@ func (w *Worker) disturbed(group []int, works []*plan.Work, open *plan.Action) b
 	for e := range w.outside(group, saga) {
 		step := w.CallOf(e)
 		switch m := e.Message; {
-		case step != nil && step.Node == node:
+		case w.Inert(e) && m.To != node.ID:
+		case slices.ContainsFunc(works, func(own *plan.Work) bool { return own.Action == step }):
 			return true
 		case m == nil && step == nil, m != nil && m.Kind != protocol.Request && m.Kind != protocol.Reply:
 			return true
@@ -122,13 +190,15 @@ func (w *Worker) disturbed(group []int, works []*plan.Work, open *plan.Action) b
 	return false
 }
 
-func (w *Worker) among(possible []int, match func(*kernel.Entry) bool) (found []int) {
+// among lists the possible entries that match. The list is good until the next call.
+func (w *Worker) among(possible []int, match func(*kernel.Entry) bool) []int {
+	w.group = w.group[:0]
 	for _, i := range possible {
 		if match(&w.Agenda()[i]) {
-			found = append(found, i)
+			w.group = append(w.group, i)
 		}
 	}
-	return found
+	return w.group
 }
 
 // outside yields what a saga can yet do in this instant, but for a group of its entries.

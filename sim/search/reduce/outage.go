@@ -17,27 +17,35 @@ func standsIn(p *plan.Plan) bool {
 	return p.Allows(scenarios.Delay) && p.Allows(scenarios.Drop) && p.Allows(scenarios.Crash)
 }
 
-// stalling finds a message in flight to a node that is down, or a timer that is due there. Either can happen at any moment once that is up.
-func (w *Worker) stalling() (entry int, found bool) {
-	if !w.outages || !w.AnyDown() {
-		return 0, false
-	}
+// stallingMessage finds a message in flight to a node that is down. It will be in flight again once that is up.
+func (w *Worker) stallingMessage() (entry int, found bool) {
 	agenda := w.Agenda()
 	for i := range agenda {
 		if e := &agenda[i]; e.InFlight() && w.Stalls(e) {
 			return i, true
 		}
 	}
-	if !w.reductions.Outages {
-		return 0, false
-	}
-	for _, i := range w.candidates() {
-		if w.TimerStalls(&agenda[i]) {
+	return 0, false
+}
+
+// outageMove finds, among the candidates while a node is down, a move that loses nothing by being made at once.
+func (w *Worker) outageMove(possible []int) (entry int, found bool) {
+	for _, i := range possible {
+		switch e := &w.Agenda()[i]; {
+		case w.Returns(e) && w.calm() && w.FaultsOver():
+			return i, true
+		// Once it is overdue, it can fire at any moment after its node is back.
+		case w.TimerStalls(e) && w.DueNow(e):
+			return i, true
+		case len(possible) == 1 && w.RetriesInVain(e):
 			return i, true
 		}
 	}
 	return 0, false
 }
+
+// calm says that an outage could now only put messages in an order that they can have anyway.
+func (w *Worker) calm() bool { return w.calms && w.Calm() }
 
 // duringOutage narrows the possible entries while a node is down. An outage that ends in the midst of finite retries does what
 // `delay always` does, so those run out first, in one order. One that has outlasted a mark of hours outlasts those of the same minute.
@@ -48,9 +56,16 @@ func (w *Worker) duringOutage(entries []int) []int {
 			return append(entries[:0], i)
 		}
 	}
+	var timedOut []plan.NodeID
 	return slices.DeleteFunc(entries, func(i int) bool {
-		// What is held back for a node that is down may as well be released once that is up.
 		e := &w.Agenda()[i]
+		// Whichever call to a node times out first, the others follow.
+		if down := w.AwaitsInVain(e); delays && down != plan.Nowhere {
+			repeats := slices.Contains(timedOut, down)
+			timedOut = append(timedOut, down)
+			return repeats
+		}
+		// What is held back for a node that is down may as well be released once that is up.
 		return e.Held && w.Stalls(e) && w.FaultsOver() || delays && w.CutsRetriesShort(e)
 	})
 }

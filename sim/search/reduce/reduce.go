@@ -59,7 +59,7 @@ func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
 	weigh(rowOrder, &s.RowOrder, true, ordered)
 	s.Symmetry = s.Symmetry && (s.RowOrder || ordered != nil)
 	weigh(symmetry, &s.Symmetry, several, cmp.Or(ordered, againstSymmetry(p)))
-	weigh(deadMessages, &s.DeadMessages, p.Coordinated(), againstDeadMessages(p))
+	weigh(deadMessages, &s.DeadMessages, true, againstDeadMessages(p))
 	weigh(outages, &s.Outages, PlacesOutages(p), setting(p, scenarios.MaxDelayKey, p.Design.MaxDelay != scenarios.Forever))
 	return s, obstacles
 }
@@ -76,19 +76,18 @@ func setting(p *plan.Plan, key string, inTheWay bool) *plan.Source {
 // againstDeadMessages: a late message puts off the end of a run, and a coordinator that forgets a saga may come to await its messages again.
 func againstDeadMessages(p *plan.Plan) *plan.Source {
 	timedEnd := p.FindInvariant(func(inv *plan.Invariant) bool { return inv.Query.Clock() })
-	return cmp.Or(timedEnd, setting(p, "saga_log", !p.Design.SagaLog))
+	return cmp.Or(timedEnd, forgetful(p))
 }
 
 // againstPartialOrder finds what lets any two moves tell which came first: a queue, a crash that loses every saga, or a look at outcomes.
 func againstPartialOrder(p *plan.Plan) *plan.Source {
 	return cmp.Or(
 		setting(p, "ordering", p.Design.Ordering != scenarios.Unordered),
-		setting(p, "saga_log", p.Coordinated() && !p.Design.SagaLog),
-		degrading(p), p.OutcomeWatcher(),
+		forgetful(p), degrading(p), p.OutcomeWatcher(),
 	)
 }
 
-// againstComposition finds a way for sagas to meet other than through their data, their outcomes and the nodes that go down.
+// againstComposition finds a way for sagas to meet other than through their data, their outcomes, their queues and the nodes that go down.
 func againstComposition(p *plan.Plan) *plan.Source {
 	var scripted *plan.Source
 	if faults := p.Scenario.Faults; len(faults) > 0 {
@@ -96,10 +95,13 @@ func againstComposition(p *plan.Plan) *plan.Source {
 	}
 	return cmp.Or(
 		p.TimeReader, dice(p), scripted, degrading(p),
-		setting(p, "ordering", p.Design.Ordering == scenarios.ByService),
 		// When a saga starts then decides what comes first: its sweep, or its other timers.
 		setting(p, "reconcile", p.Design.Reconcile != scenarios.Forever && p.LastingTimers()),
 	)
+}
+
+func forgetful(p *plan.Plan) *plan.Source {
+	return setting(p, "saga_log", p.Coordinated() && !p.Design.SagaLog)
 }
 
 func degrading(p *plan.Plan) *plan.Source {

@@ -22,9 +22,9 @@ type Worker struct {
 	// calms says that outages cease to matter once no call is left that could run out of attempts.
 	calms        bool
 	independence *independence
-	// possible and pending are room for the entries of one state.
-	possible []int
-	pending  []*kernel.Entry
+	// The rest is room for the entries of one state.
+	possible, flying, group, fewest []int
+	pending                         []*kernel.Entry
 }
 
 // NewWorker makes one. The reductions must be sound for the plan. Close it when done.
@@ -62,29 +62,6 @@ func stateless(p *plan.Plan, id plan.NodeID) bool {
 	return !keepsRequests && (id != p.Coordinator || p.Design.SagaLog)
 }
 
-// Branch is an entry that a search must try, with the faults that it must try there.
-type Branch struct {
-	Entry            int32
-	outages, another bool
-}
-
-// Branches appends what the search must try next, with so many faults left to place. With nothing, the run is over.
-func (w *Worker) Branches(into []Branch, left int) []Branch {
-	possible := w.candidates()
-	outages := left > 0 && w.outages && (!w.calms || !w.Calm())
-	// An outage commutes with nothing, so it must be tried after every order of the other moves.
-	var ample []int
-	if !outages || left == 1 {
-		ample = w.ample(possible, left > 0)
-	}
-	for _, i := range possible {
-		if chosen := ample == nil || slices.Contains(ample, i); chosen || outages {
-			into = append(into, Branch{int32(i), outages, chosen})
-		}
-	}
-	return into
-}
-
 // candidates lists the possible entries that are worth a move. The list is good until the next call.
 func (w *Worker) candidates() []int {
 	w.possible = w.Moves(w.possible[:0])
@@ -94,45 +71,10 @@ func (w *Worker) candidates() []int {
 	return w.possible
 }
 
-// Try makes a branch's move, and then the same with each further fault that could have struck it.
-// Load puts the world back before each, and each is shown the world that it has led to.
-func (w *Worker) Try(b Branch, left int, load func(), each func(Step)) {
-	w.try(b, Step{entry: b.Entry}, left, load, each)
-}
-
-func (w *Worker) try(b Branch, step Step, left int, load func(), each func(Step)) {
-	load()
-	move := step.Move()
-	move.Offers = left > 0
-	offer, _ := w.Apply(move)
-	w.Settle(left, func(m sim.Move) { w.Apply(m) })
-	each(step)
-	if left == 0 {
-		return
-	}
-	for _, i := range w.choices {
-		c := fault.Choices[i]
-		wanted := b.another
-		if c.Kind == scenarios.Outage {
-			wanted = b.outages
-		}
-		if wanted && offer.Has(c) && step.precedes(c) {
-			w.try(b, step.with(i), left-1, load, each)
-		}
-	}
-}
-
 // Settle makes the moves on which the search need not branch, so that the worlds between them are never hashed or kept.
 func (w *Worker) Settle(left int, apply func(sim.Move)) {
 	for w.Err() == nil {
-		entry, forced := w.stalling()
-		if !forced {
-			entry, forced = w.deadMessage(left > 0)
-		}
-		// A saga that is searched alone takes one step at a time, since others may see each.
-		if !forced && left == 0 && !w.Alone() {
-			entry, forced = w.soleMove()
-		}
+		entry, forced := w.forced(left > 0)
 		if !forced {
 			return
 		}
@@ -140,24 +82,60 @@ func (w *Worker) Settle(left int, apply func(sim.Move)) {
 	}
 }
 
+func (w *Worker) forced(faultsLeft bool) (entry int, found bool) {
+	down := w.outages && w.AnyDown()
+	if down {
+		if entry, found = w.stallingMessage(); found {
+			return entry, true
+		}
+	}
+	if entry, found = w.deadMessage(faultsLeft); found {
+		return entry, true
+	}
+	// A saga that is searched alone takes one step at a time, since others may see each.
+	commutes := !faultsLeft && !w.Alone() && w.independence != nil
+	if !down && !commutes {
+		return 0, false
+	}
+	possible := w.candidates()
+	if down && w.reductions.Outages {
+		if entry, found = w.outageMove(possible); found {
+			return entry, true
+		}
+	}
+	if commutes {
+		if ample := w.ample(possible, false); len(ample) == 1 {
+			return ample[0], true
+		}
+	}
+	return 0, false
+}
+
 // deadMessage finds a message that can change nothing, even by a fault that is left to block a queue or crash a node.
 func (w *Worker) deadMessage(faultsLeft bool) (entry int, found bool) {
-	if !w.reductions.DeadMessages || faultsLeft && !w.stateless[w.Plan().Coordinator] {
+	if !w.reductions.DeadMessages {
 		return 0, false
 	}
 	agenda := w.Agenda()
 	for i := range agenda {
-		if e := &agenda[i]; !e.Ordered && w.Dead(e) && (!faultsLeft || w.stateless[e.Message.To]) {
+		if e := &agenda[i]; w.Dead(e) && w.holdsNobodyUp(e, faultsLeft) && (!faultsLeft || w.meetsNoMemory(e)) {
 			return i, w.FaultsOver()
 		}
 	}
 	return 0, false
 }
 
-// soleMove finds a move that the others lose nothing by coming after, once no fault is left.
-func (w *Worker) soleMove() (entry int, found bool) {
-	if ample := w.ample(w.candidates(), false); len(ample) == 1 {
-		return ample[0], true
+// holdsNobodyUp says that it cannot matter for how long a message stays at the head of a queue.
+func (w *Worker) holdsNobodyUp(e *kernel.Entry, faultsLeft bool) bool {
+	// A saga that is searched alone may have any message held up for free, behind another saga's.
+	free := w.Alone() && w.Plan().Design.Ordering == scenarios.ByService
+	return !e.Ordered || !w.Stalls(e) && (free || e.InFlight() && !faultsLeft)
+}
+
+// meetsNoMemory says that a dead message and its answers reach only nodes that are stateless.
+func (w *Worker) meetsNoMemory(e *kernel.Entry) bool {
+	if m := e.Message; w.Inert(e) {
+		return w.stateless[m.To] && (!m.Call() || w.stateless[w.Plan().Coordinator])
 	}
-	return 0, false
+	return !slices.Contains(w.stateless, false)
 }

@@ -1,0 +1,47 @@
+package sim
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/kernel"
+	"sagasim/sim/protocol"
+)
+
+// Dead says that a message can change nothing, whenever it arrives: nobody awaits it, and its receiver's answer is settled for good.
+// So are the answers to whatever its receiver would send again.
+func (w *World) Dead(e *kernel.Entry) bool {
+	if e.Message == nil || e.Local || e.Sweep {
+		return false
+	}
+	// Events that go round in a circle never die down.
+	hops := len(w.plan.Group(e.Saga).Definition.Works)
+	// In a queue, even a repeat holds others up.
+	if w.plan.Design.Ordering != scenarios.Unordered {
+		hops = 0
+	}
+	return w.dead(e.Message, hops)
+}
+
+// Inert says that a message is dead, and leads to nothing but its reply.
+func (w *World) Inert(e *kernel.Entry) bool {
+	return e.Message != nil && !e.Local && !e.Sweep && w.dead(e.Message, 0)
+}
+
+// dead follows the requests that a message would set going again, through so many services.
+func (w *World) dead(m *protocol.Message, hops int) bool {
+	switch {
+	case m.Call() && w.coordinator.Standing(m) != protocol.Past:
+		return false
+	case m.Kind == protocol.Reply:
+		return true
+	case m.Kind == protocol.Start:
+		return w.plan.Coordinated() && m.Work == nil && w.coordinator.Log(m.Saga).Stage != protocol.Unknown
+	case m.Kind != protocol.Request:
+		return false
+	}
+	resent, settled := w.services.Settled(m)
+	return settled && !slices.ContainsFunc(resent, func(next *protocol.Message) bool {
+		return next.Kind != protocol.Reply && (hops == 0 || !w.dead(next, hops-1))
+	})
+}

@@ -1,0 +1,92 @@
+package reduce
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/fault"
+	"sagasim/sim/kernel"
+)
+
+// An outage of the broker or the coordinator commutes with nothing, as it holds up whatever has not arrived by then.
+// So while one can be placed, the moves that are not ample are tried too, but only for its sake: an ample message is put to sleep
+// until it strikes. A run in which that message arrives sooner is one that begins with it.
+
+// Branch is an entry that a search must try, and how.
+type Branch struct {
+	Entry int32
+	// sleeper is the entry to put to sleep first, or -1.
+	sleeper int32
+	// outages says that they may strike, and wide that one of the entry's own node would commute with nothing.
+	outages, wide bool
+	// owes says that the run is of use only with a wide outage, and asleep that the entry cannot arrive without one.
+	owes, asleep bool
+}
+
+// Branches appends what the search must try next, with so many faults left to place. Over says that the run has no move left.
+func (w *Worker) Branches(into []Branch, left int) (branches []Branch, over bool) {
+	agenda, possible := w.Agenda(), w.candidates()
+	outages := left > 0 && w.outages && !w.calm()
+	owes := slices.ContainsFunc(agenda, func(e kernel.Entry) bool { return e.Asleep })
+	var ample []int
+	sleeper := -1
+	if !owes {
+		if ample = w.ample(possible, left > 0); ample != nil {
+			sleeper = ample[slices.IndexFunc(ample, func(i int) bool { return agenda[i].InFlight() })]
+		}
+	}
+	for _, i := range w.distinct(possible) {
+		e := &agenda[i]
+		b := Branch{Entry: int32(i), sleeper: -1, outages: outages, wide: w.reachesAll(e), owes: owes, asleep: e.Asleep}
+		if ample != nil && !slices.Contains(ample, i) {
+			b.sleeper, b.owes = int32(sleeper), true
+		}
+		// Where services absorb the retry that follows, a timeout gains nothing by coming before the outage.
+		canWait := w.calms && w.timesOut(e)
+		if !b.owes || outages && !canWait {
+			into = append(into, b)
+		}
+	}
+	return into, len(possible) == 0
+}
+
+// reachesAll says that an outage of a message's receiver holds up more than its own saga's requests to it.
+func (w *Worker) reachesAll(e *kernel.Entry) bool {
+	return e.Message != nil && (e.Message.To == w.Plan().Coordinator || w.Plan().Sagas > 1 && !w.Alone())
+}
+
+// Try makes a branch's move, and then the same with each further fault that could have struck it.
+// Load puts the world back before each, and each is shown the world that it has led to.
+func (w *Worker) Try(b Branch, left int, load func(), each func(Step)) {
+	w.try(b, Step{entry: b.Entry}, left, load, each)
+}
+
+func (w *Worker) try(b Branch, step Step, left int, load func(), each func(Step)) {
+	load()
+	if !b.owes {
+		w.WakeAll()
+	} else if b.sleeper >= 0 {
+		w.Sleep(int(b.sleeper))
+	}
+	move := step.Move()
+	move.Offers = left > 0
+	offer, _ := w.Apply(move)
+	if b.owes && b.asleep {
+		w.TakeFindings()
+	} else {
+		w.Settle(left, func(m sim.Move) { w.Apply(m) })
+		each(step)
+	}
+	for _, i := range w.choices {
+		c, next := fault.Choices[i], b
+		outage := c.Kind == scenarios.Outage
+		if outage && (c.Broker || b.wide) {
+			next.owes = false
+		}
+		affordable := left > 1 || left == 1 && !next.owes
+		if affordable && (b.outages || !outage) && offer.Has(c) && step.precedes(c) {
+			w.try(next, step.with(i), left-1, load, each)
+		}
+	}
+}
