@@ -58,8 +58,8 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 	if a.DeadMessages {
 		w.kernel.Inert = func(e *kernel.Entry) bool { return w.Inert(e) && w.faults.Over() }
 	}
-	if a.RowOrder {
-		w.databases.IgnoreOrder(p.NewNamer(a.Symmetry))
+	if a.RowOrder || a.Symmetry {
+		w.databases.NameRows(p.NewNamer(a.Symmetry), !a.RowOrder)
 	}
 	x.Save(&x.blank)
 	x.Begin()

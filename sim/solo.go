@@ -73,7 +73,7 @@ func (s *Solo) Load(common *Common, own *Own) {
 func (s *Solo) Hash(spent bool) (sum store.Hash, tangled bool) {
 	h := s.x.hasher
 	h.Reset()
-	h.Spent = spent
+	h.Spent = spent && !s.x.faults.Persisting()
 	s.x.registry.Hash(h)
 	s.x.hashTraffic(h)
 	s.x.databases.HashBranches(h, s.saga)
@@ -95,8 +95,11 @@ func (s *Solo) HashCommon() *state.Hasher {
 func (s *Solo) Deed() Deed {
 	d := s.spy.Deed
 	d.Findings = s.x.checks.Findings.Take()
-	if outcome := s.x.Outcome(s.saga); s.Retired() || s.outcomesShow && outcome != s.before {
-		d.Label = d.Label.Then(store.HashOf(outcome)).Mix(state.Bits(s.Retired()))
+	outcome := s.x.Outcome(s.saga)
+	changed := s.outcomesShow && outcome != s.before
+	d.Shows, d.Retires = d.Shows || changed, s.Retired()
+	if changed || d.Retires {
+		d.Label = d.Label.Then(store.HashOf(outcome)).Mix(state.Bits(d.Retires))
 	}
 	// These go by the saga's own state, where all other findings follow from the common parts.
 	for _, key := range d.Findings {
@@ -131,6 +134,9 @@ func (s *Solo) Keeps(id plan.NodeID) bool {
 	unlogged := id == p.Coordinator && !p.Design.SagaLog && s.x.Log(s.saga).Stage != protocol.Unknown
 	return retried || asking || unlogged || s.Waiters(id) > 0
 }
+
+// Judges says that sagas can cross in such a way that they are replayed together as they retire.
+func (s *Solo) Judges() bool { return s.x.checks.Judges() }
 
 // Holds says that a saga has something in a service for which another could wait.
 func (s *Solo) Holds(index int32, service plan.NodeID) bool { return s.x.checks.Holds(index, service) }

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"cmp"
+
 	"sagasim/scenarios"
 	"sagasim/sim/check"
 	"sagasim/sim/plan"
@@ -16,9 +18,11 @@ type Deed struct {
 	Question txn.Question
 	// Label is the same for two moves of a saga that do the same to the common parts. It is zero if it has done nothing there.
 	Label store.Hash
-	// Ran lists the works whose SQL it has committed.
-	Ran      []*plan.Work
-	Findings []trace.Key
+	// Works are those that it has told of, and Ran those of them whose SQL it has committed.
+	Works, Ran []*plan.Work
+	// Shows says that it has released locks, or changed an outcome that others can see. Retires says that its saga has retired.
+	Shows, Retires bool
+	Findings       []trace.Key
 }
 
 // spy notes what the checks are told, on its way to them.
@@ -47,6 +51,7 @@ func (s *spy) note(told uint64, saga *plan.Saga, work *plan.Work, vars *plan.Var
 
 func (s *spy) Answered(t *txn.Txn) {
 	s.note(toldAnswer, t.Saga, t.Work, nil)
+	s.Works = append(s.Works, t.Work)
 	s.Checks.Answered(t)
 }
 
@@ -64,6 +69,7 @@ func (s *spy) Prepared(t *txn.Txn) {
 }
 
 func (s *spy) Released(d *txn.Decision) {
+	s.Shows = true
 	s.Label = s.Label.Mix(toldRelease).Mix(uint64(d.Service))
 	s.Checks.Released(d)
 }
@@ -80,5 +86,6 @@ func (s *spy) Ended(saga *plan.Saga, outcome scenarios.Outcome, at trace.Moment,
 
 func (s *spy) UndoTried(saga *plan.Saga, undone *plan.Action, vars *plan.Vars) {
 	s.note(toldUndo, saga, undone.Do, vars)
+	s.Works = append(s.Works, cmp.Or(undone.UndoneBy, undone.Undo))
 	s.Checks.UndoTried(saga, undone, vars)
 }

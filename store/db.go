@@ -20,6 +20,9 @@ type State struct {
 	changes   []Change
 }
 
+// Sequences is the part of Hash that stands for the AUTOINCREMENT counters.
+func (s *State) Sequences() Hash { return s.sequences }
+
 // DB is one live copy of a schema, for one goroutine. It holds one state at a time, and moves by savepoints.
 type DB struct {
 	Schema *Schema

@@ -13,25 +13,30 @@ var keywords = []string{
 }
 
 // Orderless says that nothing in the schema depends on the order in which a table's rows are stored.
-func (s *Schema) Orderless() bool {
+func (s *Schema) Orderless() bool { return s.plain() && !s.hasSequences }
+
+// plain says that no statement does more, or goes by more, than its own text says.
+func (s *Schema) plain() bool {
 	// A foreign key's RESTRICT or SET acts row by row, and can fail on a row that the statement was about to delete.
-	return len(s.queries) == 0 && !s.hasTriggers && !s.hasSequences && !s.collates() && !s.definitions.has("RESTRICT", "SET")
+	return len(s.queries) == 0 && !s.hasTriggers && !s.collates() && !s.definitions.has("RESTRICT", "SET")
 }
 
 // Orderless says that the transaction does the same in whatever order the rows are stored.
 func (tx *Tx) Orderless(s *Schema) bool {
-	return !tx.random && !slices.ContainsFunc(tx.Statements, func(st *Statement) bool {
-		ts := lex(st.sql)
-		if st.Verb == Insert && ts.has("FROM") || !ts.orderless(s, s.Tables) || ts.breaksTies(s.Tables) {
-			return true
-		}
-		// A write to several rows can show their order through what it returns, reads back or collides with.
-		shows := st.Verb == Update && ts.asks(Update) || st.Verb == Delete && ts.has("RETURNING")
-		for i, a := range st.Access {
-			shows = shows || a.Set.And(s.Tables[i].Entangled).Any()
-		}
-		return shows && (st.Verb == Insert || !ts.oneRow(s, ts.outermost("UPDATE", "FROM")))
-	})
+	return !tx.random && !slices.ContainsFunc(tx.Statements, func(st *Statement) bool { return !st.orderless(s) })
+}
+
+func (st *Statement) orderless(s *Schema) bool {
+	ts := lex(st.sql)
+	if st.Verb == Insert && ts.has("FROM") || !ts.orderless(s, s.Tables) || ts.breaksTies(s.Tables) {
+		return false
+	}
+	// A write to several rows can show their order through what it returns, reads back or collides with.
+	shows := st.Verb == Update && ts.asks(Update) || st.Verb == Delete && ts.has("RETURNING")
+	for i, a := range st.Access {
+		shows = shows || a.Set.And(s.Tables[i].Entangled).Any()
+	}
+	return !shows || st.Verb != Insert && ts.oneRow(s, ts.outermost("UPDATE", "FROM"))
 }
 
 // Orderless says that whether the query returns a row does not depend on the order in which the rows are stored.

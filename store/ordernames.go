@@ -10,6 +10,8 @@ import (
 type Names struct {
 	// Has says whether a text is one of them, and Numeric whether a variable always holds a number.
 	Has, Numeric func(string) bool
+	// Own is the variable that holds a transaction's own name.
+	Own string
 	// Variables and Columns may hold one.
 	Variables []string
 	Columns   []Column
@@ -95,17 +97,52 @@ func (ts tokens) renames(name string) bool {
 }
 
 // Anonymous says that the schema would do the same if the names were swapped for each other.
-func (s *Schema) Anonymous(names *Names) bool { return s.definitions.anonymous(names, s.Tables) }
+func (s *Schema) Anonymous(names *Names) bool {
+	return s.plain() && s.definitions.anonymous(names, s.Tables)
+}
 
 // Anonymous says that the transaction would do the same if the names were swapped for each other.
 func (tx *Tx) Anonymous(names *Names, s *Schema) bool {
-	return !slices.ContainsFunc(tx.Statements, func(st *Statement) bool { return !lex(st.sql).anonymous(names, s.Tables) })
+	return !tx.random && !slices.ContainsFunc(tx.Statements, func(st *Statement) bool {
+		return !lex(st.sql).anonymous(names, s.Tables) || !st.orderless(s) && st.sortsByName(names, s)
+	})
 }
 
 // Anonymous says that the query would do the same if the names were swapped for each other.
 func (q *Query) Anonymous(names *Names) bool {
-	return lex(q.sql).anonymous(names, q.Tables) &&
-		!slices.ContainsFunc(q.Tables, func(t *Table) bool { return t.View && !t.Schema.Anonymous(names) })
+	if q.random || slices.ContainsFunc(q.Tables, func(t *Table) bool { return !t.Schema.plain() }) {
+		return false
+	}
+	return lex(q.sql).anonymous(names, q.Tables) && (q.Orderless() || !slices.ContainsFunc(q.Tables, names.inTable))
+}
+
+func (n *Names) inTable(t *Table) bool {
+	return slices.ContainsFunc(t.Columns, func(name string) bool { return n.inColumn(name, []*Table{t}) })
+}
+
+// sortsByName says that a statement may meet rows in the order of the names that they hold: through an index, or one that SQLite makes.
+func (st *Statement) sortsByName(names *Names, s *Schema) bool {
+	ts := lex(st.sql)
+	joins := ts.has(".", "JOIN", "WITH") || len(slices.DeleteFunc(slices.Clone(st.Access), func(a Access) bool { return !a.Reads })) > 1
+	sorts := ts.has("GROUP", "DISTINCT", "UNION", "EXCEPT", "INTERSECT", "PARTITION")
+	for i, t := range s.Tables {
+		own := slices.ContainsFunc(st.Access[i].Pins, func(p Pin) bool { return p.Param >= 0 && sameName(st.Params[p.Param], names.Own) })
+		if !st.Access[i].Scans || !names.inTable(t) || own && !sorts {
+			continue
+		}
+		indexed := slices.ContainsFunc(t.Columns, func(name string) bool { return names.inColumn(name, []*Table{t}) && t.indexed(name) })
+		if joins || sorts || indexed {
+			return true
+		}
+	}
+	return false
+}
+
+// indexed says that an index may sort by a column.
+func (t *Table) indexed(column string) bool {
+	return slices.ContainsFunc(t.indexes, func(index string) bool {
+		return strings.Contains(index, quote(column)) || strings.Contains(index, "(1)")
+	})
 }
 
 func (ts tokens) anonymous(names *Names, tables []*Table) bool {
@@ -127,7 +164,16 @@ func (ts tokens) examined(i int, names *Names) tokens {
 	namesTable := before.is("INTO", "TABLE", "REFERENCES") || before.is("ON") && ts.at(i-3).is("INDEX")
 	call := t.name() != "" && next.is("(") && !t.is(keywords...) && !namesTable
 	switch {
-	case t.is("ORDER", "COLLATE"):
+	case t.is("ORDER"):
+		terms, end := ts.list(i + 2)
+		// A number stands for a result.
+		if slices.ContainsFunc(terms, func(term tokens) bool {
+			return slices.ContainsFunc(term, func(t token) bool { return t.kind == number })
+		}) {
+			return ts
+		}
+		return ts[i:min(end, len(ts))]
+	case t.is("COLLATE"):
 		return ts
 	case t.is("||", "->", "->>", "LIKE", "GLOB", "REGEXP", "MATCH", "BETWEEN"):
 		return ts.around(i)

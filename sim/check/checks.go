@@ -67,6 +67,9 @@ func (c *Checks) HashProgress(h *state.Hasher, saga int32) {
 	h.Add(saga, c.ledgers.Get(saga).progress())
 }
 
+// Judges says that sagas can cross in such a way that they are replayed together as they retire.
+func (c *Checks) Judges() bool { return c.overlaps.judge.Possible }
+
 // Holds says that a saga has something in a service for which another could wait: a lock, or a write that may be undone.
 func (c *Checks) Holds(saga int32, service plan.NodeID) bool {
 	written := slices.ContainsFunc(c.isolation.writersAt(service), func(w *writer) bool { return w.saga == saga })

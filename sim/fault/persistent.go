@@ -1,6 +1,8 @@
 package fault
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
@@ -20,6 +22,16 @@ func (in *Injector) Lift(saga int32, work *plan.Work) {
 	if in.persistentOn(saga, work).kinds != 0 {
 		in.sagas.Edit(saga).persistent[work.Index] = persistentFault{}
 	}
+}
+
+// Persisting says that a persistent fault is on.
+func (in *Injector) Persisting() bool {
+	for _, s := range in.sagas.All() {
+		if slices.ContainsFunc(s.persistent, func(f persistentFault) bool { return f.kinds != 0 }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (in *Injector) persistentOn(saga int32, work *plan.Work) persistentFault {
@@ -43,7 +55,7 @@ func (s persistentSource) strike(kind scenarios.FaultKind, m *protocol.Message, 
 		s.offerFirst(kind, m)
 	case kind == scenarios.Drop && m.Kind == protocol.Reply && work.Action.Timeout != scenarios.Forever:
 		// A link that is cut one way lets every retry through, and none of their replies. It heals when a retry changes nothing.
-		s.offerOne(kind, m, work.Action.Node.Dedup == scenarios.NoDedup || work.Action.Node.Dedup == scenarios.MessageID)
+		s.offerOne(kind, m, work.Action.Node.Reruns())
 	}
 	if s.persistentOn(m.Saga, work) != (persistentFault{setOf(kind), m.Kind == protocol.Reply}) {
 		return nil

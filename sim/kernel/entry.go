@@ -4,9 +4,7 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
-	"sagasim/sim/state"
 	"sagasim/sim/trace"
-	"sagasim/store"
 )
 
 // Entry is something that is yet to happen: a delivery if it has a Message, and else a timer.
@@ -108,60 +106,4 @@ func (k *Kernel) newEntry(saga int32) Entry {
 		e.Background, e.Rounds = true, k.rounds
 	}
 	return e
-}
-
-// HashEntry adds an entry to its saga's share, with the hash of the place where it is.
-func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
-	h.Own = e.Saga
-	if e.Held && e.At != scenarios.Forever || !e.Held && (e.Message == nil || e.Timed) {
-		place = place.Mix(k.dueIdentity(e))
-	}
-	flags := state.Bits(e.Asleep, e.Timed, e.Held, e.Exempt, e.Ordered)
-	if e.Message != nil && k.Inert != nil && k.Inert(e) {
-		h.Add(e.Saga, place.Mix(flags<<32|state.Bits(e.Message.Call())<<24|uint64(e.Message.Kind)<<16|uint64(e.Message.To)))
-		return
-	}
-	// The other repeats differ only in their stories.
-	flags |= state.Bits(e.Background, e.Local, e.Resumed, e.Sweep, e.Manual, e.Repeat == Redelivered) << 5
-	place = place.Mix(1<<63 | uint64(e.Kind)<<56 | uint64(e.Rounds)<<48 | flags<<32 | uint64(uint16(e.Node)))
-	if e.Message == nil {
-		h.Add(e.Saga, place.Mix(k.timerIdentity(e)))
-	} else {
-		h.Add(e.Saga, e.Message.Hash(place.Mix(k.attemptIdentity(e)), h.Namer))
-	}
-}
-
-// far is the time past which an entry is known by its order among the others, and not by the second.
-const far = 10 * scenarios.Minute
-
-// dueIdentity is as much of an entry's time as can change its future. How many retries have passed since a timer of days was set cannot.
-func (k *Kernel) dueIdentity(e *Entry) uint64 {
-	left := max(0, e.At-k.now)
-	if left <= far || !k.RanksFar || e.At == scenarios.Forever {
-		return uint64(left)
-	}
-	rank := uint64(0)
-	for i := range k.agenda {
-		if at := k.agenda[i].At; at < e.At && at-k.now > far {
-			rank++
-		}
-	}
-	return 1<<63 | rank<<32 | uint64((left-1)/far)
-}
-
-// attemptIdentity is as much of a delivery's count of attempts as can change its future.
-func (k *Kernel) attemptIdentity(e *Entry) uint64 {
-	m := e.Message
-	if !m.Call() {
-		if e.Tries > 0 && m.Work != nil && m.Work.Endless() {
-			return uint64(protocol.Backoff(k.plan.Design, e.Tries))
-		}
-		return uint64(e.Tries)
-	}
-	standing := k.Calls.Standing(m)
-	// A coordinator that can forget a saga may begin it again, and count its attempts anew.
-	if standing == protocol.Ahead || !k.plan.Design.SagaLog {
-		return uint64(m.Attempt)<<2 | uint64(standing)
-	}
-	return uint64(standing)
 }

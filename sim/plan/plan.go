@@ -139,6 +139,9 @@ func (n *Node) DualWrites() bool {
 // Absorbs says that a second copy of a request can never do anything there.
 func (n *Node) Absorbs() bool { return n.Dedup == scenarios.Inbox && n.DedupTTL == scenarios.Forever }
 
+// Reruns says that every retry of a call runs anew there.
+func (n *Node) Reruns() bool { return n.Dedup == scenarios.NoDedup || n.Dedup == scenarios.MessageID }
+
 // Listener is a handler that waits for an event.
 type Listener struct {
 	Event   string

@@ -149,16 +149,33 @@ func (l *Log) Hash(h store.Hash, def *plan.Definition, n *plan.Namer) store.Hash
 		return h
 	}
 	for i, call := range l.Steps {
-		tries := uint64(call.Attempt)
-		switch {
-		case call.Status == idle:
-			tries = 0
-		case call.Parked:
-			tries = 1 << 55
-		case def.Steps[i].Work(call.Phase).Endless():
-			tries = uint64(Backoff(n.Plan.Design, call.Attempt))
-		}
-		h = h.Mix(tries).Mix(uint64(call.Phase)<<16 | uint64(call.Status)<<8 | uint64(call.Result))
+		tries := call.attempts(def.Steps[i], n.Plan.Design)
+		h = h.Mix(tries).Mix(uint64(call.Phase)<<16 | uint64(call.Status)<<8 | uint64(l.telling(def.Steps[i], n.Plan)))
 	}
 	return n.Vars(h, l.Vars)
+}
+
+// telling is as much of a do's result as can still matter. Once a saga aborts, that is whether it needs an undo.
+func (l *Log) telling(step *plan.Action, p *plan.Plan) result {
+	call := l.Steps[step.Index]
+	switch {
+	case l.Stage != Aborting || call.Phase == scenarios.Do && call.Status != idle:
+		return call.Result
+	case call.needsUndo(step, p):
+		return done
+	}
+	return unasked
+}
+
+// attempts is as much of their count as can still matter.
+func (call StepLog) attempts(step *plan.Action, d *scenarios.Design) uint64 {
+	switch {
+	case call.Status == idle:
+		return 0
+	case call.Parked:
+		return 1 << 55
+	case !step.Work(call.Phase).Endless(), step.Node.Reruns() && call.Attempt <= ChangingRetries:
+		return uint64(call.Attempt)
+	}
+	return 1<<56 | uint64(Backoff(d, call.Attempt))
 }

@@ -66,17 +66,16 @@ func nextConclusion(c *Coordinator) *plan.Work {
 		return nil
 	}
 	for _, step := range slices.Backward(c.steps()) {
-		if c.Out.plan.Compensates && needsUndo(c, step) {
+		if c.Steps[step.Index].needsUndo(step, c.Out.plan) {
 			return step.Undo
 		}
 	}
 	return nil
 }
 
-func needsUndo(c *Coordinator, step *plan.Action) bool {
-	call := c.Steps[step.Index]
+func (call StepLog) needsUndo(step *plan.Action, p *plan.Plan) bool {
 	// An undo with no SQL is still worth sending after a write that may be late, as it raises the barrier.
 	worthIt := step.HasUndo() || call.Result == unanswered && step.Do.Writes()
-	mayHaveRun := call.Result == done || call.Result == unanswered && c.Out.plan.Design.UndoUnknown
-	return call.Phase == scenarios.Do && worthIt && mayHaveRun
+	mayHaveRun := call.Result == done || call.Result == unanswered && p.Design.UndoUnknown
+	return p.Compensates && call.Phase == scenarios.Do && worthIt && mayHaveRun
 }

@@ -5,6 +5,9 @@ import (
 	"sagasim/sim/plan"
 )
 
+// ChangingRetries is how many attempts an untimed run follows while each changes data. One that has done so as often will never stop.
+const ChangingRetries = 16
+
 // Backoff is the pause after a work's n-th attempt.
 func Backoff(d *scenarios.Design, n int32) scenarios.Duration {
 	pause := d.Backoff

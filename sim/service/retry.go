@@ -42,14 +42,11 @@ func (s *Services) retry(e kernel.Entry, work *plan.Work) {
 	s.kernel.Schedule(e)
 }
 
-// changingRetries is how many attempts an untimed run follows while each changes data. One that has done so as often will never stop.
-const changingRetries = 16
-
 // followRetry takes a coordinator's endless retry that has been served. An untimed run goes on with it until it stops changing data.
 func (s *Services) followRetry(m *protocol.Message) {
 	switch {
 	case !m.Call() || m.Attempt < 2 || !m.Work.Endless():
-	case s.databases.Changed() && m.Attempt < changingRetries:
+	case s.databases.Changed() && m.Attempt < protocol.ChangingRetries:
 		s.kernel.ResetRounds()
 	default:
 		s.faults.Lift(m.Saga, m.Work)

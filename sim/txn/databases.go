@@ -32,15 +32,16 @@ var dataTag = state.Tag("data")
 
 // Hash adds the databases' state.
 func (d *Databases) Hash(h *state.Hasher) {
-	if d.unordered != nil {
-		d.rows.hash(h)
-	} else {
-		sum := dataTag
-		for _, s := range d.committed {
+	sum := dataTag
+	for _, s := range d.committed {
+		if d.rowNamer == nil {
 			sum = sum.Then(s.Hash)
+		} else if d.rowNamer.ordered {
+			sum = sum.Then(s.Sequences())
 		}
-		h.Add(trace.NoSaga, sum)
 	}
+	h.Add(trace.NoSaga, sum)
+	d.rows.hash(h)
 	for _, held := range d.prepared.All() {
 		for _, b := range held.list {
 			b.hash(h)
@@ -68,9 +69,9 @@ type Databases struct {
 	Observer Observer
 
 	runner
-	// unordered names the rows, where the order of rows is no part of a state.
-	unordered *plan.Namer
-	stores    []eventStore
+	// rowNamer is nil unless the data is named row by row.
+	rowNamer *rowNamer
+	stores   []eventStore
 	// ran has, by definition and then by work, the works whose SQL has committed in any run.
 	ran [][]*plan.Work
 	// changed says that the move in hand has changed data, or released a lock.

@@ -7,9 +7,15 @@ import (
 	"sagasim/store"
 )
 
-// IgnoreOrder takes the same rows in another order for the same data. Call it before the first move.
-func (d *Databases) IgnoreOrder(n *plan.Namer) {
-	d.unordered, d.rows.owned = n, make([]store.Hash, d.plan.Sagas)
+// NameRows names the data row by row, so that a saga's rows are part of its share. Without ordered, the same rows in another order
+// are the same data. Call it before the first move.
+func (d *Databases) NameRows(n *plan.Namer, ordered bool) {
+	d.rowNamer, d.rows.owned = &rowNamer{n, ordered}, make([]store.Hash, d.plan.Sagas)
+}
+
+type rowNamer struct {
+	*plan.Namer
+	ordered bool
 }
 
 // rowSums names the data by sums of its rows' hashes.
@@ -33,7 +39,7 @@ func (r *rowSums) hash(h *state.Hasher) {
 	h.Tangled = h.Tangled || r.tangled != 0
 }
 
-func (r *rowSums) add(n *plan.Namer, changes []store.Change) {
+func (r *rowSums) add(n *rowNamer, changes []store.Change) {
 	for _, c := range changes {
 		r.count(n, c.Table, c.Old, -1)
 		r.count(n, c.Table, c.New, +1)
@@ -41,11 +47,13 @@ func (r *rowSums) add(n *plan.Namer, changes []store.Change) {
 }
 
 // count adds a row to its sum, or takes it out.
-func (r *rowSums) count(n *plan.Namer, table *store.Table, row store.Row, sign int) {
+func (r *rowSums) count(n *rowNamer, table *store.Table, row store.Row, sign int) {
 	if row == "" {
 		return
 	}
-	row = row.Cells()
+	if !n.ordered {
+		row = row.Cells()
+	}
 	sum := &r.rest
 	n.Own, n.Tangled = n.Owner(row), false
 	if n.Own >= 0 {

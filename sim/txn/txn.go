@@ -133,8 +133,8 @@ func (d *Databases) keep(t *Txn) {
 		d.kernel.Fail(err)
 	}
 	d.committed[service], d.changed = t.After(), true
-	if d.unordered != nil {
-		d.rows.add(d.unordered, t.Result.Changes)
+	if d.rowNamer != nil {
+		d.rows.add(d.rowNamer, t.Result.Changes)
 	}
 	if d.sourced(service) {
 		d.stores[service].log = append(d.stores[service].log, logged{t.Work.SQL.Tx, t.Args})

@@ -64,6 +64,8 @@ type reply struct {
 type edge struct {
 	arc
 	label store.Hash
+	// private says that no other saga can tell when it happens.
+	private bool
 }
 
 func newAutomaton(p *Product, saga int32) *automaton {
@@ -137,7 +139,7 @@ func (a *automaton) try(common *sim.Common, o *offer) (found reply) {
 		if deed.Question.Work != nil {
 			o.question = deed.Question
 		}
-		e := edge{arc{a.nodeNow(c), Hint{o.move.entry, step}, o.move.kind}, deed.Label}
+		e := edge{arc{a.nodeNow(c), Hint{o.move.entry, step}, o.move.kind}, deed.Label, a.private(&deed)}
 		if !slices.ContainsFunc(found.edges, func(known edge) bool { return known.to == e.to && known.label == e.label }) {
 			found.edges = append(found.edges, e)
 		}

@@ -26,6 +26,12 @@ func newBill() (b bill) {
 	return b
 }
 
+func billOf(c cost) bill {
+	b := newBill()
+	b.allow(c)
+	return b
+}
+
 // allow notes one more way to get there.
 func (b *bill) allow(c cost) {
 	for shared := min(int(c.shared), mostShared); shared < len(b); shared++ {

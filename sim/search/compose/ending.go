@@ -23,11 +23,9 @@ func (p *Product) end(from *state, saga int32, seen map[store.Hash]bool) {
 		return
 	}
 	for _, n := range from.sets[saga].idle {
-		last := &set{idle: []*node{n}, bill: newBill()}
-		last.bill.allow(n.cost)
-		to := from.with(saga, last)
-		to.trail = &trail{before: from.trail, step: step{saga: saga}, last: n}
-		if faults, _ := to.bill.cheapest(); faults > p.budget || !p.finish(from.common, &to, n) {
+		to := from.with(saga, &set{idle: []*node{n}, bill: billOf(n.cost)})
+		to.trail = &trail{before: from.trail, step: step{saga: saga}, last: n, deed: new(sim.Deed)}
+		if !p.affords(to.bill) || !p.finish(from.common, &to, n) {
 			continue
 		}
 		if sum := p.hashEnding(&to, saga); !seen[sum] {
@@ -52,7 +50,7 @@ func (p *Product) finish(common *sim.Common, to *state, n *node) bool {
 		return false
 	}
 	// What it shows counts only if the others can end too.
-	to.trail.deed = p.solo.Deed()
+	*to.trail.deed = p.solo.Deed()
 	return true
 }
 
@@ -78,7 +76,7 @@ func (p *Product) conclude(s *state) {
 	keys, _ := p.worker.TakeFindings()
 	p.sight(s, sim.Deed{Findings: keys})
 	for t := s.trail; t != nil && t.last != nil; t = t.before {
-		p.sight(s, t.deed)
+		p.sight(s, *t.deed)
 	}
 	for saga := range int32(p.plan.Sagas) {
 		p.report(s, Fact{Definition: p.plan.Group(saga).Definition, Outcome: p.worker.Outcome(saga)})

@@ -41,11 +41,14 @@ type Product struct {
 	outages, lastingTimers bool
 	// sharesQueues says that one saga's message can wait behind another's.
 	sharesQueues bool
+	// reduces says that steps which commute are tried in one order.
+	reduces bool
 
 	budget   int
 	watcher  Watcher
 	automata []*automaton
-	visited  map[store.Hash]struct{}
+	// visited has the layer of each state.
+	visited map[store.Hash]int32
 	// mark numbers the closures. untold counts the states of which the watcher has not been told.
 	mark   uint32
 	untold int
@@ -63,6 +66,8 @@ type state struct {
 	trail  *trail
 	// twins has a bit for each saga that an earlier one can stand for.
 	twins uint64
+	// layer counts the steps by which it was first reached.
+	layer int32
 }
 
 // New makes a product. The reductions must be sound for the plan. Close it when done.
@@ -73,8 +78,8 @@ func New(p *plan.Plan, sound reduce.Set) (*Product, error) {
 	}
 	return &Product{
 		plan: p, worker: w, solo: sim.NewSolo(w.Explorer), namer: p.NewNamer(false),
-		sharesQueues: p.Design.Ordering == scenarios.ByService,
-		outages:      reduce.PlacesOutages(p), lastingTimers: p.LastingTimers() || p.Design.MaxDelay != scenarios.Forever,
+		reduces: sound.PartialOrder, sharesQueues: p.Design.Ordering == scenarios.ByService,
+		outages: reduce.PlacesOutages(p), lastingTimers: p.LastingTimers() || p.Design.MaxDelay != scenarios.Forever,
 	}, nil
 }
 
@@ -84,7 +89,7 @@ func (p *Product) Close() { p.worker.Close() }
 // Search tries every run with up to so many faults, breadth first.
 // An error may come from a run that is not real, so it says only that the product is of no further use.
 func (p *Product) Search(budget int, watcher Watcher) error {
-	p.budget, p.watcher, p.visited, p.halted, p.Runs = budget, watcher, map[store.Hash]struct{}{}, false, 0
+	p.budget, p.watcher, p.visited, p.halted, p.Runs = budget, watcher, map[store.Hash]int32{}, false, 0
 	layer := []state{p.root()}
 	for len(layer) > 0 && !p.halted {
 		var next []state
@@ -145,13 +150,31 @@ func (p *Product) saveCommon() *sim.Common {
 
 // expand appends the new states that one leads to.
 func (p *Product) expand(next []state, from *state) []state {
-	for _, s := range p.steps(from) {
-		if to, fresh := p.take(from, s); fresh {
-			next = append(next, to)
+	steps := p.steps(from)
+	first, onward := p.ample(from, steps), false
+	for _, ample := range [...]bool{true, false} {
+		for _, s := range steps {
+			if (s.saga == first) != ample {
+				continue
+			}
+			to, fresh := p.take(from, s)
+			if fresh {
+				next = append(next, to)
+			}
+			onward = onward || to.layer > from.layer
+		}
+		// A saga that only goes round in a circle must not keep the others waiting.
+		if ample && onward {
+			return next
 		}
 	}
 	p.end(from, 0, map[store.Hash]bool{})
 	return next
+}
+
+func (p *Product) affords(b bill) bool {
+	faults, _ := b.cheapest()
+	return faults <= p.budget
 }
 
 // step is a transition of one saga.
@@ -173,8 +196,11 @@ func (p *Product) steps(from *state) (steps []step) {
 		}
 		others := from.bill.minus(s.bill)
 		for _, k := range s.asks {
+			if !p.affords(others.plus(k.bill)) {
+				continue
+			}
 			for _, t := range p.automata[saga].transitions(from.common, k, p.answer(from, k)) {
-				if faults, _ := others.plus(t.bill).cheapest(); faults <= p.budget {
+				if p.affords(others.plus(t.bill)) {
 					steps = append(steps, step{saga, t})
 				}
 			}
@@ -217,7 +243,7 @@ func (p *Product) take(from *state, s step) (to state, fresh bool) {
 func (s *state) with(saga int32, to *set) state {
 	sets := slices.Clone(s.sets)
 	sets[saga] = to
-	return state{sets: sets, bill: s.bill.minus(s.sets[saga].bill).plus(to.bill)}
+	return state{sets: sets, layer: s.layer + 1, bill: s.bill.minus(s.sets[saga].bill).plus(to.bill)}
 }
 
 // visit notes a state whose common parts are loaded, and says whether it is new.
@@ -228,10 +254,11 @@ func (p *Product) visit(s *state) bool {
 		h.Tangled = h.Tangled || own.tangled
 	}
 	sum := h.Sum()
-	if _, seen := p.visited[sum]; seen {
+	if layer, seen := p.visited[sum]; seen {
+		s.layer = layer
 		return false
 	}
-	p.visited[sum], s.twins = struct{}{}, h.Twins()
+	p.visited[sum], s.twins = s.layer, h.Twins()
 	p.count()
 	return true
 }

@@ -25,6 +25,7 @@ type ask struct {
 	question txn.Question
 	key      store.Hash
 	offers   []*offer
+	bill     bill
 	steps    map[txn.Answer][]*transition
 }
 
@@ -105,6 +106,7 @@ func (a *automaton) setOf(members []*node) *set {
 		for _, o := range n.offers {
 			k := a.askOf(s, o.question)
 			k.offers = append(k.offers, o)
+			k.bill.allow(n.cost)
 		}
 	}
 	return s
@@ -115,7 +117,7 @@ func (a *automaton) askOf(s *set, q txn.Question) *ask {
 	if i := slices.IndexFunc(s.asks, func(k *ask) bool { return k.key == key }); i >= 0 {
 		return s.asks[i]
 	}
-	k := &ask{question: q, key: key, steps: map[txn.Answer][]*transition{}}
+	k := &ask{question: q, key: key, bill: newBill(), steps: map[txn.Answer][]*transition{}}
 	s.asks = append(s.asks, k)
 	return k
 }

@@ -52,7 +52,7 @@ type trail struct {
 	step
 	// last is the node in which the saga is left, in place of a transition. Deed is what its finish has shown.
 	last *node
-	deed sim.Deed
+	deed *sim.Deed
 }
 
 func (p *Product) sight(s *state, deed sim.Deed) {

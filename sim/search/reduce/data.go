@@ -60,6 +60,7 @@ func idsOf(p *plan.Plan) *store.Names {
 	ids := &store.Names{
 		Has:       func(text string) bool { return p.Saga(text) >= 0 },
 		Numeric:   func(variable string) bool { return numeric(p, variable) },
+		Own:       "saga",
 		Variables: []string{"saga"},
 		Columns:   []store.Column{p.Sim.Table("sagas").Column("id")},
 	}

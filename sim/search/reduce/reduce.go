@@ -50,15 +50,14 @@ func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
 		}
 		*on = *on && helps && against == nil
 	}
-	several, ordered := p.Sagas > 1, againstRowOrder(p)
+	several := p.Sagas > 1
 	weigh(FrozenClock, &s.FrozenClock, p.Clock, p.TimeReader)
 	s.FarTimers = s.FarTimers && (!p.Clock || s.FrozenClock)
 	s.Composition = s.Composition && (!p.Clock || s.FrozenClock || p.ComparesTime())
 	weigh(composition, &s.Composition, several && !p.OneTransaction(), againstComposition(p))
 	weigh(partialOrder, &s.PartialOrder, !p.OneTransaction(), againstPartialOrder(p))
-	weigh(rowOrder, &s.RowOrder, true, ordered)
-	s.Symmetry = s.Symmetry && (s.RowOrder || ordered != nil)
-	weigh(symmetry, &s.Symmetry, several, cmp.Or(ordered, againstSymmetry(p)))
+	weigh(rowOrder, &s.RowOrder, true, againstRowOrder(p))
+	weigh(symmetry, &s.Symmetry, several, againstSymmetry(p))
 	weigh(deadMessages, &s.DeadMessages, true, againstDeadMessages(p))
 	weigh(outages, &s.Outages, PlacesOutages(p), setting(p, scenarios.MaxDelayKey, p.Design.MaxDelay != scenarios.Forever))
 	return s, obstacles

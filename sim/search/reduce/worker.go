@@ -49,6 +49,11 @@ func NewWorker(p *plan.Plan, sound Set) (*Worker, error) {
 	return w, nil
 }
 
+// Private says that neither another saga nor an invariant can tell when a work runs.
+func (w *Worker) Private(work *plan.Work) bool {
+	return w.independence != nil && w.independence.private(work)
+}
+
 // Stateless says that a node's prompt crash loses nothing but the message in hand.
 func (w *Worker) Stateless(id plan.NodeID) bool { return w.stateless[id] }
 

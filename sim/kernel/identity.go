@@ -1,0 +1,95 @@
+package kernel
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/protocol"
+	"sagasim/sim/state"
+	"sagasim/store"
+)
+
+// HashEntry adds an entry to its saga's share, with the hash of the place where it is.
+func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
+	h.Own = e.Saga
+	if e.Held && e.At != scenarios.Forever || !e.Held && (e.Message == nil || e.Timed) {
+		place = place.Mix(k.dueIdentity(e))
+	}
+	flags := state.Bits(e.Asleep, e.Timed, e.Held, e.Exempt, e.Ordered)
+	if e.Message != nil && k.Inert != nil && k.Inert(e) {
+		if h.Spent && e.InFlight() && !e.Ordered {
+			return
+		}
+		h.Add(e.Saga, place.Mix(flags<<32|state.Bits(e.Message.Call())<<24|uint64(e.Message.Kind)<<16|uint64(e.Message.To)))
+		return
+	}
+	background, rounds := e.Background, e.Rounds
+	if !k.plan.ComparesTime() && k.besideRetries(e) {
+		background, rounds = false, 0
+	}
+	// The other repeats differ only in their stories.
+	flags |= state.Bits(background, e.Local, e.Resumed, e.Sweep, e.Manual, e.Repeat == Redelivered) << 5
+	place = place.Mix(1<<63 | uint64(e.Kind)<<56 | uint64(rounds)<<48 | flags<<32 | uint64(uint16(e.Node)))
+	if e.Message == nil {
+		h.Add(e.Saga, place.Mix(k.timerIdentity(e)))
+		return
+	}
+	sum := e.Message.Hash(place.Mix(k.attemptIdentity(e)), h.Namer)
+	if h.Spent && k.inboxes && e.arrivesWithItsLike() {
+		h.AddOnce(e.Saga, sum)
+	} else {
+		h.Add(e.Saga, sum)
+	}
+}
+
+// besideRetries says that an entry may have come of an endless retry, and is no link in one. How many rounds that had gone is then history.
+func (k *Kernel) besideRetries(e *Entry) bool {
+	switch m := e.Message; {
+	case m == nil:
+		return k.classOf(e) == Housekeeping
+	case m.Call():
+		return k.Calls.Standing(m) == protocol.Past
+	default:
+		return m.Kind == protocol.Request && e.Tries == 0 && !e.Sweep && e.Repeat != Redelivered
+	}
+}
+
+// arrivesWithItsLike says that a copy of the message would come in the same instant, and have no attempts of its own to use up.
+// An inbox then absorbs it, however short its marks live.
+func (e *Entry) arrivesWithItsLike() bool {
+	m := e.Message
+	return !e.Held && !e.Local && !e.Ordered && (m.Call() || m.Kind == protocol.Request && m.Work.Endless())
+}
+
+// far is the time past which an entry is known by its order among the others, and not by the second.
+const far = 10 * scenarios.Minute
+
+// dueIdentity is as much of an entry's time as can change its future. How many retries have passed since a timer of days was set cannot.
+func (k *Kernel) dueIdentity(e *Entry) uint64 {
+	left := max(0, e.At-k.now)
+	if left <= far || !k.RanksFar || e.At == scenarios.Forever {
+		return uint64(left)
+	}
+	rank := uint64(0)
+	for i := range k.agenda {
+		if at := k.agenda[i].At; at < e.At && at-k.now > far {
+			rank++
+		}
+	}
+	return 1<<63 | rank<<32 | uint64((left-1)/far)
+}
+
+// attemptIdentity is as much of a delivery's count of attempts as can change its future.
+func (k *Kernel) attemptIdentity(e *Entry) uint64 {
+	m := e.Message
+	if !m.Call() {
+		if e.Tries > 0 && m.Work != nil && m.Work.Endless() {
+			return uint64(protocol.Backoff(k.plan.Design, e.Tries))
+		}
+		return uint64(e.Tries)
+	}
+	standing := k.Calls.Standing(m)
+	// A coordinator that can forget a saga may begin it again, and count its attempts anew.
+	if standing == protocol.Ahead || !k.plan.Design.SagaLog {
+		return uint64(m.Attempt)<<2 | uint64(standing)
+	}
+	return uint64(standing)
+}
