@@ -59,7 +59,7 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 		w.kernel.Inert = func(e *kernel.Entry) bool { return w.Inert(e) && w.faults.Over() }
 	}
 	if a.RowOrder || a.Symmetry {
-		w.databases.NameRows(p.NewNamer(a.Symmetry), !a.RowOrder)
+		w.databases.NameRows(p.NewNamer(a.Symmetry), p.Ordered(!a.RowOrder))
 	}
 	x.Save(&x.blank)
 	x.Begin()

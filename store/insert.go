@@ -33,7 +33,7 @@ func (s *Schema) findOrigin(st *Statement, ts tokens) *Error {
 }
 
 // NamesRowid says that the statement may choose a row's rowid itself, and so clash with another row where there is no key.
-func (st *Statement) NamesRowid() bool { return lex(st.sql).has(rowidNames...) }
+func (st *Statement) NamesRowid() bool { return lex(st.sql).namesRowid() }
 
 // insideColumnList says whether token i stands in the parentheses of INTO table (...).
 func insideColumnList(ts tokens, i int) bool {

@@ -28,6 +28,10 @@ func (tx *Tx) Orderless(s *Schema) bool {
 
 func (st *Statement) orderless(s *Schema) bool {
 	ts := lex(st.sql)
+	// Its rows come from its variables alone, as through json_each.
+	if st.Verb == Insert && !st.FromTable && ts.has("FROM") && !ts.has("CONFLICT", "last_insert_rowid") && !ts.namesRowid() {
+		return !slices.ContainsFunc(st.Access, func(a Access) bool { return a.Read.Any() })
+	}
 	if st.Verb == Insert && ts.has("FROM") || !ts.orderless(s, s.Tables) || ts.breaksTies(s.Tables) {
 		return false
 	}
@@ -37,6 +41,10 @@ func (st *Statement) orderless(s *Schema) bool {
 		shows = shows || a.Set.And(s.Tables[i].Entangled).Any()
 	}
 	return !shows || st.Verb != Insert && ts.oneRow(s, ts.outermost("UPDATE", "FROM"))
+}
+
+func (ts tokens) namesRowid() bool {
+	return slices.ContainsFunc(ts, func(t token) bool { return slices.Contains(rowidNames, t.name()) })
 }
 
 // Orderless says that whether the query returns a row does not depend on the order in which the rows are stored.

@@ -89,6 +89,9 @@ func (s *Schema) Close() {
 	s.origin.close()
 }
 
+// HasTriggers says that a statement may do more than its own text says.
+func (s *Schema) HasTriggers() bool { return s.hasTriggers }
+
 // Table finds a table or view by name, in any letter case.
 func (s *Schema) Table(name string) *Table {
 	if i := slices.IndexFunc(s.Tables, func(t *Table) bool { return strings.EqualFold(t.Name, name) }); i >= 0 {

@@ -6,6 +6,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
+	"sagasim/sim/state"
 	"sagasim/sim/trace"
 	"sagasim/sim/txn"
 	"sagasim/store"
@@ -15,13 +16,24 @@ import (
 type atomicity struct {
 	*Findings
 	ledgers *ledgers
+	// unread takes the moments of a search, which tells no stories.
+	unread moments
+}
+
+func (c *atomicity) editMoments(s *plan.Saga, work *plan.Work) *moments {
+	if c.quiet {
+		return &c.unread
+	}
+	l := c.ledgers.Edit(s.Index)
+	l.moments = state.Filled(l.moments, len(s.Definition.Works))
+	return &l.moments[work.Index]
 }
 
 func (c *atomicity) prepared(t *txn.Txn) {
 	e := c.ledgers.editEffect(t.Saga, t.Work)
 	e.prepared = true
 	if !e.changed {
-		e.at, e.result = t.Moment, t.Result
+		e.result, c.editMoments(t.Saga, t.Work).result = t.Result, t.Moment
 	}
 }
 
@@ -36,8 +48,9 @@ func (c *atomicity) committed(t *txn.Txn) {
 	altered := t.Result != nil && t.Result.Altered
 	if altered && e.changed {
 		c.Report(key(DuplicateEffect, t.Work), func() (string, []int) {
+			first := c.ledgers.Get(saga).moments[t.Work.Index].result
 			return fmt.Sprintf("%s ran twice, at %s and at %s%s. The second run %s.",
-				c.whose(saga, t.Work), e.at.At, t.At, t.Again, did(t.Result)), []int{e.at.Event, t.Event}
+				c.whose(saga, t.Work), first.At, t.At, t.Again, did(t.Result)), []int{first.Event, t.Event}
 		}, saga)
 	}
 	if undone := t.Work.Compensates(); undone != nil {
@@ -45,7 +58,8 @@ func (c *atomicity) committed(t *txn.Txn) {
 	}
 	e.committed = true
 	if altered {
-		e.changed, e.standing, e.at, e.result = true, true, t.Moment, t.Result
+		e.changed, e.standing, e.result = true, true, t.Result
+		c.editMoments(t.Saga, t.Work).result = t.Moment
 	}
 }
 
@@ -59,7 +73,7 @@ func (c *atomicity) undone(t *txn.Txn, a *plan.Action, altered bool) {
 	}
 	idle := t.Result != nil && !altered && do.standing && untouched(t, do.result)
 	if a.UndoneBy != nil {
-		do.standing, do.idleUndo = idle, t.Moment
+		do.standing, c.editMoments(t.Saga, a.Do).undo = idle, t.Moment
 	}
 }
 
@@ -114,18 +128,19 @@ func (c *atomicity) orphan(s *plan.Saga, a *plan.Action, outcome scenarios.Outco
 		return
 	}
 	c.Report(key(Orphan, a.Do), func() (string, []int) {
-		end, events := "aborted", []int{e.at.Event, c.ledgers.Get(s.Index).ended.Event}
+		when := c.ledgers.Get(s.Index).moments[a.Do.Index]
+		end, events := "aborted", []int{when.result.Event, c.ledgers.Get(s.Index).ended.Event}
 		if outcome == scenarios.NotStarted {
 			end, events = "never started", events[:1]
 		}
 		if e.prepared {
 			return fmt.Sprintf("%s %s, but its %s is left prepared in %s, and holds its locks for good.", s.ID, end, a.Name, a.Node.Name), events
 		}
-		if a.UndoneBy != nil && e.idleUndo.Event > e.at.Event {
+		if a.UndoneBy != nil && when.undo.Event > when.result.Event {
 			return fmt.Sprintf("%s %s, but its %s changed nothing at %s. Its %s still stands, which at %s %s.",
-				s.ID, end, a.UndoneBy.Role, e.idleUndo.At, a.Name, e.at.At, did(e.result)), append(events, e.idleUndo.Event)
+				s.ID, end, a.UndoneBy.Role, when.undo.At, a.Name, when.result.At, did(e.result)), append(events, when.undo.Event)
 		}
-		return fmt.Sprintf("%s %s, but no undo followed its %s, which at %s %s.", s.ID, end, a.Name, e.at.At, did(e.result)), events
+		return fmt.Sprintf("%s %s, but no undo followed its %s, which at %s %s.", s.ID, end, a.Name, when.result.At, did(e.result)), events
 	}, s.Index)
 }
 

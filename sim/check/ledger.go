@@ -15,6 +15,8 @@ func (l *ledgers) CopyFrom(from *ledgers) { l.Table.CopyFrom(&from.Table) }
 type ledger struct {
 	// effects has an entry for each work.
 	effects []effect
+	// moments has one too, but only where somebody reads the stories.
+	moments []moments `hash:"-"`
 	// skipped has a bit for each step that was passed over.
 	skipped            uint64
 	completed, aborted bool
@@ -23,9 +25,9 @@ type ledger struct {
 }
 
 func (l *ledger) CopyFrom(from *ledger) {
-	effects := state.Copy(l.effects, from.effects)
+	effects, moments := state.Copy(l.effects, from.effects), state.Copy(l.moments, from.moments)
 	*l = *from
-	l.effects = effects
+	l.effects, l.moments = effects, moments
 }
 
 // effect is what one work has done.
@@ -35,12 +37,12 @@ type effect struct {
 	changed, standing bool
 	// listed says that its commit is among the writers that may yet be undone.
 	listed bool
-	// at and result are those of the last commit that changed data, or of the prepare. The rows that it wrote are hashed with the data.
-	at     trace.Moment  `hash:"-"`
+	// result is that of the last commit that changed data, or of the prepare. The rows that it wrote are hashed with the data.
 	result *store.Result `hash:"-"`
-	// idleUndo is when its undo last ran, for the story of one that changed nothing.
-	idleUndo trace.Moment `hash:"-"`
 }
+
+// moments is when a work had that result, and when its undo last ran.
+type moments struct{ result, undo trace.Moment }
 
 var ledgerTag, effectTag = state.Tag("ledger"), state.Tag("effect")
 

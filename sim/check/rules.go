@@ -41,7 +41,7 @@ const longRun = 1000
 // newRules analyses a plan, for a search or for one run.
 func newRules(p *plan.Plan, search bool) *rules {
 	r := &rules{plan: p, concurrent: p.Sagas > 1, long: !search && p.Sagas > longRun}
-	r.ownership = serial.NewOwnership(p, true)
+	r.ownership = serial.NewOwnership(p, func(*store.Table) bool { return false })
 	byService := make([][]*plan.Work, p.Services)
 	for _, s := range p.Definitions {
 		r.works = append(r.works, make([]workRules, len(s.Works)))

@@ -45,6 +45,20 @@ func (c Choice) Precedes(next Choice) bool {
 	return false
 }
 
+// MostIntricate is the highest Intricacy.
+const MostIntricate = 3
+
+// Intricacy says how much a fault takes to explain: the least if it strikes one message, and the most if it keeps a node down.
+func (c Choice) Intricacy() int {
+	switch {
+	case c.Kind == scenarios.Outage:
+		return MostIntricate
+	case c.Kind == scenarios.Crash || c.Always:
+		return 2
+	}
+	return 1
+}
+
 func (c Choice) String() string {
 	switch {
 	case c.Always:

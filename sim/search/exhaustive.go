@@ -102,12 +102,19 @@ func (r *round) goesOn(ctx context.Context) bool {
 // learn takes what some real runs have shown. They were made under these reductions.
 func (r *round) learn(h *harvest, reductions reduce.Set) {
 	for _, seen := range h.findings {
-		if budget := r.budget; !r.knows(seen.key) {
-			r.add(lead{seen.key, seen.faults, func() (sim.Counterexample, error) { return r.prove(seen, budget, reductions) }})
+		if budget := r.budget; r.improves(seen) {
+			prove := func() (sim.Counterexample, error) { return r.prove(seen, budget, reductions) }
+			r.add(lead{seen.key, seen.faults, seen.path.intricacy(), prove})
 		}
 	}
 	for _, o := range h.outcomes {
 		r.reach(o.definition, o.outcome)
 	}
 	r.incomplete = cmp.Or(r.incomplete, h.incomplete)
+}
+
+// improves says that a sighting is of a new finding, or has as few faults as its lead and ones that are easier to explain.
+func (r *round) improves(seen sighting) bool {
+	known := r.leadOf(seen.key)
+	return known == nil || seen.faults == known.faults && known.intricacy > known.faults && seen.path.intricacy() < known.intricacy
 }

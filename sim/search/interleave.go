@@ -31,6 +31,13 @@ type path struct {
 	reduce.Step
 }
 
+func (p *path) intricacy() (sum int) {
+	for ; p != nil; p = p.before {
+		sum += p.Intricacy()
+	}
+	return sum
+}
+
 // harvest is what some moves have led to.
 type harvest struct {
 	states     []state
@@ -57,7 +64,7 @@ type expander struct {
 	spare []*sim.Snapshot
 }
 
-// interleave searches whole worlds until it is settled, breadth first. So a finding is first met with its fewest moves,
+// interleave searches whole worlds until it is settled, breadth first. So a finding is first met after few choices,
 // and only one layer of worlds is ever in memory.
 func (r *round) interleave(ctx context.Context, settled func() bool) error {
 	if settled() {
@@ -166,8 +173,8 @@ func (r *round) collect(w *reduce.Worker, h *harvest, where sighting) {
 func (r *round) note(h *harvest, keys []trace.Key, incomplete string, where sighting) {
 	h.incomplete = cmp.Or(h.incomplete, incomplete)
 	for _, key := range keys {
-		if !r.knows(key) {
-			where.key = key
+		where.key = key
+		if r.improves(where) {
 			h.findings = append(h.findings, where)
 		}
 	}

@@ -108,7 +108,7 @@ func (s *survey) take(r *sampled) error {
 	s.incomplete = cmp.Or(s.incomplete, r.incomplete)
 	for _, key := range r.keys {
 		if sc := r.scenario; !s.knows(key) {
-			s.add(lead{key, len(sc.Faults) - len(s.plan.Scenario.Faults), func() (sim.Counterexample, error) { return s.shrink(sc, key) }})
+			s.add(lead{key, len(sc.Faults) - len(s.plan.Scenario.Faults), 0, func() (sim.Counterexample, error) { return s.shrink(sc, key) }})
 		}
 	}
 	for _, o := range r.outcomes {

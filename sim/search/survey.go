@@ -33,9 +33,9 @@ type survey struct {
 // lead is a finding, and the way to make a counterexample of the run that had it.
 type lead struct {
 	key trace.Key
-	// faults is how many the search gave that run.
-	faults int
-	prove  func() (sim.Counterexample, error)
+	// faults is how many the search gave that run, and intricacy how much they take to explain.
+	faults, intricacy int
+	prove             func() (sim.Counterexample, error)
 }
 
 func cover(ctx context.Context, p *plan.Plan, options Options) (*survey, error) {
@@ -67,21 +67,29 @@ func newSurvey(ctx context.Context, p *plan.Plan, options Options, wanted reduce
 	return s
 }
 
-func (s *survey) knows(key trace.Key) bool {
-	return slices.ContainsFunc(s.leads, func(l lead) bool { return l.key == key })
+func (s *survey) leadOf(key trace.Key) *lead {
+	if i := slices.IndexFunc(s.leads, func(l lead) bool { return l.key == key }); i >= 0 {
+		return &s.leads[i]
+	}
+	return nil
 }
 
+func (s *survey) knows(key trace.Key) bool { return s.leadOf(key) != nil }
+
+// add takes a lead, in place of any other to its finding.
 func (s *survey) add(l lead) {
-	s.leads = append(s.leads, l)
+	if known := s.leadOf(l.key); known != nil {
+		*known = l
+	} else {
+		s.leads = append(s.leads, l)
+	}
 	s.stopped = s.stopped || s.options.enough != nil && s.options.enough(l.key)
 }
 
 // prefer adds a lead, unless its finding has one with no more faults.
 func (s *survey) prefer(l lead) {
-	if i := slices.IndexFunc(s.leads, func(o lead) bool { return o.key == l.key }); i < 0 {
-		s.leads = append(s.leads, l)
-	} else if l.faults < s.leads[i].faults {
-		s.leads[i] = l
+	if known := s.leadOf(l.key); known == nil || l.faults < known.faults {
+		s.add(l)
 	}
 }
 

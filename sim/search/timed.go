@@ -14,7 +14,7 @@ import (
 func (s *survey) addTimed(r *sim.Result) {
 	faults := script.Faults(s.plan.Scenario.Moves...)
 	for _, f := range r.Findings {
-		s.prefer(lead{f.Key, faults, func() (sim.Counterexample, error) { return s.proveTimed(f.Key, faults) }})
+		s.prefer(lead{f.Key, faults, 0, func() (sim.Counterexample, error) { return s.proveTimed(f.Key, faults) }})
 	}
 	if !s.Random {
 		slices.SortStableFunc(s.leads, func(a, b lead) int { return cmp.Compare(a.faults, b.faults) })

@@ -36,7 +36,7 @@ func (d *Databases) Hash(h *state.Hasher) {
 	for _, s := range d.committed {
 		if d.rowNamer == nil {
 			sum = sum.Then(s.Hash)
-		} else if d.rowNamer.ordered {
+		} else {
 			sum = sum.Then(s.Sequences())
 		}
 	}

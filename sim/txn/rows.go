@@ -7,15 +7,15 @@ import (
 	"sagasim/store"
 )
 
-// NameRows names the data row by row, so that a saga's rows are part of its share. Without ordered, the same rows in another order
-// are the same data. Call it before the first move.
-func (d *Databases) NameRows(n *plan.Namer, ordered bool) {
+// NameRows names the data row by row, so that a saga's rows are part of its share. Unless a table is ordered, the same rows
+// in another order are the same data. Call it before the first move.
+func (d *Databases) NameRows(n *plan.Namer, ordered func(*store.Table) bool) {
 	d.rowNamer, d.rows.owned = &rowNamer{n, ordered}, make([]store.Hash, d.plan.Sagas)
 }
 
 type rowNamer struct {
 	*plan.Namer
-	ordered bool
+	ordered func(*store.Table) bool
 }
 
 // rowSums names the data by sums of its rows' hashes.
@@ -51,7 +51,7 @@ func (r *rowSums) count(n *rowNamer, table *store.Table, row store.Row, sign int
 	if row == "" {
 		return
 	}
-	if !n.ordered {
+	if !n.ordered(table) {
 		row = row.Cells()
 	}
 	sum := &r.rest

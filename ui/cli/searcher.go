@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
-	"runtime/metrics"
 	"strconv"
 	"sync"
 	"time"
@@ -19,6 +17,7 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/search"
+	"sagasim/ui/memory"
 )
 
 const defaultMaxMemory = 4 * humanize.GByte
@@ -86,27 +85,17 @@ func (s *searcher) limited(ctx context.Context, name string, do func(context.Con
 	if s.maxTime > 0 {
 		defer time.AfterFunc(s.maxTime, func() { cancel(fmt.Errorf("it reached its limit of %s (--max-time)", s.maxTime)) }).Stop()
 	}
-	options, maxMemory := s.Options, cmp.Or(s.maxMemory, defaultMaxMemory)
-	// What the last search left behind must not count against this one.
-	if memoryInUse() > maxMemory/2 {
-		debug.FreeOSMemory()
-	}
+	options, maxMemory := s.Options, memory.Limit(cmp.Or(s.maxMemory, defaultMaxMemory))
+	defer maxMemory.Begin()()
 	s.progress.begin(name)
 	defer s.progress.clear()
 	options.Progress = func(p search.Progress) {
-		if memoryInUse() > maxMemory {
-			cancel(fmt.Errorf("it reached its limit of %s of memory (--max-memory)", humanize.Bytes(maxMemory)))
+		if maxMemory.Passed() {
+			cancel(fmt.Errorf("it reached its limit of %s of memory (--max-memory)", humanize.Bytes(uint64(maxMemory))))
 		}
 		s.progress.show(p)
 	}
 	return do(ctx, options)
-}
-
-// memoryInUse is what the Go runtime holds of the system's memory.
-func memoryInUse() uint64 {
-	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	metrics.Read(samples)
-	return samples[0].Value.Uint64() - samples[1].Value.Uint64()
 }
 
 // interruptible gives a context that the first Ctrl-C ends. The second kills the program.

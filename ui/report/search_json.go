@@ -11,9 +11,16 @@ type jsonSearch struct {
 	States   int                            `json:"states"`
 	Runs     int                            `json:"runs"`
 	Faults   int                            `json:"faults"`
+	Covered  int                            `json:"faults_covered"`
 	Random   bool                           `json:"random"`
 	Outcomes map[string][]scenarios.Outcome `json:"outcomes"`
 	NeverRan []jsonSQL                      `json:"never_ran"`
+	Off      []jsonObstacle                 `json:"reductions_off"`
+}
+
+type jsonObstacle struct {
+	Reduction string `json:"reduction"`
+	jsonSQL
 }
 
 type jsonSQL struct {
@@ -30,11 +37,14 @@ type jsonExample struct {
 
 func searchJSON(s *sim.Search) jsonSearch {
 	if s == nil {
-		s = &sim.Search{Reached: map[string][]scenarios.Outcome{}} // The timed run was interrupted.
+		s = &sim.Search{Covered: -1, Reached: map[string][]scenarios.Outcome{}} // The timed run was interrupted.
 	}
-	j := jsonSearch{s.Complete, s.States, s.Runs, s.Faults, s.Random, s.Reached, []jsonSQL{}}
+	j := jsonSearch{s.Complete, s.States, s.Runs, s.Faults, s.Covered, s.Random, s.Reached, []jsonSQL{}, []jsonObstacle{}}
 	for _, q := range s.NeverRan {
 		j.NeverRan = append(j.NeverRan, jsonSQL{placeOf(q.Pos()), q.What})
+	}
+	for _, o := range s.Obstacles {
+		j.Off = append(j.Off, jsonObstacle{o.Reduction, jsonSQL{placeOf(o.Pos), o.What}})
 	}
 	return j
 }

@@ -12,6 +12,12 @@ import (
 
 // coverage tells what a search has reached, since a saga that always aborts is clean too.
 func (p *page) coverage(r *sim.Result) {
+	if proved := Proved(r); proved != "" {
+		p.hang(indent+p.paint(faint, "proved so far: "), plain, proved)
+	}
+	for _, obstacle := range Obstacles(r.Search) {
+		p.hang(indent+p.paint(faint, "reduction off: "), plain, obstacle)
+	}
 	if kinds := r.Plan.Scenario.Explore.Kinds; len(kinds) > 0 {
 		p.hang(indent+p.paint(faint, "only faults of the kinds: "), plain, Commas(kinds))
 	}

@@ -3,16 +3,22 @@ package tui
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/dustin/go-humanize"
 
 	"sagasim/sim/search"
+	"sagasim/ui/memory"
 	"sagasim/ui/report"
 )
 
-// searchStates bounds each search, so that one key cannot eat the machine. `sagasim explore` goes further.
-const searchStates = 500_000
+// These bound each search, so that one key cannot eat the machine. `sagasim explore` goes further.
+const (
+	searchStates              = 5_000_000
+	searchMemory memory.Limit = 2 * humanize.GByte
+)
 
 // news is a message that knows what to do, whichever overlay is on top.
 type news func(*model) tea.Cmd
@@ -32,9 +38,13 @@ func inBackground[T any](work func(context.Context, search.Options) (T, error), 
 	b, began, steps := &background{cancel: cancel}, time.Now(), make(chan search.Progress, 1)
 	run := func() tea.Msg {
 		defer close(steps)
+		defer searchMemory.Begin()()
 		const redraw = 100 * time.Millisecond
 		var told time.Time
 		result, err := work(ctx, search.Options{MaxStates: searchStates, Progress: func(p search.Progress) {
+			if searchMemory.Passed() {
+				cancel(fmt.Errorf("it reached its limit of %s of memory", humanize.Bytes(uint64(searchMemory))))
+			}
 			if len(steps) == 0 && time.Since(told) > redraw {
 				told = time.Now()
 				steps <- p

@@ -15,7 +15,9 @@ import (
 
 const (
 	// exhaustedSagas is the most for which every run is tried unasked, and sampledSagas about how many the random runs start in all.
-	exhaustedSagas, sampledSagas = 3, 10_000
+	exhaustedSagas, sampledSagas = 5, 10_000
+	// deepSagas is the most for which it places as many faults as `sagasim explore` does.
+	deepSagas = 3
 )
 
 // scopeOf is the search that suits a scenario.
@@ -25,7 +27,7 @@ func scopeOf(sc *scenarios.Scenario) scenarios.Explore {
 		return *sc.Explore
 	case n > exhaustedSagas:
 		return scenarios.Explore{Runs: max(1, sampledSagas/n)}
-	case n > 1:
+	case n > deepSagas:
 		return scenarios.Explore{Faults: 1}
 	}
 	return scenarios.Explore{Faults: scenarios.DefaultSearchFaults}

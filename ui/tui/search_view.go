@@ -51,8 +51,7 @@ func (s *searchScreen) verdict(width int) (state ink.Line, lines []ink.Line) {
 	r, count := s.result, report.Count(len(s.found()), "finding")
 	switch {
 	case r.Incomplete != "":
-		words := ink.Plain.Text("Nothing is proved, as " + r.Incomplete + ". It had " + count + " by then, and there may be more.")
-		return ink.Warn.Text("‖ incomplete"), ink.Wrap(width, ink.Join(ink.Warn.Text("‖ INCOMPLETE. "), words))
+		return ink.Warn.Text("‖ incomplete"), s.shortfall(count, width)
 	case !s.clean():
 		return ink.Alarm.Text("! " + count), ink.Wrap(width, ink.Join(ink.Alarm.Text("It breaks: "), ink.Strong.Text(count+" from "+report.Extent(r.Search)+".")))
 	case r.Search.Random:
@@ -62,6 +61,20 @@ func (s *searchScreen) verdict(width int) (state ink.Line, lines []ink.Line) {
 	return ink.Success.Text("✓ proved"), slices.Concat(ink.Success.Wrap("✓ Proved clean: "+report.Extent(r.Search)+".", width), []ink.Line{nil},
 		ink.Plain.Wrap("In whatever order the messages arrive, and wherever those faults strike, nothing goes wrong. "+
 			"That holds for this model, design and "+report.Count(s.scenario.Sagas(), "saga")+"; more faults or sagas may still break it.", width))
+}
+
+// shortfall tells how far a search has got that stopped early, and what made it large.
+func (s *searchScreen) shortfall(findings string, width int) []ink.Line {
+	r := s.result
+	words := ink.Plain.Text("There is no verdict, as " + r.Incomplete + ". It had " + findings + " by then, and there may be more.")
+	lines := ink.Wrap(width, ink.Join(ink.Warn.Text("‖ INCOMPLETE. "), words))
+	if proved := report.Proved(r); proved != "" {
+		lines = append(lines, ink.Plain.Wrap("Proved so far: "+proved+".", width)...)
+	}
+	for _, obstacle := range report.Obstacles(r.Search) {
+		lines = append(lines, ink.Plain.Wrap("Reduction off: "+obstacle+".", width)...)
+	}
+	return lines
 }
 
 // coverage tells what the search has reached, since a saga that always aborts is clean too.

@@ -2,7 +2,6 @@ package serial
 
 import (
 	"slices"
-	"strings"
 
 	"sagasim/sim/plan"
 	"sagasim/store"
@@ -28,35 +27,30 @@ type scope struct {
 	work      *plan.Work
 	statement *store.Statement
 	// index is the statement's place in the work's transaction, or -1 for its `wait`.
-	index     int
-	table     *store.Table
+	index int
+	table *store.Table
+	// rekeys says that its statement can bear on a key, in this table or another.
+	rekeys    bool
+	owners    []owner
 	contended bool
 }
 
 // NewContention analyses a plan.
 func NewContention(p *plan.Plan) *Contention {
 	c := &Contention{sought: map[*store.Table][]int{}, racing: make([]bool, len(p.Definitions))}
-	var tables []*store.Table
-	byTable := map[*store.Table][]*scope{}
 	for _, def := range p.Definitions {
 		c.scopes, c.orders = append(c.scopes, make([][]*scope, len(def.Works))), append(c.orders, nil)
-		if !def.InPlay {
-			continue
-		}
-		c.orders[def.Index] = orderOf(def)
-		for _, w := range def.Works {
-			c.scopes[def.Index][w.Index] = scopesOf(w)
-			for _, s := range c.scopes[def.Index][w.Index] {
-				if byTable[s.table] == nil {
-					tables = append(tables, s.table)
-				}
-				byTable[s.table] = append(byTable[s.table], s)
-			}
+		if def.InPlay {
+			c.orders[def.Index] = orderOf(def)
 		}
 	}
-	for _, table := range tables {
-		keepLastingPins(byTable[table])
-		c.weigh(byTable[table], p.Sagas > 1)
+	all := allScopes(p)
+	for _, s := range all {
+		own := &c.scopes[s.work.Action.Definition.Index][s.work.Index]
+		*own = append(*own, s)
+	}
+	for _, scopes := range byTable(all) {
+		c.weigh(scopes, p.Sagas > 1)
 	}
 	// To come both before and after another, some saga must meet others twice.
 	uncontended := func(scopes []*scope) bool {
@@ -68,19 +62,45 @@ func NewContention(p *plan.Plan) *Contention {
 	return c
 }
 
-func scopesOf(w *plan.Work) (scopes []*scope) {
-	add := func(st *store.Statement, index int) {
-		for _, table := range w.Action.Node.Schema.Tables {
-			if a := st.Access[table.Index]; !table.View && (a.Scans || a.Writes()) {
-				scopes = append(scopes, &scope{Access: a, work: w, statement: st, index: index, table: table})
-			}
-		}
+// allScopes lists those of a plan's works.
+func allScopes(p *plan.Plan) (all []*scope) {
+	for _, w := range p.Works() {
+		all = append(all, scopesOf(w)...)
 	}
+	for _, scopes := range byTable(all) {
+		keepLastingPins(scopes)
+	}
+	findOwners(p, all)
+	return all
+}
+
+func byTable(all []*scope) map[*store.Table][]*scope {
+	tables := map[*store.Table][]*scope{}
+	for _, s := range all {
+		tables[s.table] = append(tables[s.table], s)
+	}
+	return tables
+}
+
+func scopesOf(w *plan.Work) (scopes []*scope) {
 	for i := 0; w.SQL != nil && i < len(w.SQL.Tx.Statements); i++ {
-		add(w.SQL.Tx.Statements[i], i)
+		scopes = append(scopes, statementScopes(w, w.SQL.Tx.Statements[i], i)...)
 	}
 	if w == w.Action.Do && w.Action.Wait != nil {
-		add(w.Action.Wait.Tx.Statements[0], -1)
+		scopes = append(scopes, statementScopes(w, w.Action.Wait.Tx.Statements[0], -1)...)
+	}
+	return scopes
+}
+
+func statementScopes(w *plan.Work, st *store.Statement, index int) (scopes []*scope) {
+	for _, table := range w.Action.Node.Schema.Tables {
+		if a := st.Access[table.Index]; !table.View && (a.Scans || a.Writes()) {
+			scopes = append(scopes, &scope{Access: a, work: w, statement: st, index: index, table: table})
+		}
+	}
+	rekeys := slices.ContainsFunc(scopes, (*scope).changesKeys)
+	for _, s := range scopes {
+		s.rekeys = rekeys
 	}
 	return scopes
 }
@@ -123,18 +143,6 @@ func (c *Contention) contend(s *scope) {
 	if s.Scans && !slices.Contains(c.sought[s.table], column) {
 		c.sought[s.table] = append(c.sought[s.table], column)
 	}
-}
-
-// apart says that two scopes keep to the rows of their own sagas.
-func (s *scope) apart(o *scope) bool {
-	return slices.ContainsFunc(s.Pins, func(pin store.Pin) bool {
-		same := func(other store.Pin) bool { return other.Column == pin.Column && o.bySaga(other) }
-		return s.bySaga(pin) && slices.ContainsFunc(o.Pins, same)
-	})
-}
-
-func (s *scope) bySaga(pin store.Pin) bool {
-	return pin.Param >= 0 && strings.EqualFold(s.statement.Params[pin.Param], "saga")
 }
 
 // takesSelected says that a work takes a variable which another of its saga has selected in the same service.

@@ -10,21 +10,15 @@ import (
 // Ownership knows which statements of a plan keep to the rows of their own sagas.
 type Ownership struct {
 	scopes map[*store.Statement][]*scope
-	// unordered says that it does not matter in which order rows are stored.
-	unordered bool
+	// ordered says whether it matters in which order a table's rows are stored.
+	ordered func(*store.Table) bool
 }
 
 // NewOwnership analyses a plan.
-func NewOwnership(p *plan.Plan, unordered bool) *Ownership {
-	o := &Ownership{map[*store.Statement][]*scope{}, unordered}
-	byTable := map[*store.Table][]*scope{}
-	for _, w := range p.Works() {
-		for _, s := range scopesOf(w) {
-			o.scopes[s.statement], byTable[s.table] = append(o.scopes[s.statement], s), append(byTable[s.table], s)
-		}
-	}
-	for _, all := range byTable {
-		keepLastingPins(all)
+func NewOwnership(p *plan.Plan, ordered func(*store.Table) bool) *Ownership {
+	o := &Ownership{map[*store.Statement][]*scope{}, ordered}
+	for _, s := range allScopes(p) {
+		o.scopes[s.statement] = append(o.scopes[s.statement], s)
 	}
 	return o
 }
@@ -33,7 +27,7 @@ func NewOwnership(p *plan.Plan, unordered bool) *Ownership {
 func (o *Ownership) Apart(a, b *store.Statement) bool {
 	for _, mine := range o.scopes[a] {
 		for _, theirs := range o.scopes[b] {
-			if mine.table == theirs.table && mine.meets(theirs, o.unordered) {
+			if mine.table == theirs.table && o.meet(mine, theirs) {
 				return false
 			}
 		}
@@ -48,19 +42,50 @@ func (o *Ownership) Keeps(st *store.Statement, works []*plan.Work) bool {
 	})
 }
 
-// meets says that it may matter, to either or to the data, which of two sagas' scopes comes first.
-func (s *scope) meets(o *scope, unordered bool) bool {
-	if !s.Writes() && !o.Writes() {
+// meet says that it may matter, to either or to the data, which of two sagas' scopes on one table comes first.
+func (o *Ownership) meet(a, b *scope) bool {
+	showsRowids := o.ordered(a.table) || a.table.Serial >= 0 || a.statement.NamesRowid() || b.statement.NamesRowid()
+	switch {
+	case !a.bearsOn(b) && !b.bearsOn(a):
 		return false
+	case a.addsOrRemoves() && b.addsOrRemoves() && showsRowids:
+		return true
+	case a.changesKeys() && b.changesKeys() && (a.mayClash() || b.mayClash()):
+		return true
 	}
-	showsRowids := !unordered || s.table.Serial >= 0 || s.statement.NamesRowid() || o.statement.NamesRowid()
-	numbers := (s.Inserts || s.Deletes) && (o.Inserts || o.Deletes) && showsRowids
-	return numbers || s.mayClash() || o.mayClash() || !s.apart(o)
+	return !a.apart(b) || a.strays(b) || b.strays(a)
 }
 
-// mayClash says that a key, unique or foreign, may set a write against the rows of another saga.
+func (s *scope) addsOrRemoves() bool { return s.Inserts || s.Deletes }
+
+// bearsOn says that a scope may write what another reads, or a row that it writes too: a constraint may tie any two of its columns.
+func (s *scope) bearsOn(o *scope) bool {
+	return s.changesKeys() || s.Set.Any() && (o.Writes() || s.Set.And(o.Depends).Any())
+}
+
+// changesKeys says that a write can bear on a key, unique or foreign.
+func (s *scope) changesKeys() bool {
+	for column := range s.table.Columns {
+		if s.Set.Has(column) && (s.table.Entangled.Has(column) || s.linked() && (store.Column{Table: s.table, Index: column}).Constrained()) {
+			return true
+		}
+	}
+	return s.addsOrRemoves()
+}
+
+func (s *scope) linked() bool { return s.table.Schema.Linked }
+
+// mayClash says that a key may set a write against the rows of another saga.
 func (s *scope) mayClash() bool {
-	keyedBySaga := slices.ContainsFunc(s.Pins, func(pin store.Pin) bool { return s.bySaga(pin) && s.table.InEveryKey(pin.Column) })
-	setsKey := s.Inserts || s.Set.And(s.table.Entangled).Any()
-	return setsKey && !keyedBySaga || s.Writes() && s.table.Schema.Linked
+	keyed := slices.ContainsFunc(s.owners, func(own owner) bool { return s.table.InEveryKey(own.column) })
+	return s.linked() || !keyed && (s.Inserts || s.Set.Any())
+}
+
+// strays says that a key may take a scope past the rows that its text names, to those of another scope:
+// as it looks for a parent or a child, cascades, or replaces what is in its way.
+func (s *scope) strays(o *scope) bool {
+	if s.changesKeys() && s.mayClash() && (s.Deletes || s.linked() && s.Set.Any()) {
+		return true
+	}
+	return s.linked() && s.Reads && s.rekeys && o.changesKeys()
 }

@@ -5,6 +5,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/fault"
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/search/reduce"
@@ -109,11 +110,14 @@ type footstep struct {
 }
 
 // retrace finds moves by which a saga takes its steps within a cost, and gives those that lead up to each.
-// It does without other sagas' faults and timers if it can, since a real run might not have them.
+// It takes the simplest faults that will do, and does without those of other sagas if it can, since a real run might not have them.
 func (a *automaton) retrace(steps []*trail, within cost) [][]Hint {
-	end := a.walk(steps, within, rouse)
+	var end *footstep
+	for most := 1; end == nil && most <= 2*fault.MostIntricate; most++ {
+		end = a.walk(steps, within, func(next arc) bool { return next.kind <= rouse && next.hint.Step.Intricacy() <= most })
+	}
 	if end == nil {
-		end = a.walk(steps, within, outage)
+		end = a.walk(steps, within, func(arc) bool { return true })
 	}
 	stretches := make([][]Hint, len(steps))
 	for f := end; f != nil && f.before != nil; f = f.before {
@@ -127,8 +131,8 @@ func (a *automaton) retrace(steps []*trail, within cost) [][]Hint {
 	return stretches
 }
 
-// walk finds the fewest moves that take the steps, of the kinds up to one. It gives the last footstep, or nil.
-func (a *automaton) walk(steps []*trail, within cost, upTo moveKind) *footstep {
+// walk finds the fewest moves that take the steps, of those that are allowed. It gives the last footstep, or nil.
+func (a *automaton) walk(steps []*trail, within cost, allowed func(arc) bool) *footstep {
 	type place struct {
 		*node
 		steps int
@@ -140,7 +144,7 @@ func (a *automaton) walk(steps []*trail, within cost, upTo moveKind) *footstep {
 			return f
 		}
 		follow := func(next arc, steps int) {
-			if at := (place{next.to, steps}); !seen[at] && next.kind <= upTo && next.to.cost.covers(within) {
+			if at := (place{next.to, steps}); !seen[at] && allowed(next) && next.to.cost.covers(within) {
 				seen[at], queue = true, append(queue, &footstep{next, steps, f})
 			}
 		}

@@ -10,15 +10,6 @@ import (
 	"sagasim/store"
 )
 
-// againstRowOrder finds what could depend on the order in which rows are stored.
-func againstRowOrder(p *plan.Plan) *plan.Source {
-	return cmp.Or(
-		findSchema(p, func(s *store.Schema) bool { return !s.Orderless() }),
-		p.FindSQL(func(q *plan.SQL, n *plan.Node) bool { return !q.Tx.Orderless(n.Schema) }),
-		p.FindInvariant(func(inv *plan.Invariant) bool { return !inv.Query.Orderless() }),
-	)
-}
-
 // findSchema gives the first that matches, of the services in which the scenario's sagas work.
 func findSchema(p *plan.Plan, match func(*store.Schema) bool) *plan.Source {
 	for _, a := range p.Actions() {

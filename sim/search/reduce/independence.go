@@ -26,8 +26,8 @@ type workTraits struct {
 	joinsWhole, sharesOutputs bool
 }
 
-// newIndependence analyses a plan. Unordered says that the order of rows is no part of a state.
-func newIndependence(p *plan.Plan, unordered bool) *independence {
+// newIndependence analyses a plan. RowOrder says that the order of rows is no part of a state, where it cannot matter.
+func newIndependence(p *plan.Plan, rowOrder bool) *independence {
 	in := &independence{works: make([][]workTraits, len(p.Definitions))}
 	returns := p.FindSQL(func(q *plan.SQL, _ *plan.Node) bool { return len(q.Outputs()) > 0 }) != nil
 	reruns := slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return !a.Node.Absorbs() || a.Node.DualWrites() })
@@ -41,7 +41,7 @@ func newIndependence(p *plan.Plan, unordered bool) *independence {
 			simple = simple && (w.Action.Step() || !slices.Contains(in.of(w).leads[1:], w))
 		}
 	}
-	ownership, all := serial.NewOwnership(p, unordered), p.Works()
+	ownership, all := serial.NewOwnership(p, p.Ordered(!rowOrder)), p.Works()
 	own := func(w *plan.Work) bool {
 		return !slices.ContainsFunc(w.Statements(), func(st *store.Statement) bool { return !ownership.Keeps(st, all) })
 	}

@@ -56,7 +56,9 @@ func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
 	s.Composition = s.Composition && (!p.Clock || s.FrozenClock || p.ComparesTime())
 	weigh(composition, &s.Composition, several && !p.OneTransaction(), againstComposition(p))
 	weigh(partialOrder, &s.PartialOrder, !p.OneTransaction(), againstPartialOrder(p))
-	weigh(rowOrder, &s.RowOrder, true, againstRowOrder(p))
+	// It stays on for the other tables.
+	_, ordered := p.OrderedTables()
+	weigh(rowOrder, new(s.RowOrder), true, ordered)
 	weigh(symmetry, &s.Symmetry, several, againstSymmetry(p))
 	weigh(deadMessages, &s.DeadMessages, true, againstDeadMessages(p))
 	weigh(outages, &s.Outages, PlacesOutages(p), setting(p, scenarios.MaxDelayKey, p.Design.MaxDelay != scenarios.Forever))

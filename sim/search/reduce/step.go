@@ -16,6 +16,14 @@ type Step struct {
 // Faults counts those that the step brings.
 func (s Step) Faults() int { return int(s.faults) }
 
+// Intricacy adds up that of its faults.
+func (s Step) Intricacy() (sum int) {
+	for _, choice := range s.choices[:s.faults] {
+		sum += fault.Choices[choice].Intricacy()
+	}
+	return sum
+}
+
 // Move is the step in full.
 func (s Step) Move() sim.Move {
 	m := sim.Move{Entry: int(s.entry)}
