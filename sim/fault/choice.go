@@ -46,13 +46,15 @@ func (c Choice) Precedes(next Choice) bool {
 }
 
 // MostIntricate is the highest Intricacy.
-const MostIntricate = 3
+const MostIntricate = 4
 
 // Intricacy says how much a fault takes to explain: the least if it strikes one message, and the most if it keeps a node down.
 func (c Choice) Intricacy() int {
 	switch {
 	case c.Kind == scenarios.Outage:
 		return MostIntricate
+	case c.Kind == scenarios.Delay && c.Always:
+		return 3
 	case c.Kind == scenarios.Crash || c.Always:
 		return 2
 	}

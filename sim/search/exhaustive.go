@@ -24,6 +24,8 @@ type round struct {
 	// visited and expanders are those of the search of whole worlds.
 	visited   *visited
 	expanders []*expander
+	// faulted has the states that a run's first faults have led to, by their intricacy. They wait until the runs without are done.
+	faulted [][]state
 }
 
 // exhaust tries every run.

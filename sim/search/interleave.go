@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sagasim/sim"
+	"sagasim/sim/fault"
 	"sagasim/sim/search/reduce"
 	"sagasim/sim/trace"
 	"sagasim/store"
@@ -64,8 +65,8 @@ type expander struct {
 	spare []*sim.Snapshot
 }
 
-// interleave searches whole worlds until it is settled, breadth first. So a finding is first met after few choices,
-// and only one layer of worlds is ever in memory.
+// interleave searches whole worlds until it is settled, breadth first, so that only one layer of worlds is ever in memory.
+// The runs whose first fault is the simplest come first, and so are those by which a state is known.
 func (r *round) interleave(ctx context.Context, settled func() bool) error {
 	if settled() {
 		return nil
@@ -89,6 +90,9 @@ func (r *round) interleave(ctx context.Context, settled func() bool) error {
 			clear(batch)
 		}
 		layer = next
+		for ; len(layer) == 0 && len(r.faulted) > 0; r.faulted = r.faulted[1:] {
+			layer = r.faulted[0]
+		}
 	}
 	return err
 }
@@ -106,13 +110,19 @@ func (r *round) root() ([]state, error) {
 	first.Begin()
 	h := harvest{states: []state{{hash: first.Hash(r.budget == 0), world: first.snapshot()}}}
 	r.collect(first.Worker, &h, sighting{})
-	r.Runs = 0
+	r.Runs, r.faulted = 0, make([][]state, fault.MostIntricate+1)
 	return r.merge(nil, &h)
 }
 
 func (r *round) merge(layer []state, h *harvest) ([]state, error) {
 	for _, st := range h.states {
-		if r.visited.add(st.hash, st.faults, r.budget) {
+		if !r.visited.add(st.hash, st.faults, r.budget) {
+			continue
+		}
+		if st.faults > 0 && st.faults == st.path.Faults() {
+			place := min(st.path.Intricacy(), fault.MostIntricate)
+			r.faulted[place] = append(r.faulted[place], st)
+		} else {
 			layer = append(layer, st)
 		}
 	}
