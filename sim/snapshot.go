@@ -54,7 +54,7 @@ func (x *Explorer) Load(from *Snapshot) {
 func (x *Explorer) Hash(spent bool) store.Hash {
 	h := x.hasher
 	h.Reset()
-	h.Spent = spent && x.faults.Over() && !x.faults.Persisting()
+	h.Spent = spent && x.faults.Quiet()
 	x.registry.Hash(h)
 	x.databases.Hash(h)
 	x.checks.Hash(h)

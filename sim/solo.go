@@ -49,6 +49,7 @@ func NewSolo(x *Explorer) *Solo {
 func (s *Solo) Begin(index int32) {
 	s.x.Begin()
 	s.x.kernel.Extract(func(e *kernel.Entry) bool { return e.Saga != index || e.Kind != s.x.client.single })
+	s.x.faults.Confine(s.x.plan.ID(index))
 	s.saga = index
 }
 
@@ -73,7 +74,7 @@ func (s *Solo) Load(common *Common, own *Own) {
 func (s *Solo) Hash(spent bool) (sum store.Hash, tangled bool) {
 	h := s.x.hasher
 	h.Reset()
-	h.Spent = spent && !s.x.faults.Persisting()
+	h.Spent = spent && s.x.faults.Quiet()
 	s.x.registry.Hash(h)
 	s.x.hashTraffic(h)
 	s.x.databases.HashBranches(h, s.saga)
@@ -132,7 +133,7 @@ func (s *Solo) Keeps(id plan.NodeID) bool {
 	retried := slices.ContainsFunc(s.x.Agenda(), func(e kernel.Entry) bool { return e.Local && e.Message.To == id })
 	asking := p.Precommits && int(id) < p.Services && s.x.databases.Locks(id).Of(s.saga) != nil
 	unlogged := id == p.Coordinator && !p.Design.SagaLog && s.x.Log(s.saga).Stage != protocol.Unknown
-	return retried || asking || unlogged || s.Waiters(id) > 0
+	return retried || asking || unlogged || len(s.x.services.Waiters(id)) > 0
 }
 
 // Judges says that sagas can cross in such a way that they are replayed together as they retire.
@@ -141,14 +142,17 @@ func (s *Solo) Judges() bool { return s.x.checks.Judges() }
 // Holds says that a saga has something in a service for which another could wait.
 func (s *Solo) Holds(index int32, service plan.NodeID) bool { return s.x.checks.Holds(index, service) }
 
-// Waiters counts the requests that wait at a node.
-func (s *Solo) Waiters(id plan.NodeID) int { return len(s.x.services.Waiters(id)) }
+// Waiters lists the places of the requests that wait at a node, and would be the first to go on.
+func (s *Solo) Waiters(id plan.NodeID) []int { return s.x.services.FirstWaiters(id) }
 
-// Rouse has the i-th of them tried next, as another saga's commit could.
+// Rouse has one of them tried next, as another saga's commit could.
 func (s *Solo) Rouse(id plan.NodeID, i int) { s.x.services.Rouse(id, i) }
 
 // HoldUp keeps the i-th entry of the agenda back, as another saga's message could.
 func (s *Solo) HoldUp(i int) { s.x.kernel.HoldUp(i) }
+
+// Pass counts an occurrence of the i-th of the scenario's own faults, as another saga's message could. It says whether that counts.
+func (s *Solo) Pass(i int) bool { return s.x.faults.Pass(i) }
 
 // Timers counts the saga's entries that wait for a set time.
 func (s *Solo) Timers() int { return s.x.kernel.Timers() }

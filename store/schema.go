@@ -29,8 +29,10 @@ type Schema struct {
 	defaults map[*Table][]tokens
 	// definitions has the tokens of everything that was created.
 	definitions tokens
-	traits      traits
-	statements  int
+	// structure has those of the tables and the indexes alone.
+	structure  tokens
+	traits     traits
+	statements int
 
 	hasTriggers, hasSequences bool
 }
@@ -112,6 +114,9 @@ func (s *Schema) describe() *Error {
 	for _, object := range objects {
 		kind, name, body := object[0].String(), object[1].String(), lex(object[2].String())
 		s.definitions = append(s.definitions, body...)
+		if kind == "table" || kind == "index" {
+			s.structure = append(s.structure, body...)
+		}
 		switch {
 		case name == "sqlite_sequence":
 			s.hasSequences = true

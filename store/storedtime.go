@@ -10,35 +10,50 @@ import (
 // TimeColumns lists the columns to which a transaction gives the time, which it knows as a variable or asks SQLite for.
 // Only says that it does nothing else with the time.
 func (tx *Tx) TimeColumns(s *Schema, variable string) (columns []Column, only bool) {
-	if s.hasTriggers || len(s.queries) > 0 || traitsOf(s.definitions.withoutDefaults()).clock {
-		return nil, false
-	}
-	for t, defaults := range s.defaults {
-		for column, value := range defaults {
-			if !traitsOf(value).clock {
-				continue
-			}
-			if !isStamp(value, nil) {
-				return nil, false
-			}
-			columns = append(columns, Column{t, column})
-		}
-	}
+	columns, only = s.timeColumns()
 	for _, st := range tx.Statements {
-		ts := lex(st.sql)
-		rest := slices.Clone(ts)
-		for _, a := range s.assignments(ts, nil) {
-			if isStamp(a.value, []string{variable}) && ts.standsAlone(a.value) {
-				columns = append(columns, Column{a.table, a.column})
-				rest = slices.DeleteFunc(rest, func(t token) bool { return slices.Contains(a.value, t) })
+		more, alone := s.stamped(lex(st.sql), variable)
+		columns, only = append(columns, more...), only && alone
+	}
+	return columns, only
+}
+
+// timeColumns does the same for the schema's defaults, views and triggers.
+func (s *Schema) timeColumns() (columns []Column, only bool) {
+	only = !traitsOf(s.structure.withoutDefaults()).clock
+	for _, t := range s.Tables {
+		only = only && !traitsOf(s.queries[t]).clock
+		for column, value := range s.defaults[t] {
+			if traitsOf(value).clock {
+				columns, only = append(columns, Column{t, column}), only && isStamp(value, nil)
 			}
 		}
-		takesTime := func(t token) bool { return t.kind == parameter && sameName(t.text[1:], variable) }
-		if traitsOf(rest).clock || slices.ContainsFunc(rest, takesTime) {
+	}
+	for _, g := range s.triggers {
+		if len(g.statements) == 0 {
 			return nil, false
 		}
+		head := g.text[:slices.Index(g.text, g.statements[0][0])]
+		only = only && !traitsOf(head).clock
+		for _, statement := range g.statements {
+			more, alone := s.stamped(statement, "")
+			columns, only = append(columns, more...), only && alone
+		}
 	}
-	return columns, true
+	return columns, only
+}
+
+// stamped does the same for one statement.
+func (s *Schema) stamped(ts tokens, variable string) (columns []Column, only bool) {
+	rest := slices.Clone(ts)
+	for _, a := range s.assignments(ts, nil) {
+		if !a.table.View && isStamp(a.value, []string{variable}) && ts.standsAlone(a.value) {
+			columns = append(columns, Column{a.table, a.column})
+			rest = slices.DeleteFunc(rest, func(t token) bool { return slices.Contains(a.value, t) })
+		}
+	}
+	takesTime := func(t token) bool { return t.kind == parameter && sameName(t.text[1:], variable) }
+	return columns, !traitsOf(rest).clock && !slices.ContainsFunc(rest, takesTime)
 }
 
 // standsAlone says that a value is part of the SQL, and has neither a name nor a place by which the rest could use it.
@@ -66,41 +81,53 @@ func (ts tokens) withoutDefaults() (rest tokens) {
 
 func (c Column) name() string { return strings.ToLower(c.Table.Columns[c.Index]) }
 
-// Constrained says that a key, an index or a constraint may look at the column's values.
+// Constrained says that a key, an index or a constraint may look at the column's values, or a trigger at those of its own row.
 func (c Column) Constrained() bool {
 	s, mentions := c.Table.Schema, 0
-	for i, t := range s.definitions {
+	for i, t := range s.structure {
 		if t.name() != c.name() {
 			continue
 		}
 		mentions++
-		if s.definitions.term(i).has("REFERENCES") {
+		if s.structure.term(i).has("REFERENCES") {
 			return true
 		}
 	}
 	for _, t := range s.Tables {
-		if t.column(c.name()) >= 0 {
+		if !t.View && t.column(c.name()) >= 0 {
 			mentions--
 		}
 	}
-	return mentions != 0 || c.Table.Entangled.Has(c.Index)
+	return mentions != 0 || c.Table.Entangled.Has(c.Index) || s.definitions.takesField(c.name(), "new", "old", "excluded")
+}
+
+// takesField says that the tokens have a column of one of these rows, as in new.seats.
+func (ts tokens) takesField(column string, rows ...string) bool {
+	for i := range ts {
+		if slices.ContainsFunc(rows, func(row string) bool { return ts.field(i, row) == column }) {
+			return true
+		}
+	}
+	return false
 }
 
 // Reads says that a transaction of the column's schema may look at its values.
 func (tx *Tx) Reads(c Column) bool {
 	return slices.ContainsFunc(tx.Statements, func(st *Statement) bool {
-		a, ts := &st.Access[c.Table.Index], lex(st.sql)
-		for i := range ts {
-			if ts.field(i, "excluded") == c.name() {
-				return true
-			}
-		}
-		return a.Read.Or(a.Returned).Has(c.Index)
+		a := &st.Access[c.Table.Index]
+		return a.Read.Or(a.Returned).Has(c.Index) || lex(st.sql).takesField(c.name(), "excluded")
 	})
 }
 
 // Reads says that the values of a column may decide whether the query returns a row.
 func (q *Query) Reads(c Column) bool {
+	s := c.Table.Schema
+	for _, view := range s.queries {
+		mayShow := view.has("*", "NATURAL", "IN") || slices.ContainsFunc(view, func(t token) bool { return t.spelling() == c.name() })
+		if mayShow && slices.ContainsFunc(q.Tables, func(t *Table) bool { return t.View && t.Schema == s }) {
+			return true
+		}
+	}
 	if !slices.Contains(q.Tables, c.Table) {
 		return false
 	}

@@ -24,14 +24,14 @@ func (in *Injector) Lift(saga int32, work *plan.Work) {
 	}
 }
 
-// Persisting says that a persistent fault is on.
-func (in *Injector) Persisting() bool {
+// Quiet says that no fault will strike but those that moves bring: the scenario's own are over, and no persistent one is on.
+func (in *Injector) Quiet() bool {
 	for _, s := range in.sagas.All() {
 		if slices.ContainsFunc(s.persistent, func(f persistentFault) bool { return f.kinds != 0 }) {
-			return true
+			return false
 		}
 	}
-	return false
+	return in.Over()
 }
 
 func (in *Injector) persistentOn(saga int32, work *plan.Work) persistentFault {

@@ -125,3 +125,19 @@ func (in *Injector) Over() bool {
 	}
 	return !in.kernel.AnyDown() && !slices.ContainsFunc(in.kernel.Agenda(), func(e kernel.Entry) bool { return e.Kind == in.beginWindow })
 }
+
+// Pass counts an occurrence of one of the scenario's faults, as if another saga had met it. It says whether that has changed anything.
+func (in *Injector) Pass(i int) bool {
+	before := in.counters[i].seen
+	scenarioSource{in}.count(i)
+	return in.counters[i].seen != before
+}
+
+// Confine uses up the scenario's faults that aim at any saga but one.
+func (in *Injector) Confine(id string) {
+	for i, f := range in.plan.Scenario.Faults {
+		if f.Saga != "" && f.Saga != id && f.Times != scenarios.Endless {
+			in.counters[i].seen = int32(f.Skip + f.Times)
+		}
+	}
+}

@@ -3,8 +3,6 @@ package search
 import (
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +10,6 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/search/reduce"
-	"sagasim/sim/simtest"
 	"sagasim/sim/trace"
 )
 
@@ -23,14 +20,9 @@ schema = "CREATE TABLE visits (who TEXT PRIMARY KEY); CREATE TABLE log (what TEX
 
 func withModel(t *testing.T, model, keys string) *scenarios.Scenario {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "gym.toml")
-	if err := os.WriteFile(path, []byte(gym+model+"\n[[scenario]]\nname = \"test\"\n"+keys), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return simtest.Load(t, path)[0]
+	return parseModel(t, gym+model, keys)
 }
 
-// The refusal is sent, the crash loses its mark, and the redelivery goes through.
 func TestOneDeliveryCanMeetSeveralFaults(t *testing.T) {
 	const model = `
 [[saga.join.step]]

@@ -96,7 +96,7 @@ func (r *round) count() { r.States = r.composed + r.visited.count }
 func (r *round) goesOn(ctx context.Context) bool {
 	r.count()
 	if r.States > r.options.MaxStates && r.incomplete == "" {
-		r.incomplete = fmt.Sprintf("the search stopped at its limit of %d states, while placing %d faults", r.options.MaxStates, r.budget)
+		r.incomplete = fmt.Sprintf("the search stopped at its limit of %d states", r.options.MaxStates)
 	}
 	return r.survey.goesOn(ctx, Progress{Faults: r.budget})
 }

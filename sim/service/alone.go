@@ -1,12 +1,25 @@
 package service
 
 import (
+	"slices"
+
 	"sagasim/sim/plan"
 	"sagasim/sim/txn"
 )
 
 // Rouse puts the i-th of a node's waiting requests at the head of the agenda, whether or not it can go on.
 func (s *Services) Rouse(id plan.NodeID, i int) { s.resume(s.queues.Edit(int32(id)), i) }
+
+// FirstWaiters lists the places of those that wait at a node, but for any that asks just what an earlier one does.
+func (s *Services) FirstWaiters(id plan.NodeID) (places []int) {
+	waiters := s.Waiters(id)
+	for i, w := range waiters {
+		if !slices.ContainsFunc(waiters[:i], func(o Waiter) bool { return o.Work == w.Work && o.Message.Vars == w.Message.Vars }) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
 
 // AnyReady says that some waiting request would now get an answer.
 func (s *Services) AnyReady() bool {

@@ -42,7 +42,7 @@ type Services struct {
 	State
 	// Observer must be set before the first move.
 	Observer Observer
-	// OnQuestion is told of each work that is tried, unless it is nil. While it is set, no commit wakes a request: only Rouse does.
+	// OnQuestion is told of each work that is tried, unless it is nil. While it is set, only Rouse has a waiting request ask the data again.
 	OnQuestion func(txn.Question)
 
 	plan      *plan.Plan

@@ -25,7 +25,7 @@ func (s *Services) wakeNext(id plan.NodeID) {
 
 // resumeFirst puts the first of a node's waiting requests that can go on at the head of the agenda. Without a committer it tries all.
 func (s *Services) resumeFirst(id plan.NodeID, committer int32) {
-	if len(s.Waiters(id)) == 0 || s.kernel.Down(id) || s.OnQuestion != nil {
+	if len(s.Waiters(id)) == 0 || s.kernel.Down(id) {
 		return
 	}
 	q := s.queues.Edit(int32(id))
@@ -80,6 +80,8 @@ func (s *Services) retryWaiter(w *Waiter) (ready bool, conflict txn.Conflict) {
 	switch {
 	case r.mark() != nil || r.barred() || r.overdue() || r.tooLate():
 		return true, conflict
+	case s.OnQuestion != nil:
+		return false, w.Conflict
 	case !s.plan.Prepares:
 		return !s.databases.Waits(r.Saga, r.work, r.vars), conflict
 	case w.Rows && len(w.Blockers) == 1 && s.databases.Locks(r.Node.ID).Of(w.Blockers[0]) != nil:

@@ -17,6 +17,8 @@ const (
 	ownMove moveKind = iota
 	// rouse is another's commit, which has a waiting request tried again.
 	rouse
+	// pass is another's message, which meets one of the scenario's own faults and so leaves one fewer.
+	pass
 	// holdUp is another's message, which is late at the head of a queue that the sagas share. It may cost this saga nothing.
 	holdUp
 	// drift is another's timer, up to which time passes.
@@ -33,7 +35,7 @@ type move struct {
 	branch  reduce.Branch
 	entry   kernel.Likeness
 	resumes bool
-	// node is the one that it reaches, and place that of a request among those that wait, or of an entry on the agenda.
+	// node is the one that it reaches, and place that of its waiting request, its fault or its entry.
 	node  plan.NodeID
 	place int32
 }
@@ -65,9 +67,14 @@ func (a *automaton) movesOf(n *node) (moves []move) {
 		}
 	}
 	for _, at := range a.plan.Nodes {
-		for i := range a.solo.Waiters(at.ID) {
+		for _, i := range a.solo.Waiters(at.ID) {
 			moves = append(moves, move{kind: rouse, node: at.ID, place: int32(i)})
 			n.waitsAt = append(n.waitsAt, at.ID)
+		}
+	}
+	for i, f := range a.plan.Scenario.Faults {
+		if f.Saga == "" {
+			moves = append(moves, move{kind: pass, place: int32(i)})
 		}
 	}
 	// A lone call's timer goes with its answer, so how long that answer took cannot show.
@@ -120,6 +127,8 @@ func (a *automaton) playOne(common *sim.Common, from *node, m move, step reduce.
 	case rouse:
 		a.solo.Rouse(m.node, int(m.place))
 		return c, true
+	case pass:
+		possible = a.solo.Pass(int(m.place))
 	case holdUp:
 		a.solo.HoldUp(int(m.place))
 	case drift:

@@ -79,7 +79,7 @@ func New(p *plan.Plan, sound reduce.Set) (*Product, error) {
 	return &Product{
 		plan: p, worker: w, solo: sim.NewSolo(w.Explorer), namer: p.NewNamer(false),
 		reduces: sound.PartialOrder, sharesQueues: p.Design.Ordering == scenarios.ByService,
-		outages: reduce.PlacesOutages(p), lastingTimers: p.LastingTimers() || p.Design.MaxDelay != scenarios.Forever,
+		outages: reduce.PlacesOutages(p), lastingTimers: p.LastingTimers() || p.Design.MaxDelay != scenarios.Forever || len(p.Scenario.Faults) > 0,
 	}, nil
 }
 

@@ -114,7 +114,7 @@ type footstep struct {
 func (a *automaton) retrace(steps []*trail, within cost) [][]Hint {
 	var end *footstep
 	for most := 1; end == nil && most <= 2*fault.MostIntricate; most++ {
-		end = a.walk(steps, within, func(next arc) bool { return next.kind <= rouse && next.hint.Step.Intricacy() <= most })
+		end = a.walk(steps, within, func(next arc) bool { return next.kind <= pass && next.hint.Step.Intricacy() <= most })
 	}
 	if end == nil {
 		end = a.walk(steps, within, func(arc) bool { return true })

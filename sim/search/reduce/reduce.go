@@ -4,6 +4,7 @@ package reduce
 
 import (
 	"cmp"
+	"slices"
 
 	"sagasim/scenarios"
 	"sagasim/sim"
@@ -91,13 +92,15 @@ func againstPartialOrder(p *plan.Plan) *plan.Source {
 // againstComposition finds a way for sagas to meet other than through their data, their outcomes, their queues and the nodes that go down.
 func againstComposition(p *plan.Plan) *plan.Source {
 	var scripted *plan.Source
-	if faults := p.Scenario.Faults; len(faults) > 0 {
-		scripted = &plan.Source{Pos: faults[0].Pos, What: "the scenario's own faults"}
+	// It takes a node or a link down by the clock that all sagas share.
+	if i := slices.IndexFunc(p.Scenario.Faults, func(f scenarios.Fault) bool { return f.Window() || f.Kind == scenarios.Crash }); i >= 0 {
+		f := &p.Scenario.Faults[i]
+		scripted = &plan.Source{Pos: f.Pos, What: "the scenario's own " + string(f.Kind)}
 	}
 	return cmp.Or(
 		p.TimeReader, dice(p), scripted, degrading(p),
 		// When a saga starts then decides what comes first: its sweep, or its other timers.
-		setting(p, "reconcile", p.Design.Reconcile != scenarios.Forever && p.LastingTimers()),
+		setting(p, "reconcile", p.Design.Reconcile != scenarios.Forever && (p.LastingTimers() || len(p.Scenario.Faults) > 0)),
 	)
 }
 

@@ -29,6 +29,7 @@ func obstacles(t *testing.T, keys string) []sim.Obstacle {
 func TestAReductionIsOffOnlyWhereItIsUnsound(t *testing.T) {
 	const (
 		ordered, named, timed = "row order, symmetry", "symmetry", "frozen clock, composition"
+		audits                = `setup.order = "CREATE TABLE log (who, at); CREATE TRIGGER audit AFTER INSERT ON orders BEGIN INSERT INTO log `
 		stamps                = "setup.order = \"CREATE TABLE log (who TEXT, at INTEGER)\"\npatch.create.undo = \"INSERT INTO log VALUES (:saga, :now)\"\n"
 	)
 	for keys, want := range map[string]string{
@@ -68,6 +69,9 @@ func TestAReductionIsOffOnlyWhereItIsUnsound(t *testing.T) {
 		strings.Replace(stamps, "at INTEGER", "at INTEGER CHECK (at < 5000)", 1):      timed,
 		strings.Replace(stamps, "at INTEGER", "at INTEGER UNIQUE", 1):                 timed,
 		strings.Replace(stamps, ":now", "nullif(:now, 0)", 1):                         timed,
+		audits + `SELECT new.id, CURRENT_TIMESTAMP; END"`:                             ordered,
+		audits + `SELECT new.id, 0 WHERE CURRENT_TIME > '09:00'; END"`:                timed + ", " + ordered,
+		audits + `SELECT max(at), CURRENT_TIMESTAMP FROM log; END"`:                   timed + ", " + ordered,
 		`setup.order = "CREATE TABLE log (at DEFAULT CURRENT_TIMESTAMP)"`:             "",
 		`setup.order = "CREATE TABLE log (n CHECK (n < unixepoch('now')))"`:           timed,
 
@@ -78,7 +82,8 @@ func TestAReductionIsOffOnlyWhereItIsUnsound(t *testing.T) {
 		`design = { reconcile = "1m", deadline = "5s" }`: "composition",
 		`design = { max_delay = "1m" }`:                  "",
 		`design = { max_delay = "1m", deadline = "5s" }`: "fewer outages",
-		`faults = [{ kind = "drop", at = "charge" }]`:    "composition",
+		`faults = [{ kind = "drop", at = "charge" }]`:    "",
+		`faults = [{ kind = "crash", at = "charge" }]`:   "composition",
 	} {
 		var off []string
 		for _, o := range obstacles(t, keys) {

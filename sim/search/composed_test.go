@@ -1,0 +1,103 @@
+package search
+
+import (
+	"fmt"
+	"maps"
+	"testing"
+
+	"sagasim/scenarios"
+	"sagasim/sim/simtest"
+)
+
+func parseModel(t *testing.T, text, keys string) *scenarios.Scenario {
+	t.Helper()
+	file, err := scenarios.Parse("test.toml", []byte(text+"\n[[scenario]]\nname = \"test\"\n"+keys))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file.Scenarios[0]
+}
+
+func wantFewest(t *testing.T, sc *scenarios.Scenario, want map[string]int) {
+	t.Helper()
+	r := check(t, sc, Options{})
+	if got := fewest(r); !maps.Equal(got, want) || !r.Search.Complete {
+		t.Errorf("%v with %+v: got %v, want %v %s", sc.Changed(), *sc.Explore, got, want, r.Incomplete)
+	}
+}
+
+const lockedDesk = `
+service.desk.schema = "CREATE TABLE desk (busy INTEGER); INSERT INTO desk VALUES (0)"
+invariant = [{ name = "served", never = "SELECT id FROM sim.sagas WHERE outcome = 'aborted'" }]
+[[saga.visit.step]]
+name = "sit"
+service = "desk"
+wait = "SELECT count(*) FROM desk WHERE NOT busy"
+do = "UPDATE desk SET busy = 1"
+undo = "UPDATE desk SET busy = 0"
+confirm = "UPDATE desk SET busy = 0"`
+
+// In the product one saga keeps the lock for as long as it likes, so that the other times out.
+func TestASagaThatStallsCostsAFault(t *testing.T) {
+	for faults, want := range []map[string]int{{}, {"invariant:served": 1}} {
+		keys := fmt.Sprintf("start = { count = 2 }\nexplore = { faults = %d, kinds = [\"delay\"] }\ndesign.retries = 0", faults)
+		wantFewest(t, parseModel(t, lockedDesk, keys), want)
+	}
+}
+
+const twoShops = `
+service.a.schema = "CREATE TABLE t (id TEXT)"
+service.b.schema = "CREATE TABLE t (id TEXT)"
+saga.left.step = [{ name = "l", service = "a" }]
+saga.right.step = [{ name = "r", service = "%s" }]
+invariant = [{ name = "one-survives", never = "SELECT count(*) FROM sim.sagas WHERE outcome = 'aborted' HAVING count(*) = 2" }]`
+
+func TestAnOutageIsOneFaultOnlyForTheSagasThatItMeets(t *testing.T) {
+	const keys = "start = [{ saga = \"left\" }, { saga = \"right\" }]\nexplore = { faults = 2, kinds = [\"outage\"] }\ndesign = { retries = 1 }"
+	for service, faults := range map[string]int{"a": 1, "b": 2} {
+		wantFewest(t, parseModel(t, fmt.Sprintf(twoShops, service), keys), map[string]int{"invariant:one-survives": faults})
+	}
+}
+
+func TestARetryThatNeverEndsHoldsUpASharedQueue(t *testing.T) {
+	const text = `
+service.front.schema = "CREATE TABLE t (n INTEGER)"
+service.back.schema = "CREATE TABLE t (n INTEGER CHECK (n > 0))"
+saga.jam.step = [{ name = "open", service = "front", pivot = true }, { name = "fail", service = "back", do = "INSERT INTO t VALUES (0)" }]
+saga.pass.step = [{ name = "enter", service = "front", pivot = true }, { name = "leave", service = "back", do = "INSERT INTO t VALUES (1)" }]`
+	for ordering, want := range map[string]map[string]int{"saga": {"stuck@fail": 0}, "service": {"stuck@fail": 0, "stuck@leave": 0}} {
+		// The timed run has the saga that passes go first.
+		keys := `start = [{ saga = "pass" }, { saga = "jam" }]
+explore = { faults = 0 }
+design = { protocol = "choreography", ordering = "` + ordering + `" }`
+		wantFewest(t, parseModel(t, text, keys), want)
+	}
+}
+
+func TestASecondRunThatOnlyStampsARowAgainIsFound(t *testing.T) {
+	const text = `
+service.shop.schema = "CREATE TABLE orders (state TEXT, touched INTEGER); INSERT INTO orders VALUES ('new', 0)"
+saga.pay.step = [{ name = "mark", service = "shop", pivot = true, do = "UPDATE orders SET state = 'paid', touched = %s" }]`
+	for stamp, want := range map[string]map[string]int{":now": {"duplicate-effect@mark": 1}, "7": {}} {
+		wantFewest(t, parseModel(t, fmt.Sprintf(text, stamp), "design.dedup = \"none\"\nexplore = { faults = 1 }"), want)
+	}
+}
+
+func TestSearchesStayAsSmallAsTheyAre(t *testing.T) {
+	for _, c := range []struct {
+		file, name string
+		states     int
+	}{
+		{"built-in", "2s-shop-5-sagas", 20_000},
+		{"built-in", "10s-trip-2-sagas", 25_000},
+		{"built-in", "10s-credit-2-sagas", 10_000},
+		{"built-in", "60s-delivery-5-sagas", 20_000},
+		{"chain", "10s-chain-2pc", 30_000},
+		{"fan-out", "2s-eight-handlers", 2_000},
+	} {
+		sc := simtest.Named(t, "../../docs/bench/searches/"+c.file+".toml", c.name)
+		if r := check(t, sc, Options{MaxStates: c.states}); !r.Passed() {
+			t.Errorf("%s: %s %v", c.name, r.Incomplete, r.Failures())
+		}
+	}
+}
