@@ -94,7 +94,7 @@ func (c *composer) try(seen *compose.Sighting) {
 
 // GoesOn implements compose.Watcher.
 func (c *composer) GoesOn(states int) bool {
-	c.composed += states
+	c.spent += states
 	return c.err == nil && c.goesOn(c.ctx)
 }
 

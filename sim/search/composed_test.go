@@ -20,7 +20,7 @@ func parseModel(t *testing.T, text, keys string) *scenarios.Scenario {
 
 func wantFewest(t *testing.T, sc *scenarios.Scenario, want map[string]int) {
 	t.Helper()
-	r := check(t, sc, Options{})
+	r := check(t, sc, Options{alwaysComposes: true})
 	if got := fewest(r); !maps.Equal(got, want) || !r.Search.Complete {
 		t.Errorf("%v with %+v: got %v, want %v %s", sc.Changed(), *sc.Explore, got, want, r.Incomplete)
 	}

@@ -11,16 +11,22 @@ import (
 	"sagasim/sim/search/reduce"
 )
 
-// coverageStates is the most that are spent to settle whether an outcome is reached or some SQL runs, on which no verdict rests.
-const coverageStates = 50_000
+const (
+	// smallStates is how many whole worlds are tried before the product is. A search that needs no more has no use for it.
+	smallStates = 1500
+	// coverageStates is the most that are spent to settle whether an outcome is reached or some SQL runs, on which no verdict rests.
+	coverageStates = 50_000
+)
 
 // round is a search of all runs with up to budget faults. The rounds go from 0 faults up, so that a finding is first met with its fewest.
 type round struct {
 	*survey
 	budget int
-	// product is nil where the sagas are not searched one by one. composed counts its states, and those of its witnesses.
+	// composes says that the sagas may be searched one by one, and product is nil until they are.
+	composes bool
 	product  *compose.Product
-	composed int
+	// spent counts the states that visited does not have: those of the product, of its witnesses, and of a round that was given up for it.
+	spent int
 	// visited and expanders are those of the search of whole worlds.
 	visited   *visited
 	expanders []*expander
@@ -29,14 +35,9 @@ type round struct {
 }
 
 // exhaust tries every run.
-func (s *survey) exhaust(ctx context.Context) (err error) {
-	r := &round{survey: s, visited: newVisited()}
+func (s *survey) exhaust(ctx context.Context) error {
+	r := &round{survey: s, composes: s.reductions.Composition, visited: newVisited()}
 	defer r.close()
-	if s.reductions.Composition {
-		if r.product, err = compose.New(s.plan, s.reductions); err != nil {
-			return err
-		}
-	}
 	s.Faults = s.plan.Scenario.Explore.Faults
 	for ; r.budget <= s.Faults && s.incomplete == "" && !s.stopped; r.budget++ {
 		if err := r.run(ctx); err != nil {
@@ -59,11 +60,21 @@ func (r *round) close() {
 	}
 }
 
-// run searches whole worlds only for what the product has left in doubt.
+// run searches whole worlds while they are few, and then only for what the product leaves in doubt.
 func (r *round) run(ctx context.Context) error {
-	never := func() bool { return false }
 	if r.product == nil {
-		return r.interleave(ctx, never)
+		large := false
+		err := r.interleave(ctx, func() bool {
+			large = r.composes && (r.options.alwaysComposes || r.visited.count > smallStates)
+			return large
+		})
+		if err != nil || !large {
+			return err
+		}
+		r.spent, r.visited = r.spent+r.visited.count, newVisited()
+		if r.product, err = compose.New(r.plan, r.reductions); err != nil {
+			return err
+		}
 	}
 	doubted, bounded, err := r.compose(ctx)
 	switch {
@@ -71,14 +82,19 @@ func (r *round) run(ctx context.Context) error {
 		return err
 	case !bounded:
 		r.product.Close()
-		r.product = nil
-		return r.interleave(ctx, never)
+		r.product, r.composes = nil, false
+		return r.run(ctx)
 	}
+	return r.settle(ctx, doubted)
+}
+
+// settle confirms the facts that are in doubt, or rules them out.
+func (r *round) settle(ctx context.Context, doubted []compose.Fact) error {
 	limit, cutShort := r.visited.count+coverageStates, false
-	err = r.interleave(ctx, func() bool {
+	err := r.interleave(ctx, func() bool {
 		doubted = slices.DeleteFunc(doubted, r.Knows)
-		spent := len(doubted) == 0 || r.budget < r.Faults || r.visited.count > limit
-		cutShort = spent && !slices.ContainsFunc(doubted, isFinding)
+		enough := len(doubted) == 0 || r.budget < r.Faults || r.visited.count > limit
+		cutShort = enough && !slices.ContainsFunc(doubted, isFinding)
 		return cutShort
 	})
 	// SQL that is still in doubt must not be said never to run.
@@ -90,7 +106,7 @@ func (r *round) run(ctx context.Context) error {
 	return err
 }
 
-func (r *round) count() { r.States = r.composed + r.visited.count }
+func (r *round) count() { r.States = r.spent + r.visited.count }
 
 // goesOn reports progress, and says whether the round may continue.
 func (r *round) goesOn(ctx context.Context) bool {

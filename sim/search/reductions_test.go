@@ -62,7 +62,7 @@ func TestNoReductionChangesAFinding(t *testing.T) {
 	forModels(t, func(t *testing.T, seed uint64) (checked bool) {
 		sc, text := generated(t, seed)
 		run := func(set reduce.Set, states int) *sim.Result {
-			return check(t, sc, Options{reductions: &set, MaxStates: states, Workers: 1})
+			return check(t, sc, Options{reductions: &set, MaxStates: states, Workers: 1, alwaysComposes: true})
 		}
 		reduced := run(reduce.All, 2**quickStates)
 		if !reduced.Search.Complete {

@@ -34,6 +34,8 @@ type Options struct {
 
 	// reductions is all of them if it is nil.
 	reductions *reduce.Set
+	// alwaysComposes has even a small search use the product, for the tests of that.
+	alwaysComposes bool
 	// enough stops the search at a finding.
 	enough func(trace.Key) bool
 }

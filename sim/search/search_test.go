@@ -70,9 +70,13 @@ func TestCases(t *testing.T) {
 			}
 			t.Run(filepath.Base(path)+"/"+sc.Name, func(t *testing.T) {
 				t.Parallel()
-				r := check(t, sc, Options{})
+				// Most cases are so small that they would never meet the product.
+				r := check(t, sc, Options{alwaysComposes: true})
 				if !r.Passed() {
 					t.Fatalf("%s %+v", r.Incomplete, r.Failures())
+				}
+				if whole := check(t, sc, Options{}); shown(whole) != shown(r) {
+					t.Errorf("the product shows %s, and whole worlds %s", shown(r), shown(whole))
 				}
 				for _, c := range r.Search.Counterexamples {
 					again := saved(t, c.Scenario)

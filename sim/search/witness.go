@@ -56,7 +56,7 @@ func (r *round) confirm(w *reduce.Worker, seen *compose.Sighting) error {
 		t.strays = t.strays[1:]
 		at = t.take(next)
 	}
-	r.composed += len(t.seen)
+	r.spent += len(t.seen)
 	return w.Err()
 }
 
