@@ -27,18 +27,18 @@ type Solo struct {
 	x *Explorer
 	// saga is the one in hand.
 	saga int32
-	// outcomesShow says that an outcome can matter before its saga has retired.
-	outcomesShow bool
-	namer        *plan.Namer
-	spy          spy
-	// before is the saga's outcome as it was loaded.
+	// watched says that an invariant sees each change of an outcome, and staggered that some sagas wait for others to be launched.
+	watched, staggered bool
+	namer              *plan.Namer
+	spy                spy
+	// before is what the others saw of its outcome as it was loaded.
 	before scenarios.Outcome
 }
 
 // NewSolo takes an explorer over for good.
 func NewSolo(x *Explorer) *Solo {
 	p := x.plan
-	s := &Solo{x: x, namer: p.NewNamer(false), outcomesShow: p.OutcomeWatcher() != nil || p.Staggered()}
+	s := &Solo{x: x, namer: p.NewNamer(false), watched: p.OutcomeWatcher() != nil, staggered: p.Staggered()}
 	s.spy = spy{Checks: x.checks, namer: s.namer}
 	x.solo, x.services.OnQuestion = s, s.spy.asked
 	x.registry.Observer, x.databases.Observer, x.services.Observer = &s.spy, &s.spy, &s.spy
@@ -66,7 +66,7 @@ func (s *Solo) Load(common *Common, own *Own) {
 	s.x.LoadCommon(common)
 	s.x.registry.Adopt(&own.registry, own.saga)
 	s.x.loadTraffic(&own.traffic)
-	s.saga, s.before = own.saga, s.x.Outcome(own.saga)
+	s.saga, s.before = own.saga, s.shown(own.saga)
 	s.spy.Deed = Deed{}
 }
 
@@ -86,21 +86,35 @@ func (s *Solo) Hash(spent bool) (sum store.Hash, tangled bool) {
 func (s *Solo) HashCommon() *state.Hasher {
 	h := s.x.hasher
 	h.Reset()
-	s.x.registry.HashOutcomes(h, s.outcomesShow)
+	for index := range int32(s.x.plan.Sagas) {
+		if shown := s.shown(index); shown != "" {
+			h.Add(index, store.HashOf(shown).Mix(state.Bits(s.x.registry.Retired(index))))
+		}
+	}
 	s.x.databases.Hash(h)
 	s.x.checks.Hash(h)
 	return h
+}
+
+// shown is as much of a saga's outcome as can matter to the others.
+func (s *Solo) shown(index int32) scenarios.Outcome {
+	switch outcome := s.x.Outcome(index); {
+	case s.watched || s.x.registry.Retired(index):
+		return outcome
+	case s.staggered && outcome != "":
+		return scenarios.Running
+	}
+	return ""
 }
 
 // Deed gives what the saga has asked and told since it was loaded, and takes its findings.
 func (s *Solo) Deed() Deed {
 	d := s.spy.Deed
 	d.Findings = s.x.checks.Findings.Take()
-	outcome := s.x.Outcome(s.saga)
-	changed := s.outcomesShow && outcome != s.before
-	d.Shows, d.Retires = d.Shows || changed, s.Retired()
-	if changed || d.Retires {
-		d.Label = d.Label.Then(store.HashOf(outcome)).Mix(state.Bits(d.Retires))
+	d.Retires = s.Retired()
+	if shown := s.shown(s.saga); shown != s.before || d.Retires {
+		d.Label = d.Label.Then(store.HashOf(shown)).Mix(state.Bits(d.Retires))
+		d.Shows = d.Shows || s.watched || s.staggered && s.before == ""
 	}
 	// These go by the saga's own state, where all other findings follow from the common parts.
 	for _, key := range d.Findings {
@@ -119,7 +133,7 @@ func (s *Solo) Retired() bool { return s.x.registry.Retired(s.saga) }
 
 // Early says that a saga must wait for one that is planned to start before it.
 func (s *Solo) Early(index int32) bool {
-	for other := int32(0); s.outcomesShow && int(other) < s.x.plan.Sagas; other++ {
+	for other := int32(0); s.staggered && int(other) < s.x.plan.Sagas; other++ {
 		if s.x.Outcome(other) == "" && s.x.plan.StartsAt(other) < s.x.plan.StartsAt(index) {
 			return true
 		}

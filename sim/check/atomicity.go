@@ -121,10 +121,14 @@ func (c *atomicity) retire(s *plan.Saga, outcome scenarios.Outcome) {
 	}
 }
 
+// owesUndo says that an action's effect must not outlast its saga's abort.
+func owesUndo(a *plan.Action) bool {
+	return a.Step() && !a.MayStay || a.Handler != nil && a.UndoneBy != nil
+}
+
 func (c *atomicity) orphan(s *plan.Saga, a *plan.Action, outcome scenarios.Outcome) {
 	e := c.ledgers.effect(s.Index, a.Do)
-	owesUndo := a.Step() && !a.MayStay || a.Handler != nil && a.UndoneBy != nil
-	if !e.prepared && (!e.standing || !owesUndo) {
+	if !e.prepared && (!e.standing || !owesUndo(a)) {
 		return
 	}
 	c.Report(key(Orphan, a.Do), func() (string, []int) {

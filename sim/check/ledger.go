@@ -46,13 +46,16 @@ type moments struct{ result, undo trace.Moment }
 
 var ledgerTag, effectTag = state.Tag("ledger"), state.Tag("effect")
 
-func hashLedger(_ *state.Hasher, _ int32, l *ledger) (sum store.Hash) {
+func hashLedger(h *state.Hasher, saga int32, l *ledger) (sum store.Hash) {
 	if ends := state.Bits(l.completed, l.aborted); ends|l.skipped != 0 {
 		sum = ledgerTag.Mix(ends).Mix(l.skipped)
 	}
+	works := h.Plan.Group(saga).Definition.Works
 	for i := range l.effects {
-		e := &l.effects[i]
-		if bits := state.Bits(e.committed, e.prepared, e.changed, e.standing, e.listed); bits != 0 {
+		e, a := &l.effects[i], works[i].Action
+		// Whether a work has changed data matters only if it can run again, or must be undone.
+		changed, standing := e.changed && !a.Node.Absorbs(), e.standing && works[i] == a.Do && owesUndo(a)
+		if bits := state.Bits(e.committed, e.prepared, changed, standing, e.listed); bits != 0 {
 			sum = sum.Plus(effectTag.Mix(uint64(i)<<16 | bits))
 		}
 	}

@@ -13,9 +13,11 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 	if e.Held && e.At != scenarios.Forever || !e.Held && (e.Message == nil || e.Timed) {
 		place = place.Mix(k.dueIdentity(e))
 	}
-	flags := state.Bits(e.Asleep, e.Timed, e.Held, e.Exempt, e.Ordered)
+	// Only a further fault could tell that a message has met one.
+	untold := h.Spent && e.InFlight()
+	flags := state.Bits(e.Asleep, e.Timed, e.Held, e.Exempt && !untold, e.Ordered)
 	if e.Message != nil && k.Inert != nil && k.Inert(e) {
-		if h.Spent && e.InFlight() && !e.Ordered {
+		if untold && !e.Ordered {
 			return
 		}
 		h.Add(e.Saga, place.Mix(flags<<32|state.Bits(e.Message.Call())<<24|uint64(e.Message.Kind)<<16|uint64(e.Message.To)))
@@ -26,7 +28,7 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 		background, rounds = false, 0
 	}
 	// The other repeats differ only in their stories.
-	flags |= state.Bits(background, e.Local, e.Resumed, e.Sweep, e.Manual, e.Repeat == Redelivered) << 5
+	flags |= state.Bits(background, e.Local, e.Resumed, e.Sweep, e.Manual, e.Repeat == Redelivered && !untold) << 5
 	place = place.Mix(1<<63 | uint64(e.Kind)<<56 | uint64(rounds)<<48 | flags<<32 | uint64(uint16(e.Node)))
 	if e.Message == nil {
 		h.Add(e.Saga, place.Mix(k.timerIdentity(e)))

@@ -93,15 +93,6 @@ func (r *Registry) Hash(h *state.Hasher) {
 	r.live.HashSagas(h, hashLive)
 }
 
-// HashOutcomes adds no more than the outcomes of the sagas that have retired or, with all, of every saga.
-func (r *Registry) HashOutcomes(h *state.Hasher, all bool) {
-	for i := range int32(len(r.records)) {
-		if retired := r.Retired(i); retired || all {
-			h.Add(i, outcomeTag.Mix(uint64(r.records[i].outcome)<<1|state.Bits(retired)))
-		}
-	}
-}
-
 func hashLive(h *state.Hasher, _ int32, s *liveSaga) store.Hash {
 	sum := liveTag.Mix(state.Bits(s.started, s.completed, s.aborted))
 	for i, work := range s.works {

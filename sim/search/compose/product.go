@@ -39,8 +39,8 @@ type Product struct {
 	namer  *plan.Namer
 	// outages says that the search places them, and lastingTimers that it can matter how long a saga has been held up.
 	outages, lastingTimers bool
-	// sharesQueues says that one saga's message can wait behind another's.
-	sharesQueues bool
+	// sharesQueues says that one saga's message can wait behind another's, and jams that time may pass meanwhile.
+	sharesQueues, jams bool
 	// reduces says that steps which commute are tried in one order.
 	reduces bool
 
@@ -90,6 +90,7 @@ func (p *Product) Close() { p.worker.Close() }
 // An error may come from a run that is not real, so it says only that the product is of no further use.
 func (p *Product) Search(budget int, watcher Watcher) error {
 	p.budget, p.watcher, p.visited, p.halted, p.Runs = budget, watcher, map[store.Hash]int32{}, false, 0
+	p.jams = p.sharesQueues && (budget > 0 || failsUnaided(p.plan))
 	layer := []state{p.root()}
 	for len(layer) > 0 && !p.halted {
 		var next []state
@@ -102,6 +103,14 @@ func (p *Product) Search(budget int, watcher Watcher) error {
 	p.tell()
 	p.automata, p.visited, p.spare = nil, nil, nil
 	return p.err()
+}
+
+// failsUnaided says that a service may keep a request to try again, with no fault of the search's.
+func failsUnaided(p *plan.Plan) bool {
+	retried := func(w *plan.Work) bool {
+		return w.MustSucceed && w.SQL != nil && (w.Action.Handler != nil || !p.Coordinated())
+	}
+	return len(p.Scenario.Faults) > 0 || slices.ContainsFunc(p.Works(), retried)
 }
 
 func (p *Product) err() error {
