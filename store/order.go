@@ -26,6 +26,22 @@ func (tx *Tx) Orderless(s *Schema) bool {
 	return !tx.random && !slices.ContainsFunc(tx.Statements, func(st *Statement) bool { return !st.orderless(s) })
 }
 
+// OrderedTables lists those in which the order of the rows may change what the transaction does.
+func (tx *Tx) OrderedTables(s *Schema) (tables []*Table) {
+	for _, st := range tx.Statements {
+		// The number of the last row, and the dice, go from one statement to the next.
+		if !tx.rowid && !tx.random && st.orderless(s) {
+			continue
+		}
+		for i, a := range st.Access {
+			if a.Reads || a.Writes() {
+				tables = append(tables, s.Tables[i])
+			}
+		}
+	}
+	return tables
+}
+
 func (st *Statement) orderless(s *Schema) bool {
 	ts := lex(st.sql)
 	// Its rows come from its variables alone, as through json_each.

@@ -80,13 +80,6 @@ func (tx *Tx) Source(i int) (statement, column int) {
 	return tx.outputs[i].statement, tx.outputs[i].index
 }
 
-// Tables lists those of its schema that the transaction reads or writes.
-func (tx *Tx) Tables(s *Schema) []*Table {
-	return slices.DeleteFunc(slices.Clone(s.Tables), func(t *Table) bool {
-		return !slices.ContainsFunc(tx.Statements, func(st *Statement) bool { return st.Access[t.Index].Reads || st.Access[t.Index].Writes() })
-	})
-}
-
 // AsksRowid says that the transaction asks for the number of the row that it has inserted.
 func (tx *Tx) AsksRowid() bool { return tx.rowid }
 

@@ -16,7 +16,7 @@ func (p *Plan) OrderedTables() (tables []*store.Table, first *Source) {
 		}
 		for _, q := range a.AllSQL() {
 			if !q.Pure() && !q.Tx.Orderless(schema) {
-				tables, first = append(tables, q.Tx.Tables(schema)...), cmp.Or(first, q.Source())
+				tables, first = append(tables, q.Tx.OrderedTables(schema)...), cmp.Or(first, q.Source())
 			}
 		}
 	}

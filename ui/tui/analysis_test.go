@@ -18,7 +18,7 @@ type bench struct {
 	queue []tea.Cmd
 }
 
-func analyse(t *testing.T, path, name string) *bench { return &bench{screen: start(t, path, name)} }
+func analyse(t testing.TB, path, name string) *bench { return &bench{screen: start(t, path, name)} }
 
 // hit types words, and starts none of the work that they ask for.
 func (b *bench) hit(words string) *bench {
@@ -205,4 +205,18 @@ explore.faults = 1
 		t.Fatal(err)
 	}
 	analyse(t, path, "odd").do("a").sees("1 cure", "› service.a##[b.dedup=inbox")
+}
+
+// BenchmarkSearch is the time from the key to the verdict.
+func BenchmarkSearch(b *testing.B) {
+	for _, c := range []struct{ size, path, name string }{
+		{"small", suite, "happy-path"},
+		{"large", "../../docs/bench/searches/built-in.toml", "60s-shop-5-different-sagas"},
+	} {
+		b.Run(c.size, func(b *testing.B) {
+			for b.Loop() {
+				analyse(b, c.path, c.name).do("e").sees("Proved clean")
+			}
+		})
+	}
 }
