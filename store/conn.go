@@ -20,7 +20,11 @@ type conn struct {
 	c      *C.conn
 	cached map[string]stmt
 	budget *Budget
+	// slowWork is the steps of users' statements that took more than slowSteps, which a look-up by an index does not.
+	slowWork int64
 }
+
+const slowSteps = 4000
 
 type stmt struct{ p *C.sqlite3_stmt }
 
@@ -58,8 +62,12 @@ func (c *conn) run(s stmt, args Row, r rights) *Error {
 	}
 	rc := C.sg_run(c.c, s.p, chars(string(args)), C.size_t(len(args)), C.int(r))
 	if r != trusted {
+		steps := int64(c.c.budget - c.c.work_left)
+		if steps > slowSteps {
+			c.slowWork += steps
+		}
 		// Each changed byte counts as a step, since the checks keep it for as long as its saga lasts.
-		c.budget.extra += int64(c.c.budget-c.c.work_left) + int64(c.c.log.len)
+		c.budget.extra += steps + int64(c.c.log.len)
 	}
 	if rc != 0 {
 		return c.failure(rc, r)
@@ -84,6 +92,9 @@ func (c *conn) brokenKeys() bool     { return C.sg_broken_keys(c.c) != 0 }
 
 // enforce switches users' triggers and foreign keys on or off.
 func (c *conn) enforce(on bool) { C.sg_enforce(c.c, flag(on)) }
+
+// explainTriggers makes EXPLAIN QUERY PLAN tell of triggers too.
+func (c *conn) explainTriggers() { C.sg_explain_triggers(c.c) }
 
 func (c *conn) copyTo(to *conn) *Error {
 	if rc := C.sg_backup(c.c, to.c); rc != 0 {

@@ -37,6 +37,7 @@ type DB struct {
 	branching  bool
 	memo       map[question]*Result
 	scratch    []byte
+	tuning     tuning
 	// follower is told of the changes that are kept, once a mirror has copied a table.
 	follower func([]Change)
 }
@@ -59,7 +60,11 @@ func (db *DB) Copy() (*DB, error) {
 	if err := db.settle(db.root); err != nil {
 		return nil, err
 	}
-	return db.Schema.open(db.conn, &State{Hash: db.root.Hash, sequences: db.root.sequences})
+	twin, err := db.Schema.open(db.conn, &State{Hash: db.root.Hash, sequences: db.root.sequences})
+	if err == nil {
+		twin.tuning = tuning{indexes: db.tuning.indexes, vetted: db.tuning.vetted}
+	}
+	return twin, err
 }
 
 func (s *Schema) open(from *conn, root *State) (*DB, error) {
@@ -143,11 +148,10 @@ func (db *DB) seek(s *State) *Error {
 		return nil
 	}
 	// SQLite's journal of savepoints only grows until the transaction ends, and each rollback reads it.
-	if db.rollbacks > rollbacksPerTransaction && db.conn.inTransaction() {
-		if err := db.conn.exec("ROLLBACK", ""); err != nil {
+	if db.rollbacks > rollbacksPerTransaction {
+		if err := db.abandon(); err != nil {
 			return err
 		}
-		db.path, db.spare, db.rollbacks = db.path[:0], false, 0
 	}
 	var ahead []*State
 	keep := 0
@@ -172,6 +176,15 @@ func (db *DB) seek(s *State) *Error {
 		}
 	}
 	return nil
+}
+
+// abandon goes back to the committed state, and leaves no transaction open.
+func (db *DB) abandon() *Error {
+	if !db.conn.inTransaction() {
+		return nil
+	}
+	db.path, db.spare, db.rollbacks = db.path[:0], false, 0
+	return db.conn.exec("ROLLBACK", "")
 }
 
 func (db *DB) savepoint() *Error {
@@ -216,14 +229,20 @@ func (db *DB) sequences() (Hash, *Error) {
 
 // Rows is what a table holds in a state.
 func (db *DB) Rows(s *State, t *Table) ([]Row, error) {
-	if err := db.seek(s); err != nil {
-		return nil, err
-	}
-	rows, err := db.rows(t)
+	rows, err := db.rowsIn(s, t, 0)
 	if err != nil {
 		return nil, err
 	}
 	return rows, nil
+}
+
+func (db *DB) rowsIn(s *State, t *Table, now int64) (rows []Row, err *Error) {
+	err = db.inState(s, func() (err *Error) {
+		db.conn.setClock(now, 0)
+		rows, err = db.rows(t)
+		return err
+	})
+	return rows, err
 }
 
 func (db *DB) rows(t *Table) ([]Row, *Error) {

@@ -97,14 +97,18 @@ func (c *conn) query(sql string, args Row, r rights, limit int) ([][]Value, *Err
 	if err != nil {
 		return nil, err
 	}
-	var rows [][]Value
+	return c.decodeRows(s, limit), nil
+}
+
+// decodeRows gives up to limit of the rows that s has just returned.
+func (c *conn) decodeRows(s stmt, limit int) (rows [][]Value) {
 	width := len(s.columns())
 	for rest := c.rows(); rest != "" && len(rows) < limit; {
 		var row Row
 		row, rest = rest.cut(width)
 		rows = append(rows, row.clone().Values())
 	}
-	return rows, nil
+	return rows
 }
 
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }

@@ -12,10 +12,14 @@ func (db *DB) Run(s *State, tx *Tx, args Args) (*Result, error) {
 	if res, ok := db.memo[q]; ok {
 		return res, nil
 	}
-	if err := db.seek(s); err != nil {
+	if err := db.vet(s, tx); err != nil {
 		return nil, err
 	}
-	res, err := db.execute(s, tx, args)
+	var res *Result
+	err := db.inState(s, func() (err *Error) {
+		res, err = db.execute(s, tx, args)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,9 @@ type Mirror struct {
 	conn    *conn
 	schemas []*Schema
 	copies  map[*Table]*tableCopy
+	// cures has an entry for each slow query, by its SQL. indexes are those of the last query.
+	cures   map[string]cure
+	indexes []index
 }
 
 type tableCopy struct {
@@ -43,7 +46,7 @@ func NewMirror(schemas []*Schema) (*Mirror, error) {
 		c.close()
 		return nil, err
 	}
-	return &Mirror{conn: c, schemas: schemas, copies: map[*Table]*tableCopy{}}, nil
+	return &Mirror{conn: c, schemas: schemas, copies: map[*Table]*tableCopy{}, cures: map[string]cure{}}, nil
 }
 
 // Charge makes the queries draw on a budget, in place of one of their own.
@@ -111,40 +114,12 @@ func (m *Mirror) Run(q *Query, now int64, limit int, source func(*Table) Source)
 		}
 		size += m.copies[t].rows
 	}
-	run := func(work int64) ([][]Value, *Error) {
-		m.conn.limitWork(work)
-		m.conn.setClock(now, 0)
-		return m.conn.query(q.sql[leadingBlank(q.sql):], "", queryRights, limit)
-	}
 	m.conn.budget.grant(FreeWork + size*WorkPerRow)
-	// A query that does much more than pass over its rows is likely to scan a table for each row of another. Indexes cure that.
-	rows, err := run(quickWork + size*quickWorkPerRow)
-	if err != nil && err.Limit {
-		if err = m.index(q); err == nil {
-			rows, err = run(MaxWork + size*WorkPerRow)
-		}
-	}
+	rows, err := m.ask(q, now, limit, size)
 	if err != nil {
 		return nil, err
 	}
 	return rows, nil
-}
-
-const quickWork, quickWorkPerRow = 1_000_000, 100
-
-// index indexes each column that a query compares for equality.
-func (m *Mirror) index(q *Query) *Error {
-	var sql strings.Builder
-	ts := lex(q.sql)
-	for i, token := range ts {
-		compared := ts.at(i+1).is("=", "==", "IS") || ts.at(i-1).is("=", "==", "IS") || ts.at(i-1).is(".") && ts.at(i-3).is("=", "==", "IS")
-		for _, t := range q.Tables {
-			if name := token.name(); compared && t.column(name) >= 0 {
-				fmt.Fprintf(&sql, "CREATE INDEX IF NOT EXISTS %s ON %s (%s);", quote(fmt.Sprint(t, " by ", name)), quote(t.String()), quote(name))
-			}
-		}
-	}
-	return m.conn.script(sql.String(), trusted)
 }
 
 func (m *Mirror) sync(t *Table, from Source, now int64) (err *Error) {
@@ -195,11 +170,7 @@ func (m *Mirror) copyTable(t *Table, from Source) (int64, *Error) {
 
 // copyView runs the view under the limits of users' SQL, which it is.
 func (m *Mirror) copyView(t *Table, from Source, now int64) (int64, *Error) {
-	if err := from.DB.seek(from.State); err != nil {
-		return 0, err
-	}
-	from.DB.conn.setClock(now, 0)
-	rows, err := from.DB.rows(t)
+	rows, err := from.DB.rowsIn(from.State, t, now)
 	for i := 0; err == nil && i < len(rows); i++ {
 		err = m.conn.exec(t.insert(t.String(), Columns{}), rows[i])
 	}

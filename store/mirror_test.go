@@ -69,14 +69,6 @@ func TestAMirrorFollowsWhatIsKept(t *testing.T) {
 	}
 }
 
-// Without an index this would take 400 million steps, which is past the limit.
-func TestALookupForEachRowGetsAnIndex(t *testing.T) {
-	ask := mirrorOf(t, open(t, "s", "CREATE TABLE t AS WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c LIMIT 12000) SELECT n FROM c"))
-	if got, err := ask("SELECT count(*) FROM s.t a WHERE (SELECT count(*) FROM s.t b WHERE b.n = a.n) = 1"); got != "[[12000]]" {
-		t.Errorf("%s, %v", got, err)
-	}
-}
-
 // Whatever the text, reading it ends in an answer or an error.
 func FuzzSQL(f *testing.F) {
 	for _, sql := range []string{

@@ -19,6 +19,9 @@ type Query struct {
 // Clock says that the query may ask for the time, itself or through a view.
 func (q *Query) Clock() bool { return q.clock }
 
+// text is the SQL for a mirror, from its first word on.
+func (q *Query) text() string { return q.sql[leadingBlank(q.sql):] }
+
 // Words that can follow a table's name and are not its alias.
 var afterTable = []string{
 	"WHERE", "GROUP", "HAVING", "WINDOW", "ORDER", "LIMIT", "UNION", "EXCEPT", "INTERSECT",

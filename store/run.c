@@ -186,3 +186,8 @@ void sg_enforce(conn *c, int on) {
 	sqlite3_db_config(c->db, ENABLE_FKEY, on, (int *)0);
 	sqlite3_db_config(c->db, ENABLE_TRIGGER, on, (int *)0);
 }
+
+void sg_explain_triggers(conn *c) {
+	enum { TRIGGER_EQP = 1008 };
+	sqlite3_db_config(c->db, TRIGGER_EQP, 1, (int *)0);
+}

@@ -49,6 +49,9 @@ func (db *DB) save(path string, more func(*Table) iter.Seq[[]Value]) *Error {
 	if err := db.conn.copyTo(file); err != nil {
 		return err
 	}
+	if err := file.setIndexes(nil); err != nil {
+		return err
+	}
 	if err := file.script(fmt.Sprintf("BEGIN; PRAGMA application_id=%d", applicationID), trusted); err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// ownPrefix begins the names of the triggers and the function that see every change.
+// ownPrefix begins the names of the triggers and the function that see every change, and of the added indexes.
 const ownPrefix = "sagasim_"
 
 // Schema is one service's tables, and the rows that it begins with. Goroutines may share it.
@@ -31,6 +31,7 @@ type Schema struct {
 	definitions tokens
 	traits      traits
 	statements  int
+	compiled    []*Tx
 
 	hasTriggers, hasSequences bool
 }

@@ -46,6 +46,7 @@ int sg_pump(sqlite3_stmt *from, sqlite3_stmt *to, int64_t *count);
 int sg_backup(conn *from, conn *to);
 int sg_broken_keys(conn *c);
 void sg_enforce(conn *c, int on);
+void sg_explain_triggers(conn *c);
 
 int sqlite3_finalize(sqlite3_stmt *);
 int sqlite3_get_autocommit(sqlite3 *);

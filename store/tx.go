@@ -113,6 +113,7 @@ func (s *Schema) Compile(text Script) (*Tx, error) {
 			return nil, suggest(err, s).at(part, 0)
 		}
 	}
+	s.compiled = append(s.compiled, tx)
 	return tx, nil
 }
 
