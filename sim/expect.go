@@ -20,7 +20,7 @@ type Failure struct {
 func (w *World) checkRows(r *Result) error {
 	const shown = 20
 	for i, want := range w.plan.Scenario.Expect.SQL {
-		got, err := w.tables.Ask(w.plan.Expected[i], max(shown, len(want.Rows))+1, false)
+		got, err := w.tables.Ask(w.plan.Expected[i], max(shown, len(want.Rows))+1)
 		if err != nil {
 			return scenarios.Mistakes{plan.Blame("expect.sql", err, want.Query)}
 		}

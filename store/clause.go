@@ -30,6 +30,92 @@ func (ts tokens) list(i int) (terms []tokens, end int) {
 	}
 }
 
+// split cuts the tokens at each of these words that is outside their parentheses.
+func (ts tokens) split(words ...string) (parts []tokens) {
+	if len(ts) == 0 {
+		return nil
+	}
+	start := 0
+	for i, t := range ts {
+		if t.depth == ts[0].depth && t.is(words...) {
+			parts, start = append(parts, ts[start:i]), i+1
+		}
+	}
+	return append(parts, ts[start:])
+}
+
+// conjuncts gives terms of a condition that must each hold. It stops at a BETWEEN or a CASE, whose ANDs may be their own.
+func (ts tokens) conjuncts() (terms []tokens) {
+	if len(ts) == 0 || ts.outermostOf("OR") >= 0 {
+		return nil
+	}
+	for _, term := range ts.split("AND") {
+		switch {
+		case len(term) == 0 || term.outermostOf("BETWEEN", "CASE") >= 0:
+			return terms
+		case term[0].is("(") && len(term.inside(0)) == len(term)-2 && !term[1].is("SELECT", "WITH", "VALUES"):
+			terms = append(terms, term.inside(0).conjuncts()...)
+		default:
+			terms = append(terms, term)
+		}
+	}
+	return terms
+}
+
+var clauseWords = []string{"SELECT", "FROM", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT"}
+
+// section is what follows one of those words in a SELECT, up to the next. It is nil if the SELECT has no such clause.
+func (ts tokens) section(word string) tokens {
+	start := -1
+	for i, t := range ts {
+		switch {
+		case t.depth != ts[0].depth || !t.is(clauseWords...) || t.is("FROM") && ts.at(i-1).is("DISTINCT"):
+		case start >= 0:
+			return ts[start:i]
+		case t.is(word):
+			start = i + 1
+		}
+	}
+	if start < 0 {
+		return nil
+	}
+	return ts[start:]
+}
+
+// names is those of a list.
+func (ts tokens) names() (names []string) {
+	for _, term := range ts.split(",") {
+		names = append(names, term.at(0).spelling())
+	}
+	return names
+}
+
+// edit is SQL to put in place of some tokens.
+type edit struct {
+	tokens
+	sql string
+}
+
+func (ts tokens) edited(edits []edit) (text tokens) {
+	for i := 0; i < len(ts); i++ {
+		if j := slices.IndexFunc(edits, func(e edit) bool { return e.tokens[0] == ts[i] }); j >= 0 {
+			text, i = append(text, sqlToken(edits[j].sql)), i+len(edits[j].tokens)-1
+		} else {
+			text = append(text, ts[i])
+		}
+	}
+	return text
+}
+
+// without blanks some runs of the tokens out.
+func (ts tokens) without(runs []tokens) tokens {
+	edits := make([]edit, len(runs))
+	for i, run := range runs {
+		edits[i].tokens = run
+	}
+	return ts.edited(edits)
+}
+
 // results is the list after the SELECT at i, and the places where it begins and ends.
 func (ts tokens) results(i int) (terms []tokens, start, end int) {
 	if start = i + 1; ts.at(start).is("DISTINCT", "ALL") {

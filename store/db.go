@@ -38,8 +38,8 @@ type DB struct {
 	memo       map[question]*Result
 	scratch    []byte
 	tuning     tuning
-	// follower is told of the changes that are kept, once a mirror has copied a table.
-	follower func([]Change)
+	// followers are told of the changes that are kept.
+	followers []*Mirror
 }
 
 type question struct {
@@ -126,8 +126,9 @@ func (db *DB) settle(s *State) *Error {
 		}
 	}
 	for _, step := range db.path {
-		if db.conn.budget.keep(step.changes); db.follower != nil {
-			db.follower(step.changes)
+		db.conn.budget.keep(step.changes)
+		for _, m := range db.followers {
+			m.follow(db, step.changes)
 		}
 	}
 	clear(db.path)

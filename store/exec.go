@@ -80,12 +80,14 @@ func (c *conn) statement(sql string, r rights) (stmt, *Error) {
 }
 
 // exec runs one statement of this package's own.
-func (c *conn) exec(sql string, args Row) *Error {
-	s, err := c.statement(sql, trusted)
+func (c *conn) exec(sql string, args Row) *Error { return c.execAs(sql, args, trusted) }
+
+func (c *conn) execAs(sql string, args Row, r rights) *Error {
+	s, err := c.statement(sql, r)
 	if err != nil {
 		return err
 	}
-	return c.run(s, args, trusted)
+	return c.run(s, args, r)
 }
 
 // query runs one statement and decodes up to limit of its rows.
@@ -112,5 +114,3 @@ func (c *conn) decodeRows(s stmt, limit int) (rows [][]Value) {
 }
 
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
-
-func placeholders(n int) string { return strings.TrimSuffix(strings.Repeat("?,", n), ",") }

@@ -1,8 +1,7 @@
 package store
 
 import (
-	"fmt"
-	"iter"
+	"slices"
 	"strings"
 )
 
@@ -14,25 +13,12 @@ type Mirror struct {
 	// cures has an entry for each slow query, by its SQL. indexes are those of the last query.
 	cures   map[string]cure
 	indexes []index
-}
-
-type tableCopy struct {
-	// version is that of the Source which it holds, if it is filled.
-	version Hash
-	filled  bool
-	rows    int64
-	// following is the database whose kept changes it takes as they come.
-	following *DB
-}
-
-// Source is where a table's rows are now: in a state of a database, or else in Rows, which are the same for the same Version.
-type Source struct {
-	DB      *DB
-	State   *State
-	Rows    iter.Seq[[]Value]
-	Version Hash
-	// Often says that the query will soon be asked again, so that it pays to follow the database's changes.
-	Often bool
+	// followed are the databases that tell it of their changes. It takes those with rights, and lost is why it has failed to take one.
+	followed []*DB
+	rights   rights
+	lost     *Error
+	// copied counts the rows of the tables that it has copied whole.
+	copied int64
 }
 
 // NewMirror makes a mirror for one goroutine.
@@ -53,7 +39,12 @@ func NewMirror(schemas []*Schema) (*Mirror, error) {
 func (m *Mirror) Charge(b *Budget) { m.conn.budget = b }
 
 // Close frees the mirror.
-func (m *Mirror) Close() { m.conn.close() }
+func (m *Mirror) Close() {
+	for _, db := range m.followed {
+		db.followers = slices.DeleteFunc(db.followers, func(o *Mirror) bool { return o == m })
+	}
+	m.conn.close()
+}
 
 // Compile checks a query. The error is an *Error.
 func (m *Mirror) Compile(sql string) (*Query, error) {
@@ -81,38 +72,11 @@ func (m *Mirror) Compile(sql string) (*Query, error) {
 	return q, nil
 }
 
-func (m *Mirror) create(q *Query) *Error {
-	for _, t := range q.Tables {
-		if m.copies[t] != nil {
-			continue
-		}
-		columns := make([]string, len(t.Columns))
-		for i, name := range t.Columns {
-			columns[i] = quote(name) + " " + t.types[i]
-		}
-		sql := fmt.Sprintf("CREATE TABLE %s (%s);", quote(t.String()), strings.Join(columns, ", "))
-		for i, index := range t.indexes {
-			sql += fmt.Sprintf("CREATE INDEX %s ON %s (%s);", quote(fmt.Sprint(i, " ", t)), quote(t.String()), index)
-		}
-		if err := m.conn.script(sql, trusted); err != nil {
-			return err
-		}
-		m.copies[t] = &tableCopy{}
-	}
-	return nil
-}
-
 // Run returns the first rows of a query, up to limit. The error is an *Error.
 func (m *Mirror) Run(q *Query, now int64, limit int, source func(*Table) Source) ([][]Value, error) {
-	if err := m.create(q); err != nil {
+	size, err := m.load(q, now, source)
+	if err != nil {
 		return nil, err
-	}
-	var size int64
-	for _, t := range q.Tables {
-		if err := m.sync(t, source(t), now); err != nil {
-			return nil, err
-		}
-		size += m.copies[t].rows
 	}
 	m.conn.budget.grant(FreeWork + size*WorkPerRow)
 	rows, err := m.ask(q, now, limit, size)
@@ -122,94 +86,8 @@ func (m *Mirror) Run(q *Query, now int64, limit int, source func(*Table) Source)
 	return rows, nil
 }
 
-func (m *Mirror) sync(t *Table, from Source, now int64) (err *Error) {
-	c := m.copies[t]
-	if from.DB != nil {
-		from.Version = from.State.Hash
-		if c.following == from.DB && from.State == from.DB.root {
-			return nil
-		}
-	}
-	if c.filled && c.version == from.Version && !t.Schema.traits.clock {
-		return nil
-	}
-	*c = tableCopy{version: from.Version}
-	if err := m.conn.exec("DELETE FROM "+quote(t.String()), ""); err != nil {
-		return err
-	}
-	switch {
-	case from.DB == nil:
-		c.rows, err = m.conn.fill(t, t.String(), from.Rows)
-	case t.View:
-		c.rows, err = m.copyView(t, from, now)
-	default:
-		c.rows, err = m.copyTable(t, from)
-	}
-	c.filled = err == nil
-	return err
-}
-
-func (m *Mirror) copyTable(t *Table, from Source) (int64, *Error) {
-	db := from.DB
-	if err := db.seek(from.State); err != nil {
-		return 0, err
-	}
-	query, err := db.conn.statement(t.selectAll(), trusted)
-	if err != nil {
-		return 0, err
-	}
-	insert, err := m.conn.statement(t.insert(t.String(), Columns{}), trusted)
-	if err != nil {
-		return 0, err
-	}
-	if from.Often && !db.branching && from.State == db.root {
-		m.copies[t].following, db.follower = db, m.follow
-	}
-	return m.conn.pump(query, insert)
-}
-
-// copyView runs the view under the limits of users' SQL, which it is.
-func (m *Mirror) copyView(t *Table, from Source, now int64) (int64, *Error) {
-	rows, err := from.DB.rowsIn(from.State, t, now)
-	for i := 0; err == nil && i < len(rows); i++ {
-		err = m.conn.exec(t.insert(t.String(), Columns{}), rows[i])
-	}
-	return int64(len(rows)), err
-}
-
-func (m *Mirror) follow(changes []Change) {
-	for _, change := range changes {
-		t := change.Table
-		c := m.copies[t]
-		if c == nil || c.following == nil {
-			continue
-		}
-		var err *Error
-		if change.Old != "" {
-			err = m.conn.exec(t.delete(t.String(), true), change.Old)
-			c.rows--
-		}
-		if change.New != "" && err == nil {
-			err = m.conn.exec(t.insert(t.String(), Columns{}), change.New)
-			c.rows++
-		}
-		if c.filled = false; err != nil {
-			c.following = nil // The next query copies the table again.
-		}
-	}
-}
-
-// fill inserts rows, which have no rowid, into the table called into.
-func (c *conn) fill(t *Table, into string, rows iter.Seq[[]Value]) (count int64, err *Error) {
-	insert, err := c.statement(fmt.Sprintf("INSERT INTO %s VALUES (%s)", quote(into), placeholders(len(t.Columns))), trusted)
-	if err != nil {
-		return 0, err
-	}
-	for row := range rows {
-		if err := c.run(insert, RowOf(row...), trusted); err != nil {
-			return 0, err
-		}
-		count++
-	}
-	return count, nil
+// work is about how many steps the mirror's slow queries and its copying have taken.
+func (m *Mirror) work() int64 {
+	const stepsPerRow = 50
+	return m.conn.slowWork + m.copied*stepsPerRow
 }

@@ -19,6 +19,17 @@ type Query struct {
 // Clock says that the query may ask for the time, itself or through a view.
 func (q *Query) Clock() bool { return q.clock }
 
+// Version is the same whenever the query's answer is.
+func (q *Query) Version(now int64, source func(*Table) Source) (version Hash) {
+	for _, t := range q.Tables {
+		version = version.Then(source(t).version())
+	}
+	if q.clock {
+		version = version.Mix(uint64(now))
+	}
+	return version
+}
+
 // text is the SQL for a mirror, from its first word on.
 func (q *Query) text() string { return q.sql[leadingBlank(q.sql):] }
 

@@ -25,7 +25,7 @@ func Saved(path string) bool {
 }
 
 // Save writes the committed state into an empty file, and then the rows that more gives for each table, if it is not nil.
-func (db *DB) Save(path string, more func(*Table) iter.Seq[[]Value]) error {
+func (db *DB) Save(path string, more func(*Table) iter.Seq[Row]) error {
 	// SQLite reads some relative names as URIs or as memory.
 	path, err := filepath.Abs(path)
 	if err != nil {
@@ -37,7 +37,7 @@ func (db *DB) Save(path string, more func(*Table) iter.Seq[[]Value]) error {
 	return nil
 }
 
-func (db *DB) save(path string, more func(*Table) iter.Seq[[]Value]) *Error {
+func (db *DB) save(path string, more func(*Table) iter.Seq[Row]) *Error {
 	if err := db.settle(db.root); err != nil {
 		return err
 	}
@@ -59,7 +59,7 @@ func (db *DB) save(path string, more func(*Table) iter.Seq[[]Value]) *Error {
 		if more == nil {
 			break
 		}
-		if _, err := file.fill(t, t.Name, more(t)); err != nil {
+		if _, err := file.fill(t, t.Name, more(t), trusted); err != nil {
 			return err
 		}
 	}

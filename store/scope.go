@@ -133,24 +133,14 @@ func (st *Statement) wherePins(ts tokens, i int, t *Table) (pins []Pin) {
 }
 
 // conditionsAfter splits the first WHERE after i at its ANDs. It gives none unless each of them must hold.
-func (ts tokens) conditionsAfter(i int) (terms []tokens) {
+func (ts tokens) conditionsAfter(i int) []tokens {
 	depth := ts[i].depth
 	for ; ts.at(i).depth > depth || !ts.at(i).is("WHERE"); i++ {
 		if t := ts.at(i); t.depth < depth || t.depth == depth && t.is("UNION", "INTERSECT", "EXCEPT", "SELECT", "CONFLICT") {
 			return nil
 		}
 	}
-	where, start := ts.term(i+1), 0
-	for j, t := range where {
-		switch {
-		case t.depth != depth:
-		case t.is("OR", "BETWEEN", "CASE"):
-			return nil
-		case t.is("AND"):
-			terms, start = append(terms, where[start:j]), j+1
-		}
-	}
-	return append(terms, where[start:])
+	return ts.term(i + 1).conjuncts()
 }
 
 func (st *Statement) pin(column int, value tokens) (pin Pin, ok bool) {

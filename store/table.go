@@ -134,6 +134,35 @@ func (t *Table) selectAll() string {
 	return fmt.Sprintf("SELECT %s FROM main.%s", t.fields(""), quote(t.Name))
 }
 
+// definition declares a copy of a column.
+func (t *Table) definition(column int) string {
+	return quote(t.Columns[column]) + " " + t.types[column]
+}
+
+// createCopy is SQL that makes a table with the same columns and indexes, and no constraints.
+func (t *Table) createCopy(name string) string {
+	columns := make([]string, len(t.Columns))
+	for i := range columns {
+		columns[i] = t.definition(i)
+	}
+	sql := fmt.Sprintf("CREATE TABLE %s (%s);", quote(name), strings.Join(columns, ", "))
+	for i, index := range t.indexes {
+		sql += fmt.Sprintf("CREATE INDEX %s ON %s (%s);", quote(fmt.Sprint(i, " ", name)), quote(name), index)
+	}
+	return sql
+}
+
+// update is SQL that takes a whole row, and sets some of its columns in the table called into.
+func (t *Table) update(into string, columns Columns) string {
+	var terms []string
+	for i, c := range t.Columns {
+		if columns.Has(i) {
+			terms = append(terms, fmt.Sprintf("%s = ?%d", quote(c), i+2))
+		}
+	}
+	return fmt.Sprintf("UPDATE %s SET %s WHERE %s", quote(into), strings.Join(terms, ", "), t.identity(true))
+}
+
 // insert is SQL that takes a whole row and stores it in the table called into, all but the columns left out.
 func (t *Table) insert(into string, leftOut Columns) string {
 	var names, values []string
@@ -150,8 +179,13 @@ func (t *Table) insert(into string, leftOut Columns) string {
 		quote(into), strings.Join(names, ", "), strings.Join(values, ", "), len(t.Columns)+1)
 }
 
-// delete is SQL that takes a whole row and removes it from the table called from. It finds the row by rowid if asked and able.
+// delete is SQL that takes a whole row and removes it from the table called from.
 func (t *Table) delete(from string, byRowid bool) string {
+	return fmt.Sprintf("DELETE FROM %s WHERE %s", quote(from), t.identity(byRowid))
+}
+
+// identity is a condition that takes a whole row and finds it: by rowid, if asked and able.
+func (t *Table) identity(byRowid bool) string {
 	terms := []string{t.rowid + " = ?1"}
 	if len(t.Key) > 0 && (!byRowid || t.rowid == "NULL") {
 		terms = nil
@@ -159,7 +193,7 @@ func (t *Table) delete(from string, byRowid bool) string {
 			terms = append(terms, fmt.Sprintf("%s IS ?%d AND (?%[2]d NOT NULL OR %s IS ?1)", quote(t.Columns[i]), i+2, t.rowid))
 		}
 	}
-	return fmt.Sprintf("DELETE FROM %s WHERE %s AND (1 OR ?%d)", quote(from), strings.Join(terms, " AND "), len(t.Columns)+1)
+	return fmt.Sprintf("%s AND (1 OR ?%d)", strings.Join(terms, " AND "), len(t.Columns)+1)
 }
 
 // Change is one row inserted (no Old), updated or deleted (no New).

@@ -13,7 +13,7 @@ type traits struct {
 
 var (
 	dateFunctions = []string{"date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff"}
-	combiners     = []string{"string_agg", "JOIN", "GROUP", "ORDER", "LIMIT", "DISTINCT", "OVER", "UNION", "EXCEPT", "INTERSECT"}
+	combiners     = []string{"JOIN", "GROUP", "ORDER", "LIMIT", "DISTINCT", "OVER", "UNION", "EXCEPT", "INTERSECT"}
 )
 
 func traitsOf(ts tokens) traits {
@@ -33,12 +33,18 @@ func traitsOf(ts tokens) traits {
 			found.rowid = true
 		case !call && t.is("REPLACE"):
 			found.replaces = true
-		case ts.isAggregate(i), call && strings.Contains(t.name(), "group_"), t.is(combiners...),
+		case ts.gathers(i), t.is(combiners...),
 			t.is("SELECT") && t.depth > 0, t.is(",") && from, t.is("IN") && !call:
 			found.combines = true
 		}
 	}
 	return found
+}
+
+// gathers says that token i calls an aggregate function of any kind.
+func (ts tokens) gathers(i int) bool {
+	t := ts.at(i)
+	return ts.isAggregate(i) || ts.at(i+1).is("(") && (t.is("string_agg") || strings.Contains(t.name(), "group_"))
 }
 
 // mayMatchMany says that a query's first row may be any of several, so that it takes a change to each to leave it without one.

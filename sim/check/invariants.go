@@ -18,9 +18,13 @@ const (
 	maxAnswers = 1 << 20
 )
 
+// To time an invariant may take FreeTimingWork steps after each change, and MaxTimingWork more in all.
+// Only one that must be asked again of tables that grow needs more.
+const FreeTimingWork, MaxTimingWork = 20_000, 100_000_000
+
 // Invariants checks the model's own.
 type Invariants struct {
-	// Timed says that every invariant is asked after each commit, to time how long it is false.
+	// Timed says that every invariant is asked after each commit, to time how long it is false. It ends if that is too slow.
 	Timed bool
 
 	view     *View
@@ -35,6 +39,8 @@ type Invariants struct {
 type watch struct {
 	broken       bool
 	since, total scenarios.Duration
+	// work is the steps that it has taken, beyond the free ones.
+	work int64
 }
 
 func newInvariants(view *View, findings *Findings, l *ledgers) *Invariants {
@@ -53,14 +59,28 @@ func (c *Invariants) AfterChange() {
 		if !wanted || c.halfCommitted(inv.Query) {
 			continue
 		}
-		rows := c.violations(i, inv)
-		if inv.Always && !w.broken {
+		if !c.view.Kernel.Recording() {
+			c.report(inv, c.violations(i, inv))
+			continue
+		}
+		broken := c.monitor(inv, w)
+		if broken && inv.Always && !w.broken {
+			rows := c.violations(i, inv)
 			c.report(inv, rows)
+			broken = len(rows) > 0
 		}
-		if c.view.Kernel.Recording() {
-			w.set(len(rows) > 0, c.view.Kernel.Now())
-		}
+		w.set(broken, c.view.Kernel.Now())
 	}
+}
+
+// monitor says whether an invariant is broken. If that has become too slow, it ends the timing.
+func (c *Invariants) monitor(inv *plan.Invariant, w *watch) bool {
+	broken, steps, err := c.view.Tables.Any(inv.Query)
+	c.blame(inv, err)
+	if w.work += max(0, steps-FreeTimingWork); w.work > MaxTimingWork {
+		c.Timed = false
+	}
+	return broken
 }
 
 // AtEnd looks at the invariants once the run is over.
@@ -74,8 +94,11 @@ func (c *Invariants) AtEnd() {
 	}
 }
 
-// FalseFor is how long each invariant was false, in a run that is over and was Timed.
+// FalseFor is how long each invariant was false, in a run that is over. It is nil unless they are still Timed.
 func (c *Invariants) FalseFor() (totals []scenarios.Duration) {
+	if !c.Timed {
+		return nil
+	}
 	for _, w := range c.watches {
 		totals = append(totals, w.total)
 	}
@@ -125,11 +148,16 @@ func (c *Invariants) violations(i int, inv *plan.Invariant) [][]store.Value {
 }
 
 func (c *Invariants) ask(inv *plan.Invariant) [][]store.Value {
-	rows, err := c.view.Tables.Ask(inv.Query, shownRows+1, !c.view.Tables.Over)
+	rows, err := c.view.Tables.Ask(inv.Query, shownRows+1)
+	c.blame(inv, err)
+	return rows
+}
+
+// blame stops the run if an invariant's SQL has failed.
+func (c *Invariants) blame(inv *plan.Invariant, err error) {
 	if err != nil {
 		c.view.Kernel.Fail(scenarios.Mistakes{plan.Blame("invariant "+inv.Name, err, inv.Never)})
 	}
-	return rows
 }
 
 func (c *Invariants) report(inv *plan.Invariant, rows [][]store.Value) {

@@ -12,9 +12,6 @@ import (
 	"sagasim/sim"
 )
 
-// MaxWatched is the most sagas for which invariants are timed. Each is asked again after every commit, over tables that grow.
-const MaxWatched = 500
-
 // Design is what one column lays over the scenario's own design. The empty one changes nothing.
 type Design []scenarios.Setting
 
@@ -23,7 +20,7 @@ type Comparison struct {
 	Scenario *scenarios.Scenario
 	// Sagas is how many each run starts.
 	Sagas int
-	// Watched says that the invariants were timed.
+	// Watched says that the invariants were timed under every design, which is given up where it is too slow.
 	Watched bool
 	// Keys are those that some design sets, and Columns the designs in the order given.
 	Keys    []string
@@ -41,7 +38,6 @@ func Run(ctx context.Context, sc *scenarios.Scenario, designs ...Design) (*Compa
 		cause := fmt.Sprintf("%d sagas under each of %d designs are past the limit of %d in one comparison", c.Sagas, len(designs), scenarios.MaxSagas)
 		return nil, scenarios.Mistakes{{Pos: sc.Pos, Cause: cause}}
 	}
-	c.Watched = c.Sagas <= MaxWatched
 	varied := make([]*scenarios.Scenario, len(designs))
 	errs := make([]error, len(designs))
 	for i, design := range designs {
@@ -62,6 +58,12 @@ func Run(ctx context.Context, sc *scenarios.Scenario, designs ...Design) (*Compa
 	for _, err := range errs {
 		if err != nil {
 			return nil, err
+		}
+	}
+	c.Watched = !slices.ContainsFunc(c.Columns, func(column *Column) bool { return len(column.Result.Broken) < len(column.Invariants) })
+	for _, column := range c.Columns {
+		for i := 0; c.Watched && i < len(column.Invariants); i++ {
+			column.Invariants[i].FalseFor = column.Result.Broken[i]
 		}
 	}
 	return c, nil

@@ -38,7 +38,7 @@ type Invariant struct {
 }
 
 func (c *Comparison) measure(ctx context.Context, sc *scenarios.Scenario) (*Column, error) {
-	r, err := play(ctx, sc, sim.Options{TimeInvariants: c.Watched})
+	r, err := play(ctx, sc, sim.Options{TimeInvariants: true})
 	if err != nil {
 		return nil, err
 	}
@@ -64,12 +64,8 @@ func (c *Comparison) measure(ctx context.Context, sc *scenarios.Scenario) (*Colu
 	if err != nil {
 		return nil, err
 	}
-	for i, inv := range sc.Model.Invariants {
-		fared := Invariant{Name: inv.Name, FalseAtEnd: violated(last, inv)}
-		if c.Watched {
-			fared.FalseFor = r.Broken[i]
-		}
-		column.Invariants = append(column.Invariants, fared)
+	for _, inv := range sc.Model.Invariants {
+		column.Invariants = append(column.Invariants, Invariant{Name: inv.Name, FalseAtEnd: violated(last, inv)})
 	}
 	return column, nil
 }

@@ -24,6 +24,18 @@ func (r *Record) Outcome(over bool) scenarios.Outcome {
 // Version changes whenever some saga's outcome does.
 func (r *Registry) Version() uint64 { return r.version }
 
+// Since lists the sagas whose outcomes have changed since a version, unless that is too long ago to be known.
+func (r *Registry) Since(version uint64) (sagas []int32, known bool) {
+	size := uint64(len(r.changed))
+	if r.version-version > size {
+		return nil, false
+	}
+	for ; version < r.version; version++ {
+		sagas = append(sagas, r.changed[version%size])
+	}
+	return sagas, true
+}
+
 // Started says that a saga's start has committed.
 func (r *Registry) Started(index int32) bool { return r.live.Get(index).started }
 
@@ -88,6 +100,7 @@ func (s *liveSaga) outcome() scenarios.Outcome {
 func (r *Registry) setOutcome(index int32, outcome scenarios.Outcome) {
 	if code := uint8(slices.Index(outcomes[:], outcome)); r.records[index].outcome != code {
 		r.records[index].outcome = code
+		r.changed[r.version%uint64(len(r.changed))] = index
 		r.version++
 	}
 }

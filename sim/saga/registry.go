@@ -117,6 +117,8 @@ type Registry struct {
 	idle []int32
 	// version changes whenever an outcome does.
 	version uint64
+	// changed has the saga of each of the last changes, at its version modulo the length.
+	changed [1024]int32
 }
 
 // New makes a registry in which no saga has been launched.

@@ -6,11 +6,10 @@ import (
 	"math"
 
 	"sagasim/scenarios"
-	"sagasim/sim/plan"
 	"sagasim/store"
 )
 
-func (t *Tables) simRows(table *store.Table) iter.Seq[[]store.Value] {
+func (t *Tables) simRows(table *store.Table) iter.Seq[store.Row] {
 	switch table.Name {
 	case "sagas":
 		return t.sagaRows
@@ -26,51 +25,74 @@ func millis(d scenarios.Duration) store.Value { return store.Int(d.Milliseconds(
 
 func (t *Tables) id(saga int32) store.Value { return store.String(t.plan.ID(saga)) }
 
-func (t *Tables) sagaRows(yield func([]store.Value) bool) {
-	var lastInput *plan.Vars
-	var input store.Value
-	for i, r := range t.registry.Records() {
-		saga, outcome := int32(i), r.Outcome(t.Over)
-		if outcome == "" {
-			continue
-		}
-		if vars := t.plan.Input(saga); vars != lastInput {
-			object := map[string]json.RawMessage{}
-			for name, v := range t.plan.Values(vars) {
-				object[name] = jsonValue(v)
-			}
-			lastInput, input = vars, jsonText(json.Marshal(object))
-		}
-		var ended store.Value
-		if r.Ended != scenarios.Forever {
-			ended = millis(r.Ended)
-		}
-		if !yield([]store.Value{
-			t.id(saga), store.String(t.plan.Group(saga).Definition.Name), input, store.String(string(outcome)),
-			millis(r.Started), ended, millis(r.Waited), store.Int(int64(r.Messages)),
-		}) {
+// numbered makes a row to which SQLite gives the next rowid.
+func numbered(cells ...store.Value) store.Row { return store.RowOf("") + store.RowOf(cells...) }
+
+func (t *Tables) sagaRows(yield func(store.Row) bool) {
+	records := t.registry.Records()
+	for i := range records {
+		if records[i].Outcome(t.Over) != "" && !yield(t.sagaRow(int32(i))) {
 			return
 		}
 	}
 }
 
-func (t *Tables) varRows(yield func([]store.Value) bool) {
-	for i, r := range t.registry.Records() {
-		if r.Told == nil {
-			continue
-		}
-		id := t.id(int32(i))
-		for name, v := range t.plan.Values(r.Told) {
-			if !yield([]store.Value{id, store.String(name), v}) {
+// sagasSince gives the rows of the sagas whose outcomes have changed since a version of the sim tables, unless more has.
+func (t *Tables) sagasSince(version store.Hash) iter.Seq[store.Row] {
+	changed, known := t.registry.Since(version.A)
+	if !known || version.B != t.fills {
+		return nil
+	}
+	return func(yield func(store.Row) bool) {
+		for _, saga := range changed {
+			if !yield(t.sagaRow(saga)) {
 				return
 			}
 		}
 	}
 }
 
-func (t *Tables) noticeRows(yield func([]store.Value) bool) {
+func (t *Tables) sagaRow(saga int32) store.Row {
+	r := &t.registry.Records()[saga]
+	var ended store.Value
+	if r.Ended != scenarios.Forever {
+		ended = millis(r.Ended)
+	}
+	return store.RowOf(
+		store.Int(int64(saga)+1), t.id(saga), store.String(t.plan.Group(saga).Definition.Name), t.input(saga), store.String(string(r.Outcome(t.Over))),
+		millis(r.Started), ended, millis(r.Waited), store.Int(int64(r.Messages)),
+	)
+}
+
+// input is a saga's, as JSON. Most sagas have that of the one before.
+func (t *Tables) input(saga int32) store.Value {
+	if vars := t.plan.Input(saga); vars != t.lastInput {
+		object := map[string]json.RawMessage{}
+		for name, v := range t.plan.Values(vars) {
+			object[name] = jsonValue(v)
+		}
+		t.lastInput, t.lastJSON = vars, jsonText(json.Marshal(object))
+	}
+	return t.lastJSON
+}
+
+func (t *Tables) varRows(yield func(store.Row) bool) {
+	for i, r := range t.registry.Records() {
+		if r.Told == nil {
+			continue
+		}
+		id := t.id(int32(i))
+		for name, v := range t.plan.Values(r.Told) {
+			if !yield(numbered(id, store.String(name), v)) {
+				return
+			}
+		}
+	}
+}
+
+func (t *Tables) noticeRows(yield func(store.Row) bool) {
 	for _, n := range t.notices {
-		if !yield([]store.Value{millis(n.at), store.String(n.note), t.id(n.saga), store.String(n.work.Action.Name)}) {
+		if !yield(numbered(millis(n.at), store.String(n.note), t.id(n.saga), store.String(n.work.Action.Name))) {
 			return
 		}
 	}
@@ -83,17 +105,17 @@ type jsonChange struct {
 	New   map[string]json.RawMessage `json:"new"`
 }
 
-func (t *Tables) commitRows(yield func([]store.Value) bool) {
+func (t *Tables) commitRows(yield func(store.Row) bool) {
 	for i, c := range t.commits {
 		changes := make([]jsonChange, len(c.changes))
 		for j, change := range c.changes {
 			changes[j] = jsonChange{change.Table.Name, jsonRow(change.Table, change.Old), jsonRow(change.Table, change.New)}
 		}
 		a := c.work.Action
-		if !yield([]store.Value{
-			store.Int(int64(i + 1)), millis(c.at), store.String(a.Node.Name), t.id(c.saga),
+		if !yield(numbered(
+			store.Int(int64(i+1)), millis(c.at), store.String(a.Node.Name), t.id(c.saga),
 			store.String(a.Name), store.String(c.work.Phase.String()), jsonText(json.Marshal(changes)),
-		}) {
+		)) {
 			return
 		}
 	}

@@ -26,8 +26,9 @@ type Tables struct {
 	kernel    *kernel.Kernel
 	registry  *saga.Registry
 	databases *txn.Databases
-	// mirror is opened on demand.
-	mirror *store.Mirror
+	// mirror and monitors are opened on demand.
+	mirror   *store.Mirror
+	monitors map[*store.Query]*store.Monitor
 	// audit says that commits are kept.
 	audit            bool
 	commits, notices []record
@@ -35,6 +36,9 @@ type Tables struct {
 	fills uint64
 	// inputs is the hash of what the seed has drawn for the sagas.
 	inputs store.Hash
+	// lastJSON is lastInput as sim.sagas shows it.
+	lastInput *plan.Vars
+	lastJSON  store.Value
 }
 
 // record is an event that a sim table shows.
@@ -54,6 +58,9 @@ func New(p *plan.Plan, k *kernel.Kernel, registry *saga.Registry, databases *txn
 
 // Close frees the tables.
 func (t *Tables) Close() {
+	for _, m := range t.monitors {
+		m.Close()
+	}
 	if t.mirror != nil {
 		t.mirror.Close()
 	}
@@ -98,38 +105,46 @@ func (t *Tables) Query(sql string, limit int) (columns []string, rows [][]store.
 		return nil, nil, err
 	}
 	t.Refill()
-	rows, err = t.Ask(q, limit, false)
+	rows, err = t.Ask(q, limit)
 	return q.Columns, rows, err
 }
 
-// Ask is Query for one that has been compiled. Often says that it will soon be asked again.
-func (t *Tables) Ask(q *store.Query, limit int, often bool) ([][]store.Value, error) {
+// Ask is Query for one that has been compiled.
+func (t *Tables) Ask(q *store.Query, limit int) ([][]store.Value, error) {
 	if err := t.open(); err != nil {
 		return nil, err
 	}
-	return t.mirror.Run(q, t.kernel.Now().Milliseconds(), limit, func(table *store.Table) store.Source {
+	return t.mirror.Run(q, t.kernel.Now().Milliseconds(), limit, t.sources(false))
+}
+
+// Any says whether a query returns a row, and how many steps it took to tell. It is for one that a recorded run asks after every change.
+func (t *Tables) Any(q *store.Query) (found bool, steps int64, err error) {
+	if err := t.open(); err != nil {
+		return false, 0, err
+	}
+	if t.monitors[q] == nil {
+		t.monitors[q] = t.mirror.Monitor(q)
+	}
+	return t.monitors[q].Any(t.kernel.Now().Milliseconds(), t.sources(true))
+}
+
+func (t *Tables) sources(often bool) func(*store.Table) store.Source {
+	return func(table *store.Table) store.Source {
 		source := t.source(table)
 		source.Often = often
 		if source.DB == nil {
 			source.Rows = t.simRows(table)
 		}
+		if source.DB == nil && table.Name == "sagas" && t.kernel.Recording() {
+			source.Since = t.sagasSince
+		}
 		return source
-	})
+	}
 }
 
 // Version is the same whenever an invariant's answer is.
-func (t *Tables) Version(q *store.Query) (version store.Hash) {
-	for _, table := range q.Tables {
-		if source := t.source(table); source.DB == nil {
-			version = version.Then(source.Version)
-		} else {
-			version = version.Then(source.State.Hash)
-		}
-	}
-	if q.Clock() {
-		version = version.Mix(uint64(t.kernel.Now()))
-	}
-	return version
+func (t *Tables) Version(q *store.Query) store.Hash {
+	return q.Version(int64(t.kernel.Now()), t.source)
 }
 
 // Save writes one database into an empty file: a service's, or with plan.Nowhere the sim tables.
@@ -154,7 +169,7 @@ func (t *Tables) open() error {
 		return err
 	}
 	mirror.Charge(&t.databases.Budget)
-	t.mirror = mirror
+	t.mirror, t.monitors = mirror, map[*store.Query]*store.Monitor{}
 	return nil
 }
 

@@ -12,7 +12,6 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/check"
-	"sagasim/sim/compare"
 	"sagasim/sim/search"
 	"sagasim/store"
 	"sagasim/ui/moment"
@@ -32,7 +31,7 @@ func TestThePageOfLimitsIsTrue(t *testing.T) {
 		"A duration": scenarios.MaxDuration.String(), "`retries`": n(scenarios.MaxRetries), "`times`": n(scenarios.MaxCount),
 		"`explore.faults`": n(scenarios.MaxSearchFaults), "Answers": n(scenarios.MaxChoices), "Characters in one": n(scenarios.MaxProse),
 
-		"Steps of one": n(store.MaxWork), "More steps": n(store.WorkPerRow), "Steps that": n(store.FreeWork), "Steps beyond": n(store.MaxExtraWork),
+		"Steps of one": n(store.MaxWork), "More steps for": n(store.WorkPerRow), "Steps that": n(store.FreeWork), "Steps beyond": n(store.MaxExtraWork),
 		"One text": mb(store.MaxValue), "Rows that": mb(store.MaxOutput), "Memory of": mb(store.MaxMemory), "One service": mb(store.MaxDatabase),
 		"Bytes that": n(store.FreeData), "Data beyond": mb(store.MaxData), "Columns": n(store.MaxColumns),
 
@@ -41,7 +40,7 @@ func TestThePageOfLimitsIsTrue(t *testing.T) {
 
 		"Sagas in a search of every": n(search.MaxSagas), "Sagas in a search of random": n(search.MaxSampledSagas),
 		"Combinations of picks": n(search.MaxDraws), "Changed design": n(search.MaxAdviceKeys), "States": n(search.DefaultMaxStates), "Memory, unless": humanize.Bytes(defaultMaxMemory),
-		"Sagas for which": n(compare.MaxWatched),
+		"Steps for": n(check.MaxTimingWork), "More steps after": n(check.FreeTimingWork),
 
 		"Sagas under `--trace`": n(traceSagas), "Events that": n(traceEvents), "Events from": n(excerptEvents),
 		"Events in the terminal": n(moment.MaxEvents), "Events in a `report`": n(export.MaxEvents), "Changes to rows": n(export.MaxVersions),

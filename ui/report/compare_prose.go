@@ -130,7 +130,7 @@ func (s sheet) races() (said []string) {
 // notes says what the numbers leave out.
 func (s sheet) notes() (said []string) {
 	if !s.Watched && len(s.Scenario.Model.Invariants) > 0 {
-		said = append(said, fmt.Sprintf("How long each invariant was false is left out: it is timed for up to %d sagas.", compare.MaxWatched))
+		said = append(said, "How long each invariant was false is left out: one of them is too slow to ask again after every commit.")
 	}
 	if s.Scenario.Explore != nil {
 		said = append(said, "This is the timed run alone, without the scenario's search.")
