@@ -145,6 +145,9 @@ func (w *World) Err() error { return w.kernel.Err() }
 // Trace is the events so far, if they are kept.
 func (w *World) Trace() *trace.Trace { return &trace.Trace{Plan: w.plan, Events: w.recorder.Events} }
 
+// ForgetEvents lets go of the events so far, so that Trace begins with the next.
+func (w *World) ForgetEvents() { w.recorder.Events = w.recorder.Events[:0] }
+
 // Outcome is how a saga stands. It is empty before the saga is launched.
 func (w *World) Outcome(saga int32) scenarios.Outcome {
 	return w.registry.Records()[saga].Outcome(w.Over())

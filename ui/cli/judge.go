@@ -7,16 +7,8 @@ import (
 	"slices"
 
 	"sagasim/scenarios"
-	"sagasim/sim"
-	"sagasim/ui/moment"
 	"sagasim/ui/report"
 )
-
-// How many events of a run are kept for the excerpt of a failure, and for --trace.
-const excerptEvents, traceEvents = 250_000, 1_000_000
-
-// traceSagas is the most sagas that --trace takes without --until. The story would end long before such a run does.
-const traceSagas = 1_000_000
 
 // judgeAll writes a verdict for each entry, in order, once the command has put its own touches to it.
 func (r *runner) judgeAll(ctx context.Context, entries []entry, format report.Format, touch func(entry, *report.Verdict)) (tally report.Tally, err error) {
@@ -70,24 +62,4 @@ func (r *runner) judge(ctx context.Context, e entry) *report.Verdict {
 		}
 	}
 	return v
-}
-
-func (r *runner) narrate(v *report.Verdict) error {
-	options, limit := r.options, excerptEvents
-	if options.Trace = true; r.trace {
-		limit = traceEvents
-	}
-	return moment.InWorld(v.Scenario, options, func(w *sim.World) error {
-		for v.CutAfter == 0 && w.Step() {
-			if n := len(w.Trace().Events); n > limit {
-				v.CutAfter = n
-			}
-		}
-		if r.trace {
-			v.Story = report.Story(w.Trace(), v.Result.Findings)
-		} else {
-			v.Story = report.Excerpt(w.Trace(), v.Result)
-		}
-		return w.Err()
-	})
 }

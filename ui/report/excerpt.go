@@ -15,7 +15,7 @@ const excerptLines, causeLines, excerptSagas = 12, 60, 3
 
 // Excerpt tells the part of a trace that explains a failed result: what its unexpected findings rest on, and the events
 // of the same sagas around that. It is empty if the trace ends before any of those sagas begins.
-func Excerpt(t *trace.Trace, r *sim.Result) []Line { return excerpt(t, r, r.Unexpected()) }
+func Excerpt(t *trace.Trace, r *sim.Result) Story { return storyOf(excerpt(t, r, r.Unexpected())) }
 
 func excerpt(t *trace.Trace, r *sim.Result, findings []*trace.Finding) []Line {
 	marked, cast := marks(findings), involved(t, r, findings)

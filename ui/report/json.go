@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -53,7 +54,6 @@ type jsonScenario struct {
 	Incomplete string                       `json:"incomplete,omitempty"`
 	Databases  string                       `json:"databases,omitempty"`
 	Replay     string                       `json:"replay"`
-	Story      []jsonLine                   `json:"story,omitempty"`
 	CutAfter   int                          `json:"story_cut_after,omitempty"`
 }
 
@@ -94,7 +94,24 @@ type jsonLine struct {
 func (j *JSON) Add(v *Verdict) error {
 	before := j.before
 	j.before = ",\n"
-	return writeJSON(j.out, before, scenarioJSON(v), "")
+	if v.Story.empty() {
+		return writeJSON(j.out, before, scenarioJSON(v), "")
+	}
+	// The story may be too long to hold, so it is added to the object line by line.
+	object, err := safeJSON(scenarioJSON(v))
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(j.out)
+	before += strings.TrimSuffix(object, "}") + `,"story":[`
+	for l := range v.Story.lines {
+		if err := writeJSON(out, before, lineJSON(l), ""); err != nil {
+			return err
+		}
+		before = ","
+	}
+	_, _ = out.WriteString("]}") // Flush tells of a failure.
+	return out.Flush()
 }
 
 func scenarioJSON(v *Verdict) jsonScenario {
@@ -106,15 +123,18 @@ func scenarioJSON(v *Verdict) jsonScenario {
 	if v.Result != nil {
 		s.fill(v.Result)
 	}
-	s.Story = storyJSON(v.Story)
 	return s
 }
 
 func storyJSON(story []Line) (lines []jsonLine) {
 	for _, l := range story {
-		lines = append(lines, jsonLine{l.At.Milliseconds(), l.Saga, l.Node, l.Text, l.Fault, l.Marked})
+		lines = append(lines, lineJSON(l))
 	}
 	return lines
+}
+
+func lineJSON(l Line) jsonLine {
+	return jsonLine{l.At.Milliseconds(), l.Saga, l.Node, l.Text, l.Fault, l.Marked}
 }
 
 func findingJSON(f *trace.Finding, expected bool) jsonFinding {
@@ -185,11 +205,19 @@ func typed(key, value string) json.RawMessage {
 	return quoted
 }
 
-// writeJSON also escapes what JSON allows in a string but a terminal would obey.
 func writeJSON[T any](w io.Writer, before string, value T, after string) error {
+	text, err := safeJSON(value)
+	if err == nil {
+		_, err = fmt.Fprint(w, before, text, after)
+	}
+	return err
+}
+
+// safeJSON also escapes what JSON allows in a string but a terminal would obey.
+func safeJSON[T any](value T) (string, error) {
 	data, err := json.Marshal(value)
 	if err != nil {
-		return err
+		return "", err
 	}
 	var safe strings.Builder
 	safe.Grow(len(data))
@@ -200,6 +228,5 @@ func writeJSON[T any](w io.Writer, before string, value T, after string) error {
 			safe.WriteRune(c)
 		}
 	}
-	_, err = fmt.Fprint(w, before, safe.String(), after)
-	return err
+	return safe.String(), nil
 }

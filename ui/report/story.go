@@ -1,6 +1,8 @@
 package report
 
 import (
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -24,14 +26,56 @@ type Line struct {
 	Omitted int
 }
 
-// Story tells every event of a trace, and marks those behind the findings.
-func Story(t *trace.Trace, findings []*trace.Finding) []Line {
-	marked := marks(findings)
-	lines := make([]Line, len(t.Events))
-	for i := range t.Events {
-		lines[i] = tell(t, i, marked[i])
+// Story is lines to tell, which need not be in memory. The zero Story has none.
+type Story struct {
+	lines iter.Seq[Line]
+	// at, saga and node are the widths of its columns.
+	at, saga, node int
+}
+
+func storyOf(lines []Line) (s Story) {
+	for _, l := range lines {
+		s.fit(l)
 	}
-	return lines
+	if len(lines) > 0 {
+		s.lines = slices.Values(lines)
+	}
+	return s
+}
+
+// WholeStory tells every event of a run, and marks those behind the findings. Run yields the events a few at a time.
+// It is played once now to measure the columns, and again whenever the story is told.
+func WholeStory(run iter.Seq[*trace.Trace], findings []*trace.Finding) (s Story) {
+	for t := range run {
+		for i := range t.Events {
+			s.fit(untold(t, i))
+		}
+	}
+	if s.at == 0 {
+		return s
+	}
+	marked := marks(findings)
+	s.lines = func(yield func(Line) bool) {
+		told := 0
+		for t := range run {
+			for i := range t.Events {
+				if !yield(tell(t, i, marked[told+i])) {
+					return
+				}
+			}
+			told += len(t.Events)
+		}
+	}
+	return s
+}
+
+func (s Story) empty() bool { return s.lines == nil }
+
+// fit widens the columns for a line.
+func (s *Story) fit(l Line) {
+	s.at = max(s.at, len("time"), len(l.At.String()))
+	s.saga = max(s.saga, len("saga"), ansi.StringWidth(Safe(l.Saga)))
+	s.node = max(s.node, len("node"), ansi.StringWidth(Safe(l.Node)))
 }
 
 func marks(findings []*trace.Finding) map[int]bool {
@@ -45,8 +89,15 @@ func marks(findings []*trace.Finding) map[int]bool {
 }
 
 func tell(t *trace.Trace, i int, marked bool) Line {
+	line := untold(t, i)
+	line.Text, line.Marked = t.Tell(&t.Events[i]), marked
+	return line
+}
+
+// untold is an event's line without its words.
+func untold(t *trace.Trace, i int) Line {
 	e := &t.Events[i]
-	line := Line{At: e.At, Text: t.Tell(e), Fault: e.Fault, Marked: marked, Finding: e.Kind == trace.Found, Plumbing: e.Plumbing()}
+	line := Line{At: e.At, Fault: e.Fault, Finding: e.Kind == trace.Found, Plumbing: e.Plumbing()}
 	if e.Saga != trace.NoSaga {
 		line.Saga = t.Plan.ID(e.Saga)
 	}
@@ -56,20 +107,18 @@ func tell(t *trace.Trace, i int, marked bool) Line {
 	return line
 }
 
-// story writes lines in columns: mark, time, saga, node, and what happened.
-func (p *page) story(indent string, lines []Line) {
-	if len(lines) == 0 {
+func (p *page) story(indent string, lines []Line) { p.narrate(indent, storyOf(lines)) }
+
+// narrate writes a story in columns: mark, time, saga, node, and what happened.
+func (p *page) narrate(indent string, s Story) {
+	if s.empty() {
 		return
 	}
-	at, saga, node := len("time"), len("saga"), len("node")
-	for _, l := range lines {
-		at, saga, node = max(at, len(l.At.String())), max(saga, ansi.StringWidth(Safe(l.Saga))), max(node, ansi.StringWidth(Safe(l.Node)))
-	}
 	columns := func(time, id, name string) string {
-		return strings.Repeat(" ", at-len(time)) + time + "  " + pad(Safe(id), saga) + "  " + pad(Safe(name), node) + "  "
+		return strings.Repeat(" ", s.at-len(time)) + time + "  " + pad(Safe(id), s.saga) + "  " + pad(Safe(name), s.node) + "  "
 	}
 	p.line(indent + "  " + p.paint(faint, columns("time", "saga", "node")+"what happened"))
-	for _, l := range lines {
+	for l := range s.lines {
 		if l.Omitted > 0 {
 			p.line(indent + "  " + p.paint(faint, columns("", "", "")+"("+Count(l.Omitted, "event")+" left out)"))
 		}

@@ -53,7 +53,7 @@ func (t *Text) NameFiles() { t.manyFiles = true }
 // Add writes one scenario: a line for a pass, and the reasons for anything else.
 func (t *Text) Add(v *Verdict) error {
 	status := v.Status()
-	long := status != Passed || v.Explored || len(v.Story) > 0 || len(v.Result.PassedOver) > 0 || t.detailed && (len(v.Result.Findings) > 0 || v.Result.Search != nil)
+	long := status != Passed || v.Explored || !v.Story.empty() || len(v.Result.PassedOver) > 0 || t.detailed && (len(v.Result.Findings) > 0 || v.Result.Search != nil)
 	heading := t.manyFiles && t.file != v.Scenario.Pos.File
 	if t.begun && (t.open || long || heading) {
 		t.line("")
@@ -134,12 +134,12 @@ func (t *Text) explain(v *Verdict, status Status) {
 		expected := slices.DeleteFunc(slices.Clone(r.Findings), func(f *trace.Finding) bool { return slices.Contains(unexpected, f) })
 		some(t.page, unexampled(r, expected), "finding", func(f *trace.Finding) { t.finding(f, yellow, "expected") })
 	}
-	if len(v.Story) > 0 || v.CutAfter > 0 {
+	if !v.Story.empty() || v.CutAfter > 0 {
 		t.line("")
 		if r.Search != nil {
 			t.line(indent + t.paint(bold, "The timed run"))
 		}
-		t.story(indent, v.Story)
+		t.narrate(indent, v.Story)
 	}
 	if v.CutAfter > 0 {
 		t.hang(indent, faint, fmt.Sprintf("Only the first %d events of this run are kept for its story. Start fewer sagas to see it all.", v.CutAfter))

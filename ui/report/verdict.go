@@ -28,7 +28,7 @@ type Verdict struct {
 	Err    error
 	Result *sim.Result
 	// Story is the whole run or the part that explains a failure, if either was wanted.
-	Story []Line
+	Story Story
 	// CutAfter is how many events were looked at, if the run has more.
 	CutAfter int
 	// Saved is the folder that holds its databases, if any.
