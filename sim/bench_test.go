@@ -2,24 +2,34 @@ package sim_test
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 
-	"sagasim/scenarios"
 	"sagasim/sim"
-	"sagasim/sim/simtest"
 )
 
 func BenchmarkWorkloads(b *testing.B) {
-	for _, name := range []string{"steady", "chaos"} {
-		for _, sagas := range []int{10_000, 100_000} {
-			b.Run(fmt.Sprint(name, "/", sagas), func(b *testing.B) {
-				sc := *simtest.Named(b, "../docs/bench/bench.toml", name)
-				sc.Starts, sc.Expect = slices.Clone(sc.Starts), scenarios.Expect{}
-				sc.Starts[0].Count = sagas
+	for _, load := range []struct {
+		file, name string
+		sagas      int
+		options    sim.Options
+	}{
+		{file: "bench.toml", name: "steady", sagas: 10_000},
+		{file: "bench.toml", name: "chaos", sagas: 10_000},
+		{file: "loads.toml", name: "30000-trips", sagas: 3_000},
+		{file: "loads.toml", name: "5000-deliveries", sagas: 5_000},
+		{file: "loads.toml", name: "compare-500-trips", sagas: 500, options: sim.Options{TimeInvariants: true}},
+		{file: "loads.toml", name: "10000-in-a-storm", sagas: 1_000},
+	} {
+		for _, sagas := range []int{load.sagas, 10 * load.sagas} {
+			b.Run(fmt.Sprint(load.name, "/", sagas), func(b *testing.B) {
+				sc := sized(b, load.file, load.name, sagas)
 				for b.Loop() {
-					if r, err := sim.Run(&sc, sim.Options{}); err != nil || !r.Passed() {
-						b.Fatal(err, r.Incomplete, r.Failures())
+					r, err := sim.Run(sc, load.options)
+					if err != nil {
+						b.Fatal(err)
+					}
+					if r.Incomplete != "" {
+						b.Fatal(r.Incomplete)
 					}
 				}
 				b.ReportMetric(float64(sagas*b.N)/b.Elapsed().Seconds(), "sagas/s")

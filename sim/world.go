@@ -78,6 +78,9 @@ func New(p *plan.Plan, options Options) (*World, error) {
 	}
 	w.recorder.Listen(w.tables.Watch)
 	w.recorder.Listen(w.checks.Watch)
+	if !options.Trace {
+		w.network.PackQueues()
+	}
 	w.playback.lines = lines
 	w.boot(len(lines) > 0 && !lines[0].Timed, len(lines) > 0)
 	return w, nil

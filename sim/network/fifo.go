@@ -47,6 +47,27 @@ func (n *Network) Blocked(yield func(*kernel.Entry) bool) {
 			}
 		}
 	}
+	for i := range n.spools {
+		for e := range n.spools[i].all {
+			if !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// longQueue is the length past which a receiver's queue goes on in its spool.
+const longQueue = 256
+
+// PackQueues saves the memory of long queues under ordering by service. It is for a run that is never copied or hashed,
+// and whose events are not kept: a message comes out of a spool at another address.
+func (n *Network) PackQueues() {
+	if n.plan.Design.Ordering != scenarios.ByService {
+		return
+	}
+	for range n.plan.Nodes {
+		n.spools = append(n.spools, spool{numbers: map[shape]int{}})
+	}
 }
 
 func (n *Network) queueOf(e *kernel.Entry) *queue {
@@ -59,6 +80,10 @@ func (n *Network) queueOf(e *kernel.Entry) *queue {
 func (n *Network) enqueue(e kernel.Entry) {
 	e.Ordered = true
 	q := n.queueOf(&e)
+	if n.spools != nil && len(q.entries) == longQueue {
+		n.spools[e.Message.To].push(e)
+		return
+	}
 	if q.first(e.Message.To) < 0 {
 		n.kernel.Schedule(e)
 	}
@@ -73,6 +98,9 @@ func (n *Network) Dequeue(e *kernel.Entry) {
 	e.Ordered = false
 	q, to := n.queueOf(e), e.Message.To
 	q.entries = state.Remove(q.entries, q.first(to))
+	if n.spools != nil && !n.spools[to].empty() {
+		q.entries = append(q.entries, n.spools[to].pop())
+	}
 	i := q.first(to)
 	if i < 0 {
 		return

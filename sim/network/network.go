@@ -53,6 +53,8 @@ type Network struct {
 	kernel   *kernel.Kernel
 	registry *saga.Registry
 	faults   *fault.Injector
+	// spools has one for each receiver, if queues are packed.
+	spools []spool
 }
 
 // New makes a network with nothing in it.
