@@ -10,6 +10,8 @@ type tableCopy struct {
 	// version is that of the Source which it holds, if it is filled.
 	version Hash
 	filled  bool
+	// indexed says that it has its table's indexes, which it gets only once they are needed.
+	indexed bool
 	rows    int64
 	// following is the database whose kept changes it takes as they come.
 	following *DB
@@ -51,6 +53,20 @@ func (m *Mirror) create(q *Query) *Error {
 	return nil
 }
 
+// index gives the copies of some tables their indexes.
+func (m *Mirror) index(tables ...*Table) *Error {
+	for _, t := range tables {
+		if m.copies[t].indexed {
+			continue
+		}
+		m.copies[t].indexed = true
+		if err := m.conn.script(t.indexCopy(t.String()), trusted); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // load brings the copies of a query's tables up to date, and counts their rows.
 func (m *Mirror) load(q *Query, now int64, source func(*Table) Source) (size int64, err *Error) {
 	if err := m.create(q); err != nil {
@@ -58,10 +74,13 @@ func (m *Mirror) load(q *Query, now int64, source func(*Table) Source) (size int
 	}
 	for _, t := range q.Tables {
 		from := source(t)
-		if m.refresh(t, from) {
-			continue
+		if !m.refresh(t, from) {
+			err = m.copyWhole(t, from, now)
 		}
-		if err := m.copyWhole(t, from, now); err != nil {
+		if err == nil && (from.Often || slices.Contains(q.byIndex, t)) {
+			err = m.index(t)
+		}
+		if err != nil {
 			return 0, err
 		}
 	}

@@ -37,6 +37,10 @@ func (m *Mirror) ask(q *Query, now int64, limit int, size int64) ([][]Value, *Er
 		if slow == nil || !slow.Limit || c.final {
 			return rows, slow
 		}
+		// With an added index, the plan may want the others too.
+		if err := m.index(q.Tables...); err != nil {
+			return nil, err
+		}
 		indexes, err := m.conn.chooseIndexes([]workload{{sql: q.text(), anyOrder: c.orderly, dice: q.random}})
 		if err != nil {
 			return nil, err

@@ -48,7 +48,7 @@ func (db *DB) execute(s *State, tx *Tx, args Args) (*Result, *Error) {
 	if tx.rowid {
 		db.conn.forgetRowid()
 	}
-	res := &Result{Next: s, tx: tx, Replies: make([]Reply, len(tx.Statements))}
+	res := newResult(s, tx)
 	err := db.statements(tx, args, res)
 	if err == nil && tx.Writes {
 		err = db.advance(s, args, res)

@@ -37,17 +37,23 @@ func (c *conn) openPlanner() (*conn, *Error) {
 
 // explain gives the empty plan for SQL that does not compile.
 func (c *conn) explain(sql string) (plan queryPlan) {
-	const detail, opcode = 3, 1
-	for _, step := range c.listing("EXPLAIN QUERY PLAN "+sql, detail) {
-		// Whether an index covers the query does not change the order of its rows.
-		plan.steps = append(plan.steps, strings.Replace(step, " USING COVERING INDEX ", " USING INDEX ", 1))
-	}
+	const opcode = 1
+	plan.steps = c.steps(sql)
 	for _, op := range c.listing("EXPLAIN "+sql, opcode) {
 		if op == "Next" || op == "Prev" {
 			plan.loops++
 		}
 	}
 	return plan
+}
+
+func (c *conn) steps(sql string) (steps []string) {
+	const detail = 3
+	for _, step := range c.listing("EXPLAIN QUERY PLAN "+sql, detail) {
+		// Whether an index covers the query does not change the order of its rows.
+		steps = append(steps, strings.Replace(step, " USING COVERING INDEX ", " USING INDEX ", 1))
+	}
+	return steps
 }
 
 // listing is one column of an EXPLAIN. That is compiled anew each time, as it does not notice a change of schema.

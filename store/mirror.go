@@ -69,7 +69,29 @@ func (m *Mirror) Compile(sql string) (*Query, error) {
 		err.Offset = len(strings.Join(lines[:min(len(lines), strings.Count(q.sql[:err.Offset], "\n"))], ""))
 		return nil, suggest(err, m.schemas...)
 	}
+	if err := m.findIndexes(q); err != nil {
+		return nil, err
+	}
 	return q, nil
+}
+
+// findIndexes notes which indexes a query would use, as the others are not worth copying.
+func (m *Mirror) findIndexes(q *Query) *Error {
+	if err := m.useIndexes(nil); err != nil {
+		return err
+	}
+	if err := m.index(q.Tables...); err != nil {
+		return err
+	}
+	plan := strings.Join(m.conn.steps(q.text()), "\n")
+	for _, t := range q.Tables {
+		for i := range t.indexes {
+			if strings.Contains(plan, "INDEX "+indexName(i, t.String())) {
+				q.byIndex = append(q.byIndex, t)
+			}
+		}
+	}
+	return nil
 }
 
 // Run returns the first rows of a query, up to limit. The error is an *Error.

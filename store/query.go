@@ -12,6 +12,8 @@ type Query struct {
 	Columns []string
 
 	sql string
+	// byIndex are the Tables that it reads through an index of their own.
+	byIndex []*Table
 	// traits include those of the views that it names.
 	traits
 }

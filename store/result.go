@@ -26,6 +26,22 @@ type Result struct {
 	tx *Tx
 }
 
+// newResult allocates the usual one or two replies together with their result.
+func newResult(s *State, tx *Tx) (r *Result) {
+	switch len(tx.Statements) {
+	case 1:
+		both := new(struct {
+			Result
+			replies [1]Reply
+		})
+		r, both.Replies = &both.Result, both.replies[:]
+	default:
+		r = &Result{Replies: make([]Reply, len(tx.Statements))}
+	}
+	r.Next, r.tx = s, tx
+	return r
+}
+
 // FalseGuard is the Refusal of a transaction whose guard did not hold.
 const FalseGuard = "its `require` is not met"
 

@@ -150,7 +150,7 @@ func (p *programmer) loadSlice(m *mention) {
 		columns = slices.Concat([]string{`"#key"`}, quoteAll(m.table.names(y.kept)), y.counters())
 		p.addSetup("CREATE TABLE %s (%s);", m.slice(), strings.Join(y.definitions(m.table), ", "))
 	} else {
-		p.addSetup("%s", m.table.createCopy(m.name("slice")))
+		p.addSetup("%s %s", m.table.createCopy(m.name("slice")), m.table.indexCopy(m.name("slice")))
 	}
 	insert := fmt.Sprintf("INSERT OR IGNORE INTO %s (%s, %s) SELECT x.%[2]s, x.* FROM ", m.slice(), m.rowid(), strings.Join(columns, ", "))
 	rows := fmt.Sprintf("%s WHERE %s = ", p.lookUp(m.own(), "x"), m.own().key("x."))

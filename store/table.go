@@ -139,18 +139,24 @@ func (t *Table) definition(column int) string {
 	return quote(t.Columns[column]) + " " + t.types[column]
 }
 
-// createCopy is SQL that makes a table with the same columns and indexes, and no constraints.
+// createCopy is SQL that makes a table with the same columns, and no constraints.
 func (t *Table) createCopy(name string) string {
 	columns := make([]string, len(t.Columns))
 	for i := range columns {
 		columns[i] = t.definition(i)
 	}
-	sql := fmt.Sprintf("CREATE TABLE %s (%s);", quote(name), strings.Join(columns, ", "))
+	return fmt.Sprintf("CREATE TABLE %s (%s);", quote(name), strings.Join(columns, ", "))
+}
+
+// indexCopy is SQL that gives such a copy the table's indexes.
+func (t *Table) indexCopy(name string) (sql string) {
 	for i, index := range t.indexes {
-		sql += fmt.Sprintf("CREATE INDEX %s ON %s (%s);", quote(fmt.Sprint(i, " ", name)), quote(name), index)
+		sql += fmt.Sprintf("CREATE INDEX %s ON %s (%s);", quote(indexName(i, name)), quote(name), index)
 	}
 	return sql
 }
+
+func indexName(i int, table string) string { return fmt.Sprint(i, " ", table) }
 
 // update is SQL that takes a whole row, and sets some of its columns in the table called into.
 func (t *Table) update(into string, columns Columns) string {
@@ -173,6 +179,9 @@ func (t *Table) insert(into string, leftOut Columns) string {
 		if !leftOut.Has(i) {
 			names, values = append(names, quote(c)), append(values, fmt.Sprint("?", i+2))
 		}
+	}
+	if !leftOut.Any() {
+		return fmt.Sprintf("INSERT OR REPLACE INTO %s (%s) VALUES (%s)", quote(into), strings.Join(names, ", "), strings.Join(values, ", "))
 	}
 	// The last condition makes the statement take every value, even one that it leaves out.
 	return fmt.Sprintf("INSERT OR REPLACE INTO %s (%s) SELECT %s WHERE 1 OR ?%d",

@@ -63,7 +63,7 @@ func (c *isolation) release(s *plan.Saga, which func(*plan.Action) bool) {
 		i := c.find(s.Index, a)
 		gone := list[i]
 		// The oldest usually goes first, so it is the front that closes the gap.
-		if c.rules.long {
+		if c.rules.long && len(list) > fewWriters {
 			copy(list[1:], list[:i])
 			list[0], writers.list = nil, list[1:]
 		} else {

@@ -1,7 +1,7 @@
 package kernel
 
 // Schedule puts an entry on the agenda.
-func (k *Kernel) Schedule(e Entry) { k.agenda.push(e) }
+func (k *Kernel) Schedule(e Entry) { k.agenda.push(&e) }
 
 // Agenda gives the entries to read, in no order. A move is an index into them.
 func (k *Kernel) Agenda() []Entry { return k.agenda }
@@ -26,21 +26,24 @@ func (e *Entry) before(o *Entry) bool {
 // agenda is a heap. container/heap would allocate for every entry.
 type agenda []Entry
 
-func (a *agenda) push(e Entry) {
-	*a = append(*a, e)
-	a.up(len(*a) - 1)
+func (a *agenda) push(e *Entry) {
+	*a = append(*a, Entry{})
+	(*a)[a.raise(len(*a)-1, e)] = *e
 }
 
 func (a *agenda) take(i int) Entry {
-	h := *a
-	e, last := h[i], len(h)-1
-	h[i], h[last] = h[last], Entry{}
-	*a = h[:last]
-	if i < last {
-		a.down(i)
-		a.up(i)
-	}
+	e := (*a)[i]
+	a.remove(i)
 	return e
+}
+
+func (a *agenda) remove(i int) {
+	h := *a
+	last := &h[len(h)-1]
+	if *a = h[:len(h)-1]; i < len(*a) {
+		h[a.raise(a.sink(i, last), last)] = *last
+	}
+	last.Message = nil
 }
 
 func (a *agenda) extract(match func(*Entry) bool) []Entry {
@@ -48,7 +51,7 @@ func (a *agenda) extract(match func(*Entry) bool) []Entry {
 	kept := (*a)[:0]
 	for i := range *a {
 		if e := &(*a)[i]; match(e) {
-			found.push(*e)
+			found.push(e)
 		} else {
 			kept = append(kept, *e)
 		}
@@ -58,7 +61,8 @@ func (a *agenda) extract(match func(*Entry) bool) []Entry {
 	}
 	*a = kept
 	for i := len(kept)/2 - 1; i >= 0; i-- {
-		a.down(i)
+		e := kept[i]
+		kept[a.sink(i, &e)] = e
 	}
 	sorted := make([]Entry, 0, len(found))
 	for len(found) > 0 {
@@ -67,28 +71,24 @@ func (a *agenda) extract(match func(*Entry) bool) []Entry {
 	return sorted
 }
 
-func (a *agenda) up(i int) {
-	h := *a
-	for i > 0 {
-		parent := (i - 1) / 2
-		if !h[i].before(&h[parent]) {
-			return
-		}
-		h[i], h[parent] = h[parent], h[i]
-		i = parent
+// raise moves a gap up from i to where an entry belongs, and gives that place.
+func (a agenda) raise(i int, e *Entry) int {
+	for i > 0 && e.before(&a[(i-1)/2]) {
+		a[i], i = a[(i-1)/2], (i-1)/2
 	}
+	return i
 }
 
-func (a *agenda) down(i int) {
-	h := *a
-	for child := 2*i + 1; child < len(h); child = 2*i + 1 {
-		if child+1 < len(h) && h[child+1].before(&h[child]) {
+// sink moves it down.
+func (a agenda) sink(i int, e *Entry) int {
+	for child := 2*i + 1; child < len(a); child = 2*i + 1 {
+		if child+1 < len(a) && a[child+1].before(&a[child]) {
 			child++
 		}
-		if !h[child].before(&h[i]) {
-			return
+		if !a[child].before(e) {
+			break
 		}
-		h[i], h[child] = h[child], h[i]
-		i = child
+		a[i], i = a[child], child
 	}
+	return i
 }

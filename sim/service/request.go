@@ -35,7 +35,7 @@ func (r *request) load(s *Services, turn node.Turn) {
 	}
 }
 
-func (r *request) state() workState { return r.s.work(r.msg.Saga, r.work) }
+func (r *request) state() *workState { return r.s.work(r.msg.Saga, r.work) }
 
 func (r *request) edit() *workState { return r.s.editWork(r.msg.Saga, r.work) }
 

@@ -105,9 +105,14 @@ func (w *workState) hash(sum store.Hash, n *plan.Namer) store.Hash {
 	return sum.Then(w.marks.hash(n))
 }
 
-// work gives what a service holds for a saga's work.
-func (s *Services) work(saga int32, work *plan.Work) workState {
-	return state.At(s.sagas.Get(saga).works, work.Index)
+var untouched workState
+
+// work gives what a service holds for a saga's work, to read. It is out of date once that has been edited.
+func (s *Services) work(saga int32, work *plan.Work) *workState {
+	if works := s.sagas.Get(saga).works; len(works) > 0 {
+		return &works[work.Index]
+	}
+	return &untouched
 }
 
 // editWork gives the same, to change.

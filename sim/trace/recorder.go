@@ -27,19 +27,23 @@ type Recorder struct {
 	lastMove         scenarios.Duration
 }
 
-// Listen has each later event shown to a listener, which must not keep it.
+// Listen has each later event that is not Plumbing shown to a listener, which must not keep it.
 func (r *Recorder) Listen(listener func(*Event, Moment)) { r.listeners = append(r.listeners, listener) }
 
-// Record takes an event that happens now.
+// Record takes an event that happens now, and fills in its time and move.
 func (r *Recorder) Record(now scenarios.Duration, e *Event) Moment {
-	r.last = *e
-	r.last.At, r.last.Move = now, r.moves
-	r.Digest = Digest(r.Digest, &r.last)
+	e.At, e.Move = now, r.moves
+	r.Digest = Digest(r.Digest, e)
 	if r.Keep {
-		r.Events = append(r.Events, r.last)
+		r.Events = append(r.Events, *e)
 	}
 	r.count++
 	at := r.Moment(now)
+	if e.Plumbing() {
+		return at
+	}
+	// A listener gets a copy, or else every event would be allocated.
+	r.last = *e
 	for _, listen := range r.listeners {
 		listen(&r.last, at)
 	}
