@@ -23,6 +23,8 @@ import (
 type Options struct {
 	// Trace keeps the events.
 	Trace bool
+	// NoDigest spares the work of the digest, where nobody reads it.
+	NoDigest bool
 	// Draws keeps the hits of the faults that have a chance.
 	Draws bool
 	// Audit keeps sim.commits, even if no expectation asks for it.
@@ -72,7 +74,7 @@ func New(p *plan.Plan, options Options) (*World, error) {
 	if err != nil {
 		return nil, err
 	}
-	w, err := assemble(p, options, &trace.Recorder{Keep: options.Trace})
+	w, err := assemble(p, options, &trace.Recorder{Keep: options.Trace, NoDigest: options.NoDigest})
 	if err != nil {
 		return nil, err
 	}

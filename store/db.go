@@ -26,14 +26,15 @@ type DB struct {
 
 	conn     *conn
 	prepared []stmt
-	// root is the committed state. Savepoint i was opened before path[i].
+	// root is the committed state. Savepoint i was opened before path[i], and savepoint 0 before the batch too.
 	root *State
 	path []*State
 	// spare says that one more savepoint is open, with nothing after it.
 	spare      bool
 	rollbacks  int
 	savepoints [][2]stmt
-	commit     stmt
+	committer  stmt
+	batch      batch
 	branching  bool
 	memo       map[question]*Result
 	scratch    []byte
@@ -77,7 +78,7 @@ func (s *Schema) open(from *conn, root *State) (*DB, error) {
 		err = s.watch(c)
 	}
 	if err == nil {
-		db.commit, err = c.statement("COMMIT", trusted)
+		db.committer, err = c.statement("COMMIT", trusted)
 	}
 	if err == nil && s.hasSequences {
 		root.sequences, err = db.sequences()
@@ -115,13 +116,13 @@ func (db *DB) Keep(s *State) error {
 	return nil
 }
 
-// settle commits s, and leaves no transaction open.
+// settle commits s. If that is the committed state already, it leaves no transaction open.
 func (db *DB) settle(s *State) *Error {
 	if err := db.seek(s); err != nil {
 		return err
 	}
-	if len(db.path) > 0 || db.spare {
-		if err := db.conn.run(db.commit, "", trusted); err != nil {
+	if !db.batch.takes(db.path) {
+		if err := db.commit(); err != nil {
 			return err
 		}
 	}
@@ -179,17 +180,8 @@ func (db *DB) seek(s *State) *Error {
 	return nil
 }
 
-// abandon goes back to the committed state, and leaves no transaction open.
-func (db *DB) abandon() *Error {
-	if !db.conn.inTransaction() {
-		return nil
-	}
-	db.path, db.spare, db.rollbacks = db.path[:0], false, 0
-	return db.conn.exec("ROLLBACK", "")
-}
-
 func (db *DB) savepoint() *Error {
-	if db.spare {
+	if db.spare || len(db.path) == 0 && db.batch.open() {
 		return nil
 	}
 	i := min(len(db.path), deepest)
@@ -215,11 +207,10 @@ func (db *DB) savepoint() *Error {
 // rollback undoes path[i] and all after it.
 func (db *DB) rollback(i int) *Error {
 	// OR ROLLBACK, RAISE(ROLLBACK) and an interrupt take every savepoint with them.
-	if !db.conn.inTransaction() {
-		db.path, db.spare = db.path[:0], false
-		return nil
+	if !db.conn.inTransaction() || i == 0 && db.batch.open() {
+		return db.abandon()
 	}
-	db.path, db.spare, db.rollbacks = db.path[:i], true, db.rollbacks+1
+	db.path, db.spare, db.rollbacks, db.batch.streak = db.path[:i], true, db.rollbacks+1, 0
 	return db.conn.run(db.savepoints[min(i, deepest)][1], "", trusted)
 }
 

@@ -39,15 +39,6 @@ func (db *DB) execute(s *State, tx *Tx, args Args) (*Result, *Error) {
 			return nil, err
 		}
 	}
-	if tx.raw && (db.Schema.hasTriggers || db.Schema.Linked) {
-		db.conn.enforce(false)
-		defer db.conn.enforce(true)
-	}
-	db.conn.budget.grant(FreeWork)
-	db.conn.setClock(args.Now, args.Seed)
-	if tx.rowid {
-		db.conn.forgetRowid()
-	}
 	res := newResult(s, tx)
 	err := db.statements(tx, args, res)
 	if err == nil && tx.Writes {
@@ -68,6 +59,15 @@ func (db *DB) execute(s *State, tx *Tx, args Args) (*Result, *Error) {
 }
 
 func (db *DB) statements(tx *Tx, args Args, res *Result) *Error {
+	if tx.raw && (db.Schema.hasTriggers || db.Schema.Linked) {
+		db.conn.enforce(false)
+		defer db.conn.enforce(true)
+	}
+	db.conn.budget.grant(FreeWork)
+	db.conn.setClock(args.Now, args.Seed)
+	if tx.rowid {
+		db.conn.forgetRowid()
+	}
 	changed := 0
 	for i, st := range tx.Statements {
 		db.scratch = db.scratch[:0]
@@ -143,7 +143,10 @@ func (db *DB) statement(st *Statement, args Row, reply *Reply) (err *Error) {
 }
 
 func (s *Schema) decodeChanges(log Row) []Change {
-	var changes []Change
+	if log == "" {
+		return nil
+	}
+	changes := make([]Change, 0, 1)
 	for log != "" {
 		var table, old, fresh Value
 		table, log = log.Next()

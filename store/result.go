@@ -26,16 +26,15 @@ type Result struct {
 	tx *Tx
 }
 
-// newResult allocates the usual one or two replies together with their result.
+// newResult allocates a single reply together with its result.
 func newResult(s *State, tx *Tx) (r *Result) {
-	switch len(tx.Statements) {
-	case 1:
+	if len(tx.Statements) == 1 {
 		both := new(struct {
 			Result
 			replies [1]Reply
 		})
 		r, both.Replies = &both.Result, both.replies[:]
-	default:
+	} else {
 		r = &Result{Replies: make([]Reply, len(tx.Statements))}
 	}
 	r.Next, r.tx = s, tx

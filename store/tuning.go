@@ -28,6 +28,10 @@ func (db *DB) inState(s *State, run func() *Error) *Error {
 	if err == nil || !err.Limit {
 		return err
 	}
+	// SQL that runs out of memory ends the transaction, even if it only reads.
+	if err := db.abandon(); err != nil {
+		return err
+	}
 	if changed, _ := db.tune(s); changed {
 		return run()
 	}

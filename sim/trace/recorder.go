@@ -13,10 +13,10 @@ type Moment struct {
 
 // Recorder takes the events of one run.
 type Recorder struct {
-	// Events are all of them, if Keep says so, and Digest is their hash.
-	Events []Event
-	Keep   bool
-	Digest store.Hash
+	// Events are all of them, if Keep says so, and Digest is their hash, unless NoDigest does.
+	Events         []Event
+	Keep, NoDigest bool
+	Digest         store.Hash
 
 	listeners []func(*Event, Moment)
 	last      Event
@@ -33,7 +33,9 @@ func (r *Recorder) Listen(listener func(*Event, Moment)) { r.listeners = append(
 // Record takes an event that happens now, and fills in its time and move.
 func (r *Recorder) Record(now scenarios.Duration, e *Event) Moment {
 	e.At, e.Move = now, r.moves
-	r.Digest = Digest(r.Digest, e)
+	if !r.NoDigest {
+		r.Digest = Digest(r.Digest, e)
+	}
 	if r.Keep {
 		r.Events = append(r.Events, *e)
 	}

@@ -59,6 +59,8 @@ func (r *runner) run(ctx context.Context, files []string) error {
 	if err != nil {
 		return err
 	}
+	_, showsDigest := format.(*report.JSON)
+	r.options.NoDigest = !showsDigest
 	if r.db != "" {
 		if err := os.MkdirAll(r.db, 0o777); err != nil {
 			return fmt.Errorf("--db: %w", err)
