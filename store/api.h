@@ -72,5 +72,4 @@ int sqlite3_backup_finish(sqlite3_backup *);
 extern __thread conn *sg_running;
 void sg_sandbox(conn *c, int max_value, int max_columns);
 void sg_meter(conn *c);
-int sg_append(conn *c, buffer *b, const void *bytes, size_t len);
 int sg_append_string(conn *c, buffer *b, int tag, const void *bytes, uint32_t len);

@@ -152,13 +152,12 @@ func (s *Schema) decodeChanges(log Row) []Change {
 		table, log = log.Next()
 		old, log = log.Next()
 		fresh, log = log.Next()
-		c := Change{s.Tables[table.Int()], Row(old[headLen:]), Row(fresh[headLen:])}
+		t, was, is := s.Tables[table.Int()], Row(old[headLen:]), Row(fresh[headLen:])
 		// A row with a new key is another row.
-		if c.Updates() && c.Table.KeyOf(c.Old) != c.Table.KeyOf(c.New) {
-			changes = append(changes, Change{c.Table, c.Old, ""})
-			c.Old = ""
+		if was != "" && is != "" && t.KeyOf(was) != t.KeyOf(is) {
+			changes, was = append(changes, Change{t, was, ""}), ""
 		}
-		changes = append(changes, c)
+		changes = append(changes, Change{t, was, is})
 	}
 	return changes
 }

@@ -3,14 +3,17 @@
 
 #include "api.h"
 
-int sg_append(conn *c, buffer *b, const void *bytes, size_t len) {
-	if (b->len + len > b->cap) {
-		if (b->len + len > (size_t)c->max_output) return 0;
-		char *grown = realloc(b->bytes, 2 * (b->len + len));
-		if (!grown) return 0;
-		b->bytes = grown;
-		b->cap = 2 * (b->len + len);
-	}
+static int grow(conn *c, buffer *b, size_t len) {
+	if (len > (size_t)c->max_output) return 0;
+	char *grown = realloc(b->bytes, 2 * len);
+	if (!grown) return 0;
+	b->bytes = grown;
+	b->cap = 2 * len;
+	return 1;
+}
+
+static inline int append(conn *c, buffer *b, const void *bytes, size_t len) {
+	if (b->len + len > b->cap && !grow(c, b, b->len + len)) return 0;
 	if (len) memcpy(b->bytes + b->len, bytes, len);
 	b->len += len;
 	return 1;
@@ -19,7 +22,7 @@ int sg_append(conn *c, buffer *b, const void *bytes, size_t len) {
 int sg_append_string(conn *c, buffer *b, int tag, const void *bytes, uint32_t len) {
 	char head[5] = {tag};
 	memcpy(head + 1, &len, 4);
-	return sg_append(c, b, head, 5) && sg_append(c, b, bytes, len);
+	return append(c, b, head, 5) && append(c, b, bytes, len);
 }
 
 static int append_value(conn *c, buffer *b, sqlite3_value *v) {
@@ -27,12 +30,12 @@ static int append_value(conn *c, buffer *b, sqlite3_value *v) {
 	switch (cell[0]) {
 	case T_INTEGER:
 		memcpy(cell + 1, &(long long){sqlite3_value_int64(v)}, 8);
-		return sg_append(c, b, cell, 9);
+		return append(c, b, cell, 9);
 	case T_REAL:
 		memcpy(cell + 1, &(double){sqlite3_value_double(v)}, 8);
-		return sg_append(c, b, cell, 9);
+		return append(c, b, cell, 9);
 	case T_NULL:
-		return sg_append(c, b, cell, 1);
+		return append(c, b, cell, 1);
 	}
 	const void *bytes = sqlite3_value_blob(v);
 	return sg_append_string(c, b, cell[0], bytes, sqlite3_value_bytes(v));

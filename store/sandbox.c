@@ -4,6 +4,10 @@
 
 #include "api.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 // SQLite's allocator and clock get no connection, so they find it here.
 __thread conn *sg_running;
 
@@ -46,6 +50,10 @@ static int utc(const void *t, void *tm) { return !gmtime_r(t, tm); }
 
 void sg_configure(void) {
 	enum { CONFIG_MALLOC = 4, CONFIG_GETMALLOC = 5, CONFIG_MEMSTATUS = 9, TESTCTRL_LOCALTIME = 18 };
+#ifdef __GLIBC__
+	// Otherwise a database that grows makes a system call for every other page.
+	mallopt(M_TOP_PAD, 64 << 20);
+#endif
 	sqlite3_config(CONFIG_MEMSTATUS, 0);
 	sqlite3_config(CONFIG_GETMALLOC, &heap);
 	sqlite3_mem_methods counted = heap;

@@ -48,9 +48,9 @@ func (n *Nodes) canRelay(id plan.NodeID) bool {
 	return !n.kernel.Down(id) && !n.kernel.Down(n.plan.Broker)
 }
 
-func (n *Nodes) keep(id plan.NodeID, e outgoing) {
+func (n *Nodes) keep(id plan.NodeID, e *outgoing) {
 	box := n.outboxes.Edit(int32(id))
-	box.entries = append(box.entries, e)
+	box.entries = append(box.entries, *e)
 	n.kernel.Emit(e.Event(trace.Queued, id))
 }
 

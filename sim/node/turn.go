@@ -115,7 +115,7 @@ func (n *Nodes) publish(t *Turn, messages []*protocol.Message) {
 		case dual || prompt:
 			n.network.Send(e.Entry, e.late)
 		default:
-			n.keep(id, e)
+			n.keep(id, &e)
 		}
 	}
 	switch crash {
