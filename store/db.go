@@ -43,12 +43,6 @@ type DB struct {
 	followers []*Mirror
 }
 
-type question struct {
-	state Hash
-	tx    *Tx
-	args  Args
-}
-
 // Open makes a database in the schema's first state.
 func (s *Schema) Open() (*DB, error) {
 	s.mu.Lock()
@@ -101,9 +95,6 @@ func (db *DB) Root() *State { return db.root }
 
 // Branch makes the database keep every state within reach, as a search needs.
 func (db *DB) Branch() { db.branching = true }
-
-// Remember makes the database branch, and answer a repeated question from memory.
-func (db *DB) Remember() { db.branching, db.memo = true, map[question]*Result{} }
 
 // Keep commits a state. Unless the database branches, the states before it are then out of reach.
 func (db *DB) Keep(s *State) error {

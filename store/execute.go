@@ -2,20 +2,16 @@ package store
 
 import "slices"
 
-// maxRemembered bounds the answers that one database keeps. Past it, it starts afresh.
-const maxRemembered = 1 << 18
-
 // Run tries a transaction in state s. Nothing is committed: the caller goes on from Result.Next, or does not.
 // The error is an *Error.
 func (db *DB) Run(s *State, tx *Tx, args Args) (*Result, error) {
-	q := question{s.Hash, tx, args}
-	if res, ok := db.memo[q]; ok {
+	res := db.recall(s, tx, args)
+	if res != nil {
 		return res, nil
 	}
 	if err := db.vet(s, tx); err != nil {
 		return nil, err
 	}
-	var res *Result
 	err := db.inState(s, func() (err *Error) {
 		res, err = db.execute(s, tx, args)
 		return err
@@ -23,12 +19,7 @@ func (db *DB) Run(s *State, tx *Tx, args Args) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if db.memo != nil {
-		if len(db.memo) >= maxRemembered {
-			clear(db.memo)
-		}
-		db.memo[q] = res
-	}
+	db.memorize(s, args, res)
 	return res, nil
 }
 

@@ -124,21 +124,23 @@ func (v Value) Literal() string {
 
 // Next splits off the first value.
 func (r Row) Next() (Value, Row) {
-	n := 0
-	switch Value(r).Kind() {
-	case Integer, Real:
-		n = numberLen
-	case Text, Blob:
-		n = headLen + int(binary.LittleEndian.Uint32([]byte(r[1:headLen])))
-	case Null:
-		n = min(1, len(r))
-	}
+	n := r.firstLen()
 	return Value(r[:n]), r[n:]
+}
+
+func (r Row) firstLen() int {
+	switch {
+	case r == "" || Kind(r[0]) == Null:
+		return min(1, len(r))
+	case Kind(r[0]) <= Real:
+		return numberLen
+	}
+	return headLen + int(binary.LittleEndian.Uint32([]byte(r[1:headLen])))
 }
 
 func (r Row) cut(n int) (head, rest Row) {
 	for rest = r; n > 0; n-- {
-		_, rest = rest.Next()
+		rest = rest[rest.firstLen():]
 	}
 	return r[:len(r)-len(rest)], rest
 }

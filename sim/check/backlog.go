@@ -37,6 +37,8 @@ func (c *isolation) postpone(t *txn.Txn, q pastRead) {
 			c.Incomplete = "dirty reads could not be checked: " + err.Error()
 			return
 		}
+		// To undo a write to a counter leads back to a state that has been asked about.
+		db.Recall()
 		c.backlogs[node] = &backlog{db: db, undone: slices.Clone(c.writersAt(node))}
 	}
 	c.seq++

@@ -42,15 +42,18 @@ type Saga struct {
 	ID         store.Value
 	Definition *Definition
 	Input      *Vars
+
+	key uint64
 }
 
 // NewSaga draws a saga's input.
 func (p *Plan) NewSaga(index int32) *Saga {
-	return &Saga{Index: index, ID: store.String(p.ID(index)), Definition: p.Group(index).Definition, Input: p.Input(index)}
+	id := store.String(p.ID(index))
+	return &Saga{Index: index, ID: id, Definition: p.Group(index).Definition, Input: p.Input(index), key: store.HashOf(id).A}
 }
 
 // Key stands for the saga in random draws.
-func (s *Saga) Key() uint64 { return store.HashOf(s.ID).A }
+func (s *Saga) Key() uint64 { return s.key }
 
 // Value is a TOML value as SQL takes it.
 func Value(v scenarios.Value) store.Value {
