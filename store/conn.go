@@ -60,7 +60,7 @@ func (c *conn) run(s stmt, args Row, r rights) *Error {
 	if err := c.budget.spent(); err != nil && r != trusted {
 		return err
 	}
-	rc := C.sg_run(c.c, s.p, chars(string(args)), C.size_t(len(args)), C.int(r))
+	rc := C.sg_run(address(unsafe.Pointer(c.c)), address(unsafe.Pointer(s.p)), chars(string(args)), C.size_t(len(args)), C.int(r))
 	if r != trusted {
 		steps := int64(c.c.budget - c.c.work_left)
 		if steps > slowSteps {
@@ -165,6 +165,8 @@ func view(b *C.buffer) Row { return Row(unsafe.String((*byte)(unsafe.Pointer(b.b
 func borrow(b []byte) Row { return Row(unsafe.String(unsafe.SliceData(b), len(b))) }
 
 func (r Row) clone() Row { return Row(strings.Clone(string(r))) }
+
+func address(p unsafe.Pointer) C.uintptr_t { return C.uintptr_t(uintptr(p)) }
 
 func chars(s string) *C.char { return (*C.char)(unsafe.Pointer(unsafe.StringData(s))) }
 

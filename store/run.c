@@ -141,7 +141,10 @@ static int collect(conn *c, sqlite3_stmt *stmt) {
 	return rc == DONE ? OK : rc;
 }
 
-int sg_run(conn *c, sqlite3_stmt *stmt, const char *args, size_t len, int rights) {
+// The pointers come as numbers, which cgo does not search for Go's own.
+int sg_run(uintptr_t connection, uintptr_t statement, const char *args, size_t len, int rights) {
+	conn *c = (conn *)connection;
+	sqlite3_stmt *stmt = (sqlite3_stmt *)statement;
 	enter(c, rights);
 	c->row_count = c->first_len = c->truth = 0;
 	int rc = bind(stmt, args, args + len);

@@ -41,7 +41,7 @@ void sg_configure(void);
 int sg_open(conn *c, const char *path, int max_value, int max_columns);
 void sg_close(conn *c);
 int sg_prepare(conn *c, const char *sql, int len, int rights, int recording, sqlite3_stmt **stmt, int *used);
-int sg_run(conn *c, sqlite3_stmt *stmt, const char *args, size_t len, int rights);
+int sg_run(uintptr_t connection, uintptr_t statement, const char *args, size_t len, int rights);
 int sg_pump(sqlite3_stmt *from, sqlite3_stmt *to, int64_t *count);
 int sg_backup(conn *from, conn *to);
 int sg_broken_keys(conn *c);

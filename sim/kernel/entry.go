@@ -62,9 +62,12 @@ const (
 func (e *Entry) InFlight() bool { return e.Message != nil && !e.Timed && !e.Held }
 
 // Event begins an event about a delivery.
-func (e *Entry) Event(kind trace.Kind, node plan.NodeID) trace.Event {
+func (e *Entry) Event(kind trace.Kind, node plan.NodeID) trace.Event { return *e.NewEvent(kind, node) }
+
+// NewEvent is Event for Kernel.Record.
+func (e *Entry) NewEvent(kind trace.Kind, node plan.NodeID) *trace.Event {
 	m := e.Message
-	return trace.Event{Kind: kind, Node: node, Saga: e.Saga, Message: m, Flight: e.Seq, Work: m.Work, Attempt: m.Attempt}
+	return &trace.Event{Kind: kind, Node: node, Saga: e.Saga, Message: m, Flight: e.Seq, Work: m.Work, Attempt: m.Attempt}
 }
 
 // Attempt counts this attempt at the message's work, from 1: as the coordinator counts, or else its receiver.

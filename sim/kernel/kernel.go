@@ -131,11 +131,14 @@ func (k *Kernel) NextMultiple(d scenarios.Duration) scenarios.Duration {
 func (k *Kernel) Recording() bool { return k.recorder != nil }
 
 // Emit records an event that happens now.
-func (k *Kernel) Emit(e trace.Event) trace.Moment {
+func (k *Kernel) Emit(e trace.Event) trace.Moment { return k.Record(&e) }
+
+// Record is Emit without a copy, for the events that every message has.
+func (k *Kernel) Record(e *trace.Event) trace.Moment {
 	if k.recorder == nil {
 		return trace.Moment{At: k.now}
 	}
-	return k.recorder.Record(k.now, &e)
+	return k.recorder.Record(k.now, e)
 }
 
 // Moment is now, with the last event.

@@ -29,9 +29,9 @@ func (n *Network) Arrive(e *kernel.Entry) bool {
 		kind = trace.Swept
 	}
 	if n.kernel.Recording() {
-		event := e.Event(kind, e.Message.To)
+		event := e.NewEvent(kind, e.Message.To)
 		event.Attempt = e.Attempt()
-		n.kernel.Emit(event)
+		n.kernel.Record(event)
 	}
 	return true
 }

@@ -127,9 +127,9 @@ func (n *Network) noteDelayed(e *kernel.Entry) {
 
 func (n *Network) emitDue(e *kernel.Entry, kind trace.Kind, node plan.NodeID, cause scenarios.FaultKind) {
 	if n.kernel.Recording() {
-		event := e.Event(kind, node)
+		event := e.NewEvent(kind, node)
 		event.Fault, event.Until = cause, e.At
-		n.kernel.Emit(event)
+		n.kernel.Record(event)
 	}
 }
 

@@ -51,7 +51,7 @@ func (n *Nodes) canRelay(id plan.NodeID) bool {
 func (n *Nodes) keep(id plan.NodeID, e *outgoing) {
 	box := n.outboxes.Edit(int32(id))
 	box.entries = append(box.entries, *e)
-	n.kernel.Emit(e.Event(trace.Queued, id))
+	n.kernel.Record(e.NewEvent(trace.Queued, id))
 }
 
 // forgetSent is a crash, after which the relay sends again all that it has not marked.
@@ -122,7 +122,7 @@ func (n *Nodes) relay(id plan.NodeID) {
 		} else {
 			n.network.Send(e.Entry, e.late)
 		}
-		n.kernel.Emit(e.Event(trace.Cleared, id))
+		n.kernel.Record(e.NewEvent(trace.Cleared, id))
 	}
 	box.entries = slices.Delete(box.entries, 0, len(box.entries))
 }
