@@ -37,6 +37,7 @@ type DB struct {
 	batch      batch
 	branching  bool
 	memo       map[question]*Result
+	recalled   int
 	scratch    []byte
 	tuning     tuning
 	// followers are told of the changes that are kept.

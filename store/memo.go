@@ -2,8 +2,9 @@ package store
 
 import "slices"
 
-// maxRemembered bounds the answers that a database keeps, and maxRecalled those of one that does not branch. Past that, it starts afresh.
-const maxRemembered, maxRecalled = 1 << 18, 1 << 12
+// maxRemembered bounds the answers that a database keeps. Past that, it starts afresh.
+// One that does not branch keeps minRecalled, and one more for each that it has recalled, up to maxRecalled.
+const maxRemembered, minRecalled, maxRecalled = 1 << 18, 1 << 7, 1 << 12
 
 type question struct {
 	state Hash
@@ -29,6 +30,7 @@ func (db *DB) recall(s *State, tx *Tx, args Args) *Result {
 	if res == nil || db.branching {
 		return res
 	}
+	db.recalled++
 	return res.from(s, args)
 }
 
@@ -39,9 +41,10 @@ func (db *DB) memorize(s *State, args Args, res *Result) {
 	limit := maxRemembered
 	if !db.branching {
 		// Data that only moves on seldom comes back to a state once rows have been added.
-		if limit = maxRecalled; slices.ContainsFunc(res.Changes, func(c Change) bool { return c.Old == "" }) {
+		if slices.ContainsFunc(res.Changes, func(c Change) bool { return c.Old == "" }) {
 			return
 		}
+		limit = min(minRecalled+db.recalled, maxRecalled)
 	}
 	if len(db.memo) >= limit {
 		clear(db.memo)
