@@ -47,3 +47,57 @@ func TestPackedQueuesChangeNothing(t *testing.T) {
 		}
 	}
 }
+
+// One world times its invariants, and its twin is asked each of them in full after every move.
+func TestInvariantsAreTimedAsIfAskedInFull(t *testing.T) {
+	for _, design := range [][]scenarios.Setting{nil, {{Key: "protocol", Value: "choreography"}}, {{Key: "publish", Value: "event-store"}}} {
+		for _, name := range []string{"30000-trips", "5000-deliveries", "20000-always"} {
+			sc, err := sized(t, "loads.toml", name, 40).With(design...)
+			if err != nil {
+				t.Fatal(err)
+			}
+			sc.Faults = append(slices.Clone(sc.Faults), simtest.Named(t, "../docs/bench/bench.toml", "chaos").Faults[:4]...)
+			crash := sc.Faults[0]
+			crash.Kind, crash.Point, crash.For = scenarios.Crash, scenarios.AfterCommit, scenarios.Second
+			sc.Faults = append(sc.Faults, crash)
+			r, err := sim.Run(sc, sim.Options{TimeInvariants: true})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if want := falseFor(t, sc); !slices.Equal(r.Broken, want) {
+				t.Errorf("%s under %v: false for %v, want %v", name, design, r.Broken, want)
+			}
+		}
+	}
+}
+
+func falseFor(t *testing.T, sc *scenarios.Scenario) []scenarios.Duration {
+	p, err := sim.Compile(sc)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	w, err := sim.New(p, sim.Options{Trace: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close()
+	totals, broken := make([]scenarios.Duration, len(p.Invariants)), make([]bool, len(p.Invariants))
+	var then scenarios.Duration
+	for w.Step() {
+		events := w.Trace().Events
+		now := events[len(events)-1].At
+		for i, inv := range p.Invariants {
+			_, rows, err := w.Query(inv.Never.Text, 1)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if broken[i] {
+				totals[i] += now - then
+			}
+			broken[i] = len(rows) > 0
+		}
+		then = now
+	}
+	return totals
+}

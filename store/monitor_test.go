@@ -59,6 +59,7 @@ func TestAMonitorKeepsUpWithTablesThatGrow(t *testing.T) {
 		"SELECT id FROM orders EXCEPT SELECT order_id FROM ledger",
 		"SELECT id FROM orders WHERE qty > 1 UNION SELECT 'sum' WHERE (SELECT sum(amount) FROM ledger) < 0 ORDER BY 1",
 		"SELECT sku FROM items i WHERE left_over != stocked - (SELECT total(qty) FROM orders o WHERE o.sku = i.sku AND status = 'PLACED')",
+		"SELECT 1 FROM (SELECT sku AS id, left_over FROM items) i WHERE -left_over != (SELECT sum(qty) FROM orders WHERE sku = i.id)",
 		"SELECT 1 WHERE 30 * (SELECT count(*) FROM orders) != (SELECT total(amount) FROM ledger)",
 		"SELECT sku FROM items LEFT JOIN orders USING (sku) GROUP BY sku HAVING total(qty) != -left_over",
 		"SELECT sku, avg(qty) AS qty FROM orders GROUP BY 1 HAVING avg(qty) > 1",

@@ -78,7 +78,8 @@ func (in *input) adds(call tokens) bool {
 
 // summary is nil where no rows would be merged.
 func (in *input) summary(calls []tokens) *summary {
-	t, others := in.mention.table, in.in.text.without(calls)
+	foreign := slices.DeleteFunc(in.in.text.references(), func(reference tokens) bool { return len(reference) == 1 || reference[0].name() == in.alias })
+	t, others := in.mention.table, in.in.text.without(slices.Concat(calls, foreign))
 	y := &summary{alias: in.alias, kept: others.columnsNamed(t)}
 	unique := len(t.Key) > 0 && !slices.ContainsFunc(t.Key, func(i int) bool { return !slices.Contains(y.kept, i) })
 	if unique || slices.ContainsFunc(others, func(t token) bool { return slices.Contains(rowidNames, t.name()) }) {
