@@ -74,11 +74,14 @@ func FuzzSQL(f *testing.F) {
 	for _, sql := range []string{
 		"SELECT max(n), k FROM t GROUP BY k HAVING n > (SELECT 1)", "INSERT INTO t (k) VALUES (:now) ON CONFLICT DO UPDATE SET n = excluded.k RETURNING *",
 		"UPDATE t SET n = strftime('%s'), k = :saga WHERE k = 'a' AND n", "SELECT * FROM s.t NATURAL JOIN v, (t) x /*", `SELECT "s"."t".n FROM [s].t; '`, "((",
+		"WITH x(k) AS (SELECT k FROM t) SELECT t.*, sum(n) FROM t LEFT JOIN x USING (k), json_each(n) j WHERE k NOT IN (SELECT k FROM t) GROUP BY 1 LIMIT 1",
 	} {
 		f.Add(sql)
 	}
 	s := must(new(Budget).Define("s", 1, "CREATE TABLE t (k TEXT PRIMARY KEY, n); CREATE VIEW v AS SELECT n FROM t"))
 	defer s.Close()
+	db := must(s.Open())
+	defer db.Close()
 	m := must(NewMirror([]*Schema{s}))
 	defer m.Close()
 	names := Names{Has: func(string) bool { return false }, Numeric: func(string) bool { return false }}
@@ -96,6 +99,9 @@ func FuzzSQL(f *testing.F) {
 		}
 		if q, err := m.Compile(sql); err == nil {
 			q.Orderless()
+			w := m.Monitor(q)
+			_, _, _ = w.Any(0, func(*Table) Source { return Source{DB: db, State: db.Root(), Often: true} })
+			w.Close()
 		}
 	})
 }

@@ -148,7 +148,7 @@ func (w *Monitor) open(now int64, source func(*Table) Source) (ok bool) {
 		if p == nil {
 			return false
 		}
-		w.parts, setup = append(w.parts, &part{p, map[Value]bool{}}), append(setup, p.setup...)
+		w.parts, setup = append(w.parts, &part{p, map[Value]bool{}}), slices.Concat(setup, p.setup, p.everyUnit)
 	}
 	own, err := NewMirror(w.plain.schemas)
 	if err != nil {

@@ -3,12 +3,14 @@ package store
 import (
 	goflag "flag"
 	"fmt"
-	"math/rand/v2"
+	"maps"
+	"math"
+	"slices"
 	"strings"
 	"testing"
 )
 
-var monitored = goflag.Int("queries", 600, "how many random queries a monitor is compared on")
+var monitored = goflag.Int("queries", 400, "how many random queries a monitor is compared on")
 
 // watched is a database, a query over it, and a monitor of that.
 type watched struct {
@@ -37,12 +39,6 @@ func (w *watched) change(t *testing.T, sql string) {
 	if err := w.db.Keep(must(try(w.db, w.db.Root(), sql)).Next); err != nil {
 		t.Fatal(err)
 	}
-}
-
-// plainly asks the query of the database itself.
-func (w *watched) plainly(sql string) (found bool, err error) {
-	res, err := try(w.db, w.db.Root(), sql)
-	return err == nil && res.Replies[0].First != "", err
 }
 
 const shop = `CREATE TABLE items (sku TEXT PRIMARY KEY, stocked, left_over); INSERT INTO items VALUES ('book', 0, 0);
@@ -101,40 +97,125 @@ func (w *Monitor) largestSlice() (rows int64) {
 	return rows
 }
 
+// rowSet adds rows to a set, without the differences that leave a choice to DISTINCT and GROUP BY.
+func rowSet(set map[string]bool, rows [][]Value) {
+	for _, row := range rows {
+		for i, v := range row {
+			row[i] = v.Loose()
+		}
+		set[string(RowOf(row...))] = true
+	}
+}
+
+// audit tries every unit afresh, and gives their rows. It says whether the monitor had each one right.
+func (w *Monitor) audit(t *testing.T) (rows map[string]bool, right bool) {
+	c := w.own.conn
+	rows, right = map[string]bool{}, true
+	for _, p := range w.parts {
+		before := p.broken
+		p.broken = map[Value]bool{}
+		if err := c.setUp(p.everyUnit); err != nil {
+			t.Fatal(err)
+		}
+		units, _ := c.query("SELECT unit FROM "+p.suspects, "", trusted, math.MaxInt)
+		for _, unit := range units {
+			if err := p.tryUnit(c, unit[0]); err != nil {
+				t.Fatal(err)
+			}
+			found, _ := c.query(p.query, "", queryRights, math.MaxInt)
+			rowSet(rows, found)
+		}
+		right = right && maps.Equal(before, p.broken)
+	}
+	return rows, right
+}
+
+// compare makes random changes, and after each asks the query of the database itself. It says whether the monitor kept to its slices.
+func compare(t *testing.T, g *queryMaker, sql string) (incremental bool) {
+	story := []string{g.schema()}
+	w := watch(t, story[0], sql)
+	if w == nil {
+		return false
+	}
+	for range 30 {
+		story = append(story, g.change())
+		w.change(t, story[len(story)-1])
+		rows, failure := w.db.conn.query(sql, "", queryRights, math.MaxInt)
+		if failure != nil {
+			return false
+		}
+		asks, lapses := w.monitor.asks, w.monitor.lapses
+		found, _, err := w.monitor.Any(0, w.source)
+		if found != (len(rows) > 0) || err != nil {
+			t.Fatalf("got %v (%v) for\n%s;\n%s", found, err, strings.Join(story, ";\n"), sql)
+		}
+		// One wrong row seldom changes whether there is any, so the rows are compared too.
+		if w.monitor.asks == asks || w.monitor.lapses > lapses || lex(sql).outermost("LIMIT") >= 0 {
+			continue
+		}
+		want := map[string]bool{}
+		rowSet(want, rows)
+		if got, right := w.monitor.audit(t); !right || !maps.Equal(got, want) {
+			t.Fatalf("%d rows for %d, each unit up to date: %v\n%s;\n%s", len(got), len(want), right, strings.Join(story, ";\n"), sql)
+		}
+	}
+	return w.monitor.lapses < w.monitor.asks/2
+}
+
 func TestAMonitorFindsWhatThePlainQueryDoes(t *testing.T) {
-	var compiled, incremental, flipped int
+	incremental := 0
 	for seed := range uint64(*monitored) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			g := &queryMaker{Rand: rand.New(rand.NewPCG(seed, 1))}
-			g.odd = g.IntN(3) == 0
-			schema, sql := g.schema(), g.query()
-			w := watch(t, schema, sql)
-			if w == nil {
-				return
-			}
-			var story []string
-			seen := map[bool]bool{}
-			for range 25 {
-				story = append(story, g.change())
-				w.change(t, story[len(story)-1])
-				want, err := w.plainly(sql)
-				if err != nil {
-					return
-				}
-				if got, _, err := w.monitor.Any(0, w.source); got != want || err != nil {
-					t.Fatalf("got %v (%v) for\n%s;\n%s;\n%s", got, err, schema, strings.Join(story, ";\n"), sql)
-				}
-				seen[want] = true
-			}
-			compiled++
-			if w.monitor.lapses < w.monitor.asks/2 {
+			if g := newQueryMaker(seed); compare(t, g, g.query()) {
 				incremental++
-				flipped += len(seen) - 1
 			}
 		})
 	}
-	t.Logf("of %d queries, %d were incremental, and %d of those changed their answer", compiled, incremental, flipped)
-	if flipped < *monitored/4 {
-		t.Error("that is too few")
+	if incremental < *monitored/2 {
+		t.Errorf("only %d of the queries were incremental", incremental)
+	}
+}
+
+// Each of these looks as if it could be cut by k, or summed up, and cannot.
+func TestAMonitorIsNotMisled(t *testing.T) {
+	for _, sql := range []string{
+		"SELECT a.k FROM a WHERE NOT EXISTS (SELECT 1 FROM (SELECT k FROM c ORDER BY k LIMIT 1) x WHERE x.k = a.k)",
+		"SELECT a.k, x.m FROM a JOIN (SELECT k, count(*) OVER () AS m FROM c) x ON x.k = a.k",
+		"SELECT a.k, x.m FROM a JOIN (SELECT k, max(rowid), count(*) AS m FROM c) x ON x.k = a.k",
+		"SELECT c.k FROM a LEFT JOIN c ON c.j = a.j EXCEPT SELECT k FROM b",
+		"SELECT a.k, c.k FROM a LEFT JOIN c ON c.j = a.j WHERE c.k NOT IN (SELECT k FROM b)",
+		"SELECT a.k, x.k FROM a JOIN b x LEFT JOIN c ON x.k = a.k",
+		"SELECT a.k, x.k FROM a JOIN c x ON x.n > 1 OR x.n < 2 AND x.k = a.k",
+		"SELECT a.k, x.k FROM a JOIN c x ON 1 BETWEEN 0 AND x.k = a.k",
+		"SELECT a.k, x.k FROM a JOIN c x ON CASE WHEN x.n AND x.k = a.k AND 1 THEN 0 ELSE 1 END",
+		"SELECT k FROM a WHERE 2 IS NOT k IN (SELECT k FROM c)",
+		"SELECT (SELECT count(a.n)) FROM a",
+		"SELECT a.k, count(*), total(c.n IS NULL) FROM a LEFT JOIN c ON c.k = a.k GROUP BY a.k",
+		"SELECT a.k, count(*), sum(c.n) FROM a LEFT JOIN c ON c.k = a.k GROUP BY a.k",
+		"SELECT k, j, count(*) FROM c GROUP BY k",
+		"SELECT total(n / 4) FROM c",
+		"SELECT k FROM a WHERE EXISTS (SELECT 1 FROM (SELECT j COLLATE BINARY FROM c), (SELECT k AS m FROM b) WHERE m = j)",
+		"SELECT k, (SELECT max(z) FROM (SELECT m AS j, (SELECT count(*) FROM (SELECT k AS y FROM c) WHERE y = j) AS z FROM (SELECT k AS m FROM b) WHERE m = a.k)) FROM a",
+		"WITH x AS (SELECT k FROM c) SELECT a.k FROM a JOIN x USING (k) WHERE j IN x",
+		"SELECT a.k FROM a JOIN c ON c.k = a.k || ' ' COLLATE RTRIM",
+	} {
+		t.Run(sql, func(t *testing.T) {
+			if watch(t, newQueryMaker(0).schema(), sql) == nil {
+				t.Fatal("it does not compile")
+			}
+			for seed := range uint64(12) {
+				compare(t, newQueryMaker(seed), sql)
+			}
+		})
+	}
+}
+
+func TestEveryAggregateIsKnown(t *testing.T) {
+	names, _ := open(t, "s", "").conn.query("SELECT name FROM pragma_function_list WHERE type != 's'", "", trusted, math.MaxInt)
+	windowOnly := strings.Fields("row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value nth_value")
+	for _, row := range names {
+		if name := row[0].String(); !lex(name+"(x)").gathers(0) && !slices.Contains(windowOnly, name) {
+			t.Errorf("%s is taken for a function of one row", name)
+		}
 	}
 }

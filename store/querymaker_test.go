@@ -14,6 +14,10 @@ type queryMaker struct {
 	aliases int
 }
 
+func newQueryMaker(seed uint64) *queryMaker {
+	return &queryMaker{Rand: rand.New(rand.NewPCG(seed, 1)), odd: seed%2 == 0}
+}
+
 func (g *queryMaker) one(choices ...string) string { return choices[g.IntN(len(choices))] }
 
 func (g *queryMaker) table() string { return g.one("a", "b", "c") }
@@ -38,7 +42,7 @@ func (g *queryMaker) value() string {
 
 func (g *queryMaker) change() string {
 	where := fmt.Sprintf(" WHERE %s = %s", g.one("k", "j", "n"), g.value())
-	switch g.IntN(8) {
+	switch g.IntN(10) {
 	case 0, 1:
 		return "DELETE FROM " + g.table() + where
 	case 2, 3:

@@ -54,7 +54,7 @@ func (s *selection) addResults(term tokens) {
 		r.name = term[n-1].name()
 	case term.at(n - 2).is("AS"):
 		r.name, value = term[n-1].spelling(), term[:n-2]
-	case term[:n-1].isReference() && !term[n-1].is("ISNULL", "NOTNULL"):
+	case term[:n-1].isReference() && term[n-1].name() != "" && !term[n-1].is("ISNULL", "NOTNULL"):
 		r.name, value = term[n-1].spelling(), term[:n-1]
 	}
 	if value.isReference() {
@@ -99,33 +99,47 @@ func (in *input) find(name string) (c column, found bool) {
 	return column{in, i}, true
 }
 
-// resolve gives the column that an expression is, as SQLite finds it: in the inputs, then among the aliases, then further out.
+// resolve gives the column that an expression is: one of the inputs, or else further out, unless an alias may hide that.
 func (s *selection) resolve(expression tokens) column {
 	for ; s != nil && expression.isReference(); s = s.outer {
 		if c, found := s.find(expression); found {
 			return c
 		}
-		for _, r := range s.results {
-			if len(expression) == 1 && r.mayBeCalled(expression[0].name()) {
-				return r.column
-			}
+		if s.aliased(expression) >= 0 {
+			break
 		}
 	}
 	return column{}
 }
 
+// aliased is the place of the result that a reference may mean, or -1.
+func (s *selection) aliased(reference tokens) int {
+	return slices.IndexFunc(s.results, func(r result) bool { return len(reference) == 1 && r.mayBeCalled(reference[0].name()) })
+}
+
 // grouped lists the columns among the terms of the GROUP BY.
 func (s *selection) grouped() (columns []column) {
 	for _, term := range s.groups {
-		c := s.resolve(term)
-		if n, err := strconv.Atoi(term[0].text); err == nil && len(term) == 1 && n <= len(s.results) {
-			c = s.results[n-1].column
-		}
-		if c.input != nil && c.input.in == s {
+		if c := s.groupColumn(term); c.input != nil {
 			columns = append(columns, c)
 		}
 	}
 	return columns
+}
+
+// groupColumn finds a term by its number, among the inputs, or by its alias.
+func (s *selection) groupColumn(term tokens) column {
+	if n, err := strconv.Atoi(term[0].text); err == nil && len(term) == 1 && n <= len(s.results) {
+		return s.results[n-1].column
+	}
+	if !term.isReference() {
+		return column{}
+	}
+	c, found := s.find(term)
+	if i := s.aliased(term); !found && i >= 0 {
+		return s.results[i].column
+	}
+	return c
 }
 
 // gathers says that the SELECT makes one row of many.

@@ -11,6 +11,8 @@ type program struct {
 	// setup makes its tables and triggers. The triggers put each unit that a change may concern in the table of suspects.
 	setup    []string
 	suspects string
+	// everyUnit puts all of them there.
+	everyUnit []string
 	// load fills the slices of a unit, query asks them, and nulls are queries that find a row while slices do not suffice.
 	load  []loadStep
 	query string
@@ -40,6 +42,7 @@ func newProgram(z *slicing, with, whole tokens) *program {
 	p.suspects = quote(fmt.Sprint("suspects ", z.text[0].offset))
 	// NUMERIC makes one unit of a key 5.0 and a rowid 5.
 	p.addSetup("CREATE TABLE %s (unit NUMERIC PRIMARY KEY) WITHOUT ROWID;", p.suspects)
+	p.everyUnit = p.suspectAll()
 	var edits []edit
 	for _, m := range z.mentions {
 		if m.rowid() == "" {
@@ -59,7 +62,6 @@ func newProgram(z *slicing, with, whole tokens) *program {
 	for _, at := range z.strict {
 		p.nulls = append(p.nulls, fmt.Sprintf("SELECT 1 FROM %s WHERE %s = %s LIMIT 1", p.lookUp(at, "x"), at.key("x."), nullKey))
 	}
-	p.setup = append(p.setup, p.suspectAll()...)
 	p.query = slices.Concat(with, z.text).edited(edits).sql()
 	if p.routes > maxRoutes || len(edits) == 0 && len(z.mentions) > 0 {
 		return nil
@@ -206,8 +208,7 @@ func (p *programmer) watch(m *mention) {
 		old, fresh = p.suspect(m, m.own().key("old."), nil, nil), p.suspect(m, m.own().key("new."), nil, nil)
 		both = slices.Concat(old, fresh)
 	} else {
-		both = p.suspectAll()
-		old, fresh = both, both
+		old, fresh, both = p.everyUnit, p.everyUnit, p.everyUnit
 	}
 	update := p.update(m)
 	if m.summary != nil {
