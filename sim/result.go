@@ -16,7 +16,7 @@ import (
 // Result is what came of a scenario.
 type Result struct {
 	Plan *plan.Plan
-	// Digest is the hash of the whole trace.
+	// Digest is the hash of the whole trace, unless the options spared that.
 	Digest string
 	// End is when the last thing happened.
 	End      scenarios.Duration

@@ -180,7 +180,7 @@ func TestAMonitorFindsWhatThePlainQueryDoes(t *testing.T) {
 func TestAMonitorIsNotMisled(t *testing.T) {
 	for _, sql := range []string{
 		"SELECT a.k FROM a WHERE NOT EXISTS (SELECT 1 FROM (SELECT k FROM c ORDER BY k LIMIT 1) x WHERE x.k = a.k)",
-		"SELECT a.k, x.m FROM a JOIN (SELECT k, count(*) OVER () AS m FROM c) x ON x.k = a.k",
+		"SELECT a.k, x.m FROM a JOIN (SELECT k, row_number() OVER () AS m FROM c) x ON x.k = a.k",
 		"SELECT a.k, x.m FROM a JOIN (SELECT k, max(rowid), count(*) AS m FROM c) x ON x.k = a.k",
 		"SELECT c.k FROM a LEFT JOIN c ON c.j = a.j EXCEPT SELECT k FROM b",
 		"SELECT a.k, c.k FROM a LEFT JOIN c ON c.j = a.j WHERE c.k NOT IN (SELECT k FROM b)",
@@ -207,6 +207,27 @@ func TestAMonitorIsNotMisled(t *testing.T) {
 				compare(t, newQueryMaker(seed), sql)
 			}
 		})
+	}
+}
+
+func TestAMonitorComparesAsSQLiteDoes(t *testing.T) {
+	for _, c := range []struct {
+		declared, a, b string
+		equal          bool
+	}{
+		{"TEXT COLLATE NOCASE", "'x'", "'X'", true}, {"TEXT COLLATE RTRIM", "'x'", "'x '", true}, {"TEXT", "'x'", "'X'", false},
+		{"INTEGER", "1", "' 1.0'", true}, {"", "1", "'1'", false}, {"", "0", "-0.0", true}, {"", "9007199254740993", "9007199254740992", false},
+	} {
+		w := watch(t, "CREATE TABLE a (k "+c.declared+"); CREATE TABLE b (k); INSERT INTO a VALUES ("+c.a+")", "SELECT 1 FROM a JOIN b ON a.k = b.k")
+		for _, step := range []struct {
+			sql  string
+			want bool
+		}{{"DELETE FROM b", false}, {"INSERT INTO b VALUES (" + c.b + ")", c.equal}, {"DELETE FROM b", false}} {
+			w.change(t, step.sql)
+			if found, _, err := w.monitor.Any(0, w.source); found != step.want || err != nil {
+				t.Errorf("%+v: %v (%v) after %s", c, found, err, step.sql)
+			}
+		}
 	}
 }
 
