@@ -20,7 +20,10 @@ const (
 
 // To time an invariant may take FreeTimingWork steps after each change, and MaxTimingWork more in all.
 // Only one that must be asked again of tables that grow needs more.
-const FreeTimingWork, MaxTimingWork = 20_000, 100_000_000
+const (
+	FreeTimingWork = 20_000
+	MaxTimingWork  = 100_000_000
+)
 
 // Invariants checks the model's own.
 type Invariants struct {
