@@ -1,81 +1,19 @@
 package sim
 
 import (
+	"slices"
+
 	"sagasim/sim/check"
-	"sagasim/sim/coordinator"
-	"sagasim/sim/fault"
 	"sagasim/sim/kernel"
-	"sagasim/sim/network"
-	"sagasim/sim/node"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
-	"sagasim/sim/saga"
-	"sagasim/sim/service"
 	"sagasim/sim/state"
 	"sagasim/sim/trace"
-	"sagasim/sim/txn"
 	"sagasim/store"
-	"slices"
 )
 
 // MaxExploredSagas is the most sagas whose whole history the checks keep in a snapshot.
 const MaxExploredSagas = check.FewSagas
-
-// Snapshot is the state of every part of a world. Any Explorer of the same plan can load it.
-type Snapshot struct {
-	kernel      kernel.State
-	registry    saga.State
-	faults      fault.State
-	network     network.State
-	nodes       node.State
-	databases   txn.State
-	services    service.State
-	coordinator coordinator.State
-	checks      check.State
-}
-
-// Save copies the world's state into a snapshot, whose memory it reuses.
-func (x *Explorer) Save(into *Snapshot) {
-	into.kernel.CopyFrom(&x.kernel.State)
-	into.registry.CopyFrom(&x.registry.State)
-	into.faults.CopyFrom(&x.faults.State)
-	into.network.CopyFrom(&x.network.State)
-	into.nodes.CopyFrom(&x.nodes.State)
-	into.databases.CopyFrom(&x.databases.State)
-	into.services.CopyFrom(&x.services.State)
-	into.coordinator.CopyFrom(&x.coordinator.State)
-	into.checks.CopyFrom(&x.checks.State)
-}
-
-// Load takes the world back to a snapshot.
-func (x *Explorer) Load(from *Snapshot) {
-	x.kernel.CopyFrom(&from.kernel)
-	x.registry.CopyFrom(&from.registry)
-	x.faults.CopyFrom(&from.faults)
-	x.network.CopyFrom(&from.network)
-	x.nodes.CopyFrom(&from.nodes)
-	x.databases.CopyFrom(&from.databases)
-	x.services.CopyFrom(&from.services)
-	x.coordinator.CopyFrom(&from.coordinator)
-	x.checks.CopyFrom(&from.checks)
-	x.steps, x.tables.Over = 0, false
-}
-
-// Hash is the same for two worlds that have the same futures, and as far as it can tell only for those.
-func (x *Explorer) Hash() store.Hash {
-	h := x.hasher
-	h.Reset()
-	x.kernel.Hash(h)
-	x.registry.Hash(h)
-	x.faults.Hash(h)
-	x.network.Hash(h)
-	x.nodes.Hash(h)
-	x.databases.Hash(h)
-	x.services.Hash(h)
-	x.coordinator.Hash(h)
-	x.checks.Hash(h)
-	return h.Sum()
-}
 
 // Abstraction says which worlds a search takes for the same, and what it may remember. It must be sound for the plan.
 type Abstraction struct {
@@ -87,6 +25,10 @@ type Abstraction struct {
 	RowOrder bool
 	// Symmetry takes sagas that differ only in their ids for each other.
 	Symmetry bool
+	// FrozenClock gives SQL that only stores the time always the same one. A txn.TimeShowsError stops a run where that could show.
+	FrozenClock bool
+	// FarTimers knows a timer that is far off by its place among the others, and not by the second.
+	FarTimers bool
 }
 
 // Explorer is a world for a search: it records no events, and can go back to any state that it has saved.
@@ -95,6 +37,8 @@ type Explorer struct {
 	hasher *state.Hasher
 	// blank is the state before any run.
 	blank Snapshot
+	// solo is nil unless the world has the traffic of one saga at a time.
+	solo *Solo
 }
 
 // NewExplorer makes a world at the start of an untimed run. Close it when done.
@@ -106,15 +50,16 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 		return nil, err
 	}
 	x := &Explorer{World: w, hasher: state.NewHasher(p, a.Symmetry)}
+	w.kernel.Frozen, w.kernel.RanksFar = a.FrozenClock, a.FarTimers
 	w.databases.KeepStates(a.Remember)
 	if a.Remember {
 		w.checks.Invariants.Remember()
 	}
 	if a.DeadMessages {
-		w.kernel.Inert = func(e *kernel.Entry) bool { return w.Dead(e) && w.faults.Over() }
+		w.kernel.Inert = func(e *kernel.Entry) bool { return w.Inert(e) && w.faults.Over() }
 	}
-	if a.RowOrder {
-		w.databases.IgnoreOrder(p.NewNamer(a.Symmetry))
+	if a.RowOrder || a.Symmetry {
+		w.databases.NameRows(p.NewNamer(a.Symmetry), p.Ordered(!a.RowOrder))
 	}
 	x.Save(&x.blank)
 	x.Begin()
@@ -145,34 +90,121 @@ func (x *Explorer) Moves(entries []int) []int { return x.kernel.Moves(entries) }
 // Agenda gives the entries that moves refer to, to read.
 func (x *Explorer) Agenda() []kernel.Entry { return x.kernel.Agenda() }
 
+// Sleep notes that the search will not let an entry happen before an outage does.
+func (x *Explorer) Sleep(entry int) { x.Agenda()[entry].Asleep = true }
+
+// WakeAll takes that note away.
+func (x *Explorer) WakeAll() {
+	agenda := x.Agenda()
+	for i := range agenda {
+		agenda[i].Asleep = false
+	}
+}
+
 // Standing says whether the coordinator waits for a command or its reply.
 func (x *Explorer) Standing(m *protocol.Message) protocol.Standing { return x.coordinator.Standing(m) }
 
-// Waiting says that one of a saga's requests has been put aside.
-func (x *Explorer) Waiting(saga int32) bool { return x.services.Waiting(saga) > 0 }
+// Log is what the coordinator remembers of a saga, to read.
+func (x *Explorer) Log(saga int32) *protocol.Log { return x.coordinator.Log(saga) }
+
+// CallOf gives the step whose call an entry bears on, or nil.
+func (x *Explorer) CallOf(e *kernel.Entry) *plan.Action { return x.coordinator.CallOf(e) }
+
+// Imminent appends the entries that could happen before any more time passes, even while a message is in flight. They are to read.
+func (x *Explorer) Imminent(entries []*kernel.Entry) []*kernel.Entry {
+	agenda := x.Agenda()
+	for i := range agenda {
+		if e := &agenda[i]; e.Message != nil && !e.Timed || e.Message == nil && e.Exempt {
+			entries = append(entries, e)
+		}
+	}
+	for w := range x.services.AllWaiters {
+		entries = append(entries, &w.Entry)
+	}
+	if !x.AnyDown() {
+		return entries
+	}
+	for id := range plan.NodeID(len(x.plan.Nodes)) {
+		stalled := x.kernel.Stalled(id)
+		for j := range stalled {
+			entries = append(entries, &stalled[j])
+		}
+		entries = slices.AppendSeq(entries, x.nodes.Unsent(id))
+	}
+	return entries
+}
+
+// Calm says that every saga has begun, and that the coordinator has no call left to make but those that it retries without end.
+func (x *Explorer) Calm() bool {
+	for e := range x.kernel.Pending {
+		if e.Saga != trace.NoSaga && !x.Log(e.Saga).Endless(x.plan.Group(e.Saga).Definition) {
+			return false
+		}
+	}
+	return true
+}
+
+// Alone says that the world has the traffic of one saga at a time.
+func (x *Explorer) Alone() bool { return x.solo != nil }
+
+// KeptByNode says that an entry is a saga's timer that cannot fire while its node is down.
+func (x *Explorer) KeptByNode(e *kernel.Entry) bool {
+	return x.coordinator.Keeps(e) || x.services.Keeps(e)
+}
+
+// DueNow says that no time need pass for a timer to fire.
+func (x *Explorer) DueNow(e *kernel.Entry) bool { return e.At <= x.kernel.Now() }
+
+// Returns says that an entry brings back a node that a move has taken down.
+func (x *Explorer) Returns(e *kernel.Entry) bool { return x.kernel.Returns(e) }
+
+// Settled says that a request can never again do anything in its service.
+func (x *Explorer) Settled(m *protocol.Message) bool {
+	_, settled := x.services.Settled(m)
+	return settled
+}
+
+// TimerStalls says that a timer would only be put aside, as its node is down.
+func (x *Explorer) TimerStalls(e *kernel.Entry) bool { return x.KeptByNode(e) && x.kernel.Down(e.Node) }
 
 // Stalls says that a message would only be put aside, as its receiver or the broker is down.
 func (x *Explorer) Stalls(e *kernel.Entry) bool {
 	return e.Message != nil && x.network.Awaited(e) != plan.Nowhere
 }
 
-// RetriesInVain says that an entry is the timer of a call that has begun to use up its retries on a node that is down.
+// AwaitsInVain gives the node that is down, if an entry is the timer of a call which must pass it and can run out of attempts.
+// Otherwise it gives plan.Nowhere.
+func (x *Explorer) AwaitsInVain(e *kernel.Entry) plan.NodeID {
+	down, _ := x.coordinator.Retrying(e)
+	return down
+}
+
+// RetriesInVain says that some call to that node has begun to use up its attempts.
 func (x *Explorer) RetriesInVain(e *kernel.Entry) bool {
-	return x.coordinator.Retrying(e) != plan.Nowhere
+	down := x.AwaitsInVain(e)
+	return down != plan.Nowhere && x.retriedInVain(down)
 }
 
 // CutsRetriesShort says that an entry brings such a node back.
 func (x *Explorer) CutsRetriesShort(e *kernel.Entry) bool {
-	return x.kernel.Returns(e) && slices.ContainsFunc(x.Agenda(), func(timer kernel.Entry) bool { return x.coordinator.Retrying(&timer) == e.Node })
+	return x.kernel.Returns(e) && x.retriedInVain(e.Node)
+}
+
+func (x *Explorer) retriedInVain(id plan.NodeID) bool {
+	agenda := x.Agenda()
+	for i := range agenda {
+		if down, begun := x.coordinator.Retrying(&agenda[i]); down == id && begun {
+			return true
+		}
+	}
+	return false
 }
 
 // ExpiresSoon says that an entry forgets a mark that has lived nearly all of a long life.
 func (x *Explorer) ExpiresSoon(e *kernel.Entry) bool { return x.services.ExpiresSoon(e) }
 
 // AnyDown says that some node is down.
-func (x *Explorer) AnyDown() bool {
-	return slices.ContainsFunc(x.plan.Nodes, func(n *plan.Node) bool { return x.kernel.Down(n.ID) })
-}
+func (x *Explorer) AnyDown() bool { return x.kernel.AnyDown() }
 
 // FaultsOver says that the scenario's own faults are over for good.
 func (x *Explorer) FaultsOver() bool { return x.faults.Over() }

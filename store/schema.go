@@ -29,9 +29,11 @@ type Schema struct {
 	defaults map[*Table][]tokens
 	// definitions has the tokens of everything that was created.
 	definitions tokens
-	traits      traits
-	statements  int
-	compiled    []*Tx
+	// structure has those of the tables and the indexes alone.
+	structure  tokens
+	traits     traits
+	statements int
+	compiled   []*Tx
 
 	hasTriggers, hasSequences bool
 }
@@ -90,6 +92,9 @@ func (s *Schema) Close() {
 	s.origin.close()
 }
 
+// HasTriggers says that a statement may do more than its own text says.
+func (s *Schema) HasTriggers() bool { return s.hasTriggers }
+
 // Table finds a table or view by name, in any letter case.
 func (s *Schema) Table(name string) *Table {
 	if i := slices.IndexFunc(s.Tables, func(t *Table) bool { return strings.EqualFold(t.Name, name) }); i >= 0 {
@@ -110,6 +115,9 @@ func (s *Schema) describe() *Error {
 	for _, object := range objects {
 		kind, name, body := object[0].String(), object[1].String(), lex(object[2].String())
 		s.definitions = append(s.definitions, body...)
+		if kind == "table" || kind == "index" {
+			s.structure = append(s.structure, body...)
+		}
 		switch {
 		case name == "sqlite_sequence":
 			s.hasSequences = true

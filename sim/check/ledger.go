@@ -15,6 +15,8 @@ func (l *ledgers) CopyFrom(from *ledgers) { l.Table.CopyFrom(&from.Table) }
 type ledger struct {
 	// effects has an entry for each work.
 	effects []effect
+	// moments has one too, but only where somebody reads the stories.
+	moments []moments `hash:"-"`
 	// skipped has a bit for each step that was passed over.
 	skipped            uint64
 	completed, aborted bool
@@ -23,9 +25,9 @@ type ledger struct {
 }
 
 func (l *ledger) CopyFrom(from *ledger) {
-	effects := state.Copy(l.effects, from.effects)
+	effects, moments := state.Copy(l.effects, from.effects), state.Copy(l.moments, from.moments)
 	*l = *from
-	l.effects = effects
+	l.effects, l.moments = effects, moments
 }
 
 // effect is what one work has done.
@@ -35,23 +37,37 @@ type effect struct {
 	changed, standing bool
 	// listed says that its commit is among the writers that may yet be undone.
 	listed bool
-	// at and result are those of the last commit that changed data, or of the prepare. The rows that it wrote are hashed with the data.
-	at     trace.Moment  `hash:"-"`
+	// result is that of the last commit that changed data, or of the prepare. The rows that it wrote are hashed with the data.
 	result *store.Result `hash:"-"`
-	// idleUndo is when its undo last ran, for the story of one that changed nothing.
-	idleUndo trace.Moment `hash:"-"`
 }
+
+// moments is when a work had that result, and when its undo last ran.
+type moments struct{ result, undo trace.Moment }
 
 var ledgerTag, effectTag = state.Tag("ledger"), state.Tag("effect")
 
-func hashLedger(_ *state.Hasher, _ int32, l *ledger) (sum store.Hash) {
+func hashLedger(h *state.Hasher, saga int32, l *ledger) (sum store.Hash) {
 	if ends := state.Bits(l.completed, l.aborted); ends|l.skipped != 0 {
 		sum = ledgerTag.Mix(ends).Mix(l.skipped)
 	}
+	works := h.Plan.Group(saga).Definition.Works
 	for i := range l.effects {
-		e := &l.effects[i]
-		if bits := state.Bits(e.committed, e.prepared, e.changed, e.standing, e.listed); bits != 0 {
+		e, a := &l.effects[i], works[i].Action
+		// Whether a work has changed data matters only if it can run again, or must be undone.
+		changed, standing := e.changed && !a.Node.Absorbs(), e.standing && works[i] == a.Do && owesUndo(a)
+		if bits := state.Bits(e.committed, e.prepared, changed, standing, e.listed); bits != 0 {
 			sum = sum.Plus(effectTag.Mix(uint64(i)<<16 | bits))
+		}
+	}
+	return sum
+}
+
+// progress is the hash of what has happened, whatever that did to the data.
+func (l *ledger) progress() (sum store.Hash) {
+	sum = ledgerTag.Mix(state.Bits(l.completed, l.aborted)).Mix(l.skipped)
+	for i := range l.effects {
+		if bits := state.Bits(l.effects[i].committed, l.effects[i].prepared); bits != 0 {
+			sum = sum.Mix(uint64(i)<<16 | bits)
 		}
 	}
 	return sum

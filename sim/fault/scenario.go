@@ -5,7 +5,6 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim/kernel"
-	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
 	"sagasim/sim/state"
 )
@@ -124,6 +123,21 @@ func (in *Injector) Over() bool {
 			return false
 		}
 	}
-	anyDown := slices.ContainsFunc(in.plan.Nodes, func(n *plan.Node) bool { return in.kernel.Down(n.ID) })
-	return !anyDown && !slices.ContainsFunc(in.kernel.Agenda(), func(e kernel.Entry) bool { return e.Kind == in.beginWindow })
+	return !in.kernel.AnyDown() && !slices.ContainsFunc(in.kernel.Agenda(), func(e kernel.Entry) bool { return e.Kind == in.beginWindow })
+}
+
+// Pass counts an occurrence of one of the scenario's faults, as if another saga had met it. It says whether that has changed anything.
+func (in *Injector) Pass(i int) bool {
+	before := in.counters[i].seen
+	scenarioSource{in}.count(i)
+	return in.counters[i].seen != before
+}
+
+// Confine uses up the scenario's faults that aim at any saga but one.
+func (in *Injector) Confine(id string) {
+	for i, f := range in.plan.Scenario.Faults {
+		if f.Saga != "" && f.Saga != id && f.Times != scenarios.Endless {
+			in.counters[i].seen = int32(f.Skip + f.Times)
+		}
+	}
 }

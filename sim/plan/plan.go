@@ -33,6 +33,8 @@ type Plan struct {
 	Expected []*store.Query
 	// Clock says that some SQL which can run depends on the time.
 	Clock bool
+	// TimeReader is the first that does more with the time than store it where nothing looks, or nil.
+	TimeReader *Source
 	// Random says that some SQL which can run throws dice.
 	Random bool
 	// Warnings are what `check` points out, though it can run.
@@ -137,6 +139,9 @@ func (n *Node) DualWrites() bool {
 // Absorbs says that a second copy of a request can never do anything there.
 func (n *Node) Absorbs() bool { return n.Dedup == scenarios.Inbox && n.DedupTTL == scenarios.Forever }
 
+// Reruns says that every retry of a call runs anew there.
+func (n *Node) Reruns() bool { return n.Dedup == scenarios.NoDedup || n.Dedup == scenarios.MessageID }
+
 // Listener is a handler that waits for an event.
 type Listener struct {
 	Event   string
@@ -190,6 +195,17 @@ func (w *Work) Compensates() *Action {
 // Writes says whether the work can change data.
 func (w *Work) Writes() bool { return w.SQL != nil && w.SQL.Tx.Writes }
 
+// Statements lists all that the work may run: its `wait`, and its transaction.
+func (w *Work) Statements() (all []*store.Statement) {
+	if wait := w.Action.Wait; wait != nil && w.Phase == scenarios.Do {
+		all = append(all, wait.Tx.Statements...)
+	}
+	if w.SQL != nil {
+		all = append(all, w.SQL.Tx.Statements...)
+	}
+	return all
+}
+
 // ID tells a work from every other in its plan.
 func (w *Work) ID() uint64 { return uint64(w.Action.Definition.Index)<<32 | uint64(w.Index) }
 
@@ -207,6 +223,22 @@ func (p *Plan) Actions() (actions []*Action) {
 		}
 	}
 	return actions
+}
+
+// Works lists those of the sagas that the scenario starts.
+func (p *Plan) Works() (works []*Work) {
+	for _, def := range p.Definitions {
+		if def.InPlay {
+			works = append(works, def.Works...)
+		}
+	}
+	return works
+}
+
+// Allows says that a search may place a kind of fault.
+func (p *Plan) Allows(kind scenarios.FaultKind) bool {
+	explore := p.Scenario.Explore
+	return explore == nil || len(explore.Kinds) == 0 || slices.Contains(explore.Kinds, kind)
 }
 
 // Node finds a node by the name that a fault gives it.

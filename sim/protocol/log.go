@@ -1,6 +1,9 @@
 package protocol
 
 import (
+	"iter"
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/store"
@@ -99,6 +102,40 @@ func (l *Log) Busy(step *plan.Action) *plan.Work {
 // Open says that an attempt at the step is waiting for its answer.
 func (l *Log) Open(step *plan.Action) bool { return l.Steps[step.Index].Status == open }
 
+// Endless says that the coordinator has no call left to make, but those that it retries without end. Its undos must be such calls.
+func (l *Log) Endless(def *plan.Definition) bool {
+	if l.Stage == Unknown {
+		return false
+	}
+	return !slices.ContainsFunc(def.Steps, func(step *plan.Action) bool {
+		toCome := l.Stage == Forward && l.Steps[step.Index].Result == unasked
+		busy := l.Busy(step)
+		return toCome && !step.Do.Endless() || busy != nil && !busy.Endless()
+	})
+}
+
+// Upcoming yields the works that the coordinator may yet ask for anew, or tell of its end, while the call of one step stays open.
+// That step may be nil.
+func (l *Log) Upcoming(def *plan.Definition, open *plan.Action) iter.Seq[*plan.Work] {
+	return func(yield func(*plan.Work) bool) {
+		for i, call := range l.Steps {
+			step := def.Steps[i]
+			heldUp := open != nil && step.Follows&open.Bit() != 0
+			if l.Stage == Forward && call.Result == unasked && !heldUp && !yield(step.Do) {
+				return
+			}
+			if open == nil && call.Phase.BeforeDecision() && (!yield(step.Undo) || !yield(step.Confirm)) {
+				return
+			}
+		}
+		for _, listener := range slices.Concat(def.Completed, def.Aborted) {
+			if open == nil && !yield(listener.Handler.Do) {
+				return
+			}
+		}
+	}
+}
+
 // CopyFrom makes the log a copy of another.
 func (l *Log) CopyFrom(from *Log) {
 	l.Stage, l.Vars = from.Stage, from.Vars
@@ -112,16 +149,33 @@ func (l *Log) Hash(h store.Hash, def *plan.Definition, n *plan.Namer) store.Hash
 		return h
 	}
 	for i, call := range l.Steps {
-		tries := uint64(call.Attempt)
-		switch {
-		case call.Status == idle:
-			tries = 0
-		case call.Parked:
-			tries = 1 << 55
-		case def.Steps[i].Work(call.Phase).Endless():
-			tries = uint64(Backoff(n.Plan.Design, call.Attempt))
-		}
-		h = h.Mix(tries).Mix(uint64(call.Phase)<<16 | uint64(call.Status)<<8 | uint64(call.Result))
+		tries := call.attempts(def.Steps[i], n.Plan.Design)
+		h = h.Mix(tries).Mix(uint64(call.Phase)<<16 | uint64(call.Status)<<8 | uint64(l.telling(def.Steps[i], n.Plan)))
 	}
 	return n.Vars(h, l.Vars)
+}
+
+// telling is as much of a do's result as can still matter. Once a saga aborts, that is whether it needs an undo.
+func (l *Log) telling(step *plan.Action, p *plan.Plan) result {
+	call := l.Steps[step.Index]
+	switch {
+	case l.Stage != Aborting || call.Phase == scenarios.Do && call.Status != idle:
+		return call.Result
+	case call.needsUndo(step, p):
+		return done
+	}
+	return unasked
+}
+
+// attempts is as much of their count as can still matter.
+func (call StepLog) attempts(step *plan.Action, d *scenarios.Design) uint64 {
+	switch {
+	case call.Status == idle:
+		return 0
+	case call.Parked:
+		return 1 << 55
+	case !step.Work(call.Phase).Endless(), step.Node.Reruns() && call.Attempt <= ChangingRetries:
+		return uint64(call.Attempt)
+	}
+	return 1<<56 | uint64(Backoff(d, call.Attempt))
 }

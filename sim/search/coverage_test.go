@@ -3,15 +3,13 @@ package search
 import (
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"sagasim/scenarios"
 	"sagasim/sim"
-	"sagasim/sim/simtest"
+	"sagasim/sim/search/reduce"
 	"sagasim/sim/trace"
 )
 
@@ -22,14 +20,9 @@ schema = "CREATE TABLE visits (who TEXT PRIMARY KEY); CREATE TABLE log (what TEX
 
 func withModel(t *testing.T, model, keys string) *scenarios.Scenario {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "gym.toml")
-	if err := os.WriteFile(path, []byte(gym+model+"\n[[scenario]]\nname = \"test\"\n"+keys), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return simtest.Load(t, path)[0]
+	return parseModel(t, gym+model, keys)
 }
 
-// The refusal is sent, the crash loses its mark, and the redelivery goes through.
 func TestOneDeliveryCanMeetSeveralFaults(t *testing.T) {
 	const model = `
 [[saga.join.step]]
@@ -83,7 +76,7 @@ func TestARunInheritsNothingFromTheOneBefore(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer p.Close()
-	e, err := newWorker(p, allReductions.soundFor(p))
+	e, err := sim.NewExplorer(p, sim.Abstraction{Remember: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -179,7 +172,8 @@ func hashAfter(t *testing.T, sc *scenarios.Scenario, lines []string) string {
 		t.Fatal(err)
 	}
 	defer p.Close()
-	e, err := newWorker(p, allReductions.soundFor(p))
+	sound, _ := reduce.All.SoundFor(p)
+	e, err := reduce.NewWorker(p, sound)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -189,7 +183,7 @@ func hashAfter(t *testing.T, sc *scenarios.Scenario, lines []string) string {
 		i := slices.IndexFunc(entries, func(entry int) bool { return e.Line(sim.Move{Entry: entry}) == line })
 		e.Apply(sim.Move{Entry: entries[i]})
 	}
-	return fmt.Sprint(e.Hash())
+	return fmt.Sprint(e.Hash(false))
 }
 
 // A single drop of the undo is redelivered, and so leaves nothing behind.

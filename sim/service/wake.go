@@ -80,6 +80,8 @@ func (s *Services) retryWaiter(w *Waiter) (ready bool, conflict txn.Conflict) {
 	switch {
 	case r.mark() != nil || r.barred() || r.overdue() || r.tooLate():
 		return true, conflict
+	case s.OnQuestion != nil:
+		return false, w.Conflict
 	case !s.plan.Prepares:
 		return !s.databases.Waits(r.Saga, r.work, r.vars), conflict
 	case w.Rows && len(w.Blockers) == 1 && s.databases.Locks(r.Node.ID).Of(w.Blockers[0]) != nil:

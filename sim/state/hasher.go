@@ -1,6 +1,8 @@
 package state
 
 import (
+	"slices"
+
 	"sagasim/sim/plan"
 	"sagasim/store"
 )
@@ -9,12 +11,21 @@ import (
 // it does not matter which saga has which.
 type Hasher struct {
 	*plan.Namer
+	// Spent says that no more faults will strike, so that what only a fault could tell apart is the same.
+	Spent bool
 	// shares has each saga's, and common all that belongs to none.
 	shares []store.Hash
 	common store.Hash
+	// once has what AddOnce has added.
+	once []addition
 	// inputs is what each share begins with, and pinned says that the sagas cannot stand for each other at all.
 	inputs []store.Hash
 	pinned bool
+}
+
+type addition struct {
+	saga int32
+	sum  store.Hash
 }
 
 // NewHasher makes a hasher. With symmetry, sagas that differ only in their ids stand for each other.
@@ -30,7 +41,8 @@ func NewHasher(p *plan.Plan, symmetry bool) *Hasher {
 
 // Reset begins the hash of another world.
 func (h *Hasher) Reset() {
-	h.shares, h.common, h.Tangled = Copy(h.shares, h.inputs), store.Hash{}, h.pinned
+	h.shares, h.common, h.Tangled, h.Spent = Copy(h.shares, h.inputs), store.Hash{}, h.pinned, false
+	h.once = h.once[:0]
 }
 
 // Add puts a hash in a saga's share or, for a negative index, in the common one. The order of additions does not matter,
@@ -41,6 +53,27 @@ func (h *Hasher) Add(saga int32, sum store.Hash) {
 	} else {
 		h.shares[saga] = h.shares[saga].Plus(sum)
 	}
+}
+
+// AddOnce is Add for a thing of which two are the same as one.
+func (h *Hasher) AddOnce(saga int32, sum store.Hash) {
+	if a := (addition{saga, sum}); !slices.Contains(h.once, a) {
+		h.once = append(h.once, a)
+		h.Add(saga, sum)
+	}
+}
+
+// Share is all that has been added for one saga, and for none.
+func (h *Hasher) Share(saga int32) store.Hash { return h.common.Plus(h.shares[saga].Mix(0)) }
+
+// Twins has a bit for each of the first 64 sagas that an earlier one can stand for, in all that has been added.
+func (h *Hasher) Twins() (twins uint64) {
+	for i, share := range h.shares {
+		if !h.Tangled && slices.Contains(h.shares[:i], share) {
+			twins |= 1 << i
+		}
+	}
+	return twins
 }
 
 // Sum is the hash of all that has been added.

@@ -122,6 +122,9 @@ func (d *Databases) keep(t *Txn) {
 		return
 	}
 	d.ran[t.Saga.Definition.Index][t.Work.Index] = t.Work
+	if d.kernel.Frozen && !t.Result.Altered {
+		d.guardFrozen(t)
+	}
 	service := t.Work.Action.Node.ID
 	if t.After().Hash == d.committed[service].Hash {
 		return
@@ -130,8 +133,8 @@ func (d *Databases) keep(t *Txn) {
 		d.kernel.Fail(err)
 	}
 	d.committed[service], d.changed = t.After(), true
-	if d.unordered != nil {
-		d.rows.add(d.unordered, t.Result.Changes)
+	if d.rowNamer != nil {
+		d.rows.add(d.rowNamer, t.Result.Changes)
 	}
 	if d.sourced(service) {
 		d.stores[service].log = append(d.stores[service].log, logged{t.Work.SQL.Tx, t.Args})

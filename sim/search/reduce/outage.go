@@ -1,0 +1,71 @@
+package reduce
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/fault"
+	"sagasim/sim/plan"
+)
+
+// PlacesOutages says that a search of every run takes nodes down, as it cannot leave that to the faults that stand for an outage.
+func PlacesOutages(p *plan.Plan) bool {
+	return p.Allows(scenarios.Outage) && (!standsIn(p) || fault.TimeMatters(p))
+}
+
+func standsIn(p *plan.Plan) bool {
+	return p.Allows(scenarios.Delay) && p.Allows(scenarios.Drop) && p.Allows(scenarios.Crash)
+}
+
+// stallingMessage finds a message in flight to a node that is down. It will be in flight again once that is up.
+func (w *Worker) stallingMessage() (entry int, found bool) {
+	agenda := w.Agenda()
+	for i := range agenda {
+		if e := &agenda[i]; e.InFlight() && w.Stalls(e) {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+// outageMove finds, among the candidates while a node is down, a move that loses nothing by being made at once.
+func (w *Worker) outageMove(possible []int) (entry int, found bool) {
+	for _, i := range possible {
+		switch e := &w.Agenda()[i]; {
+		case w.Returns(e) && w.calm() && w.FaultsOver():
+			return i, true
+		// Once it is overdue, it can fire at any moment after its node is back.
+		case w.TimerStalls(e) && w.DueNow(e):
+			return i, true
+		case len(possible) == 1 && w.RetriesInVain(e):
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+// calm says that an outage could now only put messages in an order that they can have anyway.
+func (w *Worker) calm() bool { return w.calms && w.Calm() }
+
+// duringOutage narrows the possible entries while a node is down. An outage that ends in the midst of finite retries does what
+// `delay always` does, so those run out first, in one order. One that has outlasted a mark of hours outlasts those of the same minute.
+func (w *Worker) duringOutage(entries []int) []int {
+	delays := w.Plan().Allows(scenarios.Delay)
+	for _, i := range entries {
+		if e := &w.Agenda()[i]; w.ExpiresSoon(e) || delays && w.RetriesInVain(e) {
+			return append(entries[:0], i)
+		}
+	}
+	var timedOut []plan.NodeID
+	return slices.DeleteFunc(entries, func(i int) bool {
+		e := &w.Agenda()[i]
+		// Whichever call to a node times out first, the others follow.
+		if down := w.AwaitsInVain(e); delays && down != plan.Nowhere {
+			repeats := slices.Contains(timedOut, down)
+			timedOut = append(timedOut, down)
+			return repeats
+		}
+		// What is held back for a node that is down may as well be released once that is up.
+		return e.Held && w.Stalls(e) && w.FaultsOver() || delays && w.CutsRetriesShort(e)
+	})
+}

@@ -1,0 +1,146 @@
+package reduce
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/fault"
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+)
+
+// Worker is one goroutine's world, with the reductions by which it chooses moves.
+type Worker struct {
+	*sim.Explorer
+	reductions Set
+	// stateless marks the nodes whose prompt crash loses nothing but the message in hand.
+	stateless []bool
+	// choices are the indexes of the faults that the search places, and outages says that some take nodes down.
+	choices []uint8
+	outages bool
+	// calms says that outages cease to matter once no call is left that could run out of attempts.
+	calms        bool
+	independence *independence
+	// The rest is room for the entries of one state.
+	possible, flying, group, fewest []int
+	pending                         []*kernel.Entry
+}
+
+// NewWorker makes one. The reductions must be sound for the plan. Close it when done.
+func NewWorker(p *plan.Plan, sound Set) (*Worker, error) {
+	x, err := sim.NewExplorer(p, sound.Abstraction)
+	if err != nil {
+		return nil, err
+	}
+	w := &Worker{Explorer: x, reductions: sound, outages: PlacesOutages(p)}
+	w.calms = sound.Outages && standsIn(p) && !fault.OutlastsCalls(p)
+	for _, n := range p.Nodes {
+		w.stateless = append(w.stateless, stateless(p, n.ID))
+	}
+	for i, c := range fault.Choices {
+		if p.Allows(c.Kind) && (c.Kind != scenarios.Outage || w.outages) {
+			w.choices = append(w.choices, uint8(i))
+		}
+	}
+	if sound.PartialOrder {
+		w.independence = newIndependence(p, sound.RowOrder)
+	}
+	return w, nil
+}
+
+// Private says that neither another saga nor an invariant can tell when a work runs.
+func (w *Worker) Private(work *plan.Work) bool {
+	return w.independence != nil && w.independence.private(work)
+}
+
+// Stateless says that a node's prompt crash loses nothing but the message in hand.
+func (w *Worker) Stateless(id plan.NodeID) bool { return w.stateless[id] }
+
+func stateless(p *plan.Plan, id plan.NodeID) bool {
+	keepsRequests := slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool {
+		// An endless retry that is forgotten comes again, just as after a crash in its own turn.
+		runsOut := !a.Do.Endless() || !a.Undo.Endless()
+		retries := (a.Handler != nil || p.Driver == plan.ByServices) && (runsOut || p.Design.Delivery == scenarios.AtMostOnce || a.Node.Dedup == scenarios.MarkFirst)
+		return a.Node.ID == id && (retries || a.Wait != nil || p.Precommits || p.Prepares && p.Sagas > 1)
+	})
+	return !keepsRequests && (id != p.Coordinator || p.Design.SagaLog)
+}
+
+// candidates lists the possible entries that are worth a move. The list is good until the next call.
+func (w *Worker) candidates() []int {
+	w.possible = w.Moves(w.possible[:0])
+	if w.reductions.Outages && w.AnyDown() {
+		return w.duringOutage(w.possible)
+	}
+	return w.possible
+}
+
+// Settle makes the moves on which the search need not branch, so that the worlds between them are never hashed or kept.
+func (w *Worker) Settle(left int, apply func(sim.Move)) {
+	for w.Err() == nil {
+		entry, forced := w.forced(left > 0)
+		if !forced {
+			return
+		}
+		apply(sim.Move{Entry: entry})
+	}
+}
+
+func (w *Worker) forced(faultsLeft bool) (entry int, found bool) {
+	down := w.outages && w.AnyDown()
+	if down {
+		if entry, found = w.stallingMessage(); found {
+			return entry, true
+		}
+	}
+	if entry, found = w.deadMessage(faultsLeft); found {
+		return entry, true
+	}
+	// A saga that is searched alone takes one step at a time, since others may see each.
+	commutes := !faultsLeft && !w.Alone() && w.independence != nil
+	if !down && !commutes {
+		return 0, false
+	}
+	possible := w.candidates()
+	if down && w.reductions.Outages {
+		if entry, found = w.outageMove(possible); found {
+			return entry, true
+		}
+	}
+	if commutes {
+		if ample := w.ample(possible, false); len(ample) == 1 {
+			return ample[0], true
+		}
+	}
+	return 0, false
+}
+
+// deadMessage finds a message that can change nothing, even by a fault that is left to block a queue or crash a node.
+func (w *Worker) deadMessage(faultsLeft bool) (entry int, found bool) {
+	if !w.reductions.DeadMessages {
+		return 0, false
+	}
+	agenda := w.Agenda()
+	for i := range agenda {
+		if e := &agenda[i]; w.Dead(e) && w.holdsNobodyUp(e, faultsLeft) && (!faultsLeft || w.meetsNoMemory(e)) {
+			return i, w.FaultsOver()
+		}
+	}
+	return 0, false
+}
+
+// holdsNobodyUp says that it cannot matter for how long a message stays at the head of a queue.
+func (w *Worker) holdsNobodyUp(e *kernel.Entry, faultsLeft bool) bool {
+	// A saga that is searched alone may have any message held up for free, behind another saga's.
+	free := w.Alone() && w.Plan().Design.Ordering == scenarios.ByService
+	return !e.Ordered || !w.Stalls(e) && (free || e.InFlight() && !faultsLeft)
+}
+
+// meetsNoMemory says that a dead message and its answers reach only nodes that are stateless.
+func (w *Worker) meetsNoMemory(e *kernel.Entry) bool {
+	if m := e.Message; w.Inert(e) {
+		return w.stateless[m.To] && (!m.Call() || w.stateless[w.Plan().Coordinator])
+	}
+	return !slices.Contains(w.stateless, false)
+}

@@ -1,0 +1,144 @@
+package store
+
+import (
+	"slices"
+	"strings"
+)
+
+// The tests in this file find a time that is only stored. They go by the text, and say no whenever they are in doubt.
+
+// TimeColumns lists the columns to which a transaction gives the time, which it knows as a variable or asks SQLite for.
+// Only says that it does nothing else with the time.
+func (tx *Tx) TimeColumns(s *Schema, variable string) (columns []Column, only bool) {
+	columns, only = s.timeColumns()
+	for _, st := range tx.Statements {
+		more, alone := s.stamped(lex(st.sql), variable)
+		columns, only = append(columns, more...), only && alone
+	}
+	return columns, only
+}
+
+// timeColumns does the same for the schema's defaults, views and triggers.
+func (s *Schema) timeColumns() (columns []Column, only bool) {
+	only = !traitsOf(s.structure.withoutDefaults()).clock
+	for _, t := range s.Tables {
+		only = only && !traitsOf(s.queries[t]).clock
+		for column, value := range s.defaults[t] {
+			if traitsOf(value).clock {
+				columns, only = append(columns, Column{t, column}), only && isStamp(value, nil)
+			}
+		}
+	}
+	for _, g := range s.triggers {
+		if len(g.statements) == 0 {
+			return nil, false
+		}
+		head := g.text[:slices.Index(g.text, g.statements[0][0])]
+		only = only && !traitsOf(head).clock
+		for _, statement := range g.statements {
+			more, alone := s.stamped(statement, "")
+			columns, only = append(columns, more...), only && alone
+		}
+	}
+	return columns, only
+}
+
+// stamped does the same for one statement.
+func (s *Schema) stamped(ts tokens, variable string) (columns []Column, only bool) {
+	rest := slices.Clone(ts)
+	for _, a := range s.assignments(ts, nil) {
+		if !a.table.View && isStamp(a.value, []string{variable}) && ts.standsAlone(a.value) {
+			columns = append(columns, Column{a.table, a.column})
+			rest = slices.DeleteFunc(rest, func(t token) bool { return slices.Contains(a.value, t) })
+		}
+	}
+	takesTime := func(t token) bool { return t.kind == parameter && sameName(t.text[1:], variable) }
+	return columns, !traitsOf(rest).clock && !slices.ContainsFunc(rest, takesTime)
+}
+
+// standsAlone says that a value is part of the SQL, and has neither a name nor a place by which the rest could use it.
+func (ts tokens) standsAlone(value tokens) bool {
+	last := slices.Index(ts, value[len(value)-1])
+	next := ts.at(last + 1)
+	ends := last+1 == len(ts) || next.is(")") || next.is(afterTerm...)
+	return last >= 0 && ends && !ts.has("UNION", "EXCEPT", "INTERSECT", "ORDER", "GROUP")
+}
+
+// withoutDefaults leaves the columns' defaults out of a schema's definitions.
+func (ts tokens) withoutDefaults() (rest tokens) {
+	for i := 0; i < len(ts); i++ {
+		switch {
+		case !ts[i].is("DEFAULT"):
+			rest = append(rest, ts[i])
+		case ts.at(i + 1).is("("):
+			i += len(ts.inside(i+1)) + 2
+		default:
+			i++
+		}
+	}
+	return rest
+}
+
+func (c Column) name() string { return strings.ToLower(c.Table.Columns[c.Index]) }
+
+// Constrained says that a key, an index or a constraint may look at the column's values, or a trigger at those of its own row.
+func (c Column) Constrained() bool {
+	s, mentions := c.Table.Schema, 0
+	for i, t := range s.structure {
+		if t.name() != c.name() {
+			continue
+		}
+		mentions++
+		if s.structure.term(i).has("REFERENCES") {
+			return true
+		}
+	}
+	for _, t := range s.Tables {
+		if !t.View && t.column(c.name()) >= 0 {
+			mentions--
+		}
+	}
+	return mentions != 0 || c.Table.Entangled.Has(c.Index) || s.definitions.takesField(c.name(), "new", "old", "excluded")
+}
+
+// takesField says that the tokens have a column of one of these rows, as in new.seats.
+func (ts tokens) takesField(column string, rows ...string) bool {
+	for i := range ts {
+		if slices.ContainsFunc(rows, func(row string) bool { return ts.field(i, row) == column }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Reads says that a transaction of the column's schema may look at its values.
+func (tx *Tx) Reads(c Column) bool {
+	return slices.ContainsFunc(tx.Statements, func(st *Statement) bool {
+		a := &st.Access[c.Table.Index]
+		return a.Read.Or(a.Returned).Has(c.Index) || lex(st.sql).takesField(c.name(), "excluded")
+	})
+}
+
+// Reads says that the values of a column may decide whether the query returns a row.
+func (q *Query) Reads(c Column) bool {
+	s := c.Table.Schema
+	for _, view := range s.queries {
+		mayShow := view.has("*", "NATURAL", "IN") || slices.ContainsFunc(view, func(t token) bool { return t.spelling() == c.name() })
+		if mayShow && slices.ContainsFunc(q.Tables, func(t *Table) bool { return t.View && t.Schema == s }) {
+			return true
+		}
+	}
+	if !slices.Contains(q.Tables, c.Table) {
+		return false
+	}
+	ts := lex(q.sql)
+	for i, t := range ts {
+		star := t.is("*") && ts.at(i-1).is("SELECT", "DISTINCT", "ALL", ",", ".")
+		onlyShown := (t.depth == 0 || ts.at(ts.opening(i)-1).is("EXISTS")) && !ts.has("UNION", "EXCEPT", "INTERSECT", "DISTINCT", "GROUP")
+		wholeTable := t.is("NATURAL") || t.is("IN") && !ts.at(i+1).is("(")
+		if t.spelling() == c.name() || star && !onlyShown || wholeTable {
+			return true
+		}
+	}
+	return false
+}
