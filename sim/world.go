@@ -23,6 +23,8 @@ import (
 type Options struct {
 	// Trace keeps the events.
 	Trace bool
+	// NoDigest spares the work of the digest, where nobody reads it.
+	NoDigest bool
 	// Draws keeps the hits of the faults that have a chance.
 	Draws bool
 	// Audit keeps sim.commits, even if no expectation asks for it.
@@ -72,12 +74,15 @@ func New(p *plan.Plan, options Options) (*World, error) {
 	if err != nil {
 		return nil, err
 	}
-	w, err := assemble(p, options, &trace.Recorder{Keep: options.Trace})
+	w, err := assemble(p, options, &trace.Recorder{Keep: options.Trace, NoDigest: options.NoDigest})
 	if err != nil {
 		return nil, err
 	}
 	w.recorder.Listen(w.tables.Watch)
 	w.recorder.Listen(w.checks.Watch)
+	if !options.Trace {
+		w.network.PackQueues()
+	}
 	w.playback.lines = lines
 	w.boot(len(lines) > 0 && !lines[0].Timed, len(lines) > 0)
 	return w, nil
@@ -144,6 +149,9 @@ func (w *World) Err() error { return w.kernel.Err() }
 
 // Trace is the events so far, if they are kept.
 func (w *World) Trace() *trace.Trace { return &trace.Trace{Plan: w.plan, Events: w.recorder.Events} }
+
+// ForgetEvents lets go of the events so far, so that Trace begins with the next.
+func (w *World) ForgetEvents() { w.recorder.Events = w.recorder.Events[:0] }
 
 // Outcome is how a saga stands. It is empty before the saga is launched.
 func (w *World) Outcome(saga int32) scenarios.Outcome {

@@ -29,25 +29,22 @@ type DB struct {
 
 	conn     *conn
 	prepared []stmt
-	// root is the committed state. Savepoint i was opened before path[i].
+	// root is the committed state. Savepoint i was opened before path[i], and savepoint 0 before the batch too.
 	root *State
 	path []*State
 	// spare says that one more savepoint is open, with nothing after it.
 	spare      bool
 	rollbacks  int
 	savepoints [][2]stmt
-	commit     stmt
+	committer  stmt
+	batch      batch
 	branching  bool
 	memo       map[question]*Result
+	recalled   int
 	scratch    []byte
-	// follower is told of the changes that are kept, once a mirror has copied a table.
-	follower func([]Change)
-}
-
-type question struct {
-	state Hash
-	tx    *Tx
-	args  Args
+	tuning     tuning
+	// followers are told of the changes that are kept.
+	followers []*Mirror
 }
 
 // Open makes a database in the schema's first state.
@@ -62,7 +59,11 @@ func (db *DB) Copy() (*DB, error) {
 	if err := db.settle(db.root); err != nil {
 		return nil, err
 	}
-	return db.Schema.open(db.conn, &State{Hash: db.root.Hash, sequences: db.root.sequences})
+	twin, err := db.Schema.open(db.conn, &State{Hash: db.root.Hash, sequences: db.root.sequences})
+	if err == nil {
+		twin.tuning = tuning{indexes: db.tuning.indexes, vetted: db.tuning.vetted}
+	}
+	return twin, err
 }
 
 func (s *Schema) open(from *conn, root *State) (*DB, error) {
@@ -75,7 +76,7 @@ func (s *Schema) open(from *conn, root *State) (*DB, error) {
 		err = s.watch(c)
 	}
 	if err == nil {
-		db.commit, err = c.statement("COMMIT", trusted)
+		db.committer, err = c.statement("COMMIT", trusted)
 	}
 	if err == nil && s.hasSequences {
 		root.sequences, err = db.sequences()
@@ -99,9 +100,6 @@ func (db *DB) Root() *State { return db.root }
 // Branch makes the database keep every state within reach, as a search needs.
 func (db *DB) Branch() { db.branching = true }
 
-// Remember makes the database branch, and answer a repeated question from memory.
-func (db *DB) Remember() { db.branching, db.memo = true, map[question]*Result{} }
-
 // Keep commits a state. Unless the database branches, the states before it are then out of reach.
 func (db *DB) Keep(s *State) error {
 	if db.branching || s == db.root {
@@ -113,19 +111,20 @@ func (db *DB) Keep(s *State) error {
 	return nil
 }
 
-// settle commits s, and leaves no transaction open.
+// settle commits s. If that is the committed state already, it leaves no transaction open.
 func (db *DB) settle(s *State) *Error {
 	if err := db.seek(s); err != nil {
 		return err
 	}
-	if len(db.path) > 0 || db.spare {
-		if err := db.conn.run(db.commit, "", trusted); err != nil {
+	if !db.batch.takes(db.path) {
+		if err := db.commit(); err != nil {
 			return err
 		}
 	}
 	for _, step := range db.path {
-		if db.conn.budget.keep(step.changes); db.follower != nil {
-			db.follower(step.changes)
+		db.conn.budget.keep(step.changes)
+		for _, m := range db.followers {
+			m.follow(db, step.changes)
 		}
 	}
 	clear(db.path)
@@ -146,11 +145,10 @@ func (db *DB) seek(s *State) *Error {
 		return nil
 	}
 	// SQLite's journal of savepoints only grows until the transaction ends, and each rollback reads it.
-	if db.rollbacks > rollbacksPerTransaction && db.conn.inTransaction() {
-		if err := db.conn.exec("ROLLBACK", ""); err != nil {
+	if db.rollbacks > rollbacksPerTransaction {
+		if err := db.abandon(); err != nil {
 			return err
 		}
-		db.path, db.spare, db.rollbacks = db.path[:0], false, 0
 	}
 	var ahead []*State
 	keep := 0
@@ -178,7 +176,7 @@ func (db *DB) seek(s *State) *Error {
 }
 
 func (db *DB) savepoint() *Error {
-	if db.spare {
+	if db.spare || len(db.path) == 0 && db.batch.open() {
 		return nil
 	}
 	i := min(len(db.path), deepest)
@@ -204,11 +202,10 @@ func (db *DB) savepoint() *Error {
 // rollback undoes path[i] and all after it.
 func (db *DB) rollback(i int) *Error {
 	// OR ROLLBACK, RAISE(ROLLBACK) and an interrupt take every savepoint with them.
-	if !db.conn.inTransaction() {
-		db.path, db.spare = db.path[:0], false
-		return nil
+	if !db.conn.inTransaction() || i == 0 && db.batch.open() {
+		return db.abandon()
 	}
-	db.path, db.spare, db.rollbacks = db.path[:i], true, db.rollbacks+1
+	db.path, db.spare, db.rollbacks, db.batch.streak = db.path[:i], true, db.rollbacks+1, 0
 	return db.conn.run(db.savepoints[min(i, deepest)][1], "", trusted)
 }
 
@@ -219,14 +216,20 @@ func (db *DB) sequences() (Hash, *Error) {
 
 // Rows is what a table holds in a state.
 func (db *DB) Rows(s *State, t *Table) ([]Row, error) {
-	if err := db.seek(s); err != nil {
-		return nil, err
-	}
-	rows, err := db.rows(t)
+	rows, err := db.rowsIn(s, t, 0)
 	if err != nil {
 		return nil, err
 	}
 	return rows, nil
+}
+
+func (db *DB) rowsIn(s *State, t *Table, now int64) (rows []Row, err *Error) {
+	err = db.inState(s, func() (err *Error) {
+		db.conn.setClock(now, 0)
+		rows, err = db.rows(t)
+		return err
+	})
+	return rows, err
 }
 
 func (db *DB) rows(t *Table) ([]Row, *Error) {

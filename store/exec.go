@@ -80,12 +80,14 @@ func (c *conn) statement(sql string, r rights) (stmt, *Error) {
 }
 
 // exec runs one statement of this package's own.
-func (c *conn) exec(sql string, args Row) *Error {
-	s, err := c.statement(sql, trusted)
+func (c *conn) exec(sql string, args Row) *Error { return c.execAs(sql, args, trusted) }
+
+func (c *conn) execAs(sql string, args Row, r rights) *Error {
+	s, err := c.statement(sql, r)
 	if err != nil {
 		return err
 	}
-	return c.run(s, args, trusted)
+	return c.run(s, args, r)
 }
 
 // query runs one statement and decodes up to limit of its rows.
@@ -97,16 +99,18 @@ func (c *conn) query(sql string, args Row, r rights, limit int) ([][]Value, *Err
 	if err != nil {
 		return nil, err
 	}
-	var rows [][]Value
+	return c.decodeRows(s, limit), nil
+}
+
+// decodeRows gives up to limit of the rows that s has just returned.
+func (c *conn) decodeRows(s stmt, limit int) (rows [][]Value) {
 	width := len(s.columns())
 	for rest := c.rows(); rest != "" && len(rows) < limit; {
 		var row Row
 		row, rest = rest.cut(width)
 		rows = append(rows, row.clone().Values())
 	}
-	return rows, nil
+	return rows
 }
 
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
-
-func placeholders(n int) string { return strings.TrimSuffix(strings.Repeat("?,", n), ",") }

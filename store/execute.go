@@ -2,29 +2,24 @@ package store
 
 import "slices"
 
-// maxRemembered bounds the answers that one database keeps. Past it, it starts afresh.
-const maxRemembered = 1 << 18
-
 // Run tries a transaction in state s. Nothing is committed: the caller goes on from Result.Next, or does not.
 // The error is an *Error.
 func (db *DB) Run(s *State, tx *Tx, args Args) (*Result, error) {
-	q := question{s.Hash, tx, args}
-	if res, ok := db.memo[q]; ok {
+	res := db.recall(s, tx, args)
+	if res != nil {
 		return res, nil
 	}
-	if err := db.seek(s); err != nil {
+	if err := db.vet(s, tx); err != nil {
 		return nil, err
 	}
-	res, err := db.execute(s, tx, args)
+	err := db.inState(s, func() (err *Error) {
+		res, err = db.execute(s, tx, args)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	if db.memo != nil {
-		if len(db.memo) >= maxRemembered {
-			clear(db.memo)
-		}
-		db.memo[q] = res
-	}
+	db.memorize(s, args, res)
 	return res, nil
 }
 
@@ -35,16 +30,7 @@ func (db *DB) execute(s *State, tx *Tx, args Args) (*Result, *Error) {
 			return nil, err
 		}
 	}
-	if tx.raw && (db.Schema.hasTriggers || db.Schema.Linked) {
-		db.conn.enforce(false)
-		defer db.conn.enforce(true)
-	}
-	db.conn.budget.grant(FreeWork)
-	db.conn.setClock(args.Now, args.Seed)
-	if tx.rowid {
-		db.conn.forgetRowid()
-	}
-	res := &Result{Next: s, tx: tx, Replies: make([]Reply, len(tx.Statements))}
+	res := newResult(s, tx)
 	err := db.statements(tx, args, res)
 	if err == nil && tx.Writes {
 		err = db.advance(s, args, res)
@@ -64,6 +50,15 @@ func (db *DB) execute(s *State, tx *Tx, args Args) (*Result, *Error) {
 }
 
 func (db *DB) statements(tx *Tx, args Args, res *Result) *Error {
+	if tx.raw && (db.Schema.hasTriggers || db.Schema.Linked) {
+		db.conn.enforce(false)
+		defer db.conn.enforce(true)
+	}
+	db.conn.budget.grant(FreeWork)
+	db.conn.setClock(args.Now, args.Seed)
+	if tx.rowid {
+		db.conn.forgetRowid()
+	}
 	changed := 0
 	for i, st := range tx.Statements {
 		db.scratch = db.scratch[:0]
@@ -139,19 +134,21 @@ func (db *DB) statement(st *Statement, args Row, reply *Reply) (err *Error) {
 }
 
 func (s *Schema) decodeChanges(log Row) []Change {
-	var changes []Change
+	if log == "" {
+		return nil
+	}
+	changes := make([]Change, 0, 1)
 	for log != "" {
 		var table, old, fresh Value
 		table, log = log.Next()
 		old, log = log.Next()
 		fresh, log = log.Next()
-		c := Change{s.Tables[table.Int()], Row(old[headLen:]), Row(fresh[headLen:])}
+		t, was, is := s.Tables[table.Int()], Row(old[headLen:]), Row(fresh[headLen:])
 		// A row with a new key is another row.
-		if c.Updates() && c.Table.KeyOf(c.Old) != c.Table.KeyOf(c.New) {
-			changes = append(changes, Change{c.Table, c.Old, ""})
-			c.Old = ""
+		if was != "" && is != "" && t.KeyOf(was) != t.KeyOf(is) {
+			changes, was = append(changes, Change{t, was, ""}), ""
 		}
-		changes = append(changes, c)
+		changes = append(changes, Change{t, was, is})
 	}
 	return changes
 }

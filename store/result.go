@@ -26,6 +26,21 @@ type Result struct {
 	tx *Tx
 }
 
+// newResult allocates a single reply together with its result.
+func newResult(s *State, tx *Tx) (r *Result) {
+	if len(tx.Statements) == 1 {
+		both := new(struct {
+			Result
+			replies [1]Reply
+		})
+		r, both.Replies = &both.Result, both.replies[:]
+	} else {
+		r = &Result{Replies: make([]Reply, len(tx.Statements))}
+	}
+	r.Next, r.tx = s, tx
+	return r
+}
+
 // FalseGuard is the Refusal of a transaction whose guard did not hold.
 const FalseGuard = "its `require` is not met"
 

@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// ownPrefix begins the names of the triggers and the function that see every change.
+// ownPrefix begins the names of the triggers and the function that see every change, and of the added indexes.
 const ownPrefix = "sagasim_"
 
 // Schema is one service's tables, and the rows that it begins with. Goroutines may share it.
@@ -33,6 +33,7 @@ type Schema struct {
 	structure  tokens
 	traits     traits
 	statements int
+	compiled   []*Tx
 
 	hasTriggers, hasSequences bool
 }

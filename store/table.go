@@ -143,6 +143,41 @@ func (t *Table) selectAll() string {
 	return fmt.Sprintf("SELECT %s FROM main.%s", t.fields(""), quote(t.Name))
 }
 
+// definition declares a copy of a column.
+func (t *Table) definition(column int) string {
+	return quote(t.Columns[column]) + " " + t.types[column]
+}
+
+// createCopy is SQL that makes a table with the same columns, and no constraints.
+func (t *Table) createCopy(name string) string {
+	columns := make([]string, len(t.Columns))
+	for i := range columns {
+		columns[i] = t.definition(i)
+	}
+	return fmt.Sprintf("CREATE TABLE %s (%s);", quote(name), strings.Join(columns, ", "))
+}
+
+// indexCopy is SQL that gives such a copy the table's indexes.
+func (t *Table) indexCopy(name string) (sql string) {
+	for i, index := range t.indexes {
+		sql += fmt.Sprintf("CREATE INDEX %s ON %s (%s);", quote(indexName(i, name)), quote(name), index)
+	}
+	return sql
+}
+
+func indexName(i int, table string) string { return fmt.Sprint(i, " ", table) }
+
+// update is SQL that takes a whole row, and sets some of its columns in the table called into.
+func (t *Table) update(into string, columns Columns) string {
+	var terms []string
+	for i, c := range t.Columns {
+		if columns.Has(i) {
+			terms = append(terms, fmt.Sprintf("%s = ?%d", quote(c), i+2))
+		}
+	}
+	return fmt.Sprintf("UPDATE %s SET %s WHERE %s", quote(into), strings.Join(terms, ", "), t.identity(true))
+}
+
 // insert is SQL that takes a whole row and stores it in the table called into, all but the columns left out.
 func (t *Table) insert(into string, leftOut Columns) string {
 	var names, values []string
@@ -154,13 +189,21 @@ func (t *Table) insert(into string, leftOut Columns) string {
 			names, values = append(names, quote(c)), append(values, fmt.Sprint("?", i+2))
 		}
 	}
+	if !leftOut.Any() {
+		return fmt.Sprintf("INSERT OR REPLACE INTO %s (%s) VALUES (%s)", quote(into), strings.Join(names, ", "), strings.Join(values, ", "))
+	}
 	// The last condition makes the statement take every value, even one that it leaves out.
 	return fmt.Sprintf("INSERT OR REPLACE INTO %s (%s) SELECT %s WHERE 1 OR ?%d",
 		quote(into), strings.Join(names, ", "), strings.Join(values, ", "), len(t.Columns)+1)
 }
 
-// delete is SQL that takes a whole row and removes it from the table called from. It finds the row by rowid if asked and able.
+// delete is SQL that takes a whole row and removes it from the table called from.
 func (t *Table) delete(from string, byRowid bool) string {
+	return fmt.Sprintf("DELETE FROM %s WHERE %s", quote(from), t.identity(byRowid))
+}
+
+// identity is a condition that takes a whole row and finds it: by rowid, if asked and able.
+func (t *Table) identity(byRowid bool) string {
 	terms := []string{t.rowid + " = ?1"}
 	if len(t.Key) > 0 && (!byRowid || t.rowid == "NULL") {
 		terms = nil
@@ -168,7 +211,7 @@ func (t *Table) delete(from string, byRowid bool) string {
 			terms = append(terms, fmt.Sprintf("%s IS ?%d AND (?%[2]d NOT NULL OR %s IS ?1)", quote(t.Columns[i]), i+2, t.rowid))
 		}
 	}
-	return fmt.Sprintf("DELETE FROM %s WHERE %s AND (1 OR ?%d)", quote(from), strings.Join(terms, " AND "), len(t.Columns)+1)
+	return fmt.Sprintf("%s AND (1 OR ?%d)", strings.Join(terms, " AND "), len(t.Columns)+1)
 }
 
 // Change is one row inserted (no Old), updated or deleted (no New).

@@ -53,6 +53,8 @@ type Network struct {
 	kernel   *kernel.Kernel
 	registry *saga.Registry
 	faults   *fault.Injector
+	// spools has one for each receiver, if queues are packed.
+	spools []spool
 }
 
 // New makes a network with nothing in it.
@@ -125,9 +127,9 @@ func (n *Network) noteDelayed(e *kernel.Entry) {
 
 func (n *Network) emitDue(e *kernel.Entry, kind trace.Kind, node plan.NodeID, cause scenarios.FaultKind) {
 	if n.kernel.Recording() {
-		event := e.Event(kind, node)
+		event := e.NewEvent(kind, node)
 		event.Fault, event.Until = cause, e.At
-		n.kernel.Emit(event)
+		n.kernel.Record(event)
 	}
 }
 

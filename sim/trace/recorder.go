@@ -13,10 +13,10 @@ type Moment struct {
 
 // Recorder takes the events of one run.
 type Recorder struct {
-	// Events are all of them, if Keep says so, and Digest is their hash.
-	Events []Event
-	Keep   bool
-	Digest store.Hash
+	// Events are all of them, if Keep says so, and Digest is their hash, unless NoDigest does.
+	Events         []Event
+	Keep, NoDigest bool
+	Digest         store.Hash
 
 	listeners []func(*Event, Moment)
 	last      Event
@@ -27,19 +27,25 @@ type Recorder struct {
 	lastMove         scenarios.Duration
 }
 
-// Listen has each later event shown to a listener, which must not keep it.
+// Listen has each later event that is not Plumbing shown to a listener, which must not keep it.
 func (r *Recorder) Listen(listener func(*Event, Moment)) { r.listeners = append(r.listeners, listener) }
 
-// Record takes an event that happens now.
+// Record takes an event that happens now, and fills in its time and move.
 func (r *Recorder) Record(now scenarios.Duration, e *Event) Moment {
-	r.last = *e
-	r.last.At, r.last.Move = now, r.moves
-	r.Digest = Digest(r.Digest, &r.last)
+	e.At, e.Move = now, r.moves
+	if !r.NoDigest {
+		r.Digest = Digest(r.Digest, e)
+	}
 	if r.Keep {
-		r.Events = append(r.Events, r.last)
+		r.Events = append(r.Events, *e)
 	}
 	r.count++
 	at := r.Moment(now)
+	if e.Plumbing() {
+		return at
+	}
+	// A listener gets a copy, or else every event would be allocated.
+	r.last = *e
 	for _, listen := range r.listeners {
 		listen(&r.last, at)
 	}
