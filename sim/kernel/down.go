@@ -73,11 +73,6 @@ func (k *Kernel) Pending(yield func(*Entry) bool) {
 	}
 }
 
-// HashStalled adds an entry as one that waits for a node. Once that is back, those may arrive in any order.
-func (k *Kernel) HashStalled(h *state.Hasher, e *Entry, node plan.NodeID) {
-	k.HashEntry(h, e, Place(stalledTag, int32(node), 0))
-}
-
 // Unstall puts the entries that have waited for a node back on the agenda.
 func (k *Kernel) Unstall(node plan.NodeID) {
 	n := k.nodes.Edit(int32(node))

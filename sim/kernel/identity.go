@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"sagasim/scenarios"
+	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
 	"sagasim/sim/state"
 	"sagasim/store"
@@ -9,6 +10,17 @@ import (
 
 // HashEntry adds an entry to its saga's share, with the hash of the place where it is.
 func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
+	k.hashEntry(h, e, place, e.Timed && e.At > k.now)
+}
+
+// HashStalled adds an entry as one that waits for a node. Once that is back, those may arrive in any order.
+func (k *Kernel) HashStalled(h *state.Hasher, e *Entry, node plan.NodeID) {
+	k.hashEntry(h, e, Place(stalledTag, int32(node), 0), true)
+}
+
+// hashEntry may leave out a message that can change nothing, but only if it waits. Were it to arrive in the next move,
+// that would lead back to the same hash, and the search would never see the run end.
+func (k *Kernel) hashEntry(h *state.Hasher, e *Entry, place store.Hash, waits bool) {
 	h.Own = e.Saga
 	if e.Held && e.At != scenarios.Forever || !e.Held && (e.Message == nil || e.Timed) {
 		place = place.Mix(k.dueIdentity(e))
@@ -17,7 +29,7 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 	untold := h.Spent && e.InFlight()
 	flags := state.Bits(e.Asleep, e.Timed, e.Held, e.Exempt && !untold, e.Ordered)
 	if e.Message != nil && k.Inert != nil && k.Inert(e) {
-		if untold && !e.Ordered {
+		if untold && waits && !e.Ordered {
 			return
 		}
 		h.Add(e.Saga, place.Mix(flags<<32|state.Bits(e.Message.Call())<<24|uint64(e.Message.Kind)<<16|uint64(e.Message.To)))
@@ -35,7 +47,7 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 		return
 	}
 	sum := e.Message.Hash(place.Mix(k.attemptIdentity(e)), h.Namer)
-	if h.Spent && k.inboxes && e.arrivesWithItsLike() {
+	if h.Spent && waits && k.inboxes && e.arrivesWithItsLike() {
 		h.AddOnce(e.Saga, sum)
 	} else {
 		h.Add(e.Saga, sum)

@@ -3,6 +3,8 @@ package search
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"sagasim/scenarios"
@@ -11,11 +13,12 @@ import (
 
 func parseModel(t *testing.T, text, keys string) *scenarios.Scenario {
 	t.Helper()
-	file, err := scenarios.Parse("test.toml", []byte(text+"\n[[scenario]]\nname = \"test\"\n"+keys))
-	if err != nil {
+	// A saved counterexample names the file as its model.
+	path := filepath.Join(t.TempDir(), "model.toml")
+	if err := os.WriteFile(path, []byte(text+"\n[[scenario]]\nname = \"test\"\n"+keys), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return file.Scenarios[0]
+	return simtest.Load(t, path)[0]
 }
 
 func wantFewest(t *testing.T, sc *scenarios.Scenario, want map[string]int) {

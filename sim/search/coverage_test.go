@@ -205,3 +205,29 @@ explore = { faults = 2, kinds = ["drop", "reject"] }`, timeout)
 		}
 	}
 }
+
+// The copies that an inbox absorbs change nothing, and the run must still be followed to its end.
+func TestARunEndsAfterCopiesThatChangeNothing(t *testing.T) {
+	const model = `
+[[saga.join.step]]
+name = "book"
+service = "gym"
+confirm = "UPDATE desk SET code = 1"
+[[saga.join.step]]
+name = "enter"
+service = "gym"
+do = "INSERT INTO visits VALUES (:saga)"
+undo = "DELETE FROM visits WHERE who = :saga"
+[[handler]]
+name = "greet"
+service = "gym"
+on = "join.started"`
+	const keys = `design = { protocol = "routing-slip", retries = 1, publish = "send-first" }
+explore = { faults = 1, kinds = ["error"] }`
+	// With dead messages on, they would all arrive in one step.
+	oneByOne := reduce.All
+	oneByOne.DeadMessages, oneByOne.PartialOrder = false, false
+	if got := fewest(check(t, withModel(t, model, keys), Options{reductions: &oneByOne})); got["orphan@enter"] != 1 {
+		t.Errorf("got %v", got)
+	}
+}

@@ -73,7 +73,8 @@ func (s *Services) Hash(h *state.Hasher) {
 		place := 0
 		for i := range q.waiters {
 			w := &q.waiters[i]
-			if h.Spent && s.echoes(w, q.waiters[:i]) {
+			// While they go on one by one, each must make a new state.
+			if h.Spent && !q.resuming && s.echoes(w, q.waiters[:i]) {
 				continue
 			}
 			s.kernel.HashEntry(h, &w.Entry, kernel.Place(waitingTag, id, place))

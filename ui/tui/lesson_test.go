@@ -48,7 +48,7 @@ func TestALessonFromTheListToItsTick(t *testing.T) {
 	l.does("g l l l f u", "That does it").does("v", "Solved", "duplicate-effect")
 	l.does("enter", "Fix it", "Press d").does("d", "dedup", "retries", "no barrier")
 	l.does("mark-after enter v", "Not yet", "found another", "watch it go wrong")
-	l.does("enter G", "defeats your fix", "reserve ran twice", "Press v to try again").does("v", "Fix it", "dedup=mark-after")
+	l.does("enter G", "defeats your fix", "charge ran twice", "Press v to try again").does("v", "Fix it", "dedup=mark-after")
 	l.does("d barrier=false enter", "does not allow barrier=false").does("esc esc d inbox enter v", "Solved")
 	l.does("enter", "What to remember").does("enter", "Lesson 6").does("esc", "✓  5", "1 of 10 done")
 }
