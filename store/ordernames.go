@@ -126,13 +126,17 @@ func (st *Statement) sortsByName(names *Names, s *Schema) bool {
 	joins := ts.has(".", "JOIN", "WITH") || len(slices.DeleteFunc(slices.Clone(st.Access), func(a Access) bool { return !a.Reads })) > 1
 	sorts := ts.has("GROUP", "DISTINCT", "UNION", "EXCEPT", "INTERSECT", "PARTITION")
 	for i, t := range s.Tables {
-		own := slices.ContainsFunc(st.Access[i].Pins, func(p Pin) bool { return p.Param >= 0 && sameName(st.Params[p.Param], names.Own) })
-		if !st.Access[i].Scans || !names.inTable(t) || own && !sorts {
-			continue
-		}
-		indexed := slices.ContainsFunc(t.Columns, func(name string) bool { return names.inColumn(name, []*Table{t}) && t.indexed(name) })
-		if joins || sorts || indexed {
-			return true
+		for column, name := range t.Columns {
+			if !st.Access[i].Scans || !names.inColumn(name, []*Table{t}) {
+				continue
+			}
+			// Rows that all have its own name in a column cannot be sorted by that.
+			own := slices.ContainsFunc(st.Access[i].Pins, func(p Pin) bool {
+				return p.Column == column && p.Param >= 0 && sameName(st.Params[p.Param], names.Own)
+			})
+			if sorts || !own && (joins || t.indexed(name)) {
+				return true
+			}
 		}
 	}
 	return false

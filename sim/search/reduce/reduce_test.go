@@ -31,6 +31,9 @@ func TestAReductionIsOffOnlyWhereItIsUnsound(t *testing.T) {
 		ordered, named, timed = "row order, symmetry", "symmetry", "frozen clock, composition"
 		audits                = `setup.order = "CREATE TABLE log (who, at); CREATE TRIGGER audit AFTER INSERT ON orders BEGIN INSERT INTO log `
 		stamps                = "setup.order = \"CREATE TABLE log (who TEXT, at INTEGER)\"\npatch.create.undo = \"INSERT INTO log VALUES (:saga, :now)\"\n"
+		offers                = `setup.order = "CREATE TABLE offers (buyer TEXT, seller TEXT, n INTEGER, PRIMARY KEY (buyer, seller))"
+patch.create.undo = "SELECT id FROM orders WHERE id = :saga; INSERT INTO offers VALUES (:saga, :id, 1)"
+`
 	)
 	for keys, want := range map[string]string{
 		``: "",
@@ -61,6 +64,9 @@ func TestAReductionIsOffOnlyWhereItIsUnsound(t *testing.T) {
 		`patch.create.require = "SELECT count(*) FROM (SELECT id AS sku FROM orders) WHERE sku LIKE '%1'"`:                           named,
 		`patch.create.require = "SELECT count(*) FROM (SELECT sku FROM orders UNION ALL SELECT id FROM orders) WHERE sku LIKE '%1'"`: named,
 		`patch.create.require = "SELECT count(*) FROM (SELECT sku FROM orders) WHERE sku LIKE '%1'"`:                                 "",
+
+		offers + `patch.create.require = "SELECT n FROM offers WHERE buyer = :saga"`:                                      ordered,
+		strings.Replace(offers, "seller)", "n)", 1) + `patch.create.require = "SELECT n FROM offers WHERE buyer = :saga"`: "row order",
 
 		`patch.create.require = "SELECT :now < 5000"`: timed,
 		stamps: "",
