@@ -15,27 +15,42 @@ type Names struct {
 	// Variables and Columns may hold one.
 	Variables []string
 	Columns   []Column
+	// made may hold a text that SQL has made.
+	made holders
 }
 
-// Follow notes the columns and the variables to which a transaction may pass a name on, and says whether any is new.
+// holders are the places to which some kind of value can get.
+type holders struct {
+	variables []string
+	columns   []Column
+}
+
+// Follow notes the columns and the variables to which a transaction may pass on a name or a text that it makes, and says whether any is new.
 func (n *Names) Follow(tx *Tx, s *Schema) (grown bool) {
-	known := len(n.Columns) + len(n.Variables)
+	named := holders{n.Variables, n.Columns}
+	grown = named.follow(tx, s, func(value, whole tokens) bool { return value == nil || n.mayBeIn(value, whole, s.Tables) })
+	n.Variables, n.Columns = named.variables, named.columns
+	return n.made.follow(tx, s, func(value, whole tokens) bool { return n.madeIn(value, whole, s.Tables) }) || grown
+}
+
+func (h *holders) follow(tx *Tx, s *Schema, holds func(value, whole tokens) bool) (grown bool) {
+	known := len(h.columns) + len(h.variables)
 	for _, st := range tx.Statements {
 		ts := lex(st.sql)
 		for _, a := range s.assignments(ts, s.triggers) {
 			column := Column{a.table, a.column}
-			if !slices.Contains(n.Columns, column) && (a.value == nil || n.mayBeIn(a.value, ts, s.Tables)) {
-				n.Columns = append(n.Columns, column)
+			if !slices.Contains(h.columns, column) && holds(a.value, ts) {
+				h.columns = append(h.columns, column)
 			}
 		}
 		for place, name := range st.Columns {
-			holds := func(value tokens) bool { return value == nil || n.mayBeIn(value, ts, s.Tables) }
-			if IndexOfName(n.Variables, name) < 0 && slices.ContainsFunc(ts.resultsAt(place), holds) {
-				n.Variables = append(n.Variables, name)
+			given := slices.ContainsFunc(ts.resultsAt(place), func(value tokens) bool { return holds(value, ts) })
+			if given && IndexOfName(h.variables, name) < 0 {
+				h.variables = append(h.variables, name)
 			}
 		}
 	}
-	return len(n.Columns)+len(n.Variables) > known
+	return len(h.columns)+len(h.variables) > known
 }
 
 // resultsAt lists what a statement can return in one place. Behind a star that is nil.
@@ -55,13 +70,18 @@ func (n *Names) mayBeIn(part, whole tokens, tables []*Table) bool {
 		switch name := t.name(); {
 		case t.kind == parameter && IndexOfName(n.Variables, t.text[1:]) >= 0:
 			return true
-		case t.is("*") && before.is("SELECT", "DISTINCT", "ALL", ",", "."):
+		case part.isStar(i):
 			return true
 		case name != "" && (before.is("IN") || whole.renames(name) || n.inColumn(name, tables)):
 			return true
 		}
 	}
 	return false
+}
+
+// isStar says that token i stands for all columns.
+func (ts tokens) isStar(i int) bool {
+	return ts[i].is("*") && ts.at(i-1).is("SELECT", "DISTINCT", "ALL", ",", ".")
 }
 
 func (n *Names) inColumn(name string, tables []*Table) bool {
@@ -98,7 +118,7 @@ func (ts tokens) renames(name string) bool {
 
 // Anonymous says that the schema would do the same if the names were swapped for each other.
 func (s *Schema) Anonymous(names *Names) bool {
-	return s.plain() && s.definitions.anonymous(names, s.Tables)
+	return s.plain() && s.definitions.anonymous(names, s.Tables) && !names.keyMeetsMade(s)
 }
 
 // Anonymous says that the transaction would do the same if the names were swapped for each other.
@@ -154,7 +174,7 @@ func (ts tokens) anonymous(names *Names, tables []*Table) bool {
 		if t.kind == literal && names.Has(strings.ReplaceAll(strings.Trim(t.text, "'"), "''", "'")) {
 			return false
 		}
-		if names.mayBeIn(ts.examined(i, names), ts, tables) {
+		if names.mayBeIn(ts.examined(i, names), ts, tables) || names.meetsMade(ts, i, tables) {
 			return false
 		}
 	}
@@ -165,8 +185,6 @@ func (ts tokens) anonymous(names *Names, tables []*Table) bool {
 func (ts tokens) examined(i int, names *Names) tokens {
 	numeric := func(t token) bool { return t.kind == number || t.kind == parameter && names.Numeric(t.text[1:]) }
 	t, before, next := ts[i], ts.at(i-1), ts.at(i+1)
-	namesTable := before.is("INTO", "TABLE", "REFERENCES") || before.is("ON") && ts.at(i-3).is("INDEX")
-	call := t.name() != "" && next.is("(") && !t.is(keywords...) && !namesTable
 	switch {
 	case t.is("ORDER"):
 		terms, end := ts.list(i + 2)
@@ -183,10 +201,17 @@ func (ts tokens) examined(i int, names *Names) tokens {
 		return ts.around(i)
 	case t.is("<", ">", "<=", ">=") && !numeric(before) && !numeric(next) && !next.is("-"):
 		return ts.around(i)
-	case call && !t.is("count", "sum", "total", "avg", "ifnull", "coalesce", "iif", "nullif", "abs", "round"):
+	case ts.calls(i) && !t.is("count", "sum", "total", "avg", "ifnull", "coalesce", "iif", "nullif", "abs", "round"):
 		return ts.inside(i + 1)
 	}
 	return nil
+}
+
+// calls says that token i may be a function.
+func (ts tokens) calls(i int) bool {
+	t, before := ts[i], ts.at(i-1)
+	namesTable := before.is("INTO", "TABLE", "REFERENCES") || before.is("ON") && ts.at(i-3).is("INDEX")
+	return t.name() != "" && ts.at(i+1).is("(") && !t.is(keywords...) && !namesTable
 }
 
 // around is the operator at i with all its operands, and perhaps more.

@@ -65,6 +65,17 @@ patch.create.undo = "SELECT id FROM orders WHERE id = :saga; INSERT INTO offers 
 		`patch.create.require = "SELECT count(*) FROM (SELECT sku FROM orders UNION ALL SELECT id FROM orders) WHERE sku LIKE '%1'"`: named,
 		`patch.create.require = "SELECT count(*) FROM (SELECT sku FROM orders) WHERE sku LIKE '%1'"`:                                 "",
 
+		`patch.create.undo = "DELETE FROM orders WHERE id = lower(:sku)"`:                                 named,
+		`patch.create.undo = "DELETE FROM orders WHERE id = :saga AND sku = lower(:sku)"`:                 "",
+		`patch.create.undo = "SELECT printf('o%d', :qty) AS it; DELETE FROM orders WHERE id = :it"`:       named,
+		`patch.create.undo = "SELECT printf('o%d', :qty) AS it; DELETE FROM orders WHERE sku = :it"`:      "",
+		`patch.create.undo = "UPDATE orders SET sku = lower(:sku); DELETE FROM orders WHERE sku = :saga"`: named,
+		`patch.create.undo = "UPDATE orders SET sku = lower(:sku) WHERE id = :saga"`:                      "",
+		`patch.create.undo = "DELETE FROM orders WHERE id IN (SELECT value FROM json_each(:qty))"`:        named,
+		`patch.create.undo = "DELETE FROM orders WHERE sku IN (SELECT value FROM json_each(:qty))"`:       "",
+		`patch.create.undo = "INSERT INTO orders VALUES (lower(:sku), :sku, 1, 30, 'CANCELLED')"`:         named,
+		`patch.create.undo = "INSERT INTO orders VALUES (:saga, lower(:sku), 1, 30, 'CANCELLED')"`:        "",
+
 		offers + `patch.create.require = "SELECT n FROM offers WHERE buyer = :saga"`:                                      ordered,
 		strings.Replace(offers, "seller)", "n)", 1) + `patch.create.require = "SELECT n FROM offers WHERE buyer = :saga"`: "row order",
 
