@@ -119,6 +119,21 @@ func (tx *Tx) Reads(c Column) bool {
 	})
 }
 
+// Overwrites says that a transaction of the column's schema may put something other than the time in the place of a stored one.
+func (tx *Tx) Overwrites(c Column, variable string) bool {
+	deletes := slices.ContainsFunc(tx.Statements, func(st *Statement) bool { return st.Access[c.Table.Index].Deletes })
+	s := c.Table.Schema
+	for _, st := range tx.Statements {
+		for _, a := range s.assignments(lex(st.sql), s.triggers) {
+			replaces := !a.inserted || deletes
+			if (Column{a.table, a.column}) == c && replaces && !isStamp(a.value, []string{variable}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Reads says that the values of a column may decide whether the query returns a row.
 func (q *Query) Reads(c Column) bool {
 	s := c.Table.Schema

@@ -41,7 +41,9 @@ func (p *Plan) readerOf(service *Node, columns []store.Column) *Source {
 		return p.SchemaSource(service)
 	}
 	found := p.FindSQL(func(q *SQL, n *Node) bool {
-		return n == service && !q.Pure() && slices.ContainsFunc(columns, q.Tx.Reads)
+		// The checks ask what such a write has changed, and whose change it has lost.
+		looks := func(c store.Column) bool { return q.Tx.Reads(c) || q.Tx.Overwrites(c, builtIn[-1-nowVar]) }
+		return n == service && !q.Pure() && slices.ContainsFunc(columns, looks)
 	})
 	if found != nil {
 		return found
