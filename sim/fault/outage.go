@@ -11,7 +11,7 @@ import (
 // TimeMatters says that an outage can do more than make one call of each saga late: something runs out, piles up or is lost meanwhile.
 // Where it cannot, a search places those delays in its stead, and so has far fewer states.
 func TimeMatters(p *plan.Plan) bool {
-	several := p.Coordinated() && (p.Prepares || slices.ContainsFunc(p.Actions(), forks))
+	several := p.Coordinated() && (p.Prepares || slices.ContainsFunc(p.Actions(), Forks))
 	return p.Clock || several || OutlastsCalls(p)
 }
 
@@ -72,12 +72,12 @@ func (in *Injector) lastsToEffect(point scenarios.CrashPoint, m *protocol.Messag
 // brokerMatters says that an outage of the broker can do more than one of the node whose turn it is: lose a send, or hold up two ways at once.
 func brokerMatters(p *plan.Plan) bool {
 	return slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites) || p.Prepares || slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool {
-		return a.Definition.InPlay && forks(a)
+		return a.Definition.InPlay && Forks(a)
 	})
 }
 
-// forks says that an action may run beside another of its saga.
-func forks(a *plan.Action) bool {
+// Forks says that an action may run beside another of its saga.
+func Forks(a *plan.Action) bool {
 	return a.Handler != nil || len(a.Next) > 1 || len(a.After) == 0 && a.Index > 0
 }
 

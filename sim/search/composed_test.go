@@ -59,6 +59,20 @@ func TestAnOutageIsOneFaultOnlyForTheSagasThatItMeets(t *testing.T) {
 	}
 }
 
+func TestAnOutageCanEndAmidTheRetriesOfTwoCalls(t *testing.T) {
+	const text = `
+service.card.schema = "CREATE TABLE charges (saga TEXT)"
+saga.buy.step = [{ name = "charge", service = "card", do = "INSERT INTO charges VALUES (:saga)", undo = "DELETE FROM charges WHERE saga = :saga" }]
+invariant = [{ name = "not-all-thrice", never = "SELECT count(*) FROM charges HAVING count(*) = 6" }]`
+	for kinds, want := range map[string]map[string]int{
+		`"delay", "outage"`: {"duplicate-effect@charge": 1, "invariant:not-all-thrice": 1},
+		`"delay"`:           {"duplicate-effect@charge": 1},
+	} {
+		keys := "design.dedup = \"none\"\nstart = { count = 2 }\nexplore = { faults = 1, kinds = [" + kinds + "] }"
+		wantFewest(t, parseModel(t, text, keys), want)
+	}
+}
+
 func TestARetryThatNeverEndsHoldsUpASharedQueue(t *testing.T) {
 	const text = `
 service.front.schema = "CREATE TABLE t (n INTEGER)"

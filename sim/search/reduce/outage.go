@@ -17,6 +17,13 @@ func standsIn(p *plan.Plan) bool {
 	return p.Allows(scenarios.Delay) && p.Allows(scenarios.Drop) && p.Allows(scenarios.Crash)
 }
 
+// delayStandsIn says that `delay always` does all that an outage can which ends in the midst of finite retries.
+// It holds up one call, where an outage can hold up several.
+func delayStandsIn(p *plan.Plan) bool {
+	several := p.Sagas > 1 || slices.ContainsFunc(p.Actions(), fault.Forks)
+	return p.Allows(scenarios.Delay) && !(several && fault.OutlastsCalls(p))
+}
+
 // stallingMessage finds a message in flight to a node that is down. It will be in flight again once that is up.
 func (w *Worker) stallingMessage() (entry int, found bool) {
 	agenda := w.Agenda()
@@ -47,10 +54,10 @@ func (w *Worker) outageMove(possible []int) (entry int, found bool) {
 // calm says that an outage could now only put messages in an order that they can have anyway.
 func (w *Worker) calm() bool { return w.calms && w.Calm() }
 
-// duringOutage narrows the possible entries while a node is down. An outage that ends in the midst of finite retries does what
-// `delay always` does, so those run out first, in one order. One that has outlasted a mark of hours outlasts those of the same minute.
+// duringOutage narrows the possible entries while a node is down. Where `delay always` stands in for an outage that ends in the midst
+// of finite retries, those run out first, in one order. One that has outlasted a mark of hours outlasts those of the same minute.
 func (w *Worker) duringOutage(entries []int) []int {
-	delays := w.Plan().Allows(scenarios.Delay)
+	delays := w.delayStandsIn
 	for _, i := range entries {
 		if e := &w.Agenda()[i]; w.ExpiresSoon(e) || delays && w.RetriesInVain(e) {
 			return append(entries[:0], i)

@@ -20,8 +20,10 @@ type Worker struct {
 	choices []uint8
 	outages bool
 	// calms says that outages cease to matter once no call is left that could run out of attempts.
-	calms        bool
-	independence *independence
+	calms bool
+	// delayStandsIn says that no outage need end in the midst of finite retries.
+	delayStandsIn bool
+	independence  *independence
 	// The rest is room for the entries of one state.
 	possible, flying, group, fewest []int
 	pending                         []*kernel.Entry
@@ -33,7 +35,7 @@ func NewWorker(p *plan.Plan, sound Set) (*Worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Worker{Explorer: x, reductions: sound, outages: PlacesOutages(p)}
+	w := &Worker{Explorer: x, reductions: sound, outages: PlacesOutages(p), delayStandsIn: delayStandsIn(p)}
 	w.calms = sound.Outages && standsIn(p) && !fault.OutlastsCalls(p)
 	for _, n := range p.Nodes {
 		w.stateless = append(w.stateless, stateless(p, n.ID))
