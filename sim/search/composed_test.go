@@ -73,6 +73,24 @@ invariant = [{ name = "not-all-thrice", never = "SELECT count(*) FROM charges HA
 	}
 }
 
+func TestAnotherSagaCanPutATimerBetweenTwoOthers(t *testing.T) {
+	const text = `
+service.desk.schema = "CREATE TABLE desk (busy INTEGER); INSERT INTO desk VALUES (0); CREATE TABLE meals (state TEXT); INSERT INTO meals VALUES ('none')"
+saga.clean.step = [{ name = "close", service = "desk", pivot = true, do = "UPDATE desk SET busy = 1" }]
+saga.visit.step = [{ name = "sit", service = "desk", pivot = true, wait = "SELECT NOT max(busy) FROM desk" }]
+handler = [
+  { name = "reopen", service = "desk", on = "close.done", delay = "%s", do = "UPDATE desk SET busy = 0" },
+  { name = "cook", service = "desk", on = "sit.done", delay = "3s", do = "UPDATE meals SET state = 'cooked' WHERE state = 'none'" },
+  { name = "serve", service = "desk", on = "sit.done", delay = "6s", do = "UPDATE meals SET state = 'served' WHERE state = 'cooked'" },
+  { name = "leave", service = "desk", on = "visit.started", delay = "10s", do = "UPDATE meals SET state = 'wasted' WHERE state = 'cooked'" },
+]
+invariant = [{ name = "no-waste", never = "SELECT state FROM meals WHERE state = 'wasted'" }]`
+	const keys = "design.timeout = \"never\"\nstart = [{ saga = \"visit\" }, { saga = \"clean\" }]\nexplore = { faults = 0 }"
+	for closedFor, want := range map[string]map[string]int{"5s": {"invariant:no-waste": 0}, "1s": {}} {
+		wantFewest(t, parseModel(t, fmt.Sprintf(text, closedFor), keys), want)
+	}
+}
+
 func TestARetryThatNeverEndsHoldsUpASharedQueue(t *testing.T) {
 	const text = `
 service.front.schema = "CREATE TABLE t (n INTEGER)"

@@ -96,15 +96,17 @@ patch.create.undo = "SELECT id FROM orders WHERE id = :saga; INSERT INTO offers 
 		`setup.order = "CREATE TABLE log (at DEFAULT CURRENT_TIMESTAMP)"`:                    "",
 		`setup.order = "CREATE TABLE log (n CHECK (n < unixepoch('now')))"`:                  timed,
 
-		`design = { ordering = "saga" }`:                 "partial order",
-		`design = { saga_log = false }`:                  "partial order, dead messages",
-		`design = { give_up = "degrade" }`:               "composition, partial order",
-		`design = { reconcile = "1m" }`:                  "",
-		`design = { reconcile = "1m", deadline = "5s" }`: "composition",
-		`design = { max_delay = "1m" }`:                  "",
-		`design = { max_delay = "1m", deadline = "5s" }`: "fewer outages",
-		`faults = [{ kind = "drop", at = "charge" }]`:    "",
-		`faults = [{ kind = "crash", at = "charge" }]`:   "composition",
+		`design = { ordering = "saga" }`:                  "partial order",
+		`design = { saga_log = false }`:                   "partial order, dead messages",
+		`design = { give_up = "degrade" }`:                "composition, partial order",
+		`design = { reconcile = "1m" }`:                   "",
+		`design = { reconcile = "1m", deadline = "5s" }`:  "composition",
+		`design = { deadline = "1m", dedup_ttl = "2s" }`:  "composition",
+		`design = { deadline = "1m", dedup_ttl = "24h" }`: "",
+		`design = { max_delay = "1m" }`:                   "",
+		`design = { max_delay = "1m", deadline = "5s" }`:  "fewer outages",
+		`faults = [{ kind = "drop", at = "charge" }]`:     "",
+		`faults = [{ kind = "crash", at = "charge" }]`:    "composition",
 	} {
 		var off []string
 		for _, o := range obstacles(t, keys) {

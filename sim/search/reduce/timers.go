@@ -1,0 +1,76 @@
+package reduce
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+)
+
+// timer is a kind that outlasts the call or the retry with which it was set.
+type timer struct {
+	length scenarios.Duration
+	source *plan.Source
+}
+
+// timersOf lists those of a saga. Marks that live equally long count as one.
+func timersOf(p *plan.Plan, def *plan.Definition) (timers []timer) {
+	add := func(length scenarios.Duration, source *plan.Source) {
+		if length != 0 && length != scenarios.Forever {
+			timers = append(timers, timer{length, source})
+		}
+	}
+	add(p.Design.Deadline, setting(p, "deadline", true))
+	if p.Precommits {
+		add(p.Design.Patience, setting(p, "patience", true))
+	}
+	var lives []scenarios.Duration
+	for _, a := range def.Actions {
+		if ttl := a.Node.DedupTTL; !slices.Contains(lives, ttl) {
+			lives = append(lives, ttl)
+			add(ttl, setting(p, "service."+a.Node.Name+".dedup_ttl", true))
+		}
+		if a.Handler != nil {
+			add(a.Handler.Delay, &plan.Source{Pos: a.Handler.Pos, What: "the delay of handler " + a.Name})
+		}
+	}
+	return timers
+}
+
+// retrySpan is at least as long as any of a saga's works is retried before it is given up.
+func retrySpan(p *plan.Plan, def *plan.Definition) (longest scenarios.Duration) {
+	for _, w := range def.Works {
+		if w.Endless() {
+			continue
+		}
+		attempt := protocol.Backoff(p.Design, int32(w.Retries))
+		if w.Action.Timeout != scenarios.Forever {
+			attempt += w.Action.Timeout
+		}
+		attempts := scenarios.Duration(w.Retries + 1)
+		if attempt > scenarios.Forever/attempts {
+			return scenarios.Forever
+		}
+		longest = max(longest, attempts*attempt)
+	}
+	return longest
+}
+
+// thirdTimer finds a saga with three timers, or with two and retries that can run out amid them.
+// A saga alone is held up from one of its own timers to the next, which gives any two of them both orders.
+// Another saga can let it go in between, and so put one timer amid two others.
+func thirdTimer(p *plan.Plan) *plan.Source {
+	for _, def := range p.Definitions {
+		timers := timersOf(p, def)
+		if !def.InPlay || len(timers) < 2 {
+			continue
+		}
+		a, b := timers[0].length, timers[1].length
+		closest := min(a, b, max(a-b, b-a))
+		if len(timers) > 2 || closest <= retrySpan(p, def) {
+			return timers[len(timers)-1].source
+		}
+	}
+	return nil
+}
