@@ -59,22 +59,22 @@ func (e *Entry) arrivesWithItsLike() bool {
 	return !e.Held && !e.Local && !e.Ordered && (m.Call() || m.Kind == protocol.Request && m.Work.Endless())
 }
 
-// far is the time past which an entry is known by its order among the others, and not by the second.
-const far = 10 * scenarios.Minute
+// Far is the time past which an entry is known by its order among the others, and not by the second.
+const Far = 10 * scenarios.Minute
 
 // dueIdentity is as much of an entry's time as can change its future. How many retries have passed since a timer of days was set cannot.
 func (k *Kernel) dueIdentity(e *Entry) uint64 {
 	left := max(0, e.At-k.now)
-	if left <= far || !k.RanksFar || e.At == scenarios.Forever {
+	if left <= Far || !k.RanksFar || e.At == scenarios.Forever {
 		return uint64(left)
 	}
 	rank := uint64(0)
 	for i := range k.agenda {
-		if at := k.agenda[i].At; at < e.At && at-k.now > far {
+		if at := k.agenda[i].At; at < e.At && at-k.now > Far {
 			rank++
 		}
 	}
-	return 1<<63 | rank<<32 | uint64((left-1)/far)
+	return 1<<63 | rank<<32 | uint64((left-1)/Far)
 }
 
 // attemptIdentity is as much of a delivery's count of attempts as can change its future.

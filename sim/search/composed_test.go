@@ -91,6 +91,30 @@ invariant = [{ name = "no-waste", never = "SELECT state FROM meals WHERE state =
 	}
 }
 
+func TestFarTimersOfLikeLengthsComeInEitherOrder(t *testing.T) {
+	const text = `
+service.desk.schema = "CREATE TABLE desk (busy INTEGER); INSERT INTO desk VALUES (0)"
+service.kitchen.schema = "CREATE TABLE meals (state TEXT, at INTEGER)"
+saga.clean.step = [{ name = "close", service = "desk", pivot = true, do = "UPDATE desk SET busy = 1" }]
+saga.visit.step = [
+  { name = "sit", service = "desk", pivot = true, wait = "SELECT NOT max(busy) FROM desk" },
+  { name = "pick", service = "kitchen" },
+  { name = "ask", service = "kitchen", do = "INSERT INTO meals VALUES ('asked', :now)" },
+]
+handler = [
+  { name = "reopen", service = "desk", on = "close.done", delay = "%s", do = "UPDATE desk SET busy = 0" },
+  { name = "serve", service = "kitchen", on = "ask.done", delay = "25m", do = "UPDATE meals SET state = 'served' WHERE state = 'asked'" },
+  { name = "leave", service = "kitchen", on = "visit.started", delay = "28m", do = "UPDATE meals SET state = 'wasted' WHERE state = 'asked'" },
+]
+invariant = [{ name = "no-waste", never = "SELECT state FROM meals WHERE state = 'wasted'" }]`
+	const keys = "design.timeout = \"never\"\nstart = [{ saga = \"visit\" }, { saga = \"clean\" }]\nexplore = { faults = 0 }"
+	for closedFor, want := range map[string]map[string]int{"5m": {"invariant:no-waste": 0}, "1m": {}} {
+		if got := fewest(check(t, parseModel(t, fmt.Sprintf(text, closedFor), keys), Options{})); !maps.Equal(got, want) {
+			t.Errorf("closed for %s: got %v, want %v", closedFor, got, want)
+		}
+	}
+}
+
 func TestARetryThatNeverEndsHoldsUpASharedQueue(t *testing.T) {
 	const text = `
 service.front.schema = "CREATE TABLE t (n INTEGER)"

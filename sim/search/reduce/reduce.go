@@ -53,7 +53,7 @@ func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
 	}
 	several := p.Sagas > 1
 	weigh(FrozenClock, &s.FrozenClock, p.Clock, p.TimeReader)
-	s.FarTimers = s.FarTimers && (!p.Clock || s.FrozenClock)
+	s.FarTimers = s.FarTimers && (!p.Clock || s.FrozenClock) && rivalTimer(p) == nil
 	s.Composition = s.Composition && (!p.Clock || s.FrozenClock || p.ComparesTime())
 	weigh(composition, &s.Composition, several && !p.OneTransaction(), againstComposition(p))
 	weigh(partialOrder, &s.PartialOrder, !p.OneTransaction(), againstPartialOrder(p))

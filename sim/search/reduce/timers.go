@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sagasim/scenarios"
+	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
 )
@@ -70,6 +71,25 @@ func thirdTimer(p *plan.Plan) *plan.Source {
 		closest := min(a, b, max(a-b, b-a))
 		if len(timers) > 2 || closest <= retrySpan(p, def) {
 			return timers[len(timers)-1].source
+		}
+	}
+	return nil
+}
+
+// rivalTimer finds a timer that is little longer than another. Which comes first then goes by when each was set,
+// which is lost where a far timer is known only by its place.
+func rivalTimer(p *plan.Plan) *plan.Source {
+	const little = 6 * kernel.Far
+	var timers []timer
+	for _, def := range p.Definitions {
+		if def.InPlay {
+			timers = append(timers, timersOf(p, def)...)
+		}
+	}
+	for _, t := range timers {
+		rivals := func(o timer) bool { return o.length < t.length && t.length-o.length <= little }
+		if t.length > kernel.Far && slices.ContainsFunc(timers, rivals) {
+			return t.source
 		}
 	}
 	return nil
