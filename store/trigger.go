@@ -30,7 +30,11 @@ func newTrigger(name string, table *Table, text tokens) *trigger {
 // triggersIn lists the triggers that an authorizer's log shows at work.
 func (s *Schema) triggersIn(log []entry) []*trigger {
 	return slices.DeleteFunc(slices.Clone(s.triggers), func(g *trigger) bool {
-		return !slices.ContainsFunc(log, func(e entry) bool { return e.inside == g.name })
+		// One that only joins tables by their common columns leaves nothing in the log.
+		silent := g.text.has("USING", "NATURAL")
+		return !slices.ContainsFunc(log, func(e entry) bool {
+			return e.inside == g.name || silent && e.table == g.table && g.event.is(e.action)
+		})
 	})
 }
 

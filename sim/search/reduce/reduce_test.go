@@ -31,6 +31,7 @@ func TestAReductionIsOffOnlyWhereItIsUnsound(t *testing.T) {
 		ordered, named, timed = "row order, symmetry", "symmetry", "frozen clock, composition"
 		audits                = `setup.order = "CREATE TABLE log (who, at); CREATE TRIGGER audit AFTER INSERT ON orders BEGIN INSERT INTO log `
 		stamps                = "setup.order = \"CREATE TABLE log (who TEXT, at INTEGER)\"\npatch.create.undo = \"INSERT INTO log VALUES (:saga, :now)\"\n"
+		joins                 = "INTEGER); CREATE TABLE old (who, at); CREATE TRIGGER guard BEFORE INSERT ON orders BEGIN SELECT RAISE(ABORT, 'no') FROM log JOIN old USING "
 		offers                = `setup.order = "CREATE TABLE offers (buyer TEXT, seller TEXT, n INTEGER, PRIMARY KEY (buyer, seller))"
 patch.create.undo = "SELECT id FROM orders WHERE id = :saga; INSERT INTO offers VALUES (:saga, :id, 1)"
 `
@@ -93,6 +94,8 @@ patch.create.undo = "SELECT id FROM orders WHERE id = :saga; INSERT INTO offers 
 		audits + `SELECT new.id, CURRENT_TIMESTAMP; END"`:                                    ordered,
 		audits + `SELECT new.id, 0 WHERE CURRENT_TIME > '09:00'; END"`:                       timed + ", " + ordered,
 		audits + `SELECT max(at), CURRENT_TIMESTAMP FROM log; END"`:                          timed + ", " + ordered,
+		strings.Replace(stamps, "INTEGER)", joins+"(at); END", 1):                            timed + ", " + ordered,
+		strings.Replace(stamps, "INTEGER)", joins+"(who); END", 1):                           ordered,
 		`setup.order = "CREATE TABLE log (at DEFAULT CURRENT_TIMESTAMP)"`:                    "",
 		`setup.order = "CREATE TABLE log (n CHECK (n < unixepoch('now')))"`:                  timed,
 
