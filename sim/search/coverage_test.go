@@ -3,6 +3,8 @@ package search
 import (
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +12,7 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/search/reduce"
+	"sagasim/sim/simtest"
 	"sagasim/sim/trace"
 )
 
@@ -20,7 +23,12 @@ schema = "CREATE TABLE visits (who TEXT PRIMARY KEY); CREATE TABLE log (what TEX
 
 func withModel(t *testing.T, model, keys string) *scenarios.Scenario {
 	t.Helper()
-	return parseModel(t, gym+model, keys)
+	// A saved counterexample names its model's file.
+	path := filepath.Join(t.TempDir(), "gym.toml")
+	if err := os.WriteFile(path, []byte(gym+model+"\n[[scenario]]\nname = \"test\"\n"+keys), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return simtest.Load(t, path)[0]
 }
 
 func TestOneDeliveryCanMeetSeveralFaults(t *testing.T) {
