@@ -32,12 +32,7 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 		h.Add(e.Saga, place.Mix(k.timerIdentity(e)))
 		return
 	}
-	sum := e.Message.Hash(place.Mix(k.attemptIdentity(e)), h.Namer)
-	if h.Spent && k.inboxes && e.arrivesWithItsLike() {
-		h.AddOnce(e.Saga, sum)
-	} else {
-		h.Add(e.Saga, sum)
-	}
+	h.Add(e.Saga, e.Message.Hash(place.Mix(k.attemptIdentity(e)), h.Namer))
 }
 
 // besideRetries says that an entry may have come of an endless retry, and is no link in one. How many rounds that had gone is then history.
@@ -50,13 +45,6 @@ func (k *Kernel) besideRetries(e *Entry) bool {
 	default:
 		return m.Kind == protocol.Request && e.Tries == 0 && !e.Sweep && e.Repeat != Redelivered
 	}
-}
-
-// arrivesWithItsLike says that a copy of the message would come in the same instant, and have no attempts of its own to use up.
-// An inbox then absorbs it, however short its marks live.
-func (e *Entry) arrivesWithItsLike() bool {
-	m := e.Message
-	return !e.Held && !e.Local && !e.Ordered && (m.Call() || m.Kind == protocol.Request && m.Work.Endless())
 }
 
 // Far is the time past which an entry is known by its order among the others, and not by the second.

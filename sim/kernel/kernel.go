@@ -93,9 +93,7 @@ type Kernel struct {
 	recorder      *trace.Recorder
 	timers        []TimerType
 	leap, toLimit TimerKind
-	// inboxes says that every service has one.
-	inboxes bool
-	horizon scenarios.Duration
+	horizon       scenarios.Duration
 	// background and rounds are what the move in hand hands down to the entries that it makes.
 	background bool
 	rounds     uint8
@@ -105,7 +103,6 @@ type Kernel struct {
 // New makes a kernel with an empty agenda. The recorder may be nil.
 func New(p *plan.Plan, recorder *trace.Recorder) *Kernel {
 	k := &Kernel{plan: p, recorder: recorder, horizon: horizonOf(p)}
-	k.inboxes = !slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return a.Node.Dedup != scenarios.Inbox })
 	k.defineLeaps()
 	return k
 }

@@ -115,6 +115,28 @@ invariant = [{ name = "no-waste", never = "SELECT state FROM meals WHERE state =
 	}
 }
 
+// Were the copies one state, the arrival of either would lead back to it, and the run would never end.
+func TestARunEndsThoughAnInboxGetsTwoCopies(t *testing.T) {
+	const text = `
+service.shop.schema = "CREATE TABLE t (n INTEGER)"
+service.stock.schema = "CREATE TABLE t (n INTEGER)"
+service.mail.schema = "CREATE TABLE t (n INTEGER)"
+saga.buy.step = [
+  { name = "open", service = "shop", confirm = "SELECT 1" },
+  { name = "take", service = "stock", do = "INSERT INTO t VALUES (1)", undo = "DELETE FROM t" },
+]
+handler = [{ name = "greet", service = "mail", on = "buy.started", do = "INSERT INTO t VALUES (1)" }]
+invariant = [{ name = "never-parked", when = "always", never = "SELECT id FROM sim.sagas WHERE outcome = 'parked'" }]`
+	for publish, orphans := range map[string]bool{"send-first": true, "outbox": false} {
+		keys := fmt.Sprintf(`design = { protocol = "routing-slip", retries = 1, dedup_ttl = "24h", publish = %q }
+explore = { faults = 1, kinds = ["error"] }`, publish)
+		found := fewest(check(t, parseModel(t, text, keys), Options{}))
+		if _, got := found["orphan@take"]; got != orphans {
+			t.Errorf("%s: got %v", publish, found)
+		}
+	}
+}
+
 func TestARetryThatNeverEndsHoldsUpASharedQueue(t *testing.T) {
 	const text = `
 service.front.schema = "CREATE TABLE t (n INTEGER)"

@@ -16,16 +16,9 @@ type Hasher struct {
 	// shares has each saga's, and common all that belongs to none.
 	shares []store.Hash
 	common store.Hash
-	// once has what AddOnce has added.
-	once []addition
 	// inputs is what each share begins with, and pinned says that the sagas cannot stand for each other at all.
 	inputs []store.Hash
 	pinned bool
-}
-
-type addition struct {
-	saga int32
-	sum  store.Hash
 }
 
 // NewHasher makes a hasher. With symmetry, sagas that differ only in their ids stand for each other.
@@ -42,7 +35,6 @@ func NewHasher(p *plan.Plan, symmetry bool) *Hasher {
 // Reset begins the hash of another world.
 func (h *Hasher) Reset() {
 	h.shares, h.common, h.Tangled, h.Spent = Copy(h.shares, h.inputs), store.Hash{}, h.pinned, false
-	h.once = h.once[:0]
 }
 
 // Add puts a hash in a saga's share or, for a negative index, in the common one. The order of additions does not matter,
@@ -52,14 +44,6 @@ func (h *Hasher) Add(saga int32, sum store.Hash) {
 		h.common = h.common.Plus(sum)
 	} else {
 		h.shares[saga] = h.shares[saga].Plus(sum)
-	}
-}
-
-// AddOnce is Add for a thing of which two are the same as one.
-func (h *Hasher) AddOnce(saga int32, sum store.Hash) {
-	if a := (addition{saga, sum}); !slices.Contains(h.once, a) {
-		h.once = append(h.once, a)
-		h.Add(saga, sum)
 	}
 }
 
