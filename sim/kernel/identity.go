@@ -15,9 +15,6 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 	}
 	flags := state.Bits(e.Asleep, e.Timed, e.Held, e.Exempt, e.Ordered)
 	if e.Message != nil && k.Inert != nil && k.Inert(e) {
-		if h.Spent && e.InFlight() && !e.Ordered {
-			return
-		}
 		h.Add(e.Saga, place.Mix(flags<<32|state.Bits(e.Message.Call())<<24|uint64(e.Message.Kind)<<16|uint64(e.Message.To)))
 		return
 	}

@@ -137,6 +137,19 @@ explore = { faults = 1, kinds = ["error"] }`, publish)
 	}
 }
 
+func TestARunEndsThoughEveryAttemptHasWaited(t *testing.T) {
+	const text = `
+service.desk.schema = "CREATE TABLE desk (busy INTEGER); INSERT INTO desk VALUES (0); CREATE TABLE seated (saga TEXT)"
+saga.clean.step = [{ name = "close", service = "desk", pivot = true, do = "UPDATE desk SET busy = 1" }]
+saga.visit.step = [{ name = "sit", service = "desk", wait = "SELECT NOT max(busy) FROM desk", do = "INSERT INTO seated VALUES (:saga)", undo = "DELETE FROM seated" }]
+handler = [{ name = "reopen", service = "desk", on = "close.done", delay = "%s", do = "UPDATE desk SET busy = 0" }]
+invariant = [{ name = "served", never = "SELECT id FROM sim.sagas WHERE outcome = 'aborted'" }]`
+	const keys = "start = [{ saga = \"visit\" }, { saga = \"clean\" }]\nexplore = { faults = 0 }"
+	for closedFor, want := range map[string]map[string]int{"1m": {"invariant:served": 0}, "500ms": {}} {
+		wantFewest(t, parseModel(t, fmt.Sprintf(text, closedFor), keys), want)
+	}
+}
+
 func TestARetryThatNeverEndsHoldsUpASharedQueue(t *testing.T) {
 	const text = `
 service.front.schema = "CREATE TABLE t (n INTEGER)"

@@ -1,8 +1,6 @@
 package service
 
 import (
-	"slices"
-
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
@@ -70,27 +68,15 @@ var workTag, deadlineTag, waitingTag, blockerTag = state.Tag("work"), state.Tag(
 func (s *Services) Hash(h *state.Hasher) {
 	s.sagas.HashSagas(h, hashSaga)
 	for id, q := range s.queues.All() {
-		place := 0
 		for i := range q.waiters {
 			w := &q.waiters[i]
-			if h.Spent && s.echoes(w, q.waiters[:i]) {
-				continue
-			}
-			s.kernel.HashEntry(h, &w.Entry, kernel.Place(waitingTag, id, place))
+			s.kernel.HashEntry(h, &w.Entry, kernel.Place(waitingTag, id, i))
 			// Who is known to hold it up, and how, decides when it is tried again.
 			for _, blocker := range w.Blockers {
-				h.Add(blocker, kernel.Place(blockerTag, id, place).Mix(state.Bits(w.Rows)))
+				h.Add(blocker, kernel.Place(blockerTag, id, i).Mix(state.Bits(w.Rows)))
 			}
-			place++
 		}
 	}
-}
-
-// echoes says that a waiting request is a retry that nobody awaits, and that the inbox will absorb once an earlier copy has gone on.
-func (s *Services) echoes(w *Waiter, ahead []Waiter) bool {
-	m := w.Message
-	unheard := m.Call() && w.Work.Action.Node.Absorbs() && s.kernel.Calls.Standing(m) == protocol.Past
-	return unheard && slices.ContainsFunc(ahead, func(o Waiter) bool { return o.Saga == w.Saga && o.Work == w.Work })
 }
 
 func hashSaga(h *state.Hasher, _ int32, s *sagaState) (sum store.Hash) {
