@@ -2,25 +2,14 @@ package kernel
 
 import (
 	"sagasim/scenarios"
-	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
 	"sagasim/sim/state"
 	"sagasim/store"
 )
 
 // HashEntry adds an entry to its saga's share, with the hash of the place where it is.
+// Even one that can change nothing counts. Its arrival would otherwise lead back to the same hash, and the run would never end.
 func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
-	k.hashEntry(h, e, place, e.Timed && e.At > k.now)
-}
-
-// HashStalled adds an entry as one that waits for a node. Once that is back, those may arrive in any order.
-func (k *Kernel) HashStalled(h *state.Hasher, e *Entry, node plan.NodeID) {
-	k.hashEntry(h, e, Place(stalledTag, int32(node), 0), true)
-}
-
-// hashEntry may leave out a message that can change nothing, but only if it waits. Were it to arrive in the next move,
-// that would lead back to the same hash, and the search would never see the run end.
-func (k *Kernel) hashEntry(h *state.Hasher, e *Entry, place store.Hash, waits bool) {
 	h.Own = e.Saga
 	if e.Held && e.At != scenarios.Forever || !e.Held && (e.Message == nil || e.Timed) {
 		place = place.Mix(k.dueIdentity(e))
@@ -29,9 +18,6 @@ func (k *Kernel) hashEntry(h *state.Hasher, e *Entry, place store.Hash, waits bo
 	untold := h.Spent && e.InFlight()
 	flags := state.Bits(e.Asleep, e.Timed, e.Held, e.Exempt && !untold, e.Ordered)
 	if e.Message != nil && k.Inert != nil && k.Inert(e) {
-		if untold && waits && !e.Ordered {
-			return
-		}
 		h.Add(e.Saga, place.Mix(flags<<32|state.Bits(e.Message.Call())<<24|uint64(e.Message.Kind)<<16|uint64(e.Message.To)))
 		return
 	}
@@ -46,12 +32,7 @@ func (k *Kernel) hashEntry(h *state.Hasher, e *Entry, place store.Hash, waits bo
 		h.Add(e.Saga, place.Mix(k.timerIdentity(e)))
 		return
 	}
-	sum := e.Message.Hash(place.Mix(k.attemptIdentity(e)), h.Namer)
-	if h.Spent && waits && k.inboxes && e.arrivesWithItsLike() {
-		h.AddOnce(e.Saga, sum)
-	} else {
-		h.Add(e.Saga, sum)
-	}
+	h.Add(e.Saga, e.Message.Hash(place.Mix(k.attemptIdentity(e)), h.Namer))
 }
 
 // besideRetries says that an entry may have come of an endless retry, and is no link in one. How many rounds that had gone is then history.
@@ -66,29 +47,22 @@ func (k *Kernel) besideRetries(e *Entry) bool {
 	}
 }
 
-// arrivesWithItsLike says that a copy of the message would come in the same instant, and have no attempts of its own to use up.
-// An inbox then absorbs it, however short its marks live.
-func (e *Entry) arrivesWithItsLike() bool {
-	m := e.Message
-	return !e.Held && !e.Local && !e.Ordered && (m.Call() || m.Kind == protocol.Request && m.Work.Endless())
-}
-
-// far is the time past which an entry is known by its order among the others, and not by the second.
-const far = 10 * scenarios.Minute
+// Far is the time past which an entry is known by its order among the others, and not by the second.
+const Far = 10 * scenarios.Minute
 
 // dueIdentity is as much of an entry's time as can change its future. How many retries have passed since a timer of days was set cannot.
 func (k *Kernel) dueIdentity(e *Entry) uint64 {
 	left := max(0, e.At-k.now)
-	if left <= far || !k.RanksFar || e.At == scenarios.Forever {
+	if left <= Far || !k.RanksFar || e.At == scenarios.Forever {
 		return uint64(left)
 	}
 	rank := uint64(0)
 	for i := range k.agenda {
-		if at := k.agenda[i].At; at < e.At && at-k.now > far {
+		if at := k.agenda[i].At; at < e.At && at-k.now > Far {
 			rank++
 		}
 	}
-	return 1<<63 | rank<<32 | uint64((left-1)/far)
+	return 1<<63 | rank<<32 | uint64((left-1)/Far)
 }
 
 // attemptIdentity is as much of a delivery's count of attempts as can change its future.

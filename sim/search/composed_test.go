@@ -62,6 +62,97 @@ func TestAnOutageIsOneFaultOnlyForTheSagasThatItMeets(t *testing.T) {
 	}
 }
 
+func TestAnOutageCanEndAmidTheRetriesOfTwoCalls(t *testing.T) {
+	const text = `
+service.card.schema = "CREATE TABLE charges (saga TEXT)"
+saga.buy.step = [{ name = "charge", service = "card", do = "INSERT INTO charges VALUES (:saga)", undo = "DELETE FROM charges WHERE saga = :saga" }]
+invariant = [{ name = "not-all-thrice", never = "SELECT count(*) FROM charges HAVING count(*) = 6" }]`
+	for kinds, want := range map[string]map[string]int{
+		`"delay", "outage"`: {"duplicate-effect@charge": 1, "invariant:not-all-thrice": 1},
+		`"delay"`:           {"duplicate-effect@charge": 1},
+	} {
+		keys := "design.dedup = \"none\"\nstart = { count = 2 }\nexplore = { faults = 1, kinds = [" + kinds + "] }"
+		wantFewest(t, parseModel(t, text, keys), want)
+	}
+}
+
+func TestAnotherSagaCanPutATimerBetweenTwoOthers(t *testing.T) {
+	const text = `
+service.desk.schema = "CREATE TABLE desk (busy INTEGER); INSERT INTO desk VALUES (0); CREATE TABLE meals (state TEXT); INSERT INTO meals VALUES ('none')"
+saga.clean.step = [{ name = "close", service = "desk", pivot = true, do = "UPDATE desk SET busy = 1" }]
+saga.visit.step = [{ name = "sit", service = "desk", pivot = true, wait = "SELECT NOT max(busy) FROM desk" }]
+handler = [
+  { name = "reopen", service = "desk", on = "close.done", delay = "%s", do = "UPDATE desk SET busy = 0" },
+  { name = "cook", service = "desk", on = "sit.done", delay = "3s", do = "UPDATE meals SET state = 'cooked' WHERE state = 'none'" },
+  { name = "serve", service = "desk", on = "sit.done", delay = "6s", do = "UPDATE meals SET state = 'served' WHERE state = 'cooked'" },
+  { name = "leave", service = "desk", on = "visit.started", delay = "10s", do = "UPDATE meals SET state = 'wasted' WHERE state = 'cooked'" },
+]
+invariant = [{ name = "no-waste", never = "SELECT state FROM meals WHERE state = 'wasted'" }]`
+	const keys = "design.timeout = \"never\"\nstart = [{ saga = \"visit\" }, { saga = \"clean\" }]\nexplore = { faults = 0 }"
+	for closedFor, want := range map[string]map[string]int{"5s": {"invariant:no-waste": 0}, "1s": {}} {
+		wantFewest(t, parseModel(t, fmt.Sprintf(text, closedFor), keys), want)
+	}
+}
+
+func TestFarTimersOfLikeLengthsComeInEitherOrder(t *testing.T) {
+	const text = `
+service.desk.schema = "CREATE TABLE desk (busy INTEGER); INSERT INTO desk VALUES (0)"
+service.kitchen.schema = "CREATE TABLE meals (state TEXT, at INTEGER)"
+saga.clean.step = [{ name = "close", service = "desk", pivot = true, do = "UPDATE desk SET busy = 1" }]
+saga.visit.step = [
+  { name = "sit", service = "desk", pivot = true, wait = "SELECT NOT max(busy) FROM desk" },
+  { name = "pick", service = "kitchen" },
+  { name = "ask", service = "kitchen", do = "INSERT INTO meals VALUES ('asked', :now)" },
+]
+handler = [
+  { name = "reopen", service = "desk", on = "close.done", delay = "%s", do = "UPDATE desk SET busy = 0" },
+  { name = "serve", service = "kitchen", on = "ask.done", delay = "25m", do = "UPDATE meals SET state = 'served' WHERE state = 'asked'" },
+  { name = "leave", service = "kitchen", on = "visit.started", delay = "28m", do = "UPDATE meals SET state = 'wasted' WHERE state = 'asked'" },
+]
+invariant = [{ name = "no-waste", never = "SELECT state FROM meals WHERE state = 'wasted'" }]`
+	const keys = "design.timeout = \"never\"\nstart = [{ saga = \"visit\" }, { saga = \"clean\" }]\nexplore = { faults = 0 }"
+	for closedFor, want := range map[string]map[string]int{"5m": {"invariant:no-waste": 0}, "1m": {}} {
+		if got := fewest(check(t, parseModel(t, fmt.Sprintf(text, closedFor), keys), Options{})); !maps.Equal(got, want) {
+			t.Errorf("closed for %s: got %v, want %v", closedFor, got, want)
+		}
+	}
+}
+
+// Were the copies one state, the arrival of either would lead back to it, and the run would never end.
+func TestARunEndsThoughAnInboxGetsTwoCopies(t *testing.T) {
+	const text = `
+service.shop.schema = "CREATE TABLE t (n INTEGER)"
+service.stock.schema = "CREATE TABLE t (n INTEGER)"
+service.mail.schema = "CREATE TABLE t (n INTEGER)"
+saga.buy.step = [
+  { name = "open", service = "shop", confirm = "SELECT 1" },
+  { name = "take", service = "stock", do = "INSERT INTO t VALUES (1)", undo = "DELETE FROM t" },
+]
+handler = [{ name = "greet", service = "mail", on = "buy.started", do = "INSERT INTO t VALUES (1)" }]
+invariant = [{ name = "never-parked", when = "always", never = "SELECT id FROM sim.sagas WHERE outcome = 'parked'" }]`
+	for publish, orphans := range map[string]bool{"send-first": true, "outbox": false} {
+		keys := fmt.Sprintf(`design = { protocol = "routing-slip", retries = 1, dedup_ttl = "24h", publish = %q }
+explore = { faults = 1, kinds = ["error"] }`, publish)
+		found := fewest(check(t, parseModel(t, text, keys), Options{}))
+		if _, got := found["orphan@take"]; got != orphans {
+			t.Errorf("%s: got %v", publish, found)
+		}
+	}
+}
+
+func TestARunEndsThoughEveryAttemptHasWaited(t *testing.T) {
+	const text = `
+service.desk.schema = "CREATE TABLE desk (busy INTEGER); INSERT INTO desk VALUES (0); CREATE TABLE seated (saga TEXT)"
+saga.clean.step = [{ name = "close", service = "desk", pivot = true, do = "UPDATE desk SET busy = 1" }]
+saga.visit.step = [{ name = "sit", service = "desk", wait = "SELECT NOT max(busy) FROM desk", do = "INSERT INTO seated VALUES (:saga)", undo = "DELETE FROM seated" }]
+handler = [{ name = "reopen", service = "desk", on = "close.done", delay = "%s", do = "UPDATE desk SET busy = 0" }]
+invariant = [{ name = "served", never = "SELECT id FROM sim.sagas WHERE outcome = 'aborted'" }]`
+	const keys = "start = [{ saga = \"visit\" }, { saga = \"clean\" }]\nexplore = { faults = 0 }"
+	for closedFor, want := range map[string]map[string]int{"1m": {"invariant:served": 0}, "500ms": {}} {
+		wantFewest(t, parseModel(t, fmt.Sprintf(text, closedFor), keys), want)
+	}
+}
+
 func TestARetryThatNeverEndsHoldsUpASharedQueue(t *testing.T) {
 	const text = `
 service.front.schema = "CREATE TABLE t (n INTEGER)"

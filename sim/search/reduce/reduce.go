@@ -53,7 +53,7 @@ func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
 	}
 	several := p.Sagas > 1
 	weigh(FrozenClock, &s.FrozenClock, p.Clock, p.TimeReader)
-	s.FarTimers = s.FarTimers && (!p.Clock || s.FrozenClock)
+	s.FarTimers = s.FarTimers && (!p.Clock || s.FrozenClock) && rivalTimer(p) == nil
 	s.Composition = s.Composition && (!p.Clock || s.FrozenClock || p.ComparesTime())
 	weigh(composition, &s.Composition, several && !p.OneTransaction(), againstComposition(p))
 	weigh(partialOrder, &s.PartialOrder, !p.OneTransaction(), againstPartialOrder(p))
@@ -98,7 +98,7 @@ func againstComposition(p *plan.Plan) *plan.Source {
 		scripted = &plan.Source{Pos: f.Pos, What: "the scenario's own " + string(f.Kind)}
 	}
 	return cmp.Or(
-		p.TimeReader, dice(p), scripted, degrading(p),
+		p.TimeReader, dice(p), scripted, degrading(p), thirdTimer(p),
 		// When a saga starts then decides what comes first: its sweep, or its other timers.
 		setting(p, "reconcile", p.Design.Reconcile != scenarios.Forever && (p.LastingTimers() || len(p.Scenario.Faults) > 0)),
 	)

@@ -31,6 +31,10 @@ func TestAReductionIsOffOnlyWhereItIsUnsound(t *testing.T) {
 		ordered, named, timed = "row order, symmetry", "symmetry", "frozen clock, composition"
 		audits                = `setup.order = "CREATE TABLE log (who, at); CREATE TRIGGER audit AFTER INSERT ON orders BEGIN INSERT INTO log `
 		stamps                = "setup.order = \"CREATE TABLE log (who TEXT, at INTEGER)\"\npatch.create.undo = \"INSERT INTO log VALUES (:saga, :now)\"\n"
+		joins                 = "INTEGER); CREATE TABLE old (who, at); CREATE TRIGGER guard BEFORE INSERT ON orders BEGIN SELECT RAISE(ABORT, 'no') FROM log JOIN old USING "
+		offers                = `setup.order = "CREATE TABLE offers (buyer TEXT, seller TEXT, n INTEGER, PRIMARY KEY (buyer, seller))"
+patch.create.undo = "SELECT id FROM orders WHERE id = :saga; INSERT INTO offers VALUES (:saga, :id, 1)"
+`
 	)
 	for keys, want := range map[string]string{
 		``: "",
@@ -62,28 +66,50 @@ func TestAReductionIsOffOnlyWhereItIsUnsound(t *testing.T) {
 		`patch.create.require = "SELECT count(*) FROM (SELECT sku FROM orders UNION ALL SELECT id FROM orders) WHERE sku LIKE '%1'"`: named,
 		`patch.create.require = "SELECT count(*) FROM (SELECT sku FROM orders) WHERE sku LIKE '%1'"`:                                 "",
 
+		`patch.create.undo = "DELETE FROM orders WHERE id = lower(:sku)"`:                                 named,
+		`patch.create.undo = "DELETE FROM orders WHERE id = :saga AND sku = lower(:sku)"`:                 "",
+		`patch.create.undo = "SELECT printf('o%d', :qty) AS it; DELETE FROM orders WHERE id = :it"`:       named,
+		`patch.create.undo = "SELECT printf('o%d', :qty) AS it; DELETE FROM orders WHERE sku = :it"`:      "",
+		`patch.create.undo = "UPDATE orders SET sku = lower(:sku); DELETE FROM orders WHERE sku = :saga"`: named,
+		`patch.create.undo = "UPDATE orders SET sku = lower(:sku) WHERE id = :saga"`:                      "",
+		`patch.create.undo = "DELETE FROM orders WHERE id IN (SELECT value FROM json_each(:qty))"`:        named,
+		`patch.create.undo = "DELETE FROM orders WHERE sku IN (SELECT value FROM json_each(:qty))"`:       "",
+		`patch.create.undo = "INSERT INTO orders VALUES (lower(:sku), :sku, 1, 30, 'CANCELLED')"`:         named,
+		`patch.create.undo = "INSERT INTO orders VALUES (:saga, lower(:sku), 1, 30, 'CANCELLED')"`:        "",
+
+		offers + `patch.create.require = "SELECT n FROM offers WHERE buyer = :saga"`:                                      ordered,
+		strings.Replace(offers, "seller)", "n)", 1) + `patch.create.require = "SELECT n FROM offers WHERE buyer = :saga"`: "row order",
+
 		`patch.create.require = "SELECT :now < 5000"`: timed,
 		stamps: "",
-		stamps + `patch.create.require = "SELECT count(*) = 0 FROM log"`:              "",
-		stamps + `patch.create.require = "SELECT count(*) = 0 FROM log WHERE at > 5"`: timed,
-		strings.Replace(stamps, "at INTEGER", "at INTEGER CHECK (at < 5000)", 1):      timed,
-		strings.Replace(stamps, "at INTEGER", "at INTEGER UNIQUE", 1):                 timed,
-		strings.Replace(stamps, ":now", "nullif(:now, 0)", 1):                         timed,
-		audits + `SELECT new.id, CURRENT_TIMESTAMP; END"`:                             ordered,
-		audits + `SELECT new.id, 0 WHERE CURRENT_TIME > '09:00'; END"`:                timed + ", " + ordered,
-		audits + `SELECT max(at), CURRENT_TIMESTAMP FROM log; END"`:                   timed + ", " + ordered,
-		`setup.order = "CREATE TABLE log (at DEFAULT CURRENT_TIMESTAMP)"`:             "",
-		`setup.order = "CREATE TABLE log (n CHECK (n < unixepoch('now')))"`:           timed,
+		stamps + `patch.create.require = "SELECT count(*) = 0 FROM log"`:                     "",
+		stamps + `patch.create.require = "SELECT count(*) = 0 FROM log WHERE at > 5"`:        timed,
+		stamps + `patch.create.do = "UPDATE log SET at = 0"`:                                 timed,
+		stamps + `patch.create.do = "DELETE FROM log; INSERT INTO log VALUES (:saga, NULL)"`: timed,
+		stamps + `patch.create.do = "UPDATE log SET at = :now"`:                              "",
+		stamps + `patch.create.do = "INSERT INTO log VALUES (:saga, NULL)"`:                  "",
+		strings.Replace(stamps, "at INTEGER", "at INTEGER CHECK (at < 5000)", 1):             timed,
+		strings.Replace(stamps, "at INTEGER", "at INTEGER UNIQUE", 1):                        timed,
+		strings.Replace(stamps, ":now", "nullif(:now, 0)", 1):                                timed,
+		audits + `SELECT new.id, CURRENT_TIMESTAMP; END"`:                                    ordered,
+		audits + `SELECT new.id, 0 WHERE CURRENT_TIME > '09:00'; END"`:                       timed + ", " + ordered,
+		audits + `SELECT max(at), CURRENT_TIMESTAMP FROM log; END"`:                          timed + ", " + ordered,
+		strings.Replace(stamps, "INTEGER)", joins+"(at); END", 1):                            timed + ", " + ordered,
+		strings.Replace(stamps, "INTEGER)", joins+"(who); END", 1):                           ordered,
+		`setup.order = "CREATE TABLE log (at DEFAULT CURRENT_TIMESTAMP)"`:                    "",
+		`setup.order = "CREATE TABLE log (n CHECK (n < unixepoch('now')))"`:                  timed,
 
-		`design = { ordering = "saga" }`:                 "partial order",
-		`design = { saga_log = false }`:                  "partial order, dead messages",
-		`design = { give_up = "degrade" }`:               "composition, partial order",
-		`design = { reconcile = "1m" }`:                  "",
-		`design = { reconcile = "1m", deadline = "5s" }`: "composition",
-		`design = { max_delay = "1m" }`:                  "",
-		`design = { max_delay = "1m", deadline = "5s" }`: "fewer outages",
-		`faults = [{ kind = "drop", at = "charge" }]`:    "",
-		`faults = [{ kind = "crash", at = "charge" }]`:   "composition",
+		`design = { ordering = "saga" }`:                  "partial order",
+		`design = { saga_log = false }`:                   "partial order, dead messages",
+		`design = { give_up = "degrade" }`:                "composition, partial order",
+		`design = { reconcile = "1m" }`:                   "",
+		`design = { reconcile = "1m", deadline = "5s" }`:  "composition",
+		`design = { deadline = "1m", dedup_ttl = "2s" }`:  "composition",
+		`design = { deadline = "1m", dedup_ttl = "24h" }`: "",
+		`design = { max_delay = "1m" }`:                   "",
+		`design = { max_delay = "1m", deadline = "5s" }`:  "fewer outages",
+		`faults = [{ kind = "drop", at = "charge" }]`:     "",
+		`faults = [{ kind = "crash", at = "charge" }]`:    "composition",
 	} {
 		var off []string
 		for _, o := range obstacles(t, keys) {
