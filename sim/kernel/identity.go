@@ -56,9 +56,11 @@ func (k *Kernel) dueIdentity(e *Entry) uint64 {
 	if left <= Far || !k.RanksFar || e.At == scenarios.Forever {
 		return uint64(left)
 	}
+	// The order of the remainders holds for the timers that these will set, too.
 	rank := uint64(0)
 	for i := range k.agenda {
-		if at := k.agenda[i].At; at < e.At && at-k.now > Far {
+		at := k.agenda[i].At
+		if other := at - k.now; other > Far && at != scenarios.Forever && (other-1)%Far < (left-1)%Far {
 			rank++
 		}
 	}

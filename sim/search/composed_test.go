@@ -118,6 +118,30 @@ invariant = [{ name = "no-waste", never = "SELECT state FROM meals WHERE state =
 	}
 }
 
+// How long the guest has waited for the desk decides whether two timers in a row end before one that is a little longer.
+func TestFarTimersInARowComeInEitherOrderWithALongOne(t *testing.T) {
+	const text = `
+service.desk.schema = "CREATE TABLE desk (busy INTEGER); INSERT INTO desk VALUES (0)"
+service.kitchen.schema = "CREATE TABLE meals (state TEXT)"
+saga.clean.step = [{ name = "close", service = "desk", pivot = true, do = "UPDATE desk SET busy = 1" }]
+saga.visit.step = [
+  { name = "sit", service = "desk", pivot = true, wait = "SELECT NOT max(busy) FROM desk" },
+  { name = "pick", service = "kitchen" },
+  { name = "ask", service = "kitchen", do = "INSERT INTO meals VALUES ('asked')" },
+]
+handler = [
+  { name = "reopen", service = "desk", on = "close.done", delay = "%s", do = "UPDATE desk SET busy = 0" },
+  { name = "cook", service = "kitchen", on = "ask.done", delay = "24h3m", emit = "cooked" },
+  { name = "serve", service = "kitchen", on = "cooked", delay = "24h3m", do = "UPDATE meals SET state = 'served' WHERE state = 'asked'" },
+  { name = "leave", service = "kitchen", on = "visit.started", delay = "48h8m", do = "UPDATE meals SET state = 'wasted' WHERE state = 'asked'" },
+]
+invariant = [{ name = "no-waste", never = "SELECT state FROM meals WHERE state = 'wasted'" }]`
+	const keys = "design.timeout = \"never\"\nstart = [{ saga = \"visit\" }, { saga = \"clean\" }]\nexplore = { faults = 0 }"
+	for closedFor, want := range map[string]map[string]int{"5m": {"invariant:no-waste": 0}, "1m": {}} {
+		wantFewest(t, parseModel(t, fmt.Sprintf(text, closedFor), keys), want)
+	}
+}
+
 // Were the copies one state, the arrival of either would lead back to it, and the run would never end.
 func TestARunEndsThoughAnInboxGetsTwoCopies(t *testing.T) {
 	const text = `

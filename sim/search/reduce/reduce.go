@@ -37,6 +37,7 @@ const (
 	rowOrder     = "row order"
 	// FrozenClock is the one that a search may find unsound only as it goes.
 	FrozenClock  = "frozen clock"
+	farTimers    = "far timers"
 	deadMessages = "dead messages"
 	outages      = "fewer outages"
 )
@@ -53,13 +54,14 @@ func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
 	}
 	several := p.Sagas > 1
 	weigh(FrozenClock, &s.FrozenClock, p.Clock, p.TimeReader)
-	s.FarTimers = s.FarTimers && (!p.Clock || s.FrozenClock) && rivalTimer(p) == nil
+	weigh(farTimers, &s.FarTimers, !p.Clock || s.FrozenClock, rivalTimer(p))
 	s.Composition = s.Composition && (!p.Clock || s.FrozenClock || p.ComparesTime())
 	weigh(composition, &s.Composition, several && !p.OneTransaction(), againstComposition(p))
 	weigh(partialOrder, &s.PartialOrder, !p.OneTransaction(), againstPartialOrder(p))
-	// It stays on for the other tables.
-	_, ordered := p.OrderedTables()
-	weigh(rowOrder, new(s.RowOrder), true, ordered)
+	// Row order stays on for the other tables.
+	if _, ordered := p.OrderedTables(); s.RowOrder && ordered != nil {
+		obstacles = append(obstacles, sim.Obstacle{Reduction: rowOrder, Source: *ordered})
+	}
 	weigh(symmetry, &s.Symmetry, several, againstSymmetry(p))
 	weigh(deadMessages, &s.DeadMessages, true, againstDeadMessages(p))
 	weigh(outages, &s.Outages, PlacesOutages(p), setting(p, scenarios.MaxDelayKey, p.Design.MaxDelay != scenarios.Forever))

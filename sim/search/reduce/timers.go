@@ -76,8 +76,8 @@ func thirdTimer(p *plan.Plan) *plan.Source {
 	return nil
 }
 
-// rivalTimer finds a timer that is little longer than another. Which comes first then goes by when each was set,
-// which is lost where a far timer is known only by its place.
+// rivalTimer finds a far timer that is little longer than shorter ones in a row. Which comes first then goes by when each was set,
+// which is lost where a far timer is known only by its place. Each fault can have a timer set once more.
 func rivalTimer(p *plan.Plan) *plan.Source {
 	const little = 6 * kernel.Far
 	var timers []timer
@@ -86,9 +86,18 @@ func rivalTimer(p *plan.Plan) *plan.Source {
 			timers = append(timers, timersOf(p, def)...)
 		}
 	}
+	times := scenarios.Duration(1)
+	if explore := p.Scenario.Explore; explore != nil {
+		times += scenarios.Duration(explore.Faults)
+	}
 	for _, t := range timers {
-		rivals := func(o timer) bool { return o.length < t.length && t.length-o.length <= little }
-		if t.length > kernel.Far && slices.ContainsFunc(timers, rivals) {
+		var shorter scenarios.Duration
+		for _, other := range timers {
+			if other.length < t.length {
+				shorter += other.length
+			}
+		}
+		if t.length > kernel.Far && shorter > 0 && (t.length-little)/times <= shorter {
 			return t.source
 		}
 	}
