@@ -17,7 +17,8 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 	// Only a further fault could tell that a message has met one.
 	untold := h.Spent && e.InFlight()
 	flags := state.Bits(e.Asleep, e.Timed, e.Held, e.Exempt && !untold, e.Ordered)
-	if e.Message != nil && k.Inert != nil && k.Inert(e) {
+	mayForget := k.plan.Forgetful() && !h.Spent
+	if e.Message != nil && !mayForget && k.Inert != nil && k.Inert(e) {
 		h.Add(e.Saga, place.Mix(flags<<32|state.Bits(e.Message.Call())<<24|uint64(e.Message.Kind)<<16|uint64(e.Message.To)))
 		return
 	}
@@ -32,7 +33,7 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 		h.Add(e.Saga, place.Mix(k.timerIdentity(e)))
 		return
 	}
-	h.Add(e.Saga, e.Message.Hash(place.Mix(k.attemptIdentity(e)), h.Namer))
+	h.Add(e.Saga, e.Message.Hash(place.Mix(k.attemptIdentity(e, mayForget)), h.Namer))
 }
 
 // besideRetries says that an entry may have come of an endless retry, and is no link in one. How many rounds that had gone is then history.
@@ -68,7 +69,7 @@ func (k *Kernel) dueIdentity(e *Entry) uint64 {
 }
 
 // attemptIdentity is as much of a delivery's count of attempts as can change its future.
-func (k *Kernel) attemptIdentity(e *Entry) uint64 {
+func (k *Kernel) attemptIdentity(e *Entry, mayForget bool) uint64 {
 	m := e.Message
 	if !m.Call() {
 		if e.Tries > 0 && m.Work != nil && m.Work.Endless() {
@@ -78,7 +79,7 @@ func (k *Kernel) attemptIdentity(e *Entry) uint64 {
 	}
 	standing := k.Calls.Standing(m)
 	// A coordinator that can forget a saga may begin it again, and count its attempts anew.
-	if standing == protocol.Ahead || !k.plan.Design.SagaLog {
+	if standing == protocol.Ahead || mayForget {
 		return uint64(m.Attempt)<<2 | uint64(standing)
 	}
 	return uint64(standing)

@@ -36,6 +36,9 @@ type Traits struct {
 // Coordinated says that a coordinator calls the steps, and waits for their answers.
 func (t *Traits) Coordinated() bool { return t.Driver == ByCoordinator }
 
+// Forgetful says that a crash makes the coordinator forget its sagas. It may then begin one again, and await its old messages anew.
+func (p *Plan) Forgetful() bool { return p.Coordinated() && !p.Design.SagaLog }
+
 // OneTransaction says that all of a saga's steps run as one transaction.
 func (t *Traits) OneTransaction() bool { return t.Driver == ByDatabase }
 

@@ -77,17 +77,16 @@ func setting(p *plan.Plan, key string, inTheWay bool) *plan.Source {
 	return &plan.Source{Pos: pos, What: set.String()}
 }
 
-// againstDeadMessages: a late message puts off the end of a run, and a coordinator that forgets a saga may come to await its messages again.
+// againstDeadMessages: a late message puts off the end of a run.
 func againstDeadMessages(p *plan.Plan) *plan.Source {
-	timedEnd := p.FindInvariant(func(inv *plan.Invariant) bool { return inv.Query.Clock() })
-	return cmp.Or(timedEnd, forgetful(p))
+	return p.FindInvariant(func(inv *plan.Invariant) bool { return inv.Query.Clock() })
 }
 
 // againstPartialOrder finds what lets any two moves tell which came first: a queue, a crash that loses every saga, or a look at outcomes.
 func againstPartialOrder(p *plan.Plan) *plan.Source {
 	return cmp.Or(
 		setting(p, "ordering", p.Design.Ordering != scenarios.Unordered),
-		forgetful(p), degrading(p), p.OutcomeWatcher(),
+		setting(p, "saga_log", p.Forgetful()), degrading(p), p.OutcomeWatcher(),
 	)
 }
 
@@ -104,10 +103,6 @@ func againstComposition(p *plan.Plan) *plan.Source {
 		// When a saga starts then decides what comes first: its sweep, or its other timers.
 		setting(p, "reconcile", p.Design.Reconcile != scenarios.Forever && (p.LastingTimers() || len(p.Scenario.Faults) > 0)),
 	)
-}
-
-func forgetful(p *plan.Plan) *plan.Source {
-	return setting(p, "saga_log", p.Coordinated() && !p.Design.SagaLog)
 }
 
 func degrading(p *plan.Plan) *plan.Source {

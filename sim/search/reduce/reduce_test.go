@@ -100,7 +100,7 @@ patch.create.undo = "SELECT id FROM orders WHERE id = :saga; INSERT INTO offers 
 		`setup.order = "CREATE TABLE log (n CHECK (n < unixepoch('now')))"`:                  timed,
 
 		`design = { ordering = "saga" }`:                  "partial order",
-		`design = { saga_log = false }`:                   "partial order, dead messages",
+		`design = { saga_log = false }`:                   "partial order",
 		`design = { give_up = "degrade" }`:                "composition, partial order",
 		`design = { reconcile = "1m" }`:                   "",
 		`design = { reconcile = "1m", deadline = "5s" }`:  "composition",
