@@ -106,7 +106,9 @@ func (w *Worker) closesFreely(step *plan.Action, group []int) bool {
 	for e := range w.outside(group, saga) {
 		other := w.CallOf(e)
 		deadline := other == nil && e.Message == nil
-		if deadline || other != nil && other != step && !alongside {
+		// What the coordinator has sent and has no record of, it may await once this attempt has ended.
+		early := other != nil && e.Message != nil && w.Standing(e.Message) == protocol.Ahead
+		if deadline || early || other != nil && other != step && !alongside {
 			return false
 		}
 	}
