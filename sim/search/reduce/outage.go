@@ -21,7 +21,7 @@ func standsIn(p *plan.Plan) bool {
 // It holds up one call, where an outage can hold up several.
 func delayStandsIn(p *plan.Plan) bool {
 	several := p.Sagas > 1 || slices.ContainsFunc(p.Actions(), fault.Forks)
-	return p.Allows(scenarios.Delay) && !(several && fault.OutlastsCalls(p))
+	return p.Allows(scenarios.Delay) && (!several || !fault.OutlastsCalls(p))
 }
 
 // stallingMessage finds a message in flight to a node that is down. It will be in flight again once that is up.
