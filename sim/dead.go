@@ -11,7 +11,7 @@ import (
 // Dead says that a message can change nothing, whenever it arrives: nobody awaits it, and its receiver's answer is settled for good.
 // So are the answers to whatever its receiver would send again.
 func (w *World) Dead(e *kernel.Entry) bool {
-	if e.Message == nil || e.Local || e.Sweep {
+	if !mayDie(e) {
 		return false
 	}
 	// Events that go round in a circle never die down.
@@ -24,9 +24,10 @@ func (w *World) Dead(e *kernel.Entry) bool {
 }
 
 // Inert says that a message is dead, and leads to nothing but its reply.
-func (w *World) Inert(e *kernel.Entry) bool {
-	return e.Message != nil && !e.Local && !e.Sweep && w.dead(e.Message, 0)
-}
+func (w *World) Inert(e *kernel.Entry) bool { return mayDie(e) && w.dead(e.Message, 0) }
+
+// mayDie leaves out timers, and what a node does of its own accord.
+func mayDie(e *kernel.Entry) bool { return e.Message != nil && !e.Local && !e.Sweep }
 
 // dead follows the requests that a message would set going again, through so many services.
 func (w *World) dead(m *protocol.Message, hops int) bool {

@@ -6,10 +6,9 @@ import "slices"
 // So such a text must never be compared with one.
 
 // makeNoText are the functions that give a number, a date or one of their arguments.
-var makeNoText = []string{
-	"count", "sum", "total", "avg", "ifnull", "coalesce", "iif", "nullif", "abs", "round",
+var makeNoText = slices.Concat(blindToText, []string{
 	"min", "max", "length", "instr", "changes", "last_insert_rowid", "CAST", "date", "time", "datetime", "julianday", "unixepoch",
-}
+})
 
 func (ts tokens) makesText(i int) bool {
 	return ts[i].is("||", "->", "->>") || ts.calls(i) && !ts[i].is(makeNoText...)

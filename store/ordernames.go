@@ -181,6 +181,9 @@ func (ts tokens) anonymous(names *Names, tables []*Table) bool {
 	return true
 }
 
+// blindToText are the functions that tell names apart by no more than equality.
+var blindToText = []string{"count", "sum", "total", "avg", "ifnull", "coalesce", "iif", "nullif", "abs", "round"}
+
 // examined gives the tokens whose texts token i could tell apart by more than equality.
 func (ts tokens) examined(i int, names *Names) tokens {
 	numeric := func(t token) bool { return t.kind == number || t.kind == parameter && names.Numeric(t.text[1:]) }
@@ -201,7 +204,7 @@ func (ts tokens) examined(i int, names *Names) tokens {
 		return ts.around(i)
 	case t.is("<", ">", "<=", ">=") && !numeric(before) && !numeric(next) && !next.is("-"):
 		return ts.around(i)
-	case ts.calls(i) && !t.is("count", "sum", "total", "avg", "ifnull", "coalesce", "iif", "nullif", "abs", "round"):
+	case ts.calls(i) && !t.is(blindToText...):
 		return ts.inside(i + 1)
 	}
 	return nil

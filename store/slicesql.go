@@ -185,8 +185,8 @@ func (p *programmer) keepSummary(m *mention) {
 
 // update is the event of an update that the query may notice, or empty.
 func (p *programmer) update(m *mention) string {
-	for i, t := range p.whole {
-		if t.is("*") && p.whole.at(i-1).is("SELECT", "DISTINCT", "ALL", ",", ".") {
+	for i := range p.whole {
+		if p.whole.isStar(i) {
 			return "UPDATE"
 		}
 	}

@@ -148,10 +148,9 @@ func (q *Query) Reads(c Column) bool {
 	}
 	ts := lex(q.sql)
 	for i, t := range ts {
-		star := t.is("*") && ts.at(i-1).is("SELECT", "DISTINCT", "ALL", ",", ".")
 		onlyShown := (t.depth == 0 || ts.at(ts.opening(i)-1).is("EXISTS")) && !ts.has("UNION", "EXCEPT", "INTERSECT", "DISTINCT", "GROUP")
 		wholeTable := t.is("NATURAL") || t.is("IN") && !ts.at(i+1).is("(")
-		if t.spelling() == c.name() || star && !onlyShown || wholeTable {
+		if t.spelling() == c.name() || ts.isStar(i) && !onlyShown || wholeTable {
 			return true
 		}
 	}

@@ -82,7 +82,7 @@ func (in *input) summary(calls []tokens) *summary {
 	t, others := in.mention.table, in.in.text.without(slices.Concat(calls, foreign))
 	y := &summary{alias: in.alias, kept: others.columnsNamed(t)}
 	unique := len(t.Key) > 0 && !slices.ContainsFunc(t.Key, func(i int) bool { return !slices.Contains(y.kept, i) })
-	if unique || slices.ContainsFunc(others, func(t token) bool { return slices.Contains(rowidNames, t.name()) }) {
+	if unique || others.namesRowid() {
 		return nil
 	}
 	for _, call := range calls {

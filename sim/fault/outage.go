@@ -71,9 +71,7 @@ func (in *Injector) lastsToEffect(point scenarios.CrashPoint, m *protocol.Messag
 
 // brokerMatters says that an outage of the broker can do more than one of the node whose turn it is: lose a send, or hold up two ways at once.
 func brokerMatters(p *plan.Plan) bool {
-	return slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites) || p.Prepares || slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool {
-		return a.Definition.InPlay && Forks(a)
-	})
+	return slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites) || p.Prepares || slices.ContainsFunc(p.Actions(), Forks)
 }
 
 // Forks says that an action may run beside another of its saga.
