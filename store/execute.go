@@ -117,6 +117,9 @@ func (db *DB) statement(st *Statement, args Row, reply *Reply) (err *Error) {
 	// A guard's answer is its verdict, whatever value gave it.
 	if rows := c.rows(); rows != "" && !st.Guard {
 		reply.First, reply.All = c.firstRow().clone(), HashOf(rows)
+		if st.keepsRows {
+			reply.rows = rows.clone()
+		}
 	}
 	if st.Verb == Select {
 		reply.Args = args.clone()

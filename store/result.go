@@ -57,10 +57,22 @@ type Reply struct {
 
 	// copied is the hash of the rows of the statement's origin.
 	copied Hash
+	// rows are all of them, one after another, if the script asked for that.
+	rows Row
 }
 
 // Refused says whether a guard or a constraint said no.
 func (r *Result) Refused() bool { return r.Refusal != "" }
+
+// Rows lists those that statement i has returned, if the script asked to keep them.
+func (r *Result) Rows(i int) (rows []Row) {
+	for rest := r.Replies[i].rows; rest != ""; {
+		var row Row
+		row, rest = rest.cut(len(r.tx.Statements[i].Columns))
+		rows = append(rows, row)
+	}
+	return rows
+}
 
 // Output is the value of the transaction's i-th output.
 func (r *Result) Output(i int) Value {

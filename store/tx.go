@@ -57,6 +57,8 @@ type Statement struct {
 	sources []source
 	// blind says that its triggers can miss a row that REPLACE deletes.
 	blind bool
+	// keepsRows says that its reply has all its rows.
+	keepsRows bool
 	// origin is the query of an INSERT ... SELECT whose changes are more than the rows that it copies: an upsert's, or a trigger's.
 	origin *Statement
 }
@@ -67,6 +69,8 @@ type Script struct {
 	Guard, Body string
 	// Fixed are the variables that a column of the same name does not replace. Setting a cell to one of them stamps it.
 	Fixed []string
+	// KeepRows asks for all the rows that each statement returns, and not only the first.
+	KeepRows bool
 }
 
 // The Part of a Statement or an Error from Compile.
@@ -103,6 +107,7 @@ func (s *Schema) Compile(text Script) (*Tx, error) {
 			if st.Guard && (!prepared.readOnly() || len(tx.Statements) > 0) {
 				return &Error{Message: "this must be one query that only selects"}
 			}
+			st.keepsRows = text.KeepRows
 			tx.combines = tx.combines || st.Guard && lex(sql).mayMatchMany(s)
 			if err := tx.link(st, prepared.parameters(), text.Fixed); err != nil {
 				return err
