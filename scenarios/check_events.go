@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// events lists what a saga publishes with no help from handlers, its start first.
+// events lists what a saga publishes or is sent with no help from handlers, its start first.
 func (s Saga) events() []string {
 	events := []string{s.Name + ".started"}
 	if len(s.Steps) > 0 {
@@ -14,13 +14,19 @@ func (s Saga) events() []string {
 	for _, step := range s.Steps {
 		events = append(events, step.Name+".done", step.Name+".undone")
 	}
-	return events
+	return append(events, s.SignalNames()...)
 }
 
 func (h Handler) events() []string { return slices.Concat(h.Emit, h.Refused) }
 
+// JobEvents lists what jobs publish, for a saga of any kind.
+func (m *Model) JobEvents() []string {
+	return slices.Concat(each(m.Jobs, func(j Job) []string { return j.Emit })...)
+}
+
 func (r *reader) checkEvents(m *Model) {
 	events := slices.Concat(append(each(m.Sagas, Saga.events), each(m.Handlers, Handler.events)...)...)
+	events = append(events, m.JobEvents()...)
 	heard, spelt := map[string]bool{}, spellings(events)
 	// Of the ways in which an event's accents were typed, the first stands for all.
 	emitted := func(event string) string {
@@ -29,6 +35,9 @@ func (r *reader) checkEvents(m *Model) {
 			return all[i]
 		}
 		return AsDeclared(event, all)
+	}
+	for i := range m.Jobs {
+		r.respelt(m.Jobs[i].keys["emit"], &m.Jobs[i].Emit, emitted)
 	}
 	for i := range m.Handlers {
 		h := &m.Handlers[i]
@@ -61,7 +70,7 @@ func listeners(m *Model, saga Saga) map[string][]int {
 		}
 	}
 	running := map[string][]int{}
-	for queue := saga.events(); len(queue) > 0; queue = queue[1:] {
+	for queue := append(saga.events(), m.JobEvents()...); len(queue) > 0; queue = queue[1:] {
 		for _, i := range waiting[queue[0]] {
 			if missing[i]--; missing[i] > 0 {
 				continue
@@ -106,5 +115,5 @@ func (r *reader) checkCircles(m *Model, saga Saga) {
 		}
 		return false
 	}
-	follow(saga.events())
+	follow(append(saga.events(), m.JobEvents()...))
 }

@@ -10,7 +10,7 @@ func (r *reader) check(m *Model) {
 		return
 	}
 	r.checked[m] = true
-	services, handlers := m.ServiceNames(), m.handlerNames()
+	services, works := m.ServiceNames(), m.StepNames()
 	for _, saga := range m.Sagas {
 		for i := range saga.Steps {
 			if step := &saga.Steps[i]; step.Service != "" {
@@ -18,14 +18,23 @@ func (r *reader) check(m *Model) {
 			}
 		}
 		r.checkOrder(saga)
+		r.checkAwaits(saga)
+	}
+	for i := range m.Jobs {
+		if job := &m.Jobs[i]; job.Service != "" {
+			r.resolve(job.keys["service"], "service", &job.Service, services)
+		}
 	}
 	for i := range m.Handlers {
 		h := &m.Handlers[i]
 		if h.Service != "" {
 			r.resolve(h.keys["service"], "service", &h.Service, services)
 		}
-		if h.Undoes != "" && len(meant(h.Undoes, handlers)) > 0 {
-			r.resolve(h.keys["undoes"], "handler", &h.Undoes, handlers)
+		if h.Undoes != "" {
+			r.resolve(h.keys["undoes"], "step or handler", &h.Undoes, works)
+		}
+		if h.Repeats && len(h.On) > 1 {
+			r.fail(h.keys["repeats"], "%q waits for several events, so it cannot run once for each; give each event a handler of its own", h.Name)
 		}
 	}
 	for _, h := range m.Handlers {
@@ -82,16 +91,52 @@ func (r *reader) checkUndoes(m *Model, h Handler) {
 	if len(h.Refused) > 0 {
 		r.fail(h.keys["refused"], "%q is an undo, whose refusal is retried as an error, so it cannot have `refused`", h.Name)
 	}
-	switch i := slices.IndexFunc(m.Handlers, func(other Handler) bool { return other.Name == h.Undoes }); {
+	check := func(service string, manyTimes bool) {
+		if service != h.Service {
+			r.fail(pos, "%q must be in the same service as %q, which it undoes", h.Name, h.Undoes)
+		}
+		if manyTimes {
+			r.fail(pos, "%q runs more than once for a saga, so one handler cannot undo it", h.Undoes)
+		}
+	}
+	for _, saga := range m.Sagas {
+		if i := slices.IndexFunc(saga.Steps, func(s Step) bool { return s.Name == h.Undoes }); i >= 0 {
+			check(saga.Steps[i].Service, saga.Steps[i].ForEach.Text != "")
+		}
+	}
+	switch i := slices.Index(m.handlerNames(), h.Undoes); {
+	case i < 0:
 	case h.Undoes == h.Name:
 		r.fail(pos, "handler %q cannot undo itself", h.Name)
-	case i < 0 && slices.Contains(m.StepNames(), h.Undoes):
-		r.fail(pos, "undoes must name a handler; %q is a step, and has its own `undo`", h.Undoes)
-	case i < 0:
-		r.unknown(pos, "handler", h.Undoes, m.handlerNames())
 	case m.Handlers[i].Undoes != "":
 		r.fail(pos, "%q is itself an undo, and cannot be undone", h.Undoes)
-	case m.Handlers[i].Service != h.Service:
-		r.fail(pos, "%q must be in the same service as %q, which it undoes", h.Name, h.Undoes)
+	default:
+		check(m.Handlers[i].Service, m.Handlers[i].Repeats)
+	}
+}
+
+func (r *reader) checkAwaits(saga Saga) {
+	names, pastPivot := saga.SignalNames(), false
+	for i := range saga.Steps {
+		step := &saga.Steps[i]
+		limited := step.AwaitFor != Forever
+		switch {
+		case step.Await == "" && limited && step.keys["await"] == Pos{}:
+			r.fail(step.keys["await_for"], "await_for needs `await`, the signal that %q waits for", step.Name)
+		case step.Await == "":
+		case len(names) == 0:
+			r.fail(step.keys["await"], "saga %q has no signal %q; declare it as %s = {}", saga.Name, step.Await, dotted("saga", saga.Name, "signal", step.Await))
+		case !r.resolve(step.keys["await"], "signal", &step.Await, names):
+		case saga.Signals[slices.Index(names, step.Await)].Cancels:
+			r.fail(step.keys["await"], "the signal %q cancels the saga, so no step can go on with it", step.Await)
+		case limited && pastPivot && step.Catch == "":
+			r.fail(step.keys["await_for"], "%q follows the pivot and cannot be refused, so its await_for needs a `catch`", step.Name)
+		}
+		pastPivot = pastPivot || step.Pivot
+	}
+	for _, signal := range saga.Signals {
+		if signal.Cancels && len(saga.Steps) == 0 {
+			r.fail(signal.Pos, "saga %q has no steps to cancel; put a handler with end = \"aborted\" on %q", saga.Name, signal.Name)
+		}
 	}
 }

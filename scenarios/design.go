@@ -38,6 +38,16 @@ const (
 	NoDedup   Dedup = "none"
 )
 
+// Isolation is how far a service's transactions are kept apart.
+type Isolation string
+
+// The isolation levels, the strongest first.
+const (
+	Serializable   Isolation = "serializable"
+	RepeatableRead Isolation = "repeatable-read"
+	ReadCommitted  Isolation = "read-committed"
+)
+
 // Delivery says whether an unacknowledged message comes again.
 type Delivery string
 
@@ -96,10 +106,11 @@ type Design struct {
 
 // ServiceDesign is the keys that one service can override.
 type ServiceDesign struct {
-	Publish  Publish
-	Dedup    Dedup
-	DedupTTL Duration
-	Barrier  bool
+	Publish   Publish
+	Dedup     Dedup
+	DedupTTL  Duration
+	Barrier   bool
+	Isolation Isolation
 }
 
 // StepDesign is the keys that one step or handler can override.

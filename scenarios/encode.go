@@ -65,6 +65,7 @@ func scenarioPairs(sc *Scenario, ref string) pairs {
 	}
 	ps = append(ps, patchPairs(sc.Model)...)
 	ps.addIf(!slices.Equal(starts, []string{"{}"}), "start", tallList(starts))
+	ps.addIf(len(sc.Signals) > 0, "signals", tallList(each(sc.Signals, sendingText)))
 	ps.addIf(len(sc.Faults) > 0, "faults", tallList(each(sc.Faults, faultText)))
 	ps.addIf(len(sc.Moves) > 0, "moves", tallList(each(sc.Moves, func(m Move) string { return quote(m.Line) })))
 	if sc.Explore != nil {
@@ -117,7 +118,7 @@ func patchPairs(m *Model) pairs {
 	return each(ps, func(p pair) pair { return pair{p.key, cmp.Or(p.value, `""`)} })
 }
 
-// workPairs spells every key of every step and handler as a patch.
+// workPairs spells every key of every step, handler and job as a patch.
 func workPairs(m *Model) pairs {
 	var ps pairs
 	add := func(name string, keys pairs) {
@@ -131,6 +132,7 @@ func workPairs(m *Model) pairs {
 				{"service", quote(s.Service)}, {"after", quotedList(s.After)}, {"pivot", strconv.FormatBool(s.Pivot)},
 				{"when", s.When.toml()}, {"wait", s.Wait.toml()}, {"require", s.Require.toml()},
 				{"do", s.Do.toml()}, {"undo", s.Undo.toml()}, {"confirm", s.Confirm.toml()},
+				{"await", quote(s.Await)}, {"await_for", s.AwaitFor.toml()}, {"for_each", s.ForEach.toml()}, {"catch", quote(s.Catch)},
 			})
 		}
 	}
@@ -139,7 +141,11 @@ func workPairs(m *Model) pairs {
 			{"service", quote(h.Service)}, {"on", quotedList(h.On)}, {"delay", h.Delay.toml()},
 			{"wait", h.Wait.toml()}, {"require", h.Require.toml()}, {"do", h.Do.toml()},
 			{"emit", quotedList(h.Emit)}, {"refused", quotedList(h.Refused)}, {"end", quote(string(h.End))}, {"undoes", quote(h.Undoes)},
+			{"repeats", strconv.FormatBool(h.Repeats)},
 		})
+	}
+	for _, j := range m.Jobs {
+		add(j.Name, pairs{{"service", quote(j.Service)}, {"every", j.Every.toml()}, {"do", j.Do.toml()}, {"emit", quotedList(j.Emit)}})
 	}
 	return ps
 }

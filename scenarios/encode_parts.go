@@ -45,6 +45,14 @@ func inputPair(in Input) pair {
 	return pair{dotted(in.Name), value}
 }
 
+func sendingText(s Sending) string {
+	ps := pairs{{"name", quote(s.Name)}}
+	ps.addIf(s.Saga != "", "saga", quote(s.Saga))
+	ps.addIf(s.At != 0, "at", s.At.toml())
+	ps.addIf(len(s.Input) > 0, "input", pairs(each(s.Input, inputPair)).inline())
+	return ps.inline()
+}
+
 func faultText(f Fault) string {
 	usual := NewFault(f.Kind)
 	if f.Random {

@@ -15,6 +15,16 @@ func (s Start) ID(i int) string {
 	return s.Prefix + strconv.Itoa(s.First+i)
 }
 
+// Place is the i of the start's run with an id, or -1.
+func (s Start) Place(id string) int {
+	digits, _ := strings.CutPrefix(id, s.Prefix)
+	n, _ := strconv.Atoi(digits)
+	if i := n - s.First; i >= 0 && i < s.Count && s.ID(i) == id {
+		return i
+	}
+	return -1
+}
+
 // Sagas is how many runs of sagas the scenario starts.
 func (sc *Scenario) Sagas() int {
 	total := 0

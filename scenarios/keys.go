@@ -48,6 +48,8 @@ var designKeys = []Key{
 		func(d *Design) *Duration { return &d.DedupTTL }, (*reader).span, "forever", "1s", "1m", "7d").perService(),
 	boolKey("barrier", "Whether an undo that arrives first does nothing, and blocks its late step.",
 		func(d *Design) *bool { return &d.Barrier }).perService(),
+	enumKey(IsolationKey, "How far a service's transactions are kept apart. PostgreSQL's default is read-committed.",
+		func(d *Design) *Isolation { return &d.Isolation }, Serializable, RepeatableRead, ReadCommitted).perService(),
 	enumKey("delivery", "Whether a message that was not acknowledged is delivered again.",
 		func(d *Design) *Delivery { return &d.Delivery }, AtLeastOnce, AtMostOnce),
 	durationKey("redeliver", "How long the broker waits before it delivers a message again.",
@@ -84,6 +86,9 @@ var designKeys = []Key{
 
 // MaxDelayKey is the one key that is an assumption about the world, and no choice of design.
 const MaxDelayKey = "max_delay"
+
+// IsolationKey is the key of the isolation level.
+const IsolationKey = "isolation"
 
 // Keys lists the keys of a design.
 func Keys() []Key { return slices.Clone(designKeys) }

@@ -23,9 +23,12 @@ const (
 	// MaxSteps and MaxInputs hold for one saga.
 	MaxSteps  = 64
 	MaxInputs = 200
-	// MaxEvents holds for one `on`, `emit` or `refused`.
+	// MaxEvents holds for one `on`, `emit` or `refused`, and for the signals of one saga.
 	MaxEvents = 64
 
+	// MaxJobs holds for one model, and MaxSignals for the entries of one scenario.
+	MaxJobs    = 100
+	MaxSignals = 100_000
 	// MaxScenarios holds for one file, and counts each combination of the lists in a design.
 	MaxScenarios = 10_000
 	// MaxCombinations, MaxSagas, MaxStarts and MaxFaults hold for one scenario. MaxStarts counts entries, and MaxSagas their runs.

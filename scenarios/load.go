@@ -41,9 +41,9 @@ func (r *reader) document(path, ref string, data []byte) *document {
 	if root == nil {
 		return nil
 	}
-	top := r.fields(root, "the file", "service", "saga", "handler", "invariant", "design", "scenario", "lesson")
+	top := r.fields(root, "the file", "service", "saga", "handler", "job", "invariant", "design", "scenario", "lesson")
 	doc := &document{path: path, design: r.layer(top.get["design"]), scenarios: top.get["scenario"].list(), top: top}
-	if slices.ContainsFunc([]string{"service", "saga", "handler", "invariant"}, func(key string) bool { return top.get[key] != nil }) {
+	if slices.ContainsFunc([]string{"service", "saga", "handler", "job", "invariant"}, func(key string) bool { return top.get[key] != nil }) {
 		if doc.model = r.model(top); doc.model == nil {
 			return nil
 		}

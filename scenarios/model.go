@@ -1,5 +1,7 @@
 package scenarios
 
+import "slices"
+
 // Model is the business: what the services store, and what the sagas do to it.
 // Every list is in file order.
 type Model struct {
@@ -8,6 +10,7 @@ type Model struct {
 	Services   []Service
 	Sagas      []Saga
 	Handlers   []Handler
+	Jobs       []Job
 	Invariants []Invariant
 
 	// design is the [design] of the model's file.
@@ -28,24 +31,43 @@ type SQL struct {
 type Service struct {
 	Name   string
 	Schema SQL
-	Pos    Pos
+	// SchemaFile is the path of the file that the schema was read from, if it has one of its own.
+	SchemaFile string
+	// External says that it is not ours: no rollback or prepare reaches it, and no advice changes it.
+	External bool
+	Pos      Pos
 }
 
 // Saga is a business transaction. Without steps it runs on handlers alone.
 type Saga struct {
+	Name    string
+	Input   []Input
+	Steps   []Step
+	Signals []Signal
+	Pos     Pos
+}
+
+// Signal is an event that a person or another system sends to a running saga.
+type Signal struct {
 	Name  string
 	Input []Input
-	Steps []Step
-	Pos   Pos
+	// Cancels says that it aborts the saga, as a deadline does.
+	Cancels bool
+	Pos     Pos
 }
 
 // Step is one local transaction of a saga.
 type Step struct {
-	Name, Service                          string
-	Do, Undo, Confirm, Require, Wait, When SQL
+	Name, Service                                   string
+	Do, Undo, Confirm, Require, Wait, When, ForEach SQL
 	// After names steps above this one. The default, the step above, is filled in.
 	After []string
 	Pivot bool
+	// Await names the signal that it waits for, for up to AwaitFor.
+	Await    string
+	AwaitFor Duration
+	// Catch names the variable that tells whether it was refused.
+	Catch string
 	Pos   Pos
 	keys  places
 }
@@ -59,8 +81,21 @@ type Handler struct {
 	// End is Completed, Aborted or empty.
 	End    Outcome
 	Undoes string
-	Pos    Pos
-	keys   places
+	// Repeats says that it runs once for each event, and not once for each saga.
+	Repeats bool
+	Pos     Pos
+	keys    places
+}
+
+// Job is a local transaction that runs every so often, and belongs to no saga.
+type Job struct {
+	Name, Service string
+	Every         Duration
+	Do            SQL
+	// Emit are the events that each row which it returns publishes, for the saga in that row.
+	Emit []string
+	Pos  Pos
+	keys places
 }
 
 // Invariant is a query over all services that must return no row.
@@ -101,6 +136,21 @@ func (m *Model) StepNames() []string {
 
 func (m *Model) handlerNames() []string {
 	return each(m.Handlers, func(h Handler) string { return h.Name })
+}
+
+// JobNames lists the jobs.
+func (m *Model) JobNames() []string { return each(m.Jobs, func(j Job) string { return j.Name }) }
+
+// SignalNames lists the saga's signals.
+func (s Saga) SignalNames() []string {
+	return each(s.Signals, func(sig Signal) string { return sig.Name })
+}
+
+func (m *Model) signalNames() []string { return slices.Concat(each(m.Sagas, Saga.SignalNames)...) }
+
+// External says that a service is not ours.
+func (m *Model) External(service string) bool {
+	return slices.ContainsFunc(m.Services, func(s Service) bool { return s.Name == service && s.External })
 }
 
 func each[T, U any](items []T, convert func(T) U) []U {

@@ -54,11 +54,7 @@ func (r *reader) modelOf(doc *document, n *node) *Model {
 	}
 	ref, builtIn := builtInName(n.text)
 	if !builtIn {
-		// A path from Windows works everywhere.
-		ref = filepath.FromSlash(strings.ReplaceAll(n.text, `\`, "/"))
-		if !filepath.IsAbs(ref) {
-			ref = fileRef(filepath.Join(filepath.Dir(doc.path), ref))
-		}
+		ref = fileRef(beside(doc.path, n.text))
 	}
 	key, err := modelKey(ref)
 	if err != nil {
@@ -99,12 +95,14 @@ func modelFile(ref string, builtIn bool, user string) (path string, data []byte,
 	if own, err := os.Stat(user); err == nil && os.SameFile(info, own) {
 		return "", nil, errors.New("it is this very file; leave out `model` to use the file's own")
 	}
-	// Opening a pipe or a terminal would wait for ever.
-	if !info.Mode().IsRegular() {
-		return "", nil, errors.New("it is not a plain file")
-	}
-	data, err = readFile(ref)
+	data, err = readNamedFile(ref)
 	return ref, data, err
+}
+
+// Files lists those that the model was read from. A built-in one has none.
+func (m *Model) Files() []string {
+	files := append(each(m.Services, func(s Service) string { return s.SchemaFile }), m.Path())
+	return slices.DeleteFunc(files, func(path string) bool { return path == "" })
 }
 
 // Path is the model's file, or empty for a built-in one.

@@ -18,10 +18,13 @@ const (
 	RetryVerb   = "retry"
 	KillVerb    = "kill"
 	RestartVerb = "restart"
+	SendVerb    = "send"
+	RunVerb     = "run"
+	NextVerb    = "next"
 )
 
 // Verbs is all of those.
-var Verbs = []string{TimerVerb, LimitVerb, ExpireVerb, RetryVerb, KillVerb, RestartVerb}
+var Verbs = []string{TimerVerb, LimitVerb, ExpireVerb, RetryVerb, KillVerb, RestartVerb, SendVerb, RunVerb, NextVerb}
 
 // The names that only moves use.
 const (

@@ -58,6 +58,8 @@ var (
 	serviceName = nameKind{"service name", []string{"sim", OrchestratorNode, BrokerNode, ClientNode, Standalone}, []ambiguity{colon, nth, leadingAt}}
 	stepName    = nameKind{"step name", []string{StartRole, AnyRole}, []ambiguity{colon, nth, roleEnding}}
 	handlerName = nameKind{"handler name", stepName.reserved, stepName.ambiguous}
+	jobName     = nameKind{"job name", stepName.reserved, stepName.ambiguous}
+	signalName  = nameKind{"signal name", stepName.reserved, stepName.ambiguous}
 	sagaIDName  = nameKind{"saga id", nil, []ambiguity{colon, space, leadingAt}}
 )
 

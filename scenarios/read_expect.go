@@ -69,7 +69,7 @@ func (s scope) finding(n *node) string {
 		s.unknown(n.pos, "finding", text, slices.Concat(findingKinds, each(invariants, func(name string) string { return InvariantPrefix + name })))
 	case !atStep:
 		return kind
-	case s.resolve(n.pos, "step or handler", &step, s.steps):
+	case s.resolve(n.pos, "step or handler", &step, slices.Concat(s.steps, s.model.JobNames())):
 		return kind + "@" + step
 	}
 	return ""

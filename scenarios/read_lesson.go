@@ -155,6 +155,11 @@ func (r *reader) countermeasure(n *node, sc Scenario) Countermeasure {
 	if sc.Model = &own; f.get["start"] != nil {
 		sc.Starts = r.starts(sc.Model, f.get["start"], n.pos)
 		names := r.scopeOf(&sc)
+		for _, signal := range sc.Signals {
+			if signal.Saga != "" {
+				names.sagaID(textNode("saga", signal.Saga, f.get["start"].pos))
+			}
+		}
 		for _, fault := range sc.Faults {
 			if fault.Saga != "" {
 				names.sagaID(textNode("saga", fault.Saga, f.get["start"].pos))

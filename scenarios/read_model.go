@@ -8,19 +8,20 @@ import (
 
 // The keys that a patch can replace: all but the name.
 var (
-	stepKeys    = []string{"service", "do", "undo", "confirm", "require", "wait", "when", "after", "pivot"}
-	handlerKeys = []string{"service", "do", "require", "wait", "on", "delay", "emit", "refused", "end", "undoes"}
+	stepKeys    = []string{"service", "do", "undo", "confirm", "require", "wait", "when", "after", "pivot", "await", "await_for", "for_each", "catch"}
+	handlerKeys = []string{"service", "do", "require", "wait", "on", "delay", "emit", "refused", "end", "undoes", "repeats"}
+	jobKeys     = []string{"service", "every", "do", "emit"}
 )
 
 // model reads a model, and leaves the rules that a patch can mend or break to check. It gives nil past a limit.
 func (r *reader) model(top fields) *Model {
 	services, sagas := r.distinct(top.get["service"], "service"), r.distinct(top.get["saga"], "saga")
-	handlers, invariants := top.get["handler"].list(), top.get["invariant"].list()
+	handlers, jobs, invariants := top.get["handler"].list(), top.get["job"].list(), top.get["invariant"].list()
 	if !r.fit(services, MaxServices, "services") || !r.fit(sagas, MaxSagaKinds, "sagas in one model") ||
-		!r.fit(handlers, MaxStepsAndHandlers, "steps and handlers") || !r.fit(invariants, MaxInvariants, "invariants") {
+		!r.fit(handlers, MaxStepsAndHandlers, "steps and handlers") || !r.fit(jobs, MaxJobs, "jobs") || !r.fit(invariants, MaxInvariants, "invariants") {
 		return nil
 	}
-	m := &Model{Services: each(services, r.service), Handlers: each(handlers, r.handler), Invariants: each(invariants, r.invariant)}
+	m := &Model{Services: each(services, r.service), Handlers: each(handlers, r.handler), Jobs: each(jobs, r.job), Invariants: each(invariants, r.invariant)}
 	work, steps := len(handlers), map[string]Pos{}
 	for _, n := range sagas {
 		saga, ok := r.saga(n)
@@ -39,30 +40,28 @@ func (r *reader) model(top fields) *Model {
 	for _, h := range m.Handlers {
 		r.unique(steps, "step or handler", h.Name, h.Pos)
 	}
+	for _, job := range m.Jobs {
+		r.unique(steps, "step, handler or job", job.Name, job.Pos)
+	}
 	for _, inv := range m.Invariants {
 		r.unique(taken, "invariant", inv.Name, inv.Pos)
 	}
 	return m
 }
 
-func (r *reader) service(n *node) Service {
-	s := Service{Name: r.declared(serviceName)(keyAsName(n)), Pos: n.pos}
-	set(&s.Schema, r.fields(n, "a service", "schema").get["schema"], r.sql)
-	return s
-}
-
 func (r *reader) saga(n *node) (saga Saga, withinLimits bool) {
-	f := r.fields(n, "a saga", "input", "step")
+	f := r.fields(n, "a saga", "input", "signal", "step")
 	inputs, steps := r.distinct(f.get["input"], "input"), f.get["step"].list()
-	if !r.fit(steps, MaxSteps, "steps in one saga") || !r.fit(inputs, MaxInputs, "inputs of one saga") {
+	signals := r.distinct(f.get["signal"], "signal")
+	if !r.fit(steps, MaxSteps, "steps in one saga") || !r.fit(inputs, MaxInputs, "inputs of one saga") || !r.fit(signals, MaxEvents, "signals of one saga") {
 		return saga, false
 	}
-	saga = Saga{Name: r.plainName(keyAsName(n)), Input: each(inputs, r.declaredInput), Pos: n.pos}
+	saga = Saga{Name: r.plainName(keyAsName(n)), Input: each(inputs, r.declaredInput), Signals: each(signals, r.signal), Pos: n.pos}
 	taken := map[string]Pos{}
 	for i, n := range steps {
 		f := r.fields(n, "a step", append([]string{"name"}, stepKeys...)...)
 		r.need(f, "name", "service")
-		step := Step{Pos: n.pos}
+		step := Step{AwaitFor: Forever, Pos: n.pos}
 		if i > 0 {
 			step.After = []string{saga.Steps[i-1].Name}
 		}
@@ -84,6 +83,10 @@ func (r *reader) fillStep(s *Step, f fields) {
 	set(&s.When, f.get["when"], r.sql)
 	set(&s.After, f.get["after"], r.nameSet(MaxSteps, "steps"))
 	set(&s.Pivot, f.get["pivot"], r.boolean)
+	set(&s.Await, f.get["await"], orNothing(r.name))
+	set(&s.AwaitFor, f.get["await_for"], r.pauseOrNever)
+	set(&s.ForEach, f.get["for_each"], r.sql)
+	set(&s.Catch, f.get["catch"], orNothing(r.variable("variable")))
 	s.keys = s.keys.with(f)
 }
 
@@ -108,6 +111,7 @@ func (r *reader) fillHandler(h *Handler, f fields) {
 	set(&h.Delay, f.get["delay"], r.duration)
 	set(&h.End, f.get["end"], orNothing(oneOf(r, "end", Completed, Aborted)))
 	set(&h.Undoes, f.get["undoes"], orNothing(r.name))
+	set(&h.Repeats, f.get["repeats"], r.boolean)
 	if on := f.get["on"]; on != nil && len(on.list()) == 0 {
 		r.fail(on.pos, "on needs at least one event")
 	}
@@ -169,12 +173,12 @@ func (r *reader) patched(m *Model, n *node) *Model {
 	if len(patches) > 0 {
 		copied := *m
 		m = &copied
-		m.Handlers = slices.Clone(m.Handlers)
+		m.Handlers, m.Jobs = slices.Clone(m.Handlers), slices.Clone(m.Jobs)
 		m.Sagas = each(m.Sagas, func(s Saga) Saga { s.Steps = slices.Clone(s.Steps); return s })
 	}
 	for _, p := range patches {
 		name := p.key
-		if !r.resolve(p.pos, "step or handler", &name, m.StepNames()) {
+		if !r.resolve(p.pos, "step or handler", &name, slices.Concat(m.StepNames(), m.JobNames())) {
 			continue
 		}
 		for _, saga := range m.Sagas {
@@ -184,6 +188,9 @@ func (r *reader) patched(m *Model, n *node) *Model {
 		}
 		if i := slices.Index(m.handlerNames(), name); i >= 0 {
 			r.fillHandler(&m.Handlers[i], r.fields(p, "the patch of a handler", handlerKeys...))
+		}
+		if i := slices.Index(m.JobNames(), name); i >= 0 {
+			r.fillJob(&m.Jobs[i], r.fields(p, "the patch of a job", jobKeys...))
 		}
 	}
 	r.check(m)

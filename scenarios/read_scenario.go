@@ -13,7 +13,7 @@ const (
 // scenario reads one scenario, which a list in its design makes several.
 func (r *reader) scenario(doc *document, n *node) []*Scenario {
 	f := r.fields(n, "a scenario", "name", "about", "topic", "model", "seed", horizonKey,
-		"design", "setup", "patch", "start", "faults", "moves", "explore", "expect")
+		"design", "setup", "patch", "start", "signals", "faults", "moves", "explore", "expect")
 	r.need(f, "name")
 	sc := Scenario{Pos: n.pos, Design: defaultDesign, Seed: defaultSeed, Horizon: defaultHorizon}
 	set(&sc.Name, f.get["name"], r.name)
@@ -40,6 +40,9 @@ func (r *reader) scenario(doc *document, n *node) []*Scenario {
 	}
 	sc.Starts = r.starts(sc.Model, f.get["start"], n.pos)
 	names := r.scopeOf(&sc)
+	if signals := f.get["signals"].list(); r.fit(signals, MaxSignals, "signals in one scenario") {
+		sc.Signals = each(signals, names.sending)
+	}
 	if faults := f.get["faults"].list(); r.fit(faults, MaxFaults, "faults in one scenario") {
 		sc.Faults = each(faults, names.fault)
 	}
@@ -51,9 +54,10 @@ func (r *reader) scenario(doc *document, n *node) []*Scenario {
 // scope reads the parts of a scenario that refer to its steps, services and sagas.
 type scope struct {
 	*reader
-	model *Model
-	steps []string
-	ids   []idRange
+	model  *Model
+	steps  []string
+	starts []Start
+	ids    []idRange
 	// stems has what comes before the digits of each id, by its loose spelling.
 	stems map[string][]string
 }
@@ -61,5 +65,5 @@ type scope struct {
 // scopeOf also reports ids that are used twice.
 func (r *reader) scopeOf(sc *Scenario) scope {
 	ids := r.idRanges(sc.Starts)
-	return scope{r, sc.Model, sc.Model.StepNames(), ids, spellings(each(ids, func(r idRange) string { return stem(r.low) }))}
+	return scope{r, sc.Model, sc.Model.StepNames(), sc.Starts, ids, spellings(each(ids, func(r idRange) string { return stem(r.low) }))}
 }

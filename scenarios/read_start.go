@@ -57,7 +57,7 @@ func (r *reader) start(m *Model, n *node, earlierRuns int) Start {
 	if saga, ok := r.sagaNamed(m, s.Saga, pos); ok {
 		s.Saga, s.Input = saga.Name, saga.Input
 		for _, e := range r.distinct(f.get["input"], "input") {
-			s.Input = r.override(saga, s.Input, r.input(e), e.pos)
+			s.Input = r.withInput(saga, s.Input, r.input(e), e.pos)
 		}
 	}
 	return s
@@ -85,7 +85,7 @@ func (sc *Scenario) WithStart(saga string, at Duration, input ...Input) (*Scenar
 	if own, ok := r.sagaNamed(sc.Model, saga, s.Pos); ok {
 		s.Saga, s.Input = own.Name, own.Input
 		for _, in := range input {
-			s.Input = r.override(own, s.Input, in, s.Pos)
+			s.Input = r.withInput(own, s.Input, in, s.Pos)
 		}
 	}
 	changed.Starts = append(slices.Clip(sc.Starts), s)

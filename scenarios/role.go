@@ -36,7 +36,7 @@ const (
 
 // Role names a message by what it is for: start, *, charge, charge.reply, charge.undo.reply.
 type Role struct {
-	// Name is a step, a handler, StartRole or AnyRole.
+	// Name is a step, a handler, a signal, StartRole or AnyRole.
 	Name  string
 	Phase Phase
 	Reply bool
@@ -81,6 +81,9 @@ func (s scope) role(n *node) Role {
 		return Role{Name: word}
 	}
 	name := withoutEnding(text)
+	if signals := meant(text, s.model.signalNames()); len(signals) > 0 && len(meant(name, s.steps)) == 0 {
+		return Role{Name: signals[0]}
+	}
 	if len(meant(name, s.steps)) == 0 {
 		name = unreservedEnding.ReplaceAllString(name, "")
 	}

@@ -19,6 +19,7 @@ type Scenario struct {
 	Horizon Duration
 	Setup   []Setup
 	Starts  []Start
+	Signals []Sending
 	Faults  []Fault
 	Moves   []Move
 	// Explore is nil unless the scenario asks for a search.
@@ -53,6 +54,22 @@ type Input struct {
 	Pick     []Value
 	Ranged   bool
 	Min, Max int64
+	// nested says that it was written as a list or a table.
+	nested bool
+}
+
+// Drawn says that the input has several values.
+func (in Input) Drawn() bool { return in.Ranged || len(in.Pick) > 0 }
+
+// Sending is an entry of a scenario's `signals`.
+type Sending struct {
+	Name string
+	// Saga is the id of the one that gets it. Without one, each saga does that has such a signal.
+	Saga string
+	At   Duration
+	// Input has the values that replace the signal's own.
+	Input []Input
+	Pos   Pos
 }
 
 // Outcome is how a saga ended.

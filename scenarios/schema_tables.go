@@ -7,11 +7,17 @@ const horizonMeaning = "How long a run goes on with nothing but retries left. De
 func fileShape() *shape {
 	return table("the file", nil,
 		property{"service", "The services, by name. Each owns one SQLite database.", byName(table("a service", nil,
-			property{"schema", "SQL that creates the service's tables and their first rows.", textShape}))},
+			property{"schema", "SQL that creates the service's tables and their first rows.", textShape},
+			property{"schema_file", "A .sql file that holds the schema, by its path from this file.", textShape},
+			property{"external", "It is not ours: no rollback or prepare reaches it, and advice never changes it.", boolShape}))},
 		property{"saga", "The sagas, by name.", byName(table("a saga", nil,
 			property{"input", "The saga's variables and their default values. SQL binds them as :name.", inputShape()},
+			property{"signal", "The events that a person or another system can send it, by name.", byName(table("a signal", nil,
+				property{"input", "The signal's variables and their default values.", inputShape()},
+				property{"cancels", "Whether it aborts the saga, as a deadline does.", boolShape}))},
 			property{"step", "The local transactions, in order.", listOf(defined("step"))}))},
 		property{"handler", "Local transactions that events set off.", listOf(defined("handler"))},
+		property{"job", "Pollers and reconcilers, which belong to no saga.", listOf(defined("job"))},
 		property{"invariant", "What must hold across services.", listOf(table("an invariant", []string{"name", "never"},
 			property{"name", "Its finding is invariant:NAME.", textShape},
 			property{"never", "A query over all services and sim.sagas. Each row is a violation.", textShape},
@@ -38,7 +44,13 @@ var workProperties = []property{
 	{"emit", "The events published on success.", namesShape},
 	{"refused", "The events published on refusal.", namesShape},
 	{"end", "How its success ends the saga.", wordOf(Completed, Aborted, "")},
-	{"undoes", "The handler of the same service that this one compensates.", textShape},
+	{"undoes", "The step or handler of the same service that this one compensates.", textShape},
+	{"repeats", "Whether it runs once for each event, and not once for each saga.", boolShape},
+	{"await", "The signal that must have come before the step is asked for.", textShape},
+	{"await_for", "How long it waits for that. Time running out counts as its refusal.", durationShape},
+	{"for_each", "A query over variables. The step runs once for each row.", textShape},
+	{"catch", "A variable: 1 if the step was refused, else 0. The saga goes on either way.", textShape},
+	{"every", "How often it runs.", durationShape},
 }
 
 func workShape(title string, keys []string, required ...string) *shape {
@@ -48,11 +60,12 @@ func workShape(title string, keys []string, required ...string) *shape {
 func patchShape() *shape {
 	return byName(either(
 		table("the patch of a step", nil, described(stepKeys, workProperties)...),
-		table("the patch of a handler", nil, described(handlerKeys, workProperties)...)))
+		table("the patch of a handler", nil, described(handlerKeys, workProperties)...),
+		table("the patch of a job", nil, described(jobKeys, workProperties)...)))
 }
 
 func inputShape() *shape {
-	return byName(either(valueShape, table("a drawn input", nil,
+	return byName(either(valueShape, typeShape("array"), typeShape("object"), table("a drawn input", nil,
 		property{"pick", "Draw one of these values.", oneOrMore(valueShape)},
 		property{"min", "The least whole number to draw.", typeShape("integer")},
 		property{"max", "The greatest whole number to draw.", typeShape("integer")})))
@@ -87,6 +100,11 @@ func scenarioShape() *shape {
 		property{"setup", "SQL to run after a service's schema, by service.", byName(textShape)},
 		property{"patch", "Keys to replace, by step or handler.", defined("patch")},
 		property{"start", "The sagas to run. Default: the model's first, once.", defined("start")},
+		property{"signals", "The signals to send.", oneOrMore(table("a signal to send", []string{"name"},
+			property{"name", "A signal that the saga declares.", textShape},
+			property{"saga", "The id of the saga that gets it. Default: each that has the signal.", textShape},
+			property{"at", "When it is sent. Default: as the saga starts.", durationShape},
+			property{"input", "Values in place of the signal's defaults.", inputShape()}))},
 		property{"faults", "What goes wrong.", listOf(defined("fault"))},
 		property{"moves", "The choices of a saved run, one a line.", namesShape},
 		property{"explore", "Also search for the failures that nobody scripted.", table("explore", nil,

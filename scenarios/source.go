@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -79,4 +80,25 @@ func (r *reader) decode(path string, data []byte) *source {
 		}
 	}
 	return s
+}
+
+// beside is the path that one file means by the name of another. A path from Windows works everywhere.
+func beside(file, name string) string {
+	path := filepath.FromSlash(strings.ReplaceAll(name, `\`, "/"))
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(file), path)
+}
+
+// readNamedFile reads a file that another names. Opening a pipe or a terminal would wait for ever.
+func readNamedFile(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a plain file")
+	}
+	return readFile(path)
 }

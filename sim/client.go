@@ -16,6 +16,7 @@ type client struct {
 	series, single kernel.TimerKind
 	// planned lets an untimed run move the clock to a saga's `at`.
 	planned kernel.TimerKind
+	signals signals
 }
 
 func (c *client) define(w *World) {
@@ -37,6 +38,7 @@ func (c *client) define(w *World) {
 			return w.Outcome(timer.Saga) != "" || startsAt(timer) <= w.kernel.Now()
 		},
 	})
+	c.signals.define(w)
 }
 
 // schedule sets the first timers of a run.
@@ -52,6 +54,7 @@ func (c *client) schedule() {
 		start := k.NewTimer(kernel.Timer{Kind: c.single}, saga, scenarios.Forever)
 		start.Held = true
 		k.Schedule(start)
+		c.signals.offer(saga)
 		// Only SQL could tell that the clock has moved.
 		if p.Clock && p.StartsAt(saga) > 0 {
 			k.Schedule(kernel.Entry{Timer: kernel.Timer{Kind: c.planned}, Saga: saga, At: scenarios.Forever, Held: true})
@@ -66,6 +69,7 @@ func (c *client) keepTimes() {
 		start.At, start.Held = max(k.Now(), p.StartsAt(start.Saga)), false
 		k.Schedule(start)
 	}
+	c.signals.keepTimes()
 }
 
 func (c *client) startSeries(timer *kernel.Entry) {
@@ -83,6 +87,11 @@ func (c *client) startSeries(timer *kernel.Entry) {
 func (c *client) start(timer *kernel.Entry) {
 	w := c.world
 	s := w.registry.Launch(timer.Saga)
+	c.signals.launched(s.Index)
+	// Only the end of the run shows that no job has an event left for it.
+	if s.Definition.Watched {
+		w.registry.Retain(s.Index)
+	}
 	w.faults.NoteOverlap()
 	call := w.network.Call(startOf(w.plan, s))
 	if w.kernel.Untimed() {

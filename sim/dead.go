@@ -36,6 +36,8 @@ func (w *World) dead(m *protocol.Message, hops int) bool {
 		return false
 	case m.Kind == protocol.Reply:
 		return true
+	case m.Kind == protocol.Signal:
+		return w.plan.Coordinated() && w.plan.Design.SagaLog && !w.coordinator.Heeds(m)
 	case m.Kind == protocol.Start:
 		return w.plan.Coordinated() && m.Work == nil && w.coordinator.Log(m.Saga).Stage != protocol.Unknown
 	case m.Kind != protocol.Request:

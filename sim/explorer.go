@@ -114,7 +114,7 @@ func (x *Explorer) CallOf(e *kernel.Entry) *plan.Action { return x.coordinator.C
 func (x *Explorer) Imminent(entries []*kernel.Entry) []*kernel.Entry {
 	agenda := x.Agenda()
 	for i := range agenda {
-		if e := &agenda[i]; e.Message != nil && !e.Timed || e.Message == nil && e.Exempt {
+		if e := &agenda[i]; e.Message != nil && !e.Timed || e.Message == nil && (e.Exempt || e.Kind == x.client.signals.timer) {
 			entries = append(entries, e)
 		}
 	}
@@ -149,7 +149,7 @@ func (x *Explorer) Alone() bool { return x.solo != nil }
 
 // KeptByNode says that an entry is a saga's timer that cannot fire while its node is down.
 func (x *Explorer) KeptByNode(e *kernel.Entry) bool {
-	return x.coordinator.Keeps(e) || x.services.Keeps(e)
+	return x.coordinator.Keeps(e) || x.services.Keeps(e) || x.jobs.Keeps(e)
 }
 
 // DueNow says that no time need pass for a timer to fire.

@@ -73,8 +73,28 @@ func (l *timeLimits) ahead() []scenarios.Duration {
 			}
 		}
 	}
+	for _, job := range w.plan.Jobs {
+		l.room = append(l.room, l.ofJob(job)...)
+	}
 	l.room = slices.DeleteFunc(l.room, func(at scenarios.Duration) bool { return at <= w.kernel.Now() })
 	return l.room
+}
+
+// nextOf is the first limit of a job after now, or Forever.
+func (l *timeLimits) nextOf(job *plan.Action) scenarios.Duration {
+	limits := l.ofJob(job)
+	if i := slices.IndexFunc(limits, func(at scenarios.Duration) bool { return at > l.world.kernel.Now() }); i >= 0 {
+		return limits[i]
+	}
+	return scenarios.Forever
+}
+
+func (l *timeLimits) ofJob(job *plan.Action) []scenarios.Duration {
+	q := job.Do.SQL
+	if !q.Clock() {
+		return nil
+	}
+	return l.of(job, q, q.Bind(nil, "", 0, func() uint64 { return 0 }))
 }
 
 // variables is all that any node or message knows of a saga.
@@ -85,6 +105,9 @@ func (l *timeLimits) variables(saga int32) *plan.Vars {
 		if e.Saga == saga && e.Message != nil {
 			vars = vars.Merge(e.Message.Vars)
 		}
+	}
+	for _, i := range w.plan.Sendings(saga) {
+		vars = vars.Signalled(w.plan.Sent(saga, i))
 	}
 	for _, n := range w.plan.Nodes {
 		for e := range w.nodes.Unsent(n.ID) {
@@ -99,7 +122,7 @@ func (l *timeLimits) variables(saga int32) *plan.Vars {
 func (l *timeLimits) of(a *plan.Action, q *plan.SQL, args store.Args) []scenarios.Duration {
 	d := l.world.databases
 	question := clock.Question{DB: d.DB(a.Node.ID), Data: d.Data(a.Node.ID), SQL: q, Args: args}
-	if q == a.When {
+	if q.Pure() {
 		if question.DB = d.Pure(); question.DB == nil {
 			return nil
 		}

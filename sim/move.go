@@ -73,6 +73,9 @@ func (w *World) endMove() {
 	if changed && !w.Over() {
 		w.checks.Invariants.AfterChange()
 	}
+	if w.databases.Changed() && !w.Over() {
+		w.jobs.Stir()
+	}
 	w.databases.EndMove()
 	w.outcomesSeen = w.registry.Version()
 	// The checks take SQL that fails for an answer, so a spent budget must not leave them the last word.

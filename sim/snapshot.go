@@ -4,6 +4,7 @@ import (
 	"sagasim/sim/check"
 	"sagasim/sim/coordinator"
 	"sagasim/sim/fault"
+	"sagasim/sim/job"
 	"sagasim/sim/kernel"
 	"sagasim/sim/network"
 	"sagasim/sim/node"
@@ -35,6 +36,8 @@ type traffic struct {
 	nodes       node.State
 	services    service.State
 	coordinator coordinator.State
+	// jobs follows from the agenda and the data.
+	jobs job.State `hash:"-"`
 }
 
 // Save copies the world's state into a snapshot, whose memory it reuses.
@@ -97,6 +100,7 @@ func (x *Explorer) saveTraffic(into *traffic) {
 	into.nodes.CopyFrom(&x.nodes.State)
 	into.services.CopyFrom(&x.services.State)
 	into.coordinator.CopyFrom(&x.coordinator.State)
+	into.jobs.CopyFrom(&x.jobs.State)
 }
 
 func (x *Explorer) loadTraffic(from *traffic) {
@@ -106,6 +110,7 @@ func (x *Explorer) loadTraffic(from *traffic) {
 	x.nodes.CopyFrom(&from.nodes)
 	x.services.CopyFrom(&from.services)
 	x.coordinator.CopyFrom(&from.coordinator)
+	x.jobs.CopyFrom(&from.jobs)
 }
 
 func (x *Explorer) hashTraffic(h *state.Hasher) {

@@ -48,7 +48,7 @@ func NewSolo(x *Explorer) *Solo {
 // Begin starts the untimed run again, with no saga but one.
 func (s *Solo) Begin(index int32) {
 	s.x.Begin()
-	s.x.kernel.Extract(func(e *kernel.Entry) bool { return e.Saga != index || e.Kind != s.x.client.single })
+	s.x.kernel.Extract(func(e *kernel.Entry) bool { return e.Saga != index || e.Kind == s.x.client.planned })
 	s.x.faults.Confine(s.x.plan.ID(index))
 	s.saga = index
 }

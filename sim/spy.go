@@ -41,6 +41,7 @@ const (
 	toldSkip
 	toldEnd
 	toldUndo
+	toldExcuse
 )
 
 func (s *spy) asked(q txn.Question) { s.Question = q }
@@ -57,6 +58,7 @@ func (s *spy) Answered(t *txn.Txn) {
 
 func (s *spy) Committed(t *txn.Txn) {
 	s.note(toldCommit, t.Saga, t.Work, nil)
+	s.Label = s.Label.Mix(uint64(t.Occasion))
 	if t.Result != nil {
 		s.Ran = append(s.Ran, t.Work)
 	}
@@ -77,6 +79,11 @@ func (s *spy) Released(d *txn.Decision) {
 func (s *spy) Skipped(saga *plan.Saga, step *plan.Action) {
 	s.note(toldSkip, saga, step.Do, nil)
 	s.Checks.Skipped(saga, step)
+}
+
+func (s *spy) Excused(saga *plan.Saga, steps uint64, caught bool) {
+	s.Label = s.Label.Mix(toldExcuse).Mix(steps).Mix(state.Bits(caught))
+	s.Checks.Excused(saga, steps, caught)
 }
 
 func (s *spy) Ended(saga *plan.Saga, outcome scenarios.Outcome, at trace.Moment, final bool) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sagasim/sim/job"
 	"sagasim/sim/plan"
 )
 
@@ -118,6 +119,9 @@ func (w *World) reasonToStop() string {
 	switch {
 	case uint64(w.steps) > limit:
 		return fmt.Sprintf("a run was stopped at %s, past the limit of %d deliveries and timers: its repeats or retries do not die down", now, limit)
+	case w.jobs.Endless() != nil:
+		return fmt.Sprintf("a run was stopped at %s: job %s has changed data more than the limit of %d times while nothing else did, and so keeps the run from ending",
+			now, w.jobs.Endless().Name, job.MaxChanges)
 	case w.registry.UnderWay() > MaxUnderWay:
 		return fmt.Sprintf("a run was stopped at %s, past the limit of %d sagas under way at once: spread their starts with `every`", now, MaxUnderWay)
 	case len(w.kernel.Agenda()) > MaxPending:

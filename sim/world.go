@@ -6,6 +6,7 @@ import (
 	"sagasim/sim/check"
 	"sagasim/sim/coordinator"
 	"sagasim/sim/fault"
+	"sagasim/sim/job"
 	"sagasim/sim/kernel"
 	"sagasim/sim/network"
 	"sagasim/sim/node"
@@ -54,6 +55,7 @@ type World struct {
 	databases   *txn.Databases
 	services    *service.Services
 	coordinator *coordinator.Host
+	jobs        *job.Jobs
 	tables      *tables.Tables
 	checks      *check.Checks
 	client      client
@@ -110,11 +112,13 @@ func assemble(p *plan.Plan, options Options, recorder *trace.Recorder) (*World, 
 		Services: w.services, Coordinator: w.coordinator, Tables: w.tables,
 	})
 	w.client.define(w)
+	w.jobs = job.New(job.Parts{Plan: p, Kernel: k, Registry: w.registry, Nodes: w.nodes, Databases: w.databases})
 	w.playback.world = w
 	w.limits.define(w)
 
 	k.Calls, k.NextLimit = w.coordinator, w.limits.next
 	w.faults.Nodes, w.faults.KeepDraws = w.nodes, options.Draws
+	w.jobs.NextLimit, w.jobs.OnCommit = w.limits.nextOf, w.services.Wake
 	w.network.OnLoss = w.services.Lost
 	w.nodes.OnStop = []func(plan.NodeID){w.services.Crash, w.coordinator.Crash, w.databases.Wipe}
 	w.nodes.OnRestart = []func(plan.NodeID){w.databases.Rebuild}
@@ -128,6 +132,7 @@ func (w *World) boot(untimed, choices bool) {
 	w.kernel.Boot(untimed)
 	w.faults.Boot(choices)
 	w.client.schedule()
+	w.jobs.Boot()
 	w.endMove()
 }
 

@@ -181,3 +181,14 @@ func (ts tokens) sql() string {
 	}
 	return sql.String()
 }
+
+// MayReturn says that SQL which has not been compiled could return a column of some name.
+func MayReturn(sql, name string) bool {
+	ts := lex(sql)
+	for i, t := range ts {
+		if sameName(t.name(), name) || t.is("*") && ts.at(i-1).is("SELECT", "RETURNING", "DISTINCT", ",", ".") {
+			return ts.has("SELECT", "RETURNING")
+		}
+	}
+	return false
+}

@@ -50,7 +50,7 @@ func Countermeasure(p *plan.Plan, key trace.Key) string {
 // guardsOf says whether a step's saga has a `wait`, and whether the step has a `require`.
 func guardsOf(p *plan.Plan, step string) (waits, requires bool) {
 	for _, a := range p.Actions() {
-		if a.Name == step && a.Definition.InPlay {
+		if a.Name == step {
 			waits = waits || slices.ContainsFunc(a.Definition.Actions, func(o *plan.Action) bool { return o.Wait != nil })
 			requires = requires || a.Do.SQL != nil && a.Do.SQL.Tx.Statements[0].Guard
 		}

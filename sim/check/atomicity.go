@@ -46,7 +46,11 @@ func (c *atomicity) released(d *txn.Decision) {
 func (c *atomicity) committed(t *txn.Txn) {
 	saga, e := t.Saga.Index, c.ledgers.editEffect(t.Saga, t.Work)
 	altered := t.Result != nil && t.Result.Altered
-	if altered && e.changed {
+	again := e.changed
+	if t.Occasion != 0 && altered {
+		again, e.changedOn = e.changedOn.Has(t.Occasion), e.changedOn.With(t.Occasion)
+	}
+	if altered && again {
 		c.Report(key(DuplicateEffect, t.Work), func() (string, []int) {
 			first := c.ledgers.Get(saga).moments[t.Work.Index].result
 			return fmt.Sprintf("%s ran twice, at %s and at %s%s. The second run %s.",
@@ -109,10 +113,12 @@ func (c *atomicity) ended(s *plan.Saga, outcome scenarios.Outcome, at trace.Mome
 }
 
 func (c *atomicity) retire(s *plan.Saga, outcome scenarios.Outcome) {
-	skipped := c.ledgers.Get(s.Index).skipped
+	skipped, caught := c.ledgers.Get(s.Index).skipped, c.ledgers.Get(s.Index).caught
 	for _, a := range s.Definition.Actions {
 		switch {
 		case outcome == scenarios.Aborted || outcome == scenarios.NotStarted:
+			c.orphan(s, a, outcome)
+		case outcome == scenarios.Completed && a.Step() && caught&a.Bit() != 0:
 			c.orphan(s, a, outcome)
 		case outcome == scenarios.Completed && a.Step() && skipped&a.Bit() == 0:
 			c.missing(s, a.Do)
@@ -136,6 +142,9 @@ func (c *atomicity) orphan(s *plan.Saga, a *plan.Action, outcome scenarios.Outco
 		end, events := "aborted", []int{when.result.Event, c.ledgers.Get(s.Index).ended.Event}
 		if outcome == scenarios.NotStarted {
 			end, events = "never started", events[:1]
+		}
+		if outcome == scenarios.Completed {
+			end = "went on as if " + a.Name + " had been refused"
 		}
 		if e.prepared {
 			return fmt.Sprintf("%s %s, but its %s is left prepared in %s, and holds its locks for good.", s.ID, end, a.Name, a.Node.Name), events

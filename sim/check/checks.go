@@ -120,10 +120,18 @@ func (c *Checks) Close() { c.isolation.close() }
 func (c *Checks) Watch(e *trace.Event, at trace.Moment) { c.liveness.watch(e, at) }
 
 // Answered implements txn.Observer.
-func (c *Checks) Answered(t *txn.Txn) { c.isolation.answered(t) }
+func (c *Checks) Answered(t *txn.Txn) {
+	if t.Work.Action.Job == nil {
+		c.isolation.answered(t)
+	}
+}
 
 // Committed implements txn.Observer.
 func (c *Checks) Committed(t *txn.Txn) {
+	if t.Work.Action.Job != nil {
+		c.isolation.log(t, nil)
+		return
+	}
 	c.atomicity.committed(t)
 	c.isolation.committed(t)
 	c.overlaps.committed(t)
@@ -149,11 +157,20 @@ func (c *Checks) Skipped(s *plan.Saga, step *plan.Action) {
 	c.overlaps.skipped(s, step)
 }
 
+// Excused implements saga.Observer.
+func (c *Checks) Excused(s *plan.Saga, steps uint64, caught bool) {
+	l := c.ledgers.edit(s)
+	l.skipped |= steps
+	if caught {
+		l.caught |= steps
+	}
+}
+
 // Ended implements saga.Observer.
 func (c *Checks) Ended(s *plan.Saga, outcome scenarios.Outcome, at trace.Moment, final bool) {
 	c.atomicity.ended(s, outcome, at)
 	if final && outcome == scenarios.Completed {
-		c.isolation.release(s, (*plan.Action).Step)
+		c.isolation.release(s, func(a *plan.Action) bool { return a.Step() && !a.UndoneByHandler() })
 	}
 }
 

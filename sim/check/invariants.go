@@ -123,7 +123,7 @@ func (c *Invariants) halfCommitted(q *store.Query) bool {
 	p := c.view.Plan
 	for _, n := range p.Nodes[:p.Services] {
 		for _, b := range c.view.Databases.Locks(n.ID).Branches {
-			committed := func(a *plan.Action) bool { return c.ledgers.effect(b.Saga, a.Do).committed }
+			committed := func(a *plan.Action) bool { return a.Node.Prepares && c.ledgers.effect(b.Saga, a.Do).committed }
 			named := func(t *store.Table) bool { return t.Schema == n.Schema }
 			if slices.ContainsFunc(p.Group(b.Saga).Definition.Steps, committed) && slices.ContainsFunc(q.Tables, named) {
 				return true

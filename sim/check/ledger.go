@@ -17,8 +17,8 @@ type ledger struct {
 	effects []effect
 	// moments has one too, but only where somebody reads the stories.
 	moments []moments `hash:"-"`
-	// skipped has a bit for each step that was passed over.
-	skipped            uint64
+	// skipped has a bit for each step that was passed over, and caught for those of them that were refused.
+	skipped, caught    uint64
 	completed, aborted bool
 	// ended is for the stories.
 	ended trace.Moment `hash:"-"`
@@ -35,6 +35,8 @@ type effect struct {
 	committed, prepared bool
 	// changed says that a commit has changed data, and standing that no undo has followed.
 	changed, standing bool
+	// changedOn has, for a handler that repeats, the events on which it has.
+	changedOn state.IDs
 	// listed says that its commit is among the writers that may yet be undone.
 	listed bool
 	// result is that of the last commit that changed data, or of the prepare. The rows that it wrote are hashed with the data.
@@ -48,7 +50,7 @@ var ledgerTag, effectTag = state.Tag("ledger"), state.Tag("effect")
 
 func hashLedger(h *state.Hasher, saga int32, l *ledger) (sum store.Hash) {
 	if ends := state.Bits(l.completed, l.aborted); ends|l.skipped != 0 {
-		sum = ledgerTag.Mix(ends).Mix(l.skipped)
+		sum = ledgerTag.Mix(ends).Mix(l.skipped).Mix(l.caught)
 	}
 	works := h.Plan.Group(saga).Definition.Works
 	for i := range l.effects {
@@ -56,7 +58,7 @@ func hashLedger(h *state.Hasher, saga int32, l *ledger) (sum store.Hash) {
 		// Whether a work has changed data matters only if it can run again, or must be undone.
 		changed, standing := e.changed && !a.Node.Absorbs(), e.standing && works[i] == a.Do && owesUndo(a)
 		if bits := state.Bits(e.committed, e.prepared, changed, standing, e.listed); bits != 0 {
-			sum = sum.Plus(effectTag.Mix(uint64(i)<<16 | bits))
+			sum = sum.Plus(e.changedOn.Hash(effectTag.Mix(uint64(i)<<16 | bits)))
 		}
 	}
 	return sum

@@ -21,6 +21,8 @@ type liveness struct {
 	troubles map[int32]trouble
 	// unfinished is filled in at the end of a run.
 	unfinished map[int32]unfinished
+	// cutOff marks the sagas for which the horizon has cut off one more event of a job that publishes without end.
+	cutOff map[int32]bool
 }
 
 // trouble is something that went wrong for a saga: a work failed, or a message was lost.
@@ -83,6 +85,7 @@ func (c *liveness) retire(s *plan.Saga) scenarios.Outcome {
 	}
 	delete(c.troubles, s.Index)
 	delete(c.unfinished, s.Index)
+	delete(c.cutOff, s.Index)
 	return outcome
 }
 
@@ -140,6 +143,9 @@ func (c *liveness) tellSilence(s *plan.Saga) (string, []int) {
 	for _, a := range s.Definition.Actions {
 		if missing := c.Services.MissingEvents(s.Index, a); missing != "" {
 			reasons = append(reasons, fmt.Sprintf("%s waits in %s for %s", a.Name, a.Node.Name, missing))
+		}
+		if a.Await != nil && (c.Services.Awaiting(s.Index, a) || c.Coordinator.Log(s.Index).Awaiting(a)) {
+			reasons = append(reasons, fmt.Sprintf("%s waits for the signal %s, which never comes, and has no await_for", a.Name, a.Await.Name))
 		}
 		refused := c.Services.Answered(s.Index, a.Do) && !c.ledgers.effect(s.Index, a.Do).committed
 		if a.Handler != nil && refused && len(a.Handler.Refused) == 0 {

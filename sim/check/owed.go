@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -31,11 +30,25 @@ func (c *liveness) unheard(s *plan.Saga) (handlers []*plan.Action) {
 		note(!committed && c.Services.Decided(s.Index, w), w.Refused)
 	}
 	for _, a := range def.Actions {
-		if a.Handler != nil && bits.OnesCount64(happened[a.Index]) == len(a.Handler.On) && !c.Services.Decided(s.Index, a.Do) {
+		if a.Handler != nil && c.isOwed(s.Index, a, happened[a.Index]) {
 			handlers = append(handlers, a)
 		}
 	}
 	return handlers
+}
+
+// isOwed says that a handler has yet to run or refuse. Happened has a bit for each of its events that has come of the saga's commits.
+func (c *liveness) isOwed(saga int32, handler *plan.Action, happened uint64) bool {
+	published := c.Registry.Published(saga, handler)
+	if handler.Repeats() {
+		return !c.cutOff[saga] && published.Without(c.Services.DecidedEvents(saga, handler)) != ""
+	}
+	for slot := range handler.Handler.On {
+		if happened&(1<<slot) == 0 && !published.Has(int32(slot)) {
+			return false
+		}
+	}
+	return !c.Services.Decided(saga, handler.Do)
 }
 
 // reportUnheard takes a saga that has completed, with nothing left unfinished.
@@ -44,7 +57,9 @@ func (c *liveness) reportUnheard(s *plan.Saga) {
 		c.findings.Report(key(MissingEffect, a.Do), func() (string, []int) {
 			ended := c.ledgers.Get(s.Index).ended
 			why, events := "it never got "+strings.Join(a.Handler.On, " and "), []int{ended.Event}
-			if c.Services.Answered(s.Index, a.Do) {
+			if a.Repeats() {
+				why = "it missed one " + a.Handler.On[0] + ", or was given up on it"
+			} else if c.Services.Answered(s.Index, a.Do) {
 				why = "it was given up"
 			}
 			if t, troubled := c.troubles[s.Index]; troubled {

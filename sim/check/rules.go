@@ -80,7 +80,7 @@ func (r *rules) findUndos(w *plan.Work, works []*plan.Work) {
 	waits := slices.ContainsFunc(r.plan.Actions(), func(a *plan.Action) bool { return a.Wait != nil && a.Node == w.Action.Node })
 	for _, other := range works {
 		a := other.Action
-		if other.Phase != scenarios.Do || a.Step() && (!undoing || other.Recovery) {
+		if other.Phase != scenarios.Do || a.Step() && (!undoing || other.Recovery) && !a.UndoneByHandler() {
 			continue
 		}
 		undo := a.UndoneBy

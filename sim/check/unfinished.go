@@ -20,7 +20,7 @@ type unfinished struct {
 
 // findUnfinished finds, for each saga, the first of its works that somebody is still waiting for.
 func (c *liveness) findUnfinished() {
-	c.unfinished = map[int32]unfinished{}
+	c.unfinished, c.cutOff = map[int32]unfinished{}, map[int32]bool{}
 	for _, n := range c.Plan.Nodes {
 		waiters := c.Services.Waiters(n.ID)
 		for i := range waiters {
@@ -41,7 +41,8 @@ func (c *liveness) findUnfinished() {
 	}
 	for s := range c.Registry.All() {
 		for _, step := range s.Definition.Steps {
-			if work := c.Coordinator.Log(s.Index).Busy(step); work != nil && !c.Registry.Parked(s.Index, work) {
+			log := c.Coordinator.Log(s.Index)
+			if work := log.Busy(step); work != nil && !log.Awaiting(step) && !c.Registry.Parked(s.Index, work) {
 				c.note(s.Index, c.unanswered(s.Index, work))
 			}
 		}
@@ -74,7 +75,13 @@ func (c *liveness) noteEntry(e *kernel.Entry, u unfinished) {
 	}
 	// A repeat of work that is done matters only once its service has taken it up, and cannot finish it.
 	takenUp := m.Call() || e.Local || u.waiter != nil
-	if takenUp || !c.Services.Answered(e.Saga, u.work) {
+	answered := c.Services.Answered(e.Saga, u.work)
+	if a := u.work.Action; a.Repeats() && !takenUp {
+		endless := answered && e.Background && e.Repeat == kernel.Original && u.down == plan.Nowhere && a.Definition.Watched
+		c.cutOff[e.Saga] = c.cutOff[e.Saga] || endless
+		answered = endless || c.Services.DecidedEvents(e.Saga, a).Has(m.ID)
+	}
+	if takenUp || !answered {
 		c.note(e.Saga, u)
 	}
 }

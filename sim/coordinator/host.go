@@ -40,7 +40,7 @@ var logTag = state.Tag("saga log")
 func (c *Host) Hash(h *state.Hasher) { c.sagas.HashSagas(h, hashSaga) }
 
 func hashSaga(h *state.Hasher, index int32, s *sagaState) store.Hash {
-	if s.log.Stage == protocol.Unknown {
+	if s.log.Stage == protocol.Unknown && len(s.log.Signals) == 0 {
 		return store.Hash{}
 	}
 	return s.log.Hash(logTag, h.Plan.Group(index).Definition, h.Namer)
@@ -94,7 +94,7 @@ func (c *Host) Gone(saga int32) bool {
 // Forget lets go of a saga that has retired.
 func (c *Host) Forget(saga int32) { c.sagas.Delete(saga) }
 
-// Receive handles a start or a reply.
+// Receive handles a start, a signal or a reply.
 func (c *Host) Receive(e *kernel.Entry) {
 	m := e.Message
 	start := m.Kind == protocol.Start
@@ -108,13 +108,34 @@ func (c *Host) Receive(e *kernel.Entry) {
 	case start && c.Log(m.Saga).Stage == protocol.Unknown:
 		c.load(&turn).Start(m.Vars)
 		c.commit(&turn)
-	case !start && c.Standing(m) == protocol.Awaited:
+	case m.Kind == protocol.Signal && c.Heeds(m):
+		c.takeSignal(&turn)
+	case m.Kind == protocol.Reply && c.Standing(m) == protocol.Awaited:
 		c.load(&turn).Reply(m)
 		c.commit(&turn)
 	default:
 		c.kernel.Emit(e.Event(trace.Ignored, turn.Node.ID))
 		c.nodes.Send(&turn, nil)
 	}
+}
+
+// Heeds says that a signal can still change what the coordinator does.
+func (c *Host) Heeds(m *protocol.Message) bool {
+	def := c.plan.Group(m.Saga).Definition
+	return c.Log(m.Saga).Heeds(def, def.Signals[m.Slot])
+}
+
+func (c *Host) takeSignal(turn *node.Turn) {
+	m := turn.Entry.Message
+	signal := turn.Saga.Definition.Signals[m.Slot]
+	if signal.Cancels {
+		c.Observer.GivingUp(m.Saga)
+	}
+	if turn.Survives() {
+		c.kernel.Emit(turn.Entry.Event(trace.Signalled, turn.Node.ID))
+	}
+	c.load(turn).Signal(signal, m.Vars)
+	c.commit(turn)
 }
 
 // load readies the protocol to take one input for the saga of a turn.
@@ -188,6 +209,17 @@ func (c *Host) follow(index int32, note protocol.Note) {
 		c.closeCall(index, work)
 		event.Kind = trace.Skipped
 		c.registry.Skip(event)
+	case protocol.Unused:
+		c.registry.Excuse(index, work.Action.Bit(), false)
+	case protocol.Caught:
+		event.Kind = trace.Caught
+		c.kernel.Emit(event)
+		c.registry.Excuse(index, work.Action.Bit(), true)
+	case protocol.Awaiting:
+		event.Kind, event.Until = trace.Awaiting, c.setCallTimer(index, note)
+		c.kernel.Emit(event)
+	case protocol.Unawaited:
+		c.closeCall(index, work)
 	case protocol.Dismissed:
 		c.closeCall(index, work)
 		c.registry.Dismiss(index, work, id)

@@ -9,7 +9,7 @@ import (
 	"sagasim/sim/trace"
 )
 
-// defineTimers defines a saga's deadline, and the timer of a call: its timeout, its backoff or its next sweep. That one's Key is its step.
+// defineTimers defines a saga's deadline, and the timer of a call: its timeout, backoff, `await_for` or next sweep. That one's Key is its step.
 func (c *Host) defineTimers() {
 	c.callTimer = c.kernel.Define(kernel.TimerType{
 		Fire:      c.fireCall,
@@ -28,7 +28,7 @@ func (c *Host) defineTimers() {
 func (c *Host) futile(timer *kernel.Entry) bool {
 	step := c.stepOf(timer)
 	work := c.Log(timer.Saga).Busy(step)
-	if !work.Endless() || !c.kernel.Down(step.Node.ID) && !c.kernel.Down(c.plan.Broker) {
+	if !work.Endless() || c.Log(timer.Saga).Awaiting(step) || !c.kernel.Down(step.Node.ID) && !c.kernel.Down(c.plan.Broker) {
 		return false
 	}
 	copies := 0
@@ -54,7 +54,7 @@ func (c *Host) Retrying(timer *kernel.Entry) (down plan.NodeID, begun bool) {
 	}
 	log, step := c.Log(timer.Saga), c.stepOf(timer)
 	call := log.Steps[step.Index]
-	runsOut := !log.Busy(step).Endless() && !call.Parked && step.Timeout != scenarios.Forever
+	runsOut := !log.Busy(step).Endless() && !call.Parked && !log.Awaiting(step) && step.Timeout != scenarios.Forever
 	for _, id := range [...]plan.NodeID{c.plan.Broker, step.Node.ID} {
 		if runsOut && c.kernel.Down(id) {
 			return id, call.Attempt > 1 || !log.Open(step)
@@ -97,6 +97,8 @@ func (c *Host) setCallTimer(index int32, note protocol.Note) scenarios.Duration 
 	timer := c.newCallTimer(index, step, c.kernel.After(step.Timeout))
 	sweep := note.Kind == protocol.Parked || note.Kind == protocol.Asked && step.Timeout == scenarios.Forever
 	switch {
+	case note.Kind == protocol.Awaiting:
+		timer.At, timer.Background, timer.Rounds = c.kernel.After(step.AwaitFor), false, 0
 	case sweep:
 		timer.At = c.kernel.NextMultiple(c.plan.Design.Reconcile)
 		c.kernel.MarkEndless(&timer)
@@ -127,6 +129,9 @@ func (c *Host) fireCall(timer *kernel.Entry) {
 	}
 	event := trace.Event{Kind: trace.Swept, Saga: timer.Saga, Node: timer.Node, Work: step.Work(call.Phase), Attempt: call.Attempt}
 	switch open := s.log.Open(step); {
+	case s.log.Awaiting(step):
+		event.Kind = trace.Missed
+		c.kernel.Emit(event)
 	case open && step.Timeout != scenarios.Forever:
 		event.Kind = trace.TimedOut
 		c.kernel.Emit(event)
@@ -163,7 +168,7 @@ func (c *Host) fireDeadline(timer *kernel.Entry) {
 // RetryParked is a person trying a parked call again. It says whether the coordinator has that call, and is not trying it already.
 func (c *Host) RetryParked(index int32, work *plan.Work) bool {
 	log, step := c.Log(index), work.Action
-	if !step.Step() || log.Busy(step) != work || log.Open(step) {
+	if !step.Step() || log.Busy(step) != work || log.Open(step) || log.Awaiting(step) {
 		return false
 	}
 	c.registry.SetTimer(&c.sagas.Edit(index).calls[step.Index], c.newCallTimer(index, step, c.kernel.Now()))

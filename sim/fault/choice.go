@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sagasim/scenarios"
+	"sagasim/sim/plan"
 )
 
 // Choice is a fault that a move brings with it. The zero Choice is none.
@@ -16,10 +17,14 @@ type Choice struct {
 	Always bool
 	// Broker aims an outage at the broker, and not at the message's receiver. With a Point, an outage is a crash that lasts.
 	Broker bool
+	// Step aims an error or a reject at a later step of a saga that is one transaction. It counts from 1, and the confirms come last.
+	Step uint8
 }
 
 // Choices is every fault that a move can bring, the simplest first.
-var Choices = []Choice{
+var Choices = slices.Concat(plainChoices, laterChoices())
+
+var plainChoices = []Choice{
 	{Kind: scenarios.Reject}, {Kind: scenarios.Error}, {Kind: scenarios.Delay}, {Kind: scenarios.Drop}, {Kind: scenarios.Duplicate},
 	{Kind: scenarios.Crash, Point: scenarios.BeforeCommit},
 	{Kind: scenarios.Crash, Point: scenarios.AfterCommit},
@@ -31,6 +36,28 @@ var Choices = []Choice{
 	{Kind: scenarios.Outage, Point: scenarios.AfterPublish},
 }
 
+func laterChoices() (all []Choice) {
+	for step := uint8(secondStep); step <= scenarios.MaxSteps+1; step++ {
+		all = append(all, Choice{Kind: scenarios.Reject, Step: step}, Choice{Kind: scenarios.Error, Step: step}, Choice{Kind: scenarios.Error, Always: true, Step: step})
+	}
+	return all
+}
+
+const secondStep = 2
+
+// stepOf is the Step of a choice that aims at a work.
+func stepOf(work *plan.Work) uint8 {
+	if work.Phase == scenarios.Do {
+		return uint8(work.Action.Index + 1)
+	}
+	return uint8(len(work.Action.Definition.Steps) + 1)
+}
+
+// StepMatters says that a saga is one transaction, and does not always end the same whichever of its steps a fault strikes.
+func StepMatters(p *plan.Plan) bool {
+	return p.OneTransaction() && slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return a.Step() && (a.Node.External || a.Catch != "") })
+}
+
 // Precedes says that one delivery can meet this fault and then another: a duplicate or a crash leaves it to go on to its receiver.
 func (c Choice) Precedes(next Choice) bool {
 	injected := next.Kind == scenarios.Error || next.Kind == scenarios.Reject
@@ -39,6 +66,8 @@ func (c Choice) Precedes(next Choice) bool {
 		return injected || next.Kind == scenarios.Crash || next == Choice{Kind: scenarios.Delay}
 	case scenarios.Crash:
 		return injected
+	case scenarios.Reject:
+		return next.Step > c.Step
 	case scenarios.Outage:
 		return injected && (c.Broker || c.Point != "")
 	}
@@ -63,6 +92,8 @@ func (c Choice) Intricacy() int {
 
 func (c Choice) String() string {
 	switch {
+	case c.Step > 0:
+		return fmt.Sprintf("%s in step %d", Choice{Kind: c.Kind, Always: c.Always}, c.Step)
 	case c.Always:
 		return string(c.Kind) + " always"
 	case c.Broker:
@@ -106,6 +137,9 @@ func ParseChosen(text string, others []string) (chosen Chosen, err error) {
 		if i > 0 && !chosen[i-1].Precedes(choice) {
 			return chosen, fmt.Errorf("%s cannot follow %s in one delivery: the order is duplicate, then delay or crash, then error or reject", choice, chosen[i-1])
 		}
+		if i == len(chosen) {
+			return chosen, fmt.Errorf("one delivery can meet no more than %d faults", len(chosen))
+		}
 		chosen[i] = choice
 	}
 	return chosen, nil
@@ -120,7 +154,9 @@ func parseChoice(name string, others []string) (Choice, error) {
 		if c.String() == name {
 			return c, nil
 		}
-		known = append(known, c.String())
+		if c.Step == 0 {
+			known = append(known, c.String())
+		}
 	}
 	return Choice{}, fmt.Errorf("unknown move %q%s", name, scenarios.Suggest(name, known))
 }
@@ -129,12 +165,17 @@ func parseChoice(name string, others []string) (Choice, error) {
 type Offer struct {
 	once, always kindSet
 	outages      uint8
+	// steps has a bit for each Step from the second on.
+	steps uint64
 }
 
 // Has says whether a fault could have struck.
 func (o Offer) Has(c Choice) bool {
 	if c.Kind == scenarios.Outage {
 		return o.outages&c.outageBit() != 0
+	}
+	if c.Step > 0 && o.steps&(1<<(c.Step-secondStep)) == 0 {
+		return false
 	}
 	if c.Always {
 		return o.always&setOf(c.Kind) != 0

@@ -18,13 +18,13 @@ func (in *Injector) EndMove() (offer Offer, struck bool) {
 	return in.offer, struck
 }
 
-// take gives the move's next fault if it is of this kind, and else nil.
-func (in *Injector) take(kind scenarios.FaultKind, always bool) *Choice {
+// take gives the move's next fault if it is of this kind and aims at this message, and else nil.
+func (in *Injector) take(kind scenarios.FaultKind, always bool, m *protocol.Message) *Choice {
 	if in.struck == len(in.chosen) {
 		return nil
 	}
 	next := &in.chosen[in.struck]
-	if next.Kind != kind || next.Always != always {
+	if next.Kind != kind || next.Always != always || next.Step > 0 && (m.Work == nil || next.Step != stepOf(m.Work)) {
 		return nil
 	}
 	in.struck++
@@ -42,7 +42,10 @@ func (s moveSource) strike(kind scenarios.FaultKind, m *protocol.Message, _ int3
 	if Reaches(s.plan, kind, m) {
 		s.offer.once |= setOf(kind)
 	}
-	choice := s.take(kind, false)
+	if kind == scenarios.Error && s.plan.OneTransaction() && m.Work.Action.Step() && stepOf(m.Work) >= secondStep {
+		s.offer.steps |= 1 << (stepOf(m.Work) - secondStep)
+	}
+	choice := s.take(kind, false, m)
 	if choice == nil {
 		return nil
 	}

@@ -82,7 +82,7 @@ func (s persistentSource) offerOne(kind scenarios.FaultKind, m *protocol.Message
 	if worthTrying {
 		s.offer.always |= setOf(kind)
 	}
-	if choice := s.take(kind, true); choice != nil {
+	if choice := s.take(kind, true, m); choice != nil {
 		work, own := m.Subject(), s.sagas.Edit(m.Saga)
 		own.persistent = state.Filled(own.persistent, len(work.Action.Definition.Works))
 		own.persistent[work.Index] = persistentFault{setOf(kind), m.Kind == protocol.Reply}

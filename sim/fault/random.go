@@ -2,9 +2,10 @@ package fault
 
 import (
 	"math/rand/v2"
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
-	"slices"
 )
 
 // dealer draws one run's faults.
@@ -56,10 +57,14 @@ func newDealer(p *plan.Plan, r *rand.Rand) *dealer {
 			if a := work.Action; ReachesWork(scenarios.Error, work) && (work.Phase == scenarios.Do || work.SQL != nil) {
 				d.works, d.waits = append(d.works, work), append(d.waits, a.Timeout, a.Node.DedupTTL)
 			}
+			d.waits = append(d.waits, work.Action.AwaitFor)
 			if h := work.Action.Handler; h != nil {
 				d.waits = append(d.waits, h.Delay)
 			}
 		}
+	}
+	for _, job := range p.Jobs {
+		d.waits = append(d.waits, job.Job.Every)
 	}
 	slices.Sort(d.waits)
 	d.waits = slices.DeleteFunc(slices.Compact(d.waits), func(w scenarios.Duration) bool { return w == 0 || w > scenarios.MaxDuration/4 })

@@ -73,7 +73,7 @@ func (in *Injector) close(timer *kernel.Entry) {
 
 // NoteOverlap notes that the outages which are on have struck, if a saga is under way. One transaction needs no node but for handlers.
 func (in *Injector) NoteOverlap() {
-	needsNodes := !in.plan.OneTransaction() || len(in.plan.Scenario.Model.Handlers) > 0
+	needsNodes := !in.plan.OneTransaction() || len(in.plan.Scenario.Model.Handlers)+len(in.plan.Jobs) > 0
 	for _, i := range in.byKind[indexOf(scenarios.Outage)] {
 		c := &in.counters[i]
 		c.struck = c.struck || c.active && needsNodes && in.registry.UnderWay() > 0

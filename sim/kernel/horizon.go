@@ -8,13 +8,16 @@ import (
 // maxRounds is how often an untimed run follows an endless retry that changes nothing, before it lets the retry lie.
 const maxRounds = 2
 
-// horizonOf leaves room for two sweeps, and two runs of a relay.
+// horizonOf leaves room for two sweeps, and two runs of a relay and of each job.
 func horizonOf(p *plan.Plan) scenarios.Duration {
 	horizon := p.Scenario.Horizon
 	for _, period := range []scenarios.Duration{p.Design.Reconcile, p.Design.Poll} {
 		if period != scenarios.Forever {
 			horizon = max(horizon, 2*period)
 		}
+	}
+	for _, job := range p.Jobs {
+		horizon = max(horizon, 2*job.Job.Every)
 	}
 	return horizon
 }

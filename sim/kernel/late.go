@@ -17,6 +17,11 @@ func (k *Kernel) Hold(e Entry) {
 		e.At = k.After(k.plan.Design.MaxDelay)
 	}
 	k.Schedule(e)
+	k.OfferLeaps()
+}
+
+// OfferLeaps lets a long time pass while something is late.
+func (k *Kernel) OfferLeaps() {
 	// Where SQL cannot tell, a leap can only use up max_delay.
 	if k.untimed && k.plan.Clock && (!k.Frozen || k.plan.Design.MaxDelay != scenarios.Forever) {
 		k.offerLeap(k.leap)
@@ -56,8 +61,10 @@ func (k *Kernel) leaps(e *Entry) bool { return k.classOf(e) == leap || k.classOf
 // Returns says that an entry is the return of a node that a move has taken down.
 func (k *Kernel) Returns(e *Entry) bool { return k.classOf(e) == Return }
 
-// late says that an entry is a message that is held back, or the return of a node that is down.
-func (k *Kernel) late(e *Entry) bool { return e.Held && (e.Message != nil || k.Returns(e)) }
+// late says that an entry is a message that is held back, the return of a node that is down, or a signal that may be sent.
+func (k *Kernel) late(e *Entry) bool {
+	return e.Held && (e.Message != nil || k.Returns(e) || k.classOf(e) == Outside && !k.futile(e))
+}
 
 // latest is the time past which something would be later than max_delay.
 func (k *Kernel) latest() scenarios.Duration {

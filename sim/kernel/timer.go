@@ -35,6 +35,10 @@ const (
 	Planned
 	// Return is held, and may bring its node back at any moment.
 	Return
+	// Outside is held, and may fire at any moment once its TimerType no longer calls it futile.
+	Outside
+	// Optional is held, and may fire at any moment at which anything else can happen, or never.
+	Optional
 	// leap is held, and lets a long time pass. toLimit moves the clock to the next moment that SQL compares it with.
 	leap
 	toLimit
@@ -48,7 +52,7 @@ type TimerType struct {
 	Cancelled func(*Entry) bool
 	// Futile says that for now it would only repeat itself, so that an untimed run lets it lie. It may be nil.
 	Futile func(*Entry) bool
-	// Role names a saga's timer in a line of `moves`. A timer of no saga goes by its node.
+	// Role names a timer in a line of `moves`, after its saga. One of no saga goes by its node, and needs none.
 	Role func(*Entry) string
 	// Verb is that of such a line, where it is not scenarios.TimerVerb.
 	Verb string
@@ -84,6 +88,8 @@ func (k *Kernel) Name(e *Entry) (target, verb string) {
 	switch {
 	case t.Class == leap || t.Class == toLimit:
 		return scenarios.ClockSubject, verb
+	case e.Saga == trace.NoSaga && t.Role != nil:
+		return k.plan.Nodes[e.Node].Name + " " + t.Role(e), verb
 	case e.Saga == trace.NoSaga:
 		return k.plan.Nodes[e.Node].Name, verb
 	}

@@ -10,7 +10,7 @@ func (k *Kernel) Untimed() bool { return k.untimed }
 // EndUntimed makes the rest of the run a timed one.
 func (k *Kernel) EndUntimed() {
 	k.untimed = false
-	k.agenda.extract(func(e *Entry) bool { return k.leaps(e) || k.classOf(e) == Planned })
+	k.agenda.extract(func(e *Entry) bool { return k.leaps(e) || k.classOf(e) == Planned || k.classOf(e) == Optional })
 }
 
 // ReleaseHeld lets every message that is held back arrive, and says whether there was any.
@@ -42,7 +42,7 @@ func (k *Kernel) Moves(moves []int) []int {
 		if e.Resumed {
 			return append(moves, i)
 		}
-		flying, holding = flying || e.InFlight(), holding || e.Held
+		flying, holding = flying || e.InFlight(), holding || e.Held && k.classOf(e) != Optional
 		if k.classOf(e) == Start {
 			firstStart = min(firstStart, k.plan.StartsAt(e.Saga))
 		}
@@ -51,6 +51,7 @@ func (k *Kernel) Moves(moves []int) []int {
 	if !flying {
 		due = k.nextDue(holding)
 	}
+	before, optional := len(moves), 0
 	for i := range k.agenda {
 		var possible bool
 		switch e := &k.agenda[i]; {
@@ -59,6 +60,12 @@ func (k *Kernel) Moves(moves []int) []int {
 		case e.Message == nil && e.Exempt:
 			// It has waited for its node, as the messages have, and need not come after them.
 			possible = !k.cancelled(e)
+		case k.classOf(e) == Outside:
+			possible = !k.futile(e)
+		case k.classOf(e) == Optional:
+			if possible = !k.futile(e); possible {
+				optional++
+			}
 		case k.classOf(e) == Start:
 			possible = k.plan.StartsAt(e.Saga) == firstStart
 		case k.classOf(e) == Planned:
@@ -75,6 +82,9 @@ func (k *Kernel) Moves(moves []int) []int {
 		if possible {
 			moves = append(moves, i)
 		}
+	}
+	if len(moves) == before+optional {
+		return moves[:before]
 	}
 	return moves
 }

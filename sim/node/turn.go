@@ -73,6 +73,9 @@ func (n *Nodes) BeginCommit(t *Turn, messages []*protocol.Message) {
 
 // End publishes the messages that BeginCommit has not, and then the node acknowledges its message, or dies.
 func (n *Nodes) End(t *Turn, messages []*protocol.Message) {
+	if t.Survives() {
+		n.registry.Publish(messages)
+	}
 	if t.Node.Publish != scenarios.SendFirst && t.Survives() {
 		n.publish(t, messages)
 	}

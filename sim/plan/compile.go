@@ -2,7 +2,6 @@ package plan
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -38,10 +37,12 @@ func Compile(sc *scenarios.Scenario, traits *Traits) (*Plan, error) {
 		for i := range sc.Model.Sagas {
 			c.Definitions = append(c.Definitions, c.saga(&sc.Model.Sagas[i]))
 		}
+		c.jobs()
 		c.idleHandlers()
 		c.groups()
 		c.queries()
 		c.variables()
+		c.checkEmitters()
 	}
 	if len(c.mistakes) > 0 {
 		c.Close()
@@ -72,12 +73,18 @@ func CheckDraft(d scenarios.Draft, traits *Traits) error {
 		for _, step := range saga.Steps {
 			if slices.Contains(services, step.Service) {
 				c.stepSQL(c.action(&Definition{}, step.Name, step.Service), &step)
+				c.eachQuery(&step)
 			}
 		}
 	}
 	for _, h := range d.Model.Handlers {
 		if slices.Contains(services, h.Service) {
 			c.handler(&Definition{}, &h)
+		}
+	}
+	for _, job := range d.Model.Jobs {
+		if slices.Contains(services, job.Service) {
+			c.job(&Definition{}, &job)
 		}
 	}
 	c.queries()
@@ -131,7 +138,8 @@ func (c *compiler) nodes() {
 				texts = append(texts, setup.SQL)
 			}
 		}
-		c.node(service.Name, c.define(service.Name, texts...))
+		n := c.Nodes[c.node(service.Name, c.define(service.Name, texts...))]
+		n.External, n.Prepares = service.External, c.Prepares && !service.External
 		if c.budget.Err() != nil {
 			c.Services = len(c.Nodes)
 			return
@@ -197,6 +205,10 @@ func (c *compiler) compileQueries(schemas []*store.Schema, use func(queryCompile
 	})
 }
 
-func (c *compiler) warn(pos scenarios.Pos, format string, name string) {
-	c.Warnings = append(c.Warnings, scenarios.Mistake{Pos: pos, Cause: fmt.Sprintf(format, name)})
+func (c *compiler) warn(pos scenarios.Pos, cause string) {
+	c.Warnings = append(c.Warnings, scenarios.Mistake{Pos: pos, Cause: cause})
+}
+
+func (c *compiler) fail(pos scenarios.Pos, cause string) {
+	c.mistakes = append(c.mistakes, scenarios.Mistake{Pos: pos, Cause: cause})
 }

@@ -21,6 +21,8 @@ type Plan struct {
 	// Coordinator is Nowhere where services drive the sagas.
 	Coordinator, Broker, Client NodeID
 	Definitions                 []*Definition
+	// Jobs are the actions of a definition of their own, which no saga has.
+	Jobs []*Action
 	// Groups are the scenario's starts, and Sagas how many sagas they begin in all.
 	Groups []Group
 	Sagas  int
@@ -44,6 +46,8 @@ type Plan struct {
 	pure *store.Schema
 	// used marks the variables that some SQL takes.
 	used []bool
+	// sendings has the scenario's signals by the index of their saga, and under -1 those for every saga.
+	sendings map[int32][]int
 	// seeded says that a schema or setup may throw dice.
 	seeded bool
 }
@@ -60,6 +64,8 @@ type Node struct {
 	Name string
 	// Schema is nil unless it is a service.
 	Schema *store.Schema
+	// External says that it is not ours, and Prepares that its steps hold their locks until the saga's decision.
+	External, Prepares bool
 	scenarios.ServiceDesign
 }
 
@@ -78,21 +84,41 @@ type Definition struct {
 	// Finish joins the branches of a choreography that has several.
 	Finish                      *Action
 	Started, Completed, Aborted []Listener
+	Signals                     []*Signal
+	// Watched says that a job can publish an event for it, so that something may happen to it for as long as the run lasts.
+	Watched bool
 	// Reader says that its steps only select.
 	Reader bool
 	// InPlay says that the scenario starts one.
 	InPlay bool
 	Inputs []string
+
+	listeners map[string][]Listener
+	// outside are the events of its signals and of the jobs.
+	outside []string
 }
 
-// Action is a step or a handler.
+// Action is a step, one row of a step with `for_each`, a handler or a job.
 type Action struct {
 	Name       string
 	Definition *Definition
 	Index      int
 	Node       *Node
-	// Handler is nil for a step.
+	// Handler and Job are nil unless it is one.
 	Handler *scenarios.Handler
+	Job     *scenarios.Job
+	// Each is nil without `for_each`. Row counts from 0.
+	Each *Each
+	Row  int
+	// Await is the signal that it waits for, for up to AwaitFor. WhenFirst says that its `when` can spare it that.
+	Await     *Signal
+	AwaitFor  scenarios.Duration
+	WhenFirst bool
+	// Catch names the variable that tells of its refusal, with which the saga goes on.
+	Catch string
+	catch int
+	// PastPivot says that it follows the point of no return.
+	PastPivot bool
 	// Do, Undo and Confirm are never nil, though their SQL may be.
 	Do, Undo, Confirm *Work
 	// Precommit and Status are nil but for the steps of a protocol that pre-commits.
@@ -104,7 +130,7 @@ type Action struct {
 	Follows uint64
 	// Joins names the messages that must all have arrived, where there are several.
 	Joins []string
-	// Undoes is the handler that this one compensates, and UndoneBy the first work that compensates this.
+	// Undoes is what this handler compensates, and UndoneBy the first work that compensates this.
 	Undoes   *Action
 	UndoneBy *Work
 	// MayStay says that the step has `undo = ""`.
@@ -150,6 +176,15 @@ type Listener struct {
 	Slot uint8
 }
 
+// Repeats says that the action runs once for each event, and not once for each saga.
+func (a *Action) Repeats() bool { return a.Handler != nil && a.Handler.Repeats }
+
+// ByMessage says that its service tells one request for the action from another by the message's id.
+func (a *Action) ByMessage() bool { return a.Node.Dedup == scenarios.MessageID || a.Repeats() }
+
+// Conditional says that the step may be passed over.
+func (a *Action) Conditional() bool { return a.When != nil || a.Each != nil }
+
 // Invariant is a compiled invariant.
 type Invariant struct {
 	scenarios.Invariant
@@ -170,6 +205,11 @@ func (a *Action) Hidden() bool { return a == a.Definition.Finish }
 // HasUndo says that a step's undo has something to do: SQL to run, or a handler to tell.
 func (a *Action) HasUndo() bool { return a.Undo.SQL != nil || len(a.Undo.Done) > 0 }
 
+// UndoneByHandler says that some handler compensates the action, which it may do whatever becomes of the saga.
+func (a *Action) UndoneByHandler() bool {
+	return slices.ContainsFunc(a.Definition.Actions[len(a.Definition.Steps):], func(h *Action) bool { return h.Undoes == a })
+}
+
 // Lead is the first of the saga's steps in this step's service.
 func (a *Action) Lead() *Action {
 	steps := a.Definition.Steps
@@ -178,7 +218,7 @@ func (a *Action) Lead() *Action {
 
 // Peers lists the lead steps of the saga's other services.
 func (a *Action) Peers() []*Action {
-	return slices.DeleteFunc(slices.Clone(a.Definition.Steps), func(step *Action) bool { return step.Node == a.Node || step.Lead() != step })
+	return slices.DeleteFunc(slices.Clone(a.Definition.Steps), func(step *Action) bool { return step.Node == a.Node || step.Lead() != step || step.Node.External })
 }
 
 // Bit is the step's place in a set of steps.
@@ -215,24 +255,35 @@ func (w *Work) Endless() bool { return w.Retries == scenarios.Endless }
 // Target is the role by which a fault aims at its request.
 func (w *Work) Target() scenarios.Role { return scenarios.Role{Name: w.Action.Name, Phase: w.Phase} }
 
-// Actions lists those of the sagas that the scenario starts.
+// Actions lists those of the sagas that the scenario starts, and the jobs.
 func (p *Plan) Actions() (actions []*Action) {
 	for _, def := range p.Definitions {
 		if def.InPlay {
 			actions = append(actions, def.Actions...)
 		}
 	}
-	return actions
+	return append(actions, p.Jobs...)
 }
 
-// Works lists those of the sagas that the scenario starts.
+// Works lists those of the sagas that the scenario starts, and of the jobs.
 func (p *Plan) Works() (works []*Work) {
 	for _, def := range p.Definitions {
 		if def.InPlay {
 			works = append(works, def.Works...)
 		}
 	}
+	for _, job := range p.Jobs {
+		works = append(works, job.Do)
+	}
 	return works
+}
+
+// AllDefinitions lists the Definitions by their indexes, and that of the jobs if there are any.
+func (p *Plan) AllDefinitions() []*Definition {
+	if len(p.Jobs) == 0 {
+		return p.Definitions
+	}
+	return append(slices.Clip(p.Definitions), p.Jobs[0].Definition)
 }
 
 // Allows says that a search may place a kind of fault.

@@ -49,3 +49,17 @@ func (p *Plan) OutcomeWatcher() *Source {
 		return inv.Always && slices.Contains(inv.Query.Tables, p.Sim.Table("sagas"))
 	})
 }
+
+// Setting is where a design key has got its value.
+func (p *Plan) Setting(key string) *Source {
+	set, pos := p.Scenario.Place(key)
+	return &Source{pos, set.String()}
+}
+
+// FirstJob is where the first job stands, or nil.
+func (p *Plan) FirstJob() *Source {
+	if len(p.Jobs) == 0 {
+		return nil
+	}
+	return &Source{p.Jobs[0].Job.Pos, "job " + p.Jobs[0].Name}
+}

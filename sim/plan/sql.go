@@ -20,8 +20,18 @@ type SQL struct {
 	texts [2]scenarios.SQL
 	// params and outputs are the variables of Tx.Params and Tx.Outputs.
 	params, outputs []int
-	pure            bool
+	// slots are where the params are kept: the same variables, but for those of which each row of a `for_each` has its own.
+	slots []int
+	// copies follow its outputs.
+	copies []copying
+	pure   bool
 }
+
+// copying gives one variable the value of another.
+type copying struct{ from, to int }
+
+// privateMark begins the name of a variable that no SQL can name.
+const privateMark = "#"
 
 // The variables that every saga has.
 const (
@@ -49,11 +59,15 @@ func (q *SQL) Blame(err error) scenarios.Mistake { return Blame(q.What, err, q.t
 // Clock says that the SQL depends on the time.
 func (q *SQL) Clock() bool { return q.Tx.Clock() || slices.Contains(q.params, nowVar) }
 
-// Pure says that the SQL is a `when`, which sees no tables.
+// Pure says that the SQL is a `when` or a `for_each`, which sees no tables.
 func (q *SQL) Pure() bool { return q.pure }
 
 // sql compiles a transaction, and gives nil for one with no statement.
 func (c *compiler) sql(what string, schema *store.Schema, guard, body scenarios.SQL) *SQL {
+	return c.compile(what, schema, guard, body, false)
+}
+
+func (c *compiler) compile(what string, schema *store.Schema, guard, body scenarios.SQL, keepRows bool) *SQL {
 	if guard.Text == "" && body.Text == "" {
 		return nil
 	}
@@ -63,7 +77,7 @@ func (c *compiler) sql(what string, schema *store.Schema, guard, body scenarios.
 	}
 	q := &SQL{What: what, pure: schema == c.pure, texts: [...]scenarios.SQL{store.GuardPart: guard, store.BodyPart: body}}
 	var err error
-	if q.Tx, err = schema.Compile(store.Script{Guard: guard.Text, Body: body.Text, Fixed: builtIn}); err != nil {
+	if q.Tx, err = schema.Compile(store.Script{Guard: guard.Text, Body: body.Text, Fixed: builtIn, KeepRows: keepRows}); err != nil {
 		c.mistakes, c.unread = append(c.mistakes, q.Blame(err)), append(c.unread, body.Text)
 		return nil
 	}
@@ -76,6 +90,7 @@ func (c *compiler) sql(what string, schema *store.Schema, guard, body scenarios.
 	for _, name := range q.Tx.Outputs {
 		q.outputs = append(q.outputs, c.variable(name))
 	}
+	q.slots = q.params
 	return q
 }
 
@@ -103,17 +118,44 @@ func (c *compiler) variable(name string) int {
 
 // AllSQL lists the action's SQL.
 func (a *Action) AllSQL() []*SQL {
-	return slices.DeleteFunc([]*SQL{a.When, a.Wait, a.Do.SQL, a.Undo.SQL, a.Confirm.SQL}, func(q *SQL) bool { return q == nil })
+	return slices.DeleteFunc([]*SQL{a.eachQuery(), a.When, a.Wait, a.Do.SQL, a.Undo.SQL, a.Confirm.SQL}, func(q *SQL) bool { return q == nil })
+}
+
+// eachQuery is the `for_each` of a step's first row, or nil.
+func (a *Action) eachQuery() *SQL {
+	if a.Each == nil || a.Row > 0 {
+		return nil
+	}
+	return a.Each.Query
+}
+
+// Brings names the variables that an action gets other than from its SQL's tables: from its signal, its row and its `catch`.
+func (a *Action) Brings() (names []string) {
+	if a.Await != nil {
+		names = append(names, a.Await.Inputs...)
+	}
+	if a.Each != nil {
+		names = append(names, a.Each.Query.Tx.Outputs...)
+	}
+	if a.Catch != "" {
+		names = append(names, a.Catch)
+	}
+	return names
 }
 
 // variables checks that something defines each variable, and works out which ones are used.
 func (c *compiler) variables() {
 	c.used = make([]bool, len(c.Vars))
-	for _, s := range c.Definitions {
+	for v, name := range c.Vars {
+		c.used[v] = strings.HasPrefix(name, privateMark)
+	}
+	for _, s := range c.AllDefinitions() {
 		var taken []string
 		for _, a := range s.Actions {
 			for _, q := range a.AllSQL() {
-				c.checkDefined(a, q)
+				if a.Row == 0 && a.Job == nil {
+					c.checkDefined(a, q)
+				}
 				taken = append(taken, q.Tx.Params...)
 				c.Clock = c.Clock || s.InPlay && q.Clock()
 				c.Random = c.Random || s.InPlay && q.Tx.Random()
@@ -144,6 +186,9 @@ func (c *compiler) checkDefined(a *Action, q *SQL) {
 			known = append(known, s.visible(a, q)...)
 		}
 	}
+	if a.Handler != nil {
+		known = append(known, c.fromOutside()...)
+	}
 	slices.Sort(known)
 	for _, name := range q.Tx.Params {
 		if store.IndexOfName(known, name) < 0 && !c.mayDefine(name) {
@@ -155,6 +200,19 @@ func (c *compiler) checkDefined(a *Action, q *SQL) {
 			})
 		}
 	}
+}
+
+// fromOutside lists the variables that signals and jobs bring to handlers.
+func (c *compiler) fromOutside() (names []string) {
+	for _, s := range c.Definitions {
+		names = append(names, s.SignalInputs()...)
+	}
+	for _, job := range c.Jobs {
+		if q := job.Do.SQL; q != nil && len(job.Job.Emit) > 0 {
+			names = append(names, q.Tx.Outputs...)
+		}
+	}
+	return names
 }
 
 // mayDefine says that SQL which could not be compiled has a * or a word that could be this variable's column.
@@ -169,11 +227,18 @@ func (c *compiler) mayDefine(name string) bool {
 func (s *Definition) visible(a *Action, q *SQL) []string {
 	known := slices.Clone(s.Inputs)
 	forward := q != a.Undo.SQL && q != a.Confirm.SQL
+	if a.Await != nil {
+		known = append(known, a.Await.Inputs...)
+	}
+	if each := a.eachQuery(); each != nil && q != each {
+		known = append(known, each.Tx.Outputs...)
+	}
 	for _, o := range s.Actions {
 		switch {
 		case a.Handler != nil && o.Handler == a.Handler:
 		case a.Handler == nil && (!o.Step() || forward && (o == a || o.Follows&a.Bit() != 0)):
 		default:
+			known = append(known, o.Brings()...)
 			for _, other := range o.AllSQL() {
 				if other != q && (other == o.Do.SQL || !forward || a.Handler != nil) {
 					known = append(known, other.Tx.Outputs...)

@@ -3,8 +3,6 @@ package plan
 import (
 	"slices"
 	"sort"
-	"strconv"
-	"strings"
 
 	"sagasim/scenarios"
 	"sagasim/store"
@@ -29,10 +27,11 @@ func (p *Plan) groups() {
 		for _, input := range start.Input {
 			v := store.IndexOfName(p.Vars, input.Name)
 			g.variables, g.input.cells[v].value = append(g.variables, v), Value(input.Value)
-			g.drawn = g.drawn || input.Ranged || len(input.Pick) > 0
+			g.drawn = g.drawn || input.Drawn()
 		}
 		p.Groups, p.Sagas = append(p.Groups, g), p.Sagas+start.Count
 	}
+	p.indexSendings()
 }
 
 // Saga is one of the sagas that a scenario starts. It never changes.
@@ -77,14 +76,19 @@ func (p *Plan) ID(saga int32) string {
 	return g.ID(int(saga - g.Base))
 }
 
+// Whose names a saga in a sentence or, for a negative index, a job.
+func (p *Plan) Whose(saga int32) string {
+	if saga < 0 {
+		return "a job"
+	}
+	return p.ID(saga)
+}
+
 // Saga finds the saga with an id, or gives -1.
 func (p *Plan) Saga(id string) int32 {
 	for i := range p.Groups {
 		g := &p.Groups[i]
-		digits, _ := strings.CutPrefix(id, g.Prefix)
-		n, _ := strconv.Atoi(digits)
-		n -= g.First
-		if n >= 0 && n < g.Count && g.ID(n) == id {
+		if n := g.Place(id); n >= 0 {
 			return g.Base + int32(n)
 		}
 	}

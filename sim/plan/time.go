@@ -51,9 +51,39 @@ func (p *Plan) readerOf(service *Node, columns []store.Column) *Source {
 	return p.FindInvariant(func(inv *Invariant) bool { return slices.ContainsFunc(columns, inv.Query.Reads) })
 }
 
-// LastingTimers says that a saga can have a timer that outlasts the call or the retry with which it was set.
+// Timer is a kind that outlasts the call or the retry with which it was set.
+type Timer struct {
+	Length scenarios.Duration
+	*Source
+}
+
+// Timers lists those of a saga. Marks that live equally long count as one.
+func (p *Plan) Timers(def *Definition) (timers []Timer) {
+	add := func(length scenarios.Duration, source func() *Source) {
+		if length != 0 && length != scenarios.Forever {
+			timers = append(timers, Timer{length, source()})
+		}
+	}
+	add(p.Design.Deadline, func() *Source { return p.Setting("deadline") })
+	if p.Precommits {
+		add(p.Design.Patience, func() *Source { return p.Setting("patience") })
+	}
+	var lives []scenarios.Duration
+	for _, a := range def.Actions {
+		if ttl := a.Node.DedupTTL; !slices.Contains(lives, ttl) {
+			lives = append(lives, ttl)
+			add(ttl, func() *Source { return p.Setting("service." + a.Node.Name + ".dedup_ttl") })
+		}
+		add(a.AwaitFor, func() *Source { return &Source{a.Await.Pos, "the await_for of step " + a.Name} })
+		if a.Handler != nil {
+			add(a.Handler.Delay, func() *Source { return &Source{a.Handler.Pos, "the delay of handler " + a.Name} })
+		}
+	}
+	return timers
+}
+
+// LastingTimers says that there is a job, or that some saga can have such a timer.
 func (p *Plan) LastingTimers() bool {
-	return p.Precommits || p.Design.Deadline != scenarios.Forever || slices.ContainsFunc(p.Actions(), func(a *Action) bool {
-		return a.Handler != nil && a.Handler.Delay > 0 || a.Node.DedupTTL != scenarios.Forever
-	})
+	lasts := func(def *Definition) bool { return def.InPlay && len(p.Timers(def)) > 0 }
+	return p.Precommits || len(p.Jobs) > 0 || p.Design.Deadline != scenarios.Forever || slices.ContainsFunc(p.Definitions, lasts)
 }

@@ -37,6 +37,9 @@ func (p *Plan) uses(v value, columns []string, statements []*store.Statement) bo
 			return v.among(st.Params)
 		}
 	}
+	if v.from.Job != nil {
+		return len(v.from.Job.Emit) > 0
+	}
 	if !v.from.Step() {
 		return v.heard()
 	}
@@ -51,7 +54,7 @@ func (v value) reaches(o *Action) bool {
 	replaced := slices.ContainsFunc(o.Definition.Steps, func(r *Action) bool { return o.Follows&r.Bit() != 0 && v.replacedBy(r) })
 	// Only behind a barrier does an undo always know what its do knew.
 	restored := o != v.from && o.Node.Barrier && (replaced || v.definedBy(o))
-	return !earlier && !replaced && v.takenBy(o.When, o.Wait, o.Do.SQL) || !restored && v.takenBy(o.Undo.SQL)
+	return !earlier && !replaced && v.takenBy(o.eachQuery(), o.When, o.Wait, o.Do.SQL) || !restored && v.takenBy(o.Undo.SQL)
 }
 
 // heard says that a handler's value may be taken by a handler that events carry it to, or by one that undoes a carrier.
@@ -92,7 +95,7 @@ func (v value) replacedBy(step *Action) bool {
 
 // maySkip says that the action can count as done though its SQL has not run.
 func (a *Action) maySkip() bool {
-	return a.When != nil || a.Node.Dedup == scenarios.MarkFirst || a.Undoes != nil
+	return a.Conditional() || a.Catch != "" || a.Node.Dedup == scenarios.MarkFirst || a.Undoes != nil
 }
 
 func (v value) among(names []string) bool { return store.IndexOfName(names, v.name) >= 0 }

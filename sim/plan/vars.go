@@ -3,6 +3,7 @@ package plan
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"sagasim/scenarios"
 	"sagasim/store"
@@ -25,7 +26,7 @@ type cell struct {
 func (q *SQL) Bind(vars *Vars, id store.Value, now scenarios.Duration, dice func() uint64) store.Args {
 	var room [128]byte
 	row := room[:0]
-	for _, v := range q.params {
+	for _, v := range q.slots {
 		switch v {
 		case sagaVar:
 			row = store.Append(row, id)
@@ -63,14 +64,24 @@ func (q *SQL) Informs(o *SQL) bool {
 
 // With adds the outputs of a transaction.
 func (v *Vars) With(q *SQL, res *store.Result) *Vars {
-	if q == nil || len(q.outputs) == 0 || res.Refused() {
+	if q == nil || len(q.outputs)+len(q.copies) == 0 || res.Refused() {
 		return v
 	}
-	next := &Vars{cells: slices.Clone(v.cells), told: true}
+	next := v.clone()
 	for i, variable := range q.outputs {
-		next.cells[variable] = cell{res.Output(i), v.cells[variable].version + 1}
+		next.set(variable, res.Output(i))
+	}
+	for _, c := range q.copies {
+		next.set(c.to, next.cells[c.from].value)
 	}
 	return next
+}
+
+// clone is a copy that may be changed until it is shared.
+func (v *Vars) clone() *Vars { return &Vars{cells: slices.Clone(v.cells), told: true} }
+
+func (v *Vars) set(variable int, value store.Value) {
+	v.cells[variable] = cell{value, v.cells[variable].version + 1}
 }
 
 // Merge adds what another node knows. Either may be nil.
@@ -81,7 +92,7 @@ func (v *Vars) Merge(o *Vars) *Vars {
 	case o == nil || o == v || !o.told:
 		return v
 	}
-	next := &Vars{cells: slices.Clone(v.cells), told: true}
+	next := v.clone()
 	for i, c := range o.cells {
 		if c.version >= next.cells[i].version {
 			next.cells[i] = c
@@ -96,7 +107,7 @@ func (v *Vars) Restore(q *SQL, kept *Vars) *Vars {
 	if q == nil || kept == nil || !slices.ContainsFunc(q.outputs, func(i int) bool { return merged.cells[i] != kept.cells[i] }) {
 		return merged
 	}
-	next := &Vars{cells: slices.Clone(merged.cells), told: true}
+	next := merged.clone()
 	for _, i := range q.outputs {
 		next.cells[i] = kept.cells[i]
 	}
@@ -107,7 +118,7 @@ func (v *Vars) Restore(q *SQL, kept *Vars) *Vars {
 func (p *Plan) Values(v *Vars) iter.Seq2[string, store.Value] {
 	return func(yield func(string, store.Value) bool) {
 		for i, c := range v.cells {
-			if c.value != "" && !yield(p.Vars[i], c.value) {
+			if c.value != "" && !strings.HasPrefix(p.Vars[i], privateMark) && !yield(p.Vars[i], c.value) {
 				return
 			}
 		}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"sagasim/scenarios"
@@ -15,6 +16,7 @@ func (c *compiler) saga(model *scenarios.Saga) *Definition {
 		s.Inputs = append(s.Inputs, input.Name)
 		c.variable(input.Name)
 	}
+	c.signals(s, model)
 	c.steps(s, model)
 	if c.Driver == ByServices && len(s.Steps) > 0 {
 		s.First = s.Steps[0]
@@ -35,6 +37,7 @@ func (c *compiler) saga(model *scenarios.Saga) *Definition {
 
 func (c *compiler) action(s *Definition, name, service string) *Action {
 	a := &Action{Name: name, Definition: s, Index: len(s.Actions), Node: c.Nodes[c.Node(service)], StepDesign: c.Design.Step(name)}
+	a.AwaitFor = scenarios.Forever
 	a.Do = a.newWork(scenarios.Do)
 	a.Undo = a.newWork(scenarios.Undo)
 	a.Confirm = a.newWork(scenarios.Confirm)
@@ -50,50 +53,6 @@ func (a *Action) newWork(phase scenarios.Phase) *Work {
 	}
 	def.Works = append(def.Works, w)
 	return w
-}
-
-func (c *compiler) steps(s *Definition, model *scenarios.Saga) {
-	atomic := c.Atomic()
-	var pivot *Action
-	for i := range model.Steps {
-		step := &model.Steps[i]
-		a := c.action(s, step.Name, step.Service)
-		for _, before := range s.Steps {
-			if slices.Contains(step.After, before.Name) {
-				a.After, before.Next = append(a.After, before), append(before.Next, a)
-				a.Follows |= before.Follows | before.Bit()
-			}
-		}
-		s.Steps = append(s.Steps, a)
-		if len(a.After) > 1 && c.Joins {
-			a.Joins = doneEvents(a.After)
-		}
-		c.stepSQL(a, step)
-		if c.Precommits {
-			a.Precommit, a.Status = a.newWork(scenarios.Precommit), a.newWork(scenarios.Status)
-			a.Precommit.Recovery, a.Precommit.Retries = false, a.Retries
-		}
-		s.Reader = s.Reader && !a.Do.Writes() && !a.Confirm.Writes()
-
-		a.Do.MustSucceed = pivot != nil && !atomic
-		if step.Pivot {
-			pivot = a
-		}
-		a.Do.Recovery = pivot != nil && !atomic
-		if !a.Do.Recovery {
-			a.Do.Retries = a.Retries
-		}
-		a.MayStay = step.Undo.Set && a.Undo.SQL == nil
-		if a.Undo.SQL != nil {
-			a.UndoneBy = a.Undo
-		}
-		if a.Do.Writes() && !step.Undo.Set && pivot == nil {
-			c.warn(step.Pos, "step %s writes but has no undo; add one, make it the pivot, or say with undo = \"\" that its effect may stay", a.Name)
-		}
-	}
-	if !atomic {
-		s.Pivot = pivot
-	}
 }
 
 // finish adds the join that ends a choreography, if more than one step has no step after it.
@@ -122,6 +81,13 @@ func (c *compiler) handlers(s *Definition) {
 	for _, a := range s.Steps {
 		events[a.Name+".done"], events[a.Name+".undone"] = true, true
 	}
+	s.outside = c.Scenario.Model.JobEvents()
+	for _, signal := range s.Signals {
+		s.outside = append(s.outside, signal.Name)
+	}
+	for _, event := range s.outside {
+		events[event] = true
+	}
 	all := c.Scenario.Model.Handlers
 	reached := make([]bool, len(all))
 	for grew := true; grew; {
@@ -138,11 +104,17 @@ func (c *compiler) handlers(s *Definition) {
 	first := len(s.Actions)
 	for i := range all {
 		undone := func(h scenarios.Handler) bool { return h.Undoes == all[i].Name }
-		if reached[i] || slices.ContainsFunc(all, undone) {
+		if reached[i] && !c.undoesForeignStep(s, &all[i]) || slices.ContainsFunc(all, undone) {
 			c.handler(s, &all[i])
 		}
 	}
 	c.wire(s, s.Actions[first:])
+}
+
+// undoesForeignStep says that a handler compensates a step which only other sagas have.
+func (c *compiler) undoesForeignStep(s *Definition, h *scenarios.Handler) bool {
+	isHandler := slices.ContainsFunc(c.Scenario.Model.Handlers, func(o scenarios.Handler) bool { return o.Name == h.Undoes })
+	return h.Undoes != "" && !isHandler && !slices.ContainsFunc(s.Steps, func(a *Action) bool { return a.Name == h.Undoes })
 }
 
 func (c *compiler) handler(s *Definition, h *scenarios.Handler) {
@@ -163,38 +135,42 @@ func (c *compiler) idleHandlers() {
 			return slices.ContainsFunc(s.Actions, func(a *Action) bool { return a.Handler == h })
 		}) {
 			c.handler(&Definition{}, h)
-			c.warn(h.Pos, "no saga's events ever reach handler %s", h.Name)
+			c.warn(h.Pos, "no saga's events ever reach handler "+h.Name)
 		}
 	}
 }
 
+// Listeners lists the saga's handlers that wait for some events.
+func (s *Definition) Listeners(events ...string) (all []Listener) {
+	for _, event := range events {
+		all = append(all, s.listeners[event]...)
+	}
+	return all
+}
+
+// FromOutside says that a signal or a job can bring an event.
+func (s *Definition) FromOutside(event string) bool { return slices.Contains(s.outside, event) }
+
 func (c *compiler) wire(s *Definition, handlers []*Action) {
-	listeners := map[string][]Listener{}
+	s.listeners = map[string][]Listener{}
 	for _, a := range handlers {
 		for slot, event := range a.Handler.On {
-			listeners[event] = append(listeners[event], Listener{event, a, uint8(slot)})
+			s.listeners[event] = append(s.listeners[event], Listener{event, a, uint8(slot)})
 		}
 	}
-	listen := func(events ...string) (all []Listener) {
-		for _, event := range events {
-			all = append(all, listeners[event]...)
-		}
-		return all
-	}
-	s.Started = listen(s.Name + ".started")
+	s.Started = s.Listeners(s.Name + ".started")
+	s.Watched = len(s.Listeners(c.Scenario.Model.JobEvents()...)) > 0
 	if len(s.Steps) > 0 {
-		s.Completed, s.Aborted = listen(s.Name+".completed"), listen(s.Name+".aborted")
+		s.Completed, s.Aborted = s.Listeners(s.Name+".completed"), s.Listeners(s.Name+".aborted")
 	}
 	for _, a := range s.Steps {
-		a.Do.Done, a.Undo.Done = listen(a.Name+".done"), listen(a.Name+".undone")
+		a.Do.Done, a.Undo.Done = s.Listeners(a.Name+".done"), s.Listeners(a.Name+".undone")
 	}
 	for _, a := range handlers {
-		a.Do.Done, a.Do.Refused = listen(a.Handler.Emit...), listen(a.Handler.Refused...)
-		if i := slices.IndexFunc(handlers, func(o *Action) bool { return o.Name == a.Handler.Undoes }); i >= 0 {
-			a.Undoes = handlers[i]
-			if a.Undoes.UndoneBy == nil {
-				a.Undoes.UndoneBy = a.Do
-			}
+		a.Do.Done, a.Do.Refused = s.Listeners(a.Handler.Emit...), s.Listeners(a.Handler.Refused...)
+		if i := slices.IndexFunc(s.Actions, func(o *Action) bool { return o.Name == a.Handler.Undoes }); i >= 0 {
+			a.Undoes = s.Actions[i]
+			a.Undoes.UndoneBy = cmp.Or(a.Undoes.UndoneBy, a.Do)
 		}
 	}
 }

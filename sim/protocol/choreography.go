@@ -28,20 +28,26 @@ func choreograph(o *Output, request *Message, verdict Verdict, template *Message
 		o.confirmNext(a.Definition, a.Index+1, template)
 	case verdict == Refused:
 		undoNext(o, steps, a, template)
-	case len(a.Next) == 0:
-		o.confirmNext(a.Definition, 0, template)
 	default:
-		for _, next := range a.Next {
-			m := o.request(next.Do, template)
-			m.Slot = uint8(slices.Index(next.After, a))
-		}
+		doNext(o, lastRow(a, template), template)
+	}
+}
+
+func doNext(o *Output, done *plan.Action, template *Message) {
+	if len(done.Next) == 0 {
+		o.confirmNext(done.Definition, 0, template)
+	}
+	for _, next := range done.Next {
+		m := o.request(next.Do, template)
+		m.Slot = uint8(slices.Index(next.After, done))
 	}
 }
 
 // undoNext asks for the last undo among steps. Steps that follow the refused one cannot have run.
 func undoNext(o *Output, steps []*plan.Action, refused *plan.Action, template *Message) {
 	for _, a := range slices.Backward(steps) {
-		if a != refused && a.Follows&refused.Bit() == 0 {
+		neverRan := (a.Row > 0 || a.Catch != "") && template.Skipped&a.Bit() != 0
+		if a != refused && a.Follows&refused.Bit() == 0 && !neverRan {
 			m := o.request(a.Undo, template)
 			m.Origin = uint8(refused.Index)
 			return

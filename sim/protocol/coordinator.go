@@ -19,7 +19,15 @@ const (
 	// Answered ends a call with a verdict, and Abandoned without one.
 	Answered
 	Abandoned
+	// Awaiting sets the timer of `await_for`.
+	Awaiting
+	// Skipped passes a step over. Unused does so without a word, for a row that its `for_each` has not given.
 	Skipped
+	Unused
+	// Caught goes on past a step that was refused.
+	Caught
+	// Unawaited ends the wait for a signal that has not come.
+	Unawaited
 	Parked
 	Dismissed
 	NoDeadline
@@ -33,8 +41,11 @@ type Note struct {
 	Verdict Verdict
 }
 
-// Conditions works out a step's `when`, which is SQL.
+// Conditions works out what is SQL.
 type Conditions interface {
+	// Due says whether a step is to run, and adds the rows of its `for_each` to the variables.
+	Due(saga *plan.Saga, step *plan.Action, vars *plan.Vars) (*plan.Vars, bool)
+	// Holds works out its `when` alone.
 	Holds(saga *plan.Saga, step *plan.Action, vars *plan.Vars) bool
 }
 
@@ -48,8 +59,11 @@ type Coordinator struct {
 
 // Start begins the saga.
 func (c *Coordinator) Start(vars *plan.Vars) {
-	*c.Log = Log{Stage: Forward, Steps: make([]StepLog, len(c.steps())), Vars: vars}
+	*c.Log = Log{Stage: Forward, Steps: make([]StepLog, len(c.steps())), Vars: vars, Signals: c.Signals}
 	c.Out.Publish(c.Saga.Definition.Started, c.template())
+	if slices.ContainsFunc(c.Saga.Definition.Signals, func(s *plan.Signal) bool { return s.Cancels && c.signal(s) != nil }) {
+		c.abort()
+	}
 	c.advance()
 }
 
@@ -64,19 +78,30 @@ func (c *Coordinator) Reply(m *Message) {
 	c.close(step, Note{Kind: Answered, Verdict: m.Verdict})
 	switch call := &c.Steps[step.Index]; {
 	case m.Verdict == Refused:
-		call.Result = declined
-		c.abort()
+		c.refused(step, m.Skipped&step.Bit() != 0)
 	case call.Phase == scenarios.Do:
 		call.Result = done
 	}
 	c.advance()
 }
 
-// Timer takes a step's timeout, the end of its backoff, or a sweep.
+func (c *Coordinator) refused(step *plan.Action, caught bool) {
+	if caught {
+		c.note(step, Note{Kind: Caught})
+		c.Steps[step.Index].Result = skipped
+		return
+	}
+	c.Steps[step.Index].Result = declined
+	c.abort()
+}
+
+// Timer takes a step's timeout, the end of its backoff or of its wait for a signal, or a sweep.
 func (c *Coordinator) Timer(step *plan.Action) {
 	call := &c.Steps[step.Index]
 	work := step.Work(call.Phase)
 	switch {
+	case call.Status == awaiting:
+		c.signalMissed(step)
 	case call.Status == pausing:
 		c.ask(work)
 	case step.Timeout == scenarios.Forever:
@@ -91,7 +116,7 @@ func (c *Coordinator) Timer(step *plan.Action) {
 // Deadline cancels the saga, and waits for no open attempt.
 func (c *Coordinator) Deadline() {
 	for _, step := range c.steps() {
-		if c.Busy(step) == step.Do {
+		if c.Busy(step) == step.Do && !c.Awaiting(step) {
 			c.abandon(step)
 		}
 	}
@@ -128,14 +153,28 @@ func (c *Coordinator) ask(work *plan.Work) {
 	c.note(work.Action, Note{Kind: Asked})
 }
 
-// begin asks for a step's do, unless its `when` passes it over.
+// begin asks for a step's do, unless it must wait for its signal or is passed over.
 func (c *Coordinator) begin(step *plan.Action) {
-	if step.When == nil || c.Conditions.Holds(c.Saga, step, c.Vars) {
-		c.ask(step.Do)
+	if c.awaits(step) {
 		return
 	}
-	c.close(step, Note{Kind: Skipped})
-	c.Steps[step.Index].Result = skipped
+	if step == step.Definition.Pivot {
+		c.dropDeadline()
+	}
+	due := true
+	if step.Conditional() {
+		c.Vars, due = c.Conditions.Due(c.Saga, step, c.Vars)
+	}
+	switch {
+	case due:
+		c.ask(step.Do)
+		return
+	case step.Unused(c.Vars)&step.Bit() != 0:
+		c.close(step, Note{Kind: Unused})
+	default:
+		c.close(step, Note{Kind: Skipped})
+	}
+	c.Steps[step.Index].Result, c.Vars = skipped, c.Vars.Caught(step, false)
 }
 
 // close ends a step's call.
@@ -173,7 +212,7 @@ func (c *Coordinator) failed(step *plan.Action, retriable bool) {
 	default:
 		c.close(step, Note{Kind: Dismissed})
 		if call.Phase == scenarios.Do {
-			call.Result = skipped
+			call.Result, c.Vars = skipped, c.Vars.Caught(step, false)
 		}
 	}
 	c.advance()
@@ -190,6 +229,10 @@ func (c *Coordinator) abort() {
 	for i, step := range c.steps() {
 		if c.Steps[i].Status == pausing && c.Steps[i].Phase.BeforeDecision() {
 			c.abandon(step)
+		}
+		if c.Awaiting(step) {
+			c.close(step, Note{Kind: Unawaited})
+			c.Steps[i].Result = declined
 		}
 	}
 }

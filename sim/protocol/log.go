@@ -27,6 +27,8 @@ type Log struct {
 	Stage Stage
 	Steps []StepLog
 	Vars  *plan.Vars
+	// Signals has the variables of each that has come, perhaps before the start.
+	Signals []*plan.Vars
 }
 
 // StepLog is the coordinator's dealings with one step.
@@ -46,6 +48,8 @@ const (
 	open
 	// pausing is a backoff or, for a parked call, the wait for a sweep or a person.
 	pausing
+	// awaiting is the wait for a signal.
+	awaiting
 )
 
 // result is what became of a step's do.
@@ -55,7 +59,7 @@ const (
 	unasked result = iota
 	pending
 	done
-	skipped // skipped, or dropped after the pivot
+	skipped // skipped, caught, or dropped after the pivot
 	declined
 	unanswered
 )
@@ -102,6 +106,11 @@ func (l *Log) Busy(step *plan.Action) *plan.Work {
 // Open says that an attempt at the step is waiting for its answer.
 func (l *Log) Open(step *plan.Action) bool { return l.Steps[step.Index].Status == open }
 
+// Awaiting says that the step waits for its signal.
+func (l *Log) Awaiting(step *plan.Action) bool {
+	return l.Stage != Unknown && l.Steps[step.Index].Status == awaiting
+}
+
 // Endless says that the coordinator has no call left to make, but those that it retries without end. Its undos must be such calls.
 func (l *Log) Endless(def *plan.Definition) bool {
 	if l.Stage == Unknown {
@@ -139,7 +148,7 @@ func (l *Log) Upcoming(def *plan.Definition, open *plan.Action) iter.Seq[*plan.W
 // CopyFrom makes the log a copy of another.
 func (l *Log) CopyFrom(from *Log) {
 	l.Stage, l.Vars = from.Stage, from.Vars
-	l.Steps = append(l.Steps[:0], from.Steps...)
+	l.Steps, l.Signals = append(l.Steps[:0], from.Steps...), append(l.Signals[:0], from.Signals...)
 }
 
 // Hash goes on with all of the log that can change the future.
@@ -147,6 +156,11 @@ func (l *Log) Hash(h store.Hash, def *plan.Definition, n *plan.Namer) store.Hash
 	h = h.Mix(uint64(l.Stage))
 	if l.Stage == Ended {
 		return h
+	}
+	for i, vars := range l.Signals {
+		if vars != nil {
+			h = n.Vars(h.Mix(uint64(i)), vars)
+		}
 	}
 	for i, call := range l.Steps {
 		tries := call.attempts(def.Steps[i], n.Plan.Design)
@@ -170,7 +184,7 @@ func (l *Log) telling(step *plan.Action, p *plan.Plan) result {
 // attempts is as much of their count as can still matter.
 func (call StepLog) attempts(step *plan.Action, d *scenarios.Design) uint64 {
 	switch {
-	case call.Status == idle:
+	case call.Status == idle || call.Status == awaiting:
 		return 0
 	case call.Parked:
 		return 1 << 55

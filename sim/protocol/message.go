@@ -22,6 +22,8 @@ const (
 	// Inquiry asks another service how it stands, and Report answers it.
 	Inquiry
 	Report
+	// Signal comes from outside: to the coordinator or, without one, to the service of the step that it is for.
+	Signal
 )
 
 // Verdict is how a work went.
@@ -42,7 +44,7 @@ type Message struct {
 	Verdict Verdict
 	// From and To follow from its kind and its works.
 	From, To plan.NodeID `hash:"-"`
-	// Slot is its place among the messages that its receiver joins.
+	// Slot is its place among the messages that its receiver joins, or that of a signal among its saga's.
 	Slot uint8
 	// Origin is a step: in a chain of undos the one that refused, and in an inquiry the asker's lead.
 	Origin uint8
@@ -54,9 +56,9 @@ type Message struct {
 	ID int32
 	// Work is what it asks for, and Cause the work whose answer or event it is. Either may be nil.
 	Work, Cause *plan.Work
-	// Event is the name under which a handler gets it, for the stories.
+	// Event is the name under which a handler gets it, or a signal's. It follows from Slot.
 	Event string `hash:"-"`
-	// Skipped has a bit for each step that services have passed over.
+	// Skipped has a bit for each step that services have passed over, or whose refusal is caught.
 	Skipped uint64
 	Vars    *plan.Vars
 }
@@ -75,10 +77,12 @@ func (m *Message) Delay() scenarios.Duration {
 	return m.Work.Action.Handler.Delay
 }
 
-// ForCoordinator says that the message is a reply, or a start that no service takes.
-func (m *Message) ForCoordinator() bool { return m.Kind == Reply || m.Kind == Start && m.Work == nil }
+// ForCoordinator says that the message is a reply, or a start or a signal that no service takes.
+func (m *Message) ForCoordinator() bool {
+	return m.Kind == Reply || (m.Kind == Start || m.Kind == Signal) && m.Work == nil
+}
 
-// Subject is the work that the message asks for or, if there is none, that it answers. It is nil for a start that asks for none.
+// Subject is the work that the message asks for or, if there is none, that it answers. It is nil for a start or a signal that has none.
 func (m *Message) Subject() *plan.Work {
 	if m.Work != nil {
 		return m.Work
@@ -93,6 +97,8 @@ func (m *Message) Target() scenarios.Role {
 		return scenarios.Role{Name: scenarios.StartRole}
 	case m.Kind == Cancel:
 		return scenarios.Role{Name: scenarios.AnyRole}
+	case m.Kind == Signal:
+		return scenarios.Role{Name: m.Event}
 	case m.Work == nil || m.Work.Action.Hidden():
 		role := m.Cause.Target()
 		role.Reply = true
@@ -119,7 +125,9 @@ func (m *Message) Plays(role scenarios.Role) bool {
 		return m.Kind == Start
 	case role.Reply:
 		work = m.Cause
-	case m.Kind == Cancel:
+	case m.Cause == nil && role == scenarios.Role{Name: m.Event}:
+		return true
+	case m.Kind == Cancel || m.Kind == Signal:
 		return false
 	}
 	return work != nil && work.Phase == role.Phase && work.Action.Name == role.Name
@@ -156,7 +164,7 @@ func (m *Message) Hash(h store.Hash, n *plan.Namer) store.Hash {
 	if m.Skipped != 0 {
 		h = h.Mix(m.Skipped)
 	}
-	if m.Work != nil && m.Work.Action.Node.Dedup == scenarios.MessageID {
+	if m.Work != nil && m.Work.Action.ByMessage() {
 		h = h.Mix(uint64(m.ID))
 	}
 	// A scenario's fault can aim at a message by where it comes from.

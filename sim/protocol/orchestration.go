@@ -41,9 +41,6 @@ func beginReadySteps(c *Coordinator) bool {
 	all := true
 	for i, step := range c.steps() {
 		if c.Steps[i].Result == unasked && step.Follows&^succeeded == 0 {
-			if step == step.Definition.Pivot {
-				c.dropDeadline()
-			}
 			c.begin(step)
 		}
 		if r := c.Steps[i].Result; r == done || r == skipped {

@@ -28,6 +28,8 @@ type Answer struct {
 	Verdict Verdict
 	// Ran says that the SQL has committed, where a barrier, a mark or giving up only answers as if it had.
 	Ran bool
+	// Caught says that it is a refusal with which the saga goes on.
+	Caught bool
 	// Skipped has a bit for each step that is known to have been passed over.
 	Skipped uint64
 	Vars    *plan.Vars
@@ -38,6 +40,10 @@ func (o *Output) Respond(request *Message, answer Answer) {
 	work := request.Work
 	a := work.Action
 	template := Message{Saga: request.Saga, From: a.Node.ID, Cause: work, Vars: answer.Vars, Skipped: answer.Skipped}
+	onward := answer.Verdict
+	if answer.Caught {
+		template.Skipped, onward = template.Skipped|a.Bit(), Succeeded
+	}
 	switch {
 	case a.Handler != nil && answer.Verdict == Succeeded:
 		o.Publish(work.Done, &template)
@@ -53,11 +59,11 @@ func (o *Output) Respond(request *Message, answer Answer) {
 	default:
 		// The rule is called through a pointer, which would move the template of every other case to the heap too.
 		passed := template
-		o.protocol.forward(o, request, answer.Verdict, &passed)
+		o.protocol.forward(o, request, onward, &passed)
 	}
 	switch {
 	case !answer.Ran:
-	case !o.plan.Prepares:
+	case !a.Node.Prepares:
 		o.Publish(work.Done, &template)
 	case work.Phase == scenarios.Confirm:
 		o.Publish(a.Do.Done, &template)
@@ -82,12 +88,25 @@ func (o *Output) Open(def *plan.Definition, start *Message, taken bool) {
 
 // Cancel sends the first service's word that the deadline has passed to the one step that can still stop the saga.
 func (o *Output) Cancel(def *plan.Definition, saga int32, vars *plan.Vars) {
-	target := def.Pivot
-	if target == nil {
-		target = def.Steps[len(def.Steps)-1]
-	}
-	m := o.request(target.Do, &Message{Saga: saga, From: def.First.Node.ID, Vars: vars})
+	m := o.request(def.LastToRefuse().Do, &Message{Saga: saga, From: def.First.Node.ID, Vars: vars})
 	m.Kind = Cancel
+}
+
+// Signal sends one to all who need it: its handlers, and the steps that it lets go on or cancels.
+func (o *Output) Signal(def *plan.Definition, saga int32, signal *plan.Signal, vars *plan.Vars) {
+	template := Message{Kind: Signal, Saga: saga, From: o.plan.Client, To: o.plan.Coordinator, Slot: uint8(signal.Index), Event: signal.Name, Vars: vars}
+	o.Publish(def.Listeners(signal.Name), &template)
+	for _, step := range def.Steps {
+		if step.Await != signal && (!signal.Cancels || step != def.LastToRefuse()) {
+			continue
+		}
+		m := template
+		o.Messages = append(o.Messages, &m)
+		if o.plan.Driver != plan.ByServices {
+			return
+		}
+		m.To, m.Work = step.Node.ID, step.Do
+	}
 }
 
 // Publish sends events to their handlers. The template gives the saga, the sender, the cause and the variables.
@@ -115,6 +134,18 @@ func (o *Output) request(work *plan.Work, template *Message) *Message {
 	}
 	o.Messages = append(o.Messages, m)
 	return m
+}
+
+// lastRow is a step or, once its `for_each` has no further row, the last that it could have had.
+func lastRow(step *plan.Action, template *Message) *plan.Action {
+	if step.Each == nil {
+		return step
+	}
+	rows := step.Each.Rows
+	if step.Row+1 < len(rows) && template.Skipped&rows[step.Row+1].Bit() == 0 {
+		return step
+	}
+	return rows[len(rows)-1]
 }
 
 // confirmNext asks for the first confirm from that step on. With none left, the saga is complete.

@@ -21,12 +21,12 @@ func init() {
 // The work that it asks for says what remains, and its log is the earlier steps that it has not skipped.
 func routeSlip(o *Output, slip *Message, verdict Verdict, template *Message) {
 	step := slip.Work.Action
-	def, next := step.Definition, step.Index+1
+	def, next := step.Definition, lastRow(step, template).Index+1
 	switch phase := slip.Work.Phase; {
 	case phase == scenarios.Undo || verdict == Refused:
 		sendSlipBack(o, def, step.Index, template)
 	case phase == scenarios.Confirm:
-		o.confirmNext(def, next, template)
+		o.confirmNext(def, step.Index+1, template)
 	case next == len(def.Steps):
 		o.confirmNext(def, 0, template)
 	default:

@@ -36,7 +36,7 @@ func precommit(c *Coordinator) {
 	c.Stage = Precommitting
 	c.dropDeadline()
 	for i, step := range c.steps() {
-		if c.Steps[i].Result == done {
+		if c.Steps[i].Result == done && step.Node.Prepares {
 			c.ask(step.Precommit)
 		}
 	}

@@ -45,7 +45,10 @@ func sendDecision(c *Coordinator) {
 		decision = scenarios.Undo
 	}
 	for i, step := range c.steps() {
-		if call := c.Steps[i]; call.Phase.BeforeDecision() && call.Attempt > 0 {
+		call := c.Steps[i]
+		// An external step has committed already, and has at most a confirm to run.
+		hears := step.Node.Prepares || decision == scenarios.Confirm && call.Result == done && step.Confirm.SQL != nil
+		if call.Phase.BeforeDecision() && call.Attempt > 0 && hears {
 			c.ask(step.Work(decision))
 		}
 	}

@@ -55,6 +55,13 @@ func (r *Registry) Skip(e trace.Event) {
 	r.kernel.Emit(e)
 }
 
+// Excuse notes steps without which a saga can complete: rows that it does not have, or one whose refusal is caught.
+func (r *Registry) Excuse(index int32, steps uint64, caught bool) {
+	if steps != 0 {
+		r.Observer.Excused(r.Get(index), steps, caught)
+	}
+}
+
 // End gives a saga an outcome, as a node commits. Final says that no undo of a step can follow it.
 func (r *Registry) End(index int32, outcome scenarios.Outcome, node plan.NodeID, final bool) {
 	h, s := r.History(index), r.live.Edit(index)

@@ -75,6 +75,8 @@ type workState struct {
 	// requests counts the messages that have asked for the work.
 	requests int32
 	parked   bool
+	// published has the events that a handler is owed: by id if it repeats, and else by slot, if they come from outside the saga.
+	published state.IDs
 }
 
 func (s *liveSaga) CopyFrom(from *liveSaga) {
@@ -97,11 +99,12 @@ func hashLive(h *state.Hasher, _ int32, s *liveSaga) store.Hash {
 	sum := liveTag.Mix(state.Bits(s.started, s.completed, s.aborted))
 	for i, work := range s.works {
 		// Only marks by message and dice go by how often a work has been asked for.
-		if !h.Plan.Random && s.saga.Definition.Works[i].Action.Node.Dedup != scenarios.MessageID {
+		if !h.Plan.Random && !s.saga.Definition.Works[i].Action.ByMessage() {
 			work.requests = 0
 		}
 		if work != (workState{}) {
 			sum = sum.Mix(uint64(i)<<48 | uint64(work.requests)<<1 | state.Bits(work.parked))
+			sum = work.published.Hash(sum)
 		}
 	}
 	return sum
@@ -111,6 +114,8 @@ func hashLive(h *state.Hasher, _ int32, s *liveSaga) store.Hash {
 type Observer interface {
 	// Skipped takes a step that has been passed over.
 	Skipped(s *plan.Saga, step *plan.Action)
+	// Excused takes steps without which the saga can complete: rows that it does not have, or one whose refusal is caught.
+	Excused(s *plan.Saga, steps uint64, caught bool)
 	// Ended takes an outcome that some node has given a saga. Final says that no undo of a step can follow it.
 	Ended(s *plan.Saga, outcome scenarios.Outcome, at trace.Moment, final bool)
 }
@@ -198,7 +203,7 @@ func (r *Registry) Tell(index int32, vars *plan.Vars) {
 // Number gives a saga's new messages their ids.
 func (r *Registry) Number(messages []*protocol.Message) {
 	for _, m := range messages {
-		if m.Work != nil {
+		if m.Work != nil && m.Kind != protocol.Signal {
 			work := &r.live.Edit(m.Saga).works[m.Work.Index]
 			work.requests++
 			m.ID = work.requests
@@ -209,4 +214,26 @@ func (r *Registry) Number(messages []*protocol.Message) {
 // Requests counts the messages that have asked for a saga's work.
 func (r *Registry) Requests(index int32, work *plan.Work) int32 {
 	return r.live.Get(index).works[work.Index].requests
+}
+
+// Publish notes the events among a commit's messages that cannot be told from what has committed.
+func (r *Registry) Publish(messages []*protocol.Message) {
+	for _, m := range messages {
+		if m.Event == "" || m.Kind != protocol.Request {
+			continue
+		}
+		id := int32(m.Slot)
+		if m.Work.Action.Repeats() {
+			id = m.ID
+		} else if m.Cause != nil || !r.Get(m.Saga).Definition.FromOutside(m.Event) {
+			continue
+		}
+		work := &r.live.Edit(m.Saga).works[m.Work.Index]
+		work.published = work.published.With(id)
+	}
+}
+
+// Published gives those for one handler: by id if it repeats, and else by slot.
+func (r *Registry) Published(index int32, handler *plan.Action) state.IDs {
+	return r.live.Get(index).works[handler.Do.Index].published
 }

@@ -54,7 +54,7 @@ func (s *survey) absorb(o *survey) {
 // draws lists a scenario's starts with each combination of values for the inputs that are drawn: every value of a pick, and both ends
 // of a range. It gives none if nothing is drawn, and stops a little past MaxDraws.
 func draws(starts []scenarios.Start) [][]scenarios.Start {
-	if !slices.ContainsFunc(starts, func(s scenarios.Start) bool { return slices.ContainsFunc(s.Input, drawn) }) {
+	if !slices.ContainsFunc(starts, func(s scenarios.Start) bool { return slices.ContainsFunc(s.Input, scenarios.Input.Drawn) }) {
 		return nil
 	}
 	all := [][]scenarios.Start{nil}
@@ -70,8 +70,6 @@ func draws(starts []scenarios.Start) [][]scenarios.Start {
 	}
 	return all
 }
-
-func drawn(in scenarios.Input) bool { return in.Ranged || len(in.Pick) > 0 }
 
 // inputsOf lists the inputs that one saga can be given.
 func inputsOf(declared []scenarios.Input) [][]scenarios.Input {

@@ -88,6 +88,7 @@ func (sh *shrinker) fewerSagas() {
 		}
 		sc.Starts = kept
 		sc.Faults = slices.DeleteFunc(slices.Clone(sc.Faults), func(f scenarios.Fault) bool { return gone[f.Saga] })
+		sc.Signals = sc.SignalsLeft()
 	})
 }
 

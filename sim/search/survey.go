@@ -124,7 +124,7 @@ func (s *survey) reach(def *plan.Definition, outcome scenarios.Outcome) {
 // commit notes works that have run, in this plan or in one compiled from the same model.
 func (s *survey) commit(works []*plan.Work) {
 	for _, work := range works {
-		s.ran[s.plan.Definitions[work.Action.Definition.Index].Works[work.Index].SQL] = true
+		s.ran[s.plan.AllDefinitions()[work.Action.Definition.Index].Works[work.Index].SQL] = true
 	}
 }
 
@@ -142,12 +142,11 @@ func (s *survey) goesOn(ctx context.Context, p Progress) bool {
 
 // committable yields the SQL that the scenario's sagas could commit under its protocol.
 func (s *survey) committable(yield func(*plan.SQL) bool) {
-	for _, def := range s.plan.Definitions {
-		for _, work := range def.Works {
-			runs := def.InPlay && work.SQL != nil && (s.plan.Compensates || work.Phase != scenarios.Undo)
-			if runs && !yield(work.SQL) {
-				return
-			}
+	for _, work := range s.plan.Works() {
+		// The first row of a `for_each` stands for all.
+		runs := work.SQL != nil && work.Action.Row == 0 && (s.plan.Compensates || work.Phase != scenarios.Undo)
+		if runs && !yield(work.SQL) {
+			return
 		}
 	}
 }

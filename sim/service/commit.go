@@ -6,6 +6,7 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
+	"sagasim/sim/state"
 	"sagasim/sim/trace"
 	"sagasim/sim/txn"
 )
@@ -28,6 +29,8 @@ type commit struct {
 	join *join
 	// skips passes the step over. parks and dismisses give its work up: to a person, or for good.
 	skips, parks, dismisses bool
+	// holds keeps the request until its signal comes.
+	holds bool
 	// setsTimer says that the message is a start which only sets the timer of its handler.
 	setsTimer bool
 }
@@ -65,7 +68,7 @@ func (r *request) commit(c *commit) {
 // outputOf works out what a commit sends. The first commit of a start passes it on.
 func (r *request) outputOf(c *commit) *protocol.Output {
 	if c.answer != nil {
-		return r.respond(*c.answer)
+		return r.respond(c.answer)
 	}
 	out := r.s.output()
 	if r.msg.Kind == protocol.Start && !r.s.registry.Started(r.msg.Saga) {
@@ -76,10 +79,13 @@ func (r *request) outputOf(c *commit) *protocol.Output {
 }
 
 // respond works out the messages that go with an answer.
-func (r *request) respond(a protocol.Answer) *protocol.Output {
+func (r *request) respond(a *protocol.Answer) *protocol.Output {
 	out := r.s.output()
 	a.Skipped |= r.skipped
-	out.Respond(r.msg, a)
+	if step := r.work.Action; r.work == step.Do {
+		a.Skipped, a.Vars = a.Skipped|step.Unused(a.Vars), a.Vars.Caught(step, a.Caught)
+	}
+	out.Respond(r.msg, *a)
 	// A start that comes back with a sweep was passed on when it was parked.
 	if r.msg.Kind == protocol.Start && !r.Entry.Sweep {
 		out.Open(r.Saga.Definition, r.msg, true)
@@ -96,6 +102,10 @@ func (r *request) write(c *commit) {
 	if c.answer != nil || c.dismisses {
 		r.settle(c.answer == nil)
 	}
+	// The barrier would refuse it, and without one the step would run for a saga that is over.
+	if r.work.Phase == scenarios.Undo || r.work.Phase == scenarios.Do && c.answer != nil {
+		s.unhold(saga, r.work.Action)
+	}
 	if c.bars != nil && r.Node.Barrier {
 		s.editWork(saga, c.bars).barred = true
 	}
@@ -111,6 +121,8 @@ func (r *request) write(c *commit) {
 		s.termination.precommit(saga, r.work.Action, r.vars)
 	case c.join != nil:
 		r.keepJoin(c.join)
+	case c.holds:
+		s.hold(r.msg, r.work.Action)
 	case c.skips:
 		s.editWork(saga, r.work.Action.Do).skipped = true
 		s.registry.Skip(*r.event(trace.Skipped))
@@ -130,8 +142,15 @@ func (r *request) settle(dismissed bool) {
 	case own.dismissed && !dismissed:
 		r.edit().dismissed = false
 	}
+	if r.work.Action.Repeats() {
+		own, event := r.edit(), state.IDs("").With(r.msg.ID)
+		own.parked = own.parked.Without(event)
+		if !dismissed {
+			own.decided = own.decided.With(r.msg.ID)
+		}
+	}
 	// A call is settled when its answer reaches the coordinator.
-	if !r.msg.Call() {
+	if !r.msg.Call() && r.state().parked == "" {
 		r.edit().ticket = nil
 		r.s.faults.Lift(r.msg.Saga, r.work)
 		r.s.registry.Unpark(r.msg.Saga, r.work)
@@ -155,9 +174,24 @@ func (r *request) endTxn() {
 func (r *request) conclude(answer *protocol.Answer, end scenarios.Outcome) {
 	if answer != nil && !r.msg.Call() {
 		r.s.registry.Tell(r.msg.Saga, answer.Vars)
+		r.excuse(answer)
 	}
 	if end != "" {
 		r.s.registry.End(r.msg.Saga, end, r.Node.ID, false)
 		r.s.endDeadline(r.Saga, r.Node.ID)
+	}
+}
+
+// excuse notes the steps that an answer has the saga go on without, where no coordinator does.
+func (r *request) excuse(answer *protocol.Answer) {
+	step := r.work.Action
+	if r.work != step.Do {
+		return
+	}
+	r.s.registry.Excuse(r.msg.Saga, step.Unused(answer.Vars), false)
+	if answer.Caught {
+		r.edit().caught = true
+		r.s.kernel.Emit(*r.event(trace.Caught))
+		r.s.registry.Excuse(r.msg.Saga, step.Bit(), true)
 	}
 }

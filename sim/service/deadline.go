@@ -8,7 +8,7 @@ import (
 	"sagasim/sim/trace"
 )
 
-const pastDeadline = "the saga's deadline has passed"
+const pastDeadline, cancelled = "the saga's deadline has passed", "the saga has been cancelled"
 
 // defineDeadline defines the deadline of a saga that services drive. The first service keeps it as a timer, and sends a cancel.
 // Where messages carry it, the timer is no node's: it only marks the moment from which any service can see that the time is up.
@@ -19,7 +19,7 @@ func (s *Services) defineDeadline() {
 		Role:      func(*kernel.Entry) string { return scenarios.DeadlineRole },
 	}
 	if s.plan.CarriesDeadline {
-		t.Fire = s.passDeadline
+		t.Fire = func(timer *kernel.Entry) { s.expire(timer.Saga) }
 		t.Cancelled = func(timer *kernel.Entry) bool { return s.registry.Get(timer.Saga) == nil }
 	}
 	s.deadlineTimer = s.kernel.Define(t)
@@ -88,21 +88,28 @@ func (r *request) cancel() {
 	r.s.nodes.Send(&r.Turn, nil)
 }
 
-func (s *Services) passDeadline(timer *kernel.Entry) {
-	s.Observer.GivingUp(timer.Saga)
-	s.sagas.Edit(timer.Saga).deadline.expired = true
-	for _, step := range s.registry.Get(timer.Saga).Definition.Steps {
-		s.wake(step.Node.ID, timer.Saga)
+// expire has every service refuse a saga's steps from now on, even those that are waiting.
+func (s *Services) expire(saga int32) {
+	s.Observer.GivingUp(saga)
+	s.sagas.Edit(saga).deadline.expired = true
+	for _, step := range s.registry.Get(saga).Definition.Steps {
+		if !step.PastPivot {
+			s.release(saga, step)
+		}
+		s.wake(step.Node.ID, saga)
 	}
 }
 
 // overdue says that the request is for a step that can still be refused, and carries a deadline that has passed.
 func (r *request) overdue() bool {
-	return r.s.plan.CarriesDeadline && r.s.sagas.Get(r.msg.Saga).deadline.expired && r.work.Action.Step() && !r.work.MustSucceed
+	return r.s.plan.CarriesDeadline && r.s.sagas.Get(r.msg.Saga).deadline.expired && r.work.Action.Step() && r.work.Phase == scenarios.Do && !r.work.Action.PastPivot
 }
 
 func (r *request) refuseOverdue() {
 	e := r.event(trace.Refused)
 	e.Note = pastDeadline
+	if r.msg.Kind == protocol.Signal || r.s.plan.Design.Deadline == scenarios.Forever {
+		e.Note = cancelled
+	}
 	r.commit(&commit{answer: r.refusal(), event: e, bars: r.work})
 }

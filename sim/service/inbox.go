@@ -57,22 +57,22 @@ func (m *mark) without(gone *mark) *mark {
 	return &kept
 }
 
-func (r *request) markID() int32 {
-	if r.Node.Dedup == scenarios.MessageID {
-		return r.msg.ID
+func markID(m *protocol.Message) int32 {
+	if m.Work.Action.ByMessage() {
+		return m.ID
 	}
 	return 0
 }
 
 // mark gives the request's mark, or nil if it is new.
-func (r *request) mark() *mark { return r.state().marks.find(r.markID()) }
+func (r *request) mark() *mark { return r.state().marks.find(markID(r.msg)) }
 
 func (r *request) setMark(m mark) {
 	if r.Node.Dedup == scenarios.NoDedup {
 		return
 	}
 	k, own := r.s.kernel, r.edit()
-	m.id, m.next = r.markID(), own.marks.without(r.mark())
+	m.id, m.next = markID(r.msg), own.marks.without(r.mark())
 	if ttl := r.Node.DedupTTL; ttl != scenarios.Forever {
 		timer := k.NewTimer(kernel.Timer{Kind: r.s.expiryTimer, Key: int32(r.work.Index)}, r.msg.Saga, k.After(ttl))
 		timer.Background, m.expiry = true, timer.Seq
@@ -110,14 +110,14 @@ func (r *request) repeat(m *mark) {
 // Settled says that a request can never again do anything in its service, and gives what that would send in answer.
 func (s *Services) Settled(m *protocol.Message) (resent []*protocol.Message, settled bool) {
 	own := s.work(m.Saga, m.Work)
-	switch {
-	case !m.Work.Action.Node.Absorbs():
+	if !m.Work.Action.Node.Absorbs() {
 		return nil, false
-	case own.marks == nil:
-		// The barrier's refusal goes to the coordinator alone.
-		return nil, own.barred && m.Call()
 	}
-	return own.marks.sent, true
+	if marked := own.marks.find(markID(m)); marked != nil {
+		return marked.sent, true
+	}
+	// The barrier's refusal goes to the coordinator alone.
+	return nil, own.barred && m.Call()
 }
 
 // ExpiresSoon says that an entry forgets a mark that has lived nearly all of a long life.
@@ -130,7 +130,7 @@ func (s *Services) ExpiresSoon(e *kernel.Entry) bool {
 func (s *Services) defineExpiry() {
 	s.expiryTimer = s.kernel.Define(kernel.TimerType{
 		Class:     kernel.Housekeeping,
-		Fire:      s.expire,
+		Fire:      s.forgetMark,
 		Cancelled: func(timer *kernel.Entry) bool { return s.expiring(timer) == nil },
 		Role:      func(timer *kernel.Entry) string { return s.workOf(timer).Role },
 		Verb:      scenarios.ExpireVerb,
@@ -151,7 +151,7 @@ func (s *Services) expiring(timer *kernel.Entry) *mark {
 	return m
 }
 
-func (s *Services) expire(timer *kernel.Entry) {
+func (s *Services) forgetMark(timer *kernel.Entry) {
 	work, gone := s.workOf(timer), s.expiring(timer)
 	own := s.editWork(timer.Saga, work)
 	own.marks = own.marks.without(gone)

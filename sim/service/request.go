@@ -33,6 +33,9 @@ func (r *request) load(s *Services, turn node.Turn) {
 	if undone := r.work.Compensates(); undone != nil {
 		r.vars = r.vars.Restore(undone.Do.SQL, s.work(m.Saga, undone.Do).kept)
 	}
+	if a := r.work.Action; a.Await != nil && r.work == a.Do {
+		r.vars = s.signalled(m.Saga, a, r.vars)
+	}
 }
 
 func (r *request) state() *workState { return r.s.work(r.msg.Saga, r.work) }
@@ -75,13 +78,17 @@ func (r *request) serve() {
 		r.bar()
 	case r.overdue():
 		r.refuseOverdue()
+	case r.missed():
+		r.refuseMissed()
+	case r.work == a.Do && !r.msg.Call() && r.s.awaits(r.Saga, a, r.vars):
+		r.commit(&commit{holds: true})
 	case r.skips():
 		r.skip()
 	case r.tooLate():
 		r.refuseAborted()
 	case r.work.Phase == scenarios.Precommit:
 		r.precommit()
-	case r.s.plan.Prepares && r.work.Phase != scenarios.Do:
+	case r.Node.Prepares && r.work.Phase != scenarios.Do:
 		r.decide()
 	default:
 		r.attempt()
@@ -93,7 +100,7 @@ func (r *request) attempt() {
 	r.s.asking(r.Saga, r.work, r.vars)
 	t := &r.txn
 	*t = r.s.databases.Try(r.Saga, r.work, r.vars)
-	t.Again = whyAgain(r.Entry)
+	r.label(t)
 	if r.s.kernel.Err() != nil {
 		return
 	}
@@ -109,6 +116,14 @@ func (r *request) attempt() {
 		r.refuse("")
 	default:
 		r.commit(&commit{answer: &protocol.Answer{Ran: !t.Prepares(), Vars: t.Vars}, txn: true})
+	}
+}
+
+// label tells a transaction what the checks need to know of its request.
+func (r *request) label(t *txn.Txn) {
+	t.Again = whyAgain(r.Entry)
+	if r.work.Action.Repeats() {
+		t.Occasion = r.msg.ID
 	}
 }
 
@@ -130,7 +145,7 @@ func (r *request) meet(injected scenarios.FaultKind) {
 		return
 	}
 	if r.Node.Publish == scenarios.SendFirst && r.txn.Status() == txn.Ready {
-		r.s.nodes.BeginCommit(&r.Turn, r.respond(protocol.Answer{Ran: true, Vars: r.txn.Vars}).Messages)
+		r.s.nodes.BeginCommit(&r.Turn, r.respond(&protocol.Answer{Ran: true, Vars: r.txn.Vars}).Messages)
 	}
 	r.fail(injected, "")
 }
@@ -143,7 +158,7 @@ func (r *request) refuse(injected scenarios.FaultKind) {
 		e.Note = r.txn.Result.Refusal
 	}
 	if !r.work.MustSucceed {
-		r.commit(&commit{answer: r.refusal(), event: e, txn: own})
+		r.commit(&commit{answer: r.ownRefusal(), event: e, txn: own})
 		return
 	}
 	if own {
@@ -156,14 +171,24 @@ func (r *request) refusal() *protocol.Answer {
 	return &protocol.Answer{Verdict: protocol.Refused, Vars: r.vars}
 }
 
-// skips says that the request is for a step whose `when` is not true, or for its undo, and that no coordinator has seen to that.
+// ownRefusal is a no that comes from the step, which a `catch` takes. One from the barrier or the deadline ends the saga.
+func (r *request) ownRefusal() *protocol.Answer {
+	answer := r.refusal()
+	answer.Caught = r.work.Action.Catch != ""
+	return answer
+}
+
+// skips says that the request is for a step that is not due, or for its undo, and that no coordinator has seen to that.
+// It gives the request the rows of the step's `for_each`.
 func (r *request) skips() bool {
 	a := r.work.Action
-	if a.When == nil || r.msg.Call() {
+	if r.msg.Call() || !a.Conditional() && a.Catch == "" {
 		return false
 	}
+	var due bool
+	r.vars, due = r.s.databases.Due(r.Saga, a, r.vars)
 	do := r.s.work(r.msg.Saga, a.Do)
-	return do.skipped || !do.committed && !r.s.databases.Holds(r.Saga, a, r.vars)
+	return do.skipped || !do.committed && (!due || do.caught && r.work != a.Do)
 }
 
 func (r *request) skip() {
@@ -181,7 +206,7 @@ func whyAgain(e *kernel.Entry) string {
 		return ": its request was sent again"
 	case e.Message.Attempt > 1:
 		return ": its first reply did not come in time, so the coordinator asked again"
-	case e.Message.ID > 1:
+	case e.Message.ID > 1 && !e.Message.Work.Action.Repeats():
 		return ": what leads to it ran twice"
 	}
 	return ""

@@ -16,7 +16,7 @@ func (r *request) fail(injected scenarios.FaultKind, refusal string) {
 	s.kernel.Emit(*e)
 	switch {
 	case r.msg.Call():
-		s.nodes.Send(&r.Turn, r.respond(protocol.Answer{Verdict: protocol.Failed, Vars: r.vars}).Messages)
+		s.nodes.Send(&r.Turn, r.respond(&protocol.Answer{Verdict: protocol.Failed, Vars: r.vars}).Messages)
 	case r.Crash != nil:
 		s.nodes.Die(&r.Turn)
 	case r.Entry.Sweep:
@@ -59,7 +59,7 @@ func (r *request) giveUp() {
 	case !r.work.Recovery:
 		e := r.event(trace.Refused)
 		e.Note = "its retries are used up"
-		r.commit(&commit{answer: r.refusal(), event: e})
+		r.commit(&commit{answer: r.ownRefusal(), event: e})
 	case protocol.Parks(r.work):
 		r.commit(&commit{parks: true})
 	case r.work.Action.Handler != nil:
@@ -77,7 +77,12 @@ func (r *request) giveUp() {
 func (r *request) park() {
 	s, saga := r.s, r.msg.Saga
 	s.faults.Lift(saga, r.work)
-	if s.registry.Parked(saga, r.work) {
+	again := s.registry.Parked(saga, r.work)
+	if r.work.Action.Repeats() {
+		again = r.state().parked.Has(r.msg.ID)
+		r.edit().parked = r.state().parked.With(r.msg.ID)
+	}
+	if again {
 		return
 	}
 	s.registry.Park(saga, r.work, r.Node.ID)

@@ -10,6 +10,7 @@ import (
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
 	"sagasim/sim/saga"
+	"sagasim/sim/state"
 	"sagasim/sim/trace"
 	"sagasim/sim/txn"
 )
@@ -53,8 +54,8 @@ type Services struct {
 	nodes     *node.Nodes
 	databases *txn.Databases
 
-	termination                            termination
-	expiryTimer, deadlineTimer, alarmTimer kernel.TimerKind
+	termination                                        termination
+	expiryTimer, deadlineTimer, alarmTimer, awaitTimer kernel.TimerKind
 	// current is the request in hand, out what it sends and event what it tells. They are here to spare each request its allocations.
 	current request
 	out     *protocol.Output
@@ -71,6 +72,7 @@ func New(parts Parts) *Services {
 	s.defineDeadline()
 	s.defineAlarm()
 	s.termination.define(s)
+	s.defineAwait()
 	return s
 }
 
@@ -89,6 +91,8 @@ func (s *Services) Receive(e *kernel.Entry) {
 		s.termination.answer(&turn)
 	case m.Kind == protocol.Report:
 		s.termination.takeReport(&turn)
+	case m.Kind == protocol.Signal:
+		s.takeSignal(&turn)
 	case m.Work == nil:
 		s.serveWhole(&turn)
 	default:
@@ -125,9 +129,14 @@ func (s *Services) Decided(saga int32, work *plan.Work) bool {
 	return own.answered && !own.dismissed
 }
 
+// DecidedEvents gives the ids of those that a handler which repeats has run or refused.
+func (s *Services) DecidedEvents(saga int32, handler *plan.Action) state.IDs {
+	return s.work(saga, handler.Do).decided
+}
+
 // Keeps says that an entry is a timer on which a service acts.
 func (s *Services) Keeps(e *kernel.Entry) bool {
-	return e.Kind == s.termination.timerKind || e.Kind == s.deadlineTimer && !s.plan.CarriesDeadline
+	return e.Kind == s.termination.timerKind || e.Kind == s.awaitTimer || e.Kind == s.deadlineTimer && !s.plan.CarriesDeadline
 }
 
 func (s *Services) output() *protocol.Output {

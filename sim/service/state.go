@@ -46,6 +46,12 @@ type workState struct {
 	kept *plan.Vars
 	// ticket is the request, while the service has it parked.
 	ticket *protocol.Message
+	// await is its wait for a signal, where no coordinator keeps that.
+	await await
+	// decided and parked have the ids of the events of a handler that repeats.
+	decided, parked state.IDs
+	// caught says that the saga has gone on past its refusal.
+	caught bool
 	// answered says that it has had an answer of yes or no, committed that its SQL has run, and skipped that its `when` was not true.
 	answered, committed, skipped bool
 	// barred says that the barrier refuses it.
@@ -88,7 +94,7 @@ func hashSaga(h *state.Hasher, _ int32, s *sagaState) (sum store.Hash) {
 	}
 	for i := range s.works {
 		if w := &s.works[i]; *w != (workState{}) {
-			sum = sum.Plus(w.hash(workTag.Mix(uint64(i)<<8|state.Bits(w.answered, w.committed, w.skipped, w.barred, w.dismissed)), h.Namer))
+			sum = sum.Plus(w.hash(workTag.Mix(uint64(i)<<8|state.Bits(w.answered, w.committed, w.skipped, w.barred, w.dismissed, w.caught)), h.Namer))
 		}
 	}
 	return sum
@@ -102,7 +108,10 @@ func (w *workState) hash(sum store.Hash, n *plan.Namer) store.Hash {
 	if w.ticket != nil {
 		sum = w.ticket.Hash(sum, n)
 	}
-	return sum.Then(w.marks.hash(n))
+	if w.await != (await{}) {
+		sum = w.await.hash(sum, n)
+	}
+	return w.parked.Hash(w.decided.Hash(sum).Then(w.marks.hash(n)))
 }
 
 var untouched workState

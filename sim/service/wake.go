@@ -17,6 +17,9 @@ func (s *Services) wake(id plan.NodeID, committer int32) {
 	}
 }
 
+// Wake tries the requests that a commit of no saga may have released.
+func (s *Services) Wake(id plan.NodeID) { s.wake(id, trace.NoSaga) }
+
 // wakeNext follows the turn of a request that was resumed.
 func (s *Services) wakeNext(id plan.NodeID) {
 	s.queues.Edit(int32(id)).resuming = false
@@ -74,7 +77,7 @@ func (s *Services) resume(q *waitQueue, i int) {
 // retryWaiter says whether a waiting request would now get an answer, and else whose locks it waits for.
 func (s *Services) retryWaiter(w *Waiter) (ready bool, conflict txn.Conflict) {
 	if w.Message.Work == nil {
-		return s.tryWhole(s.registry.Get(w.Saga), nil).waiting == nil, conflict
+		return !s.wholeWaits(s.registry.Get(w.Saga)), conflict
 	}
 	r := s.requestOf(w)
 	switch {
@@ -82,7 +85,7 @@ func (s *Services) retryWaiter(w *Waiter) (ready bool, conflict txn.Conflict) {
 		return true, conflict
 	case s.OnQuestion != nil:
 		return false, w.Conflict
-	case !s.plan.Prepares:
+	case !r.Node.Prepares:
 		return !s.databases.Waits(r.Saga, r.work, r.vars), conflict
 	case w.Rows && len(w.Blockers) == 1 && s.databases.Locks(r.Node.ID).Of(w.Blockers[0]) != nil:
 		return false, w.Conflict
@@ -96,6 +99,9 @@ func (s *Services) retryWaiter(w *Waiter) (ready bool, conflict txn.Conflict) {
 
 func (s *Services) requestOf(w *Waiter) (r request) {
 	r.load(s, node.Turn{Entry: &w.Entry, Saga: s.registry.Get(w.Saga), Node: s.plan.Nodes[w.Message.To]})
+	if each := r.work.Action.Each; each != nil {
+		r.vars = s.databases.Spread(r.Saga, each, r.vars)
+	}
 	return r
 }
 
@@ -112,7 +118,7 @@ func (s *Services) questionOf(w *Waiter, vars *plan.Vars) store.Hash {
 	switch {
 	case s.plan.Clock || w.Message.Work == nil || a.Wait != nil && a.Wait.Tx.Random():
 		return store.Hash{}
-	case !s.plan.Prepares:
+	case !a.Node.Prepares:
 		return question
 	case w.Work.SQL == nil || w.Work.SQL.Tx.Random() || a.Confirm.SQL != nil || s.databases.Locks(a.Node.ID).Of(w.Saga) != nil:
 		return store.Hash{}

@@ -1,118 +1,162 @@
 package service
 
 import (
-	"slices"
-
 	"sagasim/scenarios"
 	"sagasim/sim/kernel"
 	"sagasim/sim/node"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
-	"sagasim/sim/trace"
 	"sagasim/sim/txn"
 	"sagasim/store"
 )
 
 // whole is one try at all of a saga's steps and confirms, as one transaction.
 type whole struct {
-	txns    []txn.Txn
-	vars    *plan.Vars
-	skipped []*plan.Action
-	// waiting is the step whose `wait` is not true, and stopped the work that was refused or met a fault.
-	waiting, stopped *plan.Work
-	injected         scenarios.FaultKind
-	refusal          string
+	// next counts through the steps' dos, and then through their confirms.
+	next int
+	vars *plan.Vars
+	// skipped and caught have a bit for each step that was passed over, or whose refusal was caught.
+	skipped, caught uint64
+}
+
+// setback is why a whole does not commit.
+type setback struct {
+	// work is nil if nothing stands in its way.
+	work *plan.Work
+	// waits says that its `wait` is not true, and awaits that its signal has not come.
+	waits, awaits bool
+	injected      scenarios.FaultKind
+	// refusal is the reason for a no, and failure that for an error which no fault has injected.
+	refusal, failure string
 }
 
 // serveWhole runs a saga as one transaction, which an error makes it try again from the top.
 func (s *Services) serveWhole(turn *node.Turn) {
-	e := turn.Entry
-	all := s.tryWhole(turn.Saga, e)
-	switch {
-	case all.waiting != nil:
-		s.putAside(e, all.waiting, all.vars, txn.Conflict{})
-		return
-	case all.stopped == nil:
-		s.commitWhole(turn, &all, scenarios.Completed)
-		return
-	}
-	step := all.stopped.Action
-	event := e.Event(trace.Refused, step.Node.ID)
-	event.Work, event.Fault, event.Note, event.Attempt = all.stopped, all.injected, all.refusal, e.Attempt()
-	if all.injected == scenarios.Error {
-		event.Kind = trace.Failed
-	}
-	s.kernel.Emit(event)
-	if all.injected == scenarios.Error && int(e.Tries) < step.Retries {
-		s.retry(*e, step.Do)
-		return
-	}
-	s.commitWhole(turn, &whole{vars: turn.Saga.Input}, scenarios.Aborted)
+	all := whole{vars: turn.Saga.Input}
+	txns, stop := s.tryWhole(turn.Saga, &all, turn.Entry)
+	s.endWhole(turn, &all, txns, stop)
 }
 
-// tryWhole commits nothing. Faults strike only if it is given the start that they would strike.
-func (s *Services) tryWhole(saga *plan.Saga, start *kernel.Entry) whole {
-	all, data := whole{vars: saga.Input}, make([]*store.State, s.plan.Services)
+// wholeWaits says that a saga would come to a `wait` that is not true.
+func (s *Services) wholeWaits(saga *plan.Saga) bool {
+	_, stop := s.tryWhole(saga, &whole{vars: saga.Input}, nil)
+	return stop.waits
+}
+
+// tryWhole commits only external steps. Those do not, and no fault strikes, unless it is given the start.
+func (s *Services) tryWhole(saga *plan.Saga, all *whole, start *kernel.Entry) (txns []txn.Txn, stop setback) {
+	data := make([]*store.State, s.plan.Services)
 	for id := range data {
 		data[id] = s.databases.Data(plan.NodeID(id))
 	}
-	for _, phase := range [...]scenarios.Phase{scenarios.Do, scenarios.Confirm} {
-		for _, step := range saga.Definition.Steps {
-			work := step.Work(phase)
-			if phase == scenarios.Do && step.When != nil && !s.databases.Holds(saga, step, all.vars) {
-				all.skipped = append(all.skipped, step)
-			}
-			if slices.Contains(all.skipped, step) || phase == scenarios.Confirm && work.SQL == nil {
+	for {
+		work, stop := s.nextInWhole(saga, all)
+		if work == nil {
+			return txns, stop
+		}
+		at := work.Action.Node
+		t := s.databases.TryOn(data[at.ID], saga, work, all.vars)
+		if stop := s.setbackOf(&t, work, start); stop.work != nil {
+			if all.catches(stop) {
 				continue
 			}
-			t := s.databases.TryOn(data[step.Node.ID], saga, work, all.vars)
-			if t.Pending() {
-				all.waiting = work
-				return all
-			}
-			if start != nil {
-				all.injected = s.faults.Failure(&protocol.Message{Kind: protocol.Request, Saga: saga.Index, Work: work}, start.Attempt())
-			}
-			switch {
-			case all.injected != "":
-				all.stopped = work
-				return all
-			case t.Status() == txn.Refused:
-				all.stopped, all.refusal = work, t.Result.Refusal
-				return all
-			}
-			all.txns, all.vars, data[step.Node.ID] = append(all.txns, t), t.Vars, t.After()
+			return nil, stop
+		}
+		all.pass(work, t.Vars)
+		data[at.ID] = t.After()
+		if !at.External {
+			txns = append(txns, t)
+		} else if start != nil {
+			s.commitExternal(&t)
 		}
 	}
-	return all
 }
 
-func (s *Services) commitWhole(turn *node.Turn, all *whole, outcome scenarios.Outcome) {
-	saga, def, id, out := turn.Saga.Index, turn.Saga.Definition, turn.Node.ID, s.output()
-	template := protocol.Message{Saga: saga, From: id, Vars: all.vars}
-	out.Publish(def.Started, &template)
-	for _, t := range all.txns {
-		done := template
-		done.Cause = t.Work
-		out.Publish(t.Work.Done, &done)
+// nextInWhole gives the next work that has SQL to run. It is nil at the end, and at a setback.
+func (s *Services) nextInWhole(saga *plan.Saga, all *whole) (*plan.Work, setback) {
+	steps := saga.Definition.Steps
+	for all.next < 2*len(steps) {
+		step := steps[all.next%len(steps)]
+		work := step.Confirm
+		if all.next < len(steps) {
+			work = step.Do
+			if stop := s.admitStep(saga, all, step); stop.work != nil {
+				if all.catches(stop) {
+					continue
+				}
+				return nil, stop
+			}
+		}
+		switch own := s.work(saga.Index, work); {
+		case (all.skipped|all.caught)&step.Bit() != 0, work == step.Confirm && work.SQL == nil:
+			all.pass(work, all.vars)
+		case step.Node.External && own.committed && !step.Node.Reruns():
+			all.pass(work, all.vars.Restore(work.SQL, own.kept))
+		default:
+			return work, setback{}
+		}
 	}
-	out.Finish(def, outcome, &template)
-	s.registry.Number(out.Messages)
+	return nil, setback{}
+}
 
-	s.nodes.BeginCommit(turn, out.Messages)
-	s.registry.Start(saga, id)
-	for _, step := range all.skipped {
-		s.registry.Skip(trace.Event{Kind: trace.Skipped, Saga: saga, Node: id, Work: step.Do})
+// admitStep gives a step its signal's variables and its rows, and notes whether it is passed over.
+func (s *Services) admitStep(saga *plan.Saga, all *whole, step *plan.Action) setback {
+	switch {
+	case s.sagas.Get(saga.Index).deadline.expired:
+		return setback{work: step.Do, refusal: cancelled}
+	case s.work(saga.Index, step.Do).await.missed:
+		all.vars = all.vars.Missed(step)
+		return setback{work: step.Do, refusal: missedSignal(step)}
+	case s.awaits(saga, step, all.vars):
+		return setback{work: step.Do, awaits: true}
 	}
-	for i := range all.txns {
-		s.databases.Commit(&all.txns[i])
-		s.noteCommit(&all.txns[i])
+	var due bool
+	if all.vars, due = s.databases.Due(saga, step, s.signalled(saga.Index, step, all.vars)); !due {
+		all.skipped |= step.Bit()
 	}
-	s.registry.Tell(saga, all.vars)
-	s.registry.End(saga, outcome, id, true)
-	s.nodes.End(turn, out.Messages)
+	return setback{}
+}
 
-	for _, t := range all.txns {
-		s.wake(t.Work.Action.Node.ID, saga)
+// setbackOf says what keeps a transaction that has been tried from going through. Faults strike only if it is given the start.
+func (s *Services) setbackOf(t *txn.Txn, work *plan.Work, start *kernel.Entry) setback {
+	if t.Pending() {
+		return setback{work: work, waits: true}
 	}
+	if stop := s.strikeWhole(work, start); stop.work != nil {
+		return stop
+	}
+	if t.Status() == txn.Refused {
+		return setback{work: work, refusal: t.Result.Refusal}
+	}
+	return setback{}
+}
+
+func (s *Services) strikeWhole(work *plan.Work, start *kernel.Entry) setback {
+	if start == nil {
+		return setback{}
+	}
+	injected := s.faults.Failure(&protocol.Message{Kind: protocol.Request, Saga: start.Saga, Work: work}, start.Attempt())
+	if injected == "" {
+		return setback{}
+	}
+	return setback{work: work, injected: injected}
+}
+
+// pass goes on past a work, with the variables that it leaves.
+func (all *whole) pass(work *plan.Work, vars *plan.Vars) {
+	all.next, all.vars = all.next+1, vars
+	if work.Phase == scenarios.Do {
+		all.vars = vars.Caught(work.Action, false)
+	}
+}
+
+// catches goes on past a step's own refusal if the step has a `catch`, and says whether it has.
+func (all *whole) catches(stop setback) bool {
+	step := stop.work.Action
+	refused := stop.injected == scenarios.Reject || stop.refusal != "" && stop.refusal != cancelled
+	if !refused || step.Catch == "" || stop.work != step.Do {
+		return false
+	}
+	all.next, all.vars, all.caught = all.next+1, all.vars.Caught(step, true), all.caught|step.Bit()
+	return true
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"sagasim/scenarios"
+	"sagasim/sim/trace"
 	"sagasim/store"
 )
 
@@ -23,7 +24,13 @@ func (t *Tables) simRows(table *store.Table) iter.Seq[store.Row] {
 
 func millis(d scenarios.Duration) store.Value { return store.Int(d.Milliseconds()) }
 
-func (t *Tables) id(saga int32) store.Value { return store.String(t.plan.ID(saga)) }
+// id is a saga's, or NULL for a job.
+func (t *Tables) id(saga int32) store.Value {
+	if saga == trace.NoSaga {
+		return ""
+	}
+	return store.String(t.plan.ID(saga))
+}
 
 // numbered makes a row to which SQLite gives the next rowid.
 func numbered(cells ...store.Value) store.Row { return store.RowOf("") + store.RowOf(cells...) }

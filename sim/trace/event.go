@@ -2,12 +2,13 @@
 package trace
 
 import (
+	"slices"
+	"strings"
+
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
 	"sagasim/store"
-	"slices"
-	"strings"
 )
 
 // Kind is what happened.
@@ -100,6 +101,19 @@ const (
 	Inquired
 	// DecidedAlone commits or rolls back without the coordinator, as the phase of Work says.
 	DecidedAlone
+
+	// Awaiting waits for the signal of Work until Until. Signalled is a signal that is taken, and Missed one that has not come in time.
+	Awaiting
+	Signalled
+	Missed
+	// Caught goes on past the refusal of Work.
+	Caught
+	// Polled is a job that publishes Attempt events. Note names the rows that are of no saga under way.
+	Polled
+	// Executed is statement Attempt of Work, in a transaction that is still open. It has Changes, and in Note what it has read.
+	Executed
+	// Locked waits for the row in Note, which Others have locked.
+	Locked
 )
 
 // NoSaga is the Saga of an event that belongs to none.

@@ -22,6 +22,9 @@ func (e *Event) Plumbing() bool {
 // Label is a message's short name: charge, charge #2, charge.reply (refused).
 func Label(m *protocol.Message) string {
 	label := m.Role()
+	if work := m.Subject(); work != nil && work.Action.Each != nil && m.Kind != protocol.Signal {
+		label += fmt.Sprintf("[%d]", work.Action.Row+1)
+	}
 	if m.Attempt > 1 {
 		label += fmt.Sprintf(" #%d", m.Attempt)
 	}
@@ -53,6 +56,8 @@ func (t *Trace) Tell(e *Event) string {
 		return tellDecision(e)
 	case e.Kind == Found:
 		return e.Finding.Kind + ": " + e.Finding.Detail
+	case e.Kind > DecidedAlone:
+		return t.tellOutside(e)
 	case e.Kind > Found:
 		return t.tellTermination(e)
 	}
@@ -80,7 +85,7 @@ func until(prefix string, at scenarios.Duration, never string) string {
 
 func (t *Trace) tellMessage(e *Event) string {
 	m, label := e.Message, Label(e.Message)
-	if m.Event != "" {
+	if m.Event != "" && m.Kind != protocol.Signal {
 		label += " (on " + m.Event + ")"
 	}
 	switch e.Kind {
@@ -126,7 +131,7 @@ func (t *Trace) tellService(e *Event) string {
 		}
 		return fmt.Sprintf("the barrier lets %s do nothing, as there is nothing to undo", e.Work.Role)
 	case Skipped:
-		return "skips " + e.Work.Role + ", as its `when` is not true"
+		return "skips " + e.Work.Role + whySkipped(e.Work.Action)
 	case Waiting:
 		if len(e.Others) > 0 {
 			return fmt.Sprintf("%s waits for a lock that %s holds", e.Work.Role, t.Plan.ID(e.Others[0]))

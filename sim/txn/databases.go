@@ -81,7 +81,7 @@ type Databases struct {
 // Open opens a plan's databases, in their first states. Close them when done.
 func Open(p *plan.Plan, k *kernel.Kernel, registry *saga.Registry) (*Databases, error) {
 	d := &Databases{runner: runner{plan: p, kernel: k, registry: registry}, stores: make([]eventStore, p.Services)}
-	for _, def := range p.Definitions {
+	for _, def := range p.AllDefinitions() {
 		d.ran = append(d.ran, make([]*plan.Work, len(def.Works)))
 	}
 	for _, n := range p.Nodes[:p.Services] {

@@ -30,7 +30,7 @@ type Answer struct {
 // Ask tries a question on the data as it is, and commits nothing.
 func (d *Databases) Ask(q Question, n *plan.Namer) Answer {
 	service := q.Work.Action.Node.ID
-	if d.plan.Prepares && q.Work.Phase == scenarios.Confirm {
+	if q.Work.Action.Node.Prepares && q.Work.Phase == scenarios.Confirm {
 		if len(d.Locks(service).CommitConflict(q.Saga, q.Vars).Blockers) > 0 {
 			return Answer{Pending: true}
 		}

@@ -23,13 +23,45 @@ type runner struct {
 
 // Bind makes the arguments of some SQL of a saga's work, as it would run now.
 func (r *runner) Bind(s *plan.Saga, work *plan.Work, q *plan.SQL, vars *plan.Vars) store.Args {
-	dice := func() uint64 { return r.plan.Roll(s.Key(), work.Key, uint64(r.registry.Requests(s.Index, work))) }
+	dice := func() uint64 {
+		if work.Action.Job != nil {
+			return r.plan.Roll(work.Key, uint64(r.kernel.Now()))
+		}
+		return r.plan.Roll(s.Key(), work.Key, uint64(r.registry.Requests(s.Index, work)))
+	}
 	return q.Bind(vars, s.ID, r.kernel.SQLTime(), dice)
 }
 
 // Holds works out a step's `when`.
 func (r *runner) Holds(s *plan.Saga, step *plan.Action, vars *plan.Vars) bool {
 	return r.True(step.When, r.Bind(s, step.Do, step.When, vars))
+}
+
+// Due says whether a step is to run: it has its row, and its `when` holds. It adds the rows of its `for_each` to the variables.
+func (r *runner) Due(s *plan.Saga, step *plan.Action, vars *plan.Vars) (*plan.Vars, bool) {
+	if each := step.Each; each != nil {
+		vars = r.Spread(s, each, vars)
+		if count, _ := each.Count(vars); step.Row >= count {
+			return vars, false
+		}
+	}
+	return vars, step.When == nil || r.Holds(s, step, vars)
+}
+
+// Spread adds the rows of a `for_each` to variables that do not have them yet.
+func (r *runner) Spread(s *plan.Saga, each *plan.Each, vars *plan.Vars) *plan.Vars {
+	if _, asked := each.Count(vars); asked || r.Pure() == nil {
+		return vars
+	}
+	res := r.execute(r.pure, r.pure.Root(), each.Query, r.Bind(s, each.Rows[0].Do, each.Query, vars))
+	if res.Refused() {
+		return vars
+	}
+	spread, err := each.Spread(vars, res)
+	if err != nil {
+		r.kernel.Fail(err)
+	}
+	return spread
 }
 
 // True works out a condition that reads no table.

@@ -36,6 +36,8 @@ type Txn struct {
 	trace.Moment
 	// Again says why its request came, if that was not its first delivery.
 	Again string
+	// Occasion tells the events of a handler that repeats from each other. It is 0 for any other work.
+	Occasion int32
 	Conflict
 
 	waits bool
@@ -80,7 +82,7 @@ func (t *Txn) Changes() []store.Change {
 
 // Try runs a work on its service's data, without committing.
 func (d *Databases) Try(s *plan.Saga, work *plan.Work, vars *plan.Vars) Txn {
-	if d.plan.Prepares {
+	if work.Action.Node.Prepares {
 		return d.Locks(work.Action.Node.ID).try(s, work, vars)
 	}
 	return d.TryOn(d.committed[work.Action.Node.ID], s, work, vars)

@@ -25,7 +25,9 @@ type entry struct {
 }
 
 // comesFrom says that a file holds the scenario or its model.
-func (e entry) comesFrom(path string) bool { return outfile.Among(path, e.path, e.Model.Path()) }
+func (e entry) comesFrom(path string) bool {
+	return outfile.Among(path, append(e.Model.Files(), e.path)...)
+}
 
 // read gives the scenarios of the files that load, and the mistakes of those that do not.
 func (a *app) read(paths []string) (all []entry, mistakes scenarios.Mistakes) {

@@ -26,7 +26,9 @@ type reloaded struct {
 func (w *watcher) add(all []*scenarios.Scenario, mistakes scenarios.Mistakes) {
 	names := map[string]bool{}
 	for _, sc := range all {
-		names[sc.Pos.File], names[sc.Model.Path()] = true, true
+		for _, path := range append(sc.Model.Files(), sc.Pos.File) {
+			names[path] = true
+		}
 	}
 	for _, m := range mistakes {
 		names[m.Pos.File] = true

@@ -37,8 +37,8 @@ type scope struct {
 
 // NewContention analyses a plan.
 func NewContention(p *plan.Plan) *Contention {
-	c := &Contention{sought: map[*store.Table][]int{}, racing: make([]bool, len(p.Definitions))}
-	for _, def := range p.Definitions {
+	c := &Contention{sought: map[*store.Table][]int{}, racing: make([]bool, len(p.AllDefinitions()))}
+	for _, def := range p.AllDefinitions() {
 		c.scopes, c.orders = append(c.scopes, make([][]*scope, len(def.Works))), append(c.orders, nil)
 		if def.InPlay {
 			c.orders[def.Index] = orderOf(def)

@@ -57,12 +57,13 @@ func freshKeys(p *plan.Plan, scopes []*scope) []*store.Table {
 	for _, a := range p.Actions() {
 		// Such a number may be told to a saga, and yet go to another.
 		uncommitted := p.Prepares || a.Node.Publish == scenarios.SendFirst
-		for _, name := range a.Definition.Inputs {
+		for _, name := range slices.Concat(a.Definition.Inputs, a.Brings(), a.Definition.SignalInputs()) {
 			spoilt[store.IndexOfName(p.Vars, name)] = true
 		}
 		for _, q := range a.AllSQL() {
 			for i, v := range q.Outputs() {
 				table := q.Tx.FreshKey(i, a.Node.Schema)
+				spoilt[v] = spoilt[v] || a.Job != nil
 				spoilt[v] = spoilt[v] || table == nil || uncommitted || keys[v] != nil && keys[v] != table
 				keys[v] = table
 			}

@@ -105,7 +105,7 @@ func (w *Worker) closesFreely(step *plan.Action, group []int) bool {
 	alongside = alongside && !w.independence.sharesOutputs(step)
 	for e := range w.outside(group, saga) {
 		other := w.CallOf(e)
-		deadline := other == nil && e.Message == nil
+		deadline := other == nil && (e.Message == nil || e.Message.Kind == protocol.Signal)
 		// What the coordinator has sent and has no record of, it may await once this attempt has ended.
 		early := other != nil && e.Message != nil && w.Standing(e.Message) == protocol.Ahead
 		if deadline || early || other != nil && other != step && !alongside {

@@ -2,10 +2,14 @@ package reduce
 
 import (
 	"cmp"
+	"iter"
 	"slices"
+	"strconv"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/store"
 )
@@ -38,6 +42,19 @@ func againstSymmetry(p *plan.Plan) *plan.Source {
 			return &plan.Source{Pos: p.SchemaSource(n).Pos, What: "a saga's id in the first rows of " + n.Name}
 		}
 	}
+	for _, sent := range p.Scenario.Signals {
+		if slices.ContainsFunc(sent.Input, func(in scenarios.Input) bool { return p.Saga(in.Value.Text) >= 0 }) {
+			return &plan.Source{Pos: sent.Pos, What: "a saga's id in a signal"}
+		}
+	}
+	// A value in a list or a table is hidden in its JSON.
+	for name, v := range inputsOf(p) {
+		for saga := range int32(p.Sagas) {
+			if v.Kind() == store.Text && strings.Contains(v.String(), strconv.Quote(p.ID(saga))) {
+				return &plan.Source{Pos: p.Scenario.Pos, What: "a saga's id inside the input " + name}
+			}
+		}
+	}
 	ids := idsOf(p)
 	return cmp.Or(
 		findSchema(p, func(s *store.Schema) bool { return !s.Anonymous(ids) }),
@@ -55,11 +72,9 @@ func idsOf(p *plan.Plan) *store.Names {
 		Variables: []string{"saga"},
 		Columns:   []store.Column{p.Sim.Table("sagas").Column("id")},
 	}
-	for saga := range int32(p.Sagas) {
-		for name, v := range p.Values(p.Input(saga)) {
-			if ids.Has(v.String()) {
-				ids.Variables, ids.Columns = append(ids.Variables, name), append(ids.Columns, p.Sim.Table("sagas").Column("input"))
-			}
+	for name, v := range inputsOf(p) {
+		if ids.Has(v.String()) {
+			ids.Variables, ids.Columns = append(ids.Variables, name), append(ids.Columns, p.Sim.Table("sagas").Column("input"))
 		}
 	}
 	spreads := func(q *plan.SQL, n *plan.Node) bool { return ids.Follow(q.Tx, n.Schema) }
@@ -69,15 +84,33 @@ func idsOf(p *plan.Plan) *store.Names {
 	return ids
 }
 
+// inputsOf yields the variables that sagas and their signals begin with.
+func inputsOf(p *plan.Plan) iter.Seq2[string, store.Value] {
+	return func(yield func(string, store.Value) bool) {
+		for saga := range int32(p.Sagas) {
+			all := []*plan.Vars{p.Input(saga)}
+			for _, i := range p.Sendings(saga) {
+				_, vars := p.Sent(saga, i)
+				all = append(all, vars)
+			}
+			for _, vars := range all {
+				for name, v := range p.Values(vars) {
+					if !yield(name, v) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
 func numeric(p *plan.Plan, variable string) bool {
 	if p.FindSQL(func(q *plan.SQL, _ *plan.Node) bool { return store.IndexOfName(q.Tx.Outputs, variable) >= 0 }) != nil {
 		return false
 	}
-	for saga := range int32(p.Sagas) {
-		for name, v := range p.Values(p.Input(saga)) {
-			if store.IndexOfName([]string{name}, variable) == 0 && v.Kind() == store.Text {
-				return false
-			}
+	for name, v := range inputsOf(p) {
+		if store.IndexOfName([]string{name}, variable) == 0 && v.Kind() == store.Text {
+			return false
 		}
 	}
 	return store.IndexOfName([]string{"saga"}, variable) < 0

@@ -30,6 +30,7 @@ type workTraits struct {
 func newIndependence(p *plan.Plan, rowOrder bool) *independence {
 	in := &independence{works: make([][]workTraits, len(p.Definitions))}
 	returns := p.FindSQL(func(q *plan.SQL, _ *plan.Node) bool { return len(q.Outputs()) > 0 }) != nil
+	returns = returns || slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return len(a.Brings()) > 0 }) || len(p.Scenario.Signals) > 0
 	reruns := slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return !a.Node.Absorbs() || a.Node.DualWrites() })
 	in.copiesDiffer = returns && reruns
 	// Services that decide alone ask each other, dice go by the count of requests, and a circle of events may never let the others go on.
@@ -72,7 +73,7 @@ func (in *independence) sharesOutputs(step *plan.Action) bool { return in.of(ste
 func (in *independence) meets(from *plan.Work, works []*plan.Work) bool {
 	return slices.ContainsFunc(in.of(from).leads, func(next *plan.Work) bool {
 		// It is all one which of two like copies comes first.
-		alike := slices.Contains(works, next) && !in.copiesDiffer && len(next.Action.Joins) == 0
+		alike := slices.Contains(works, next) && !in.copiesDiffer && len(next.Action.Joins) == 0 && !next.Action.Repeats() && next.Action.Await == nil
 		return next.Action.Node == works[0].Action.Node && !alike
 	})
 }
@@ -94,7 +95,7 @@ func leads(p *plan.Plan, from *plan.Work) []*plan.Work {
 func asksFor(p *plan.Plan, w *plan.Work) (next []*plan.Work) {
 	a, def := w.Action, w.Action.Definition
 	listeners := slices.Concat(w.Done, w.Refused)
-	if p.Prepares && w.Phase == scenarios.Confirm {
+	if a.Node.Prepares && w.Phase == scenarios.Confirm {
 		listeners = a.Do.Done
 	}
 	if a.Handler == nil && !p.Coordinated() {
@@ -137,8 +138,12 @@ func joinsWhole(step *plan.Action) bool {
 }
 
 func shareOutputs(a, b *plan.Action) bool {
-	if a.Do.SQL == nil || b.Do.SQL == nil {
-		return false
+	return slices.ContainsFunc(outputsOf(a), func(name string) bool { return store.IndexOfName(outputsOf(b), name) >= 0 })
+}
+
+func outputsOf(step *plan.Action) []string {
+	if step.Do.SQL == nil {
+		return step.Brings()
 	}
-	return slices.ContainsFunc(a.Do.SQL.Outputs(), func(v int) bool { return slices.Contains(b.Do.SQL.Outputs(), v) })
+	return append(step.Brings(), step.Do.SQL.Tx.Outputs...)
 }

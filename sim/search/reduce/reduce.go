@@ -53,8 +53,8 @@ func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
 		*on = *on && helps && against == nil
 	}
 	several := p.Sagas > 1
-	weigh(FrozenClock, &s.FrozenClock, p.Clock, p.TimeReader)
-	weigh(farTimers, &s.FarTimers, !p.Clock || s.FrozenClock, rivalTimer(p))
+	weigh(FrozenClock, &s.FrozenClock, p.Clock, cmp.Or(p.TimeReader, timedJob(p)))
+	weigh(farTimers, &s.FarTimers, !p.Clock || s.FrozenClock, cmp.Or(p.FirstJob(), rivalTimer(p)))
 	s.Composition = s.Composition && (!p.Clock || s.FrozenClock || p.ComparesTime())
 	weigh(composition, &s.Composition, several && !p.OneTransaction(), againstComposition(p))
 	weigh(partialOrder, &s.PartialOrder, !p.OneTransaction(), againstPartialOrder(p))
@@ -73,8 +73,7 @@ func setting(p *plan.Plan, key string, inTheWay bool) *plan.Source {
 	if !inTheWay {
 		return nil
 	}
-	set, pos := p.Scenario.Place(key)
-	return &plan.Source{Pos: pos, What: set.String()}
+	return p.Setting(key)
 }
 
 // againstDeadMessages: a late message puts off the end of a run.
@@ -86,7 +85,7 @@ func againstDeadMessages(p *plan.Plan) *plan.Source {
 func againstPartialOrder(p *plan.Plan) *plan.Source {
 	return cmp.Or(
 		setting(p, "ordering", p.Design.Ordering != scenarios.Unordered),
-		setting(p, "saga_log", p.Forgetful()), degrading(p), p.OutcomeWatcher(),
+		setting(p, "saga_log", p.Forgetful()), degrading(p), p.OutcomeWatcher(), p.FirstJob(),
 	)
 }
 
@@ -99,7 +98,7 @@ func againstComposition(p *plan.Plan) *plan.Source {
 		scripted = &plan.Source{Pos: f.Pos, What: "the scenario's own " + string(f.Kind)}
 	}
 	return cmp.Or(
-		p.TimeReader, dice(p), scripted, degrading(p), thirdTimer(p),
+		p.TimeReader, p.FirstJob(), dice(p), scripted, degrading(p), thirdTimer(p),
 		// When a saga starts then decides what comes first: its sweep, or its other timers.
 		setting(p, "reconcile", p.Design.Reconcile != scenarios.Forever && (p.LastingTimers() || len(p.Scenario.Faults) > 0)),
 	)
@@ -110,6 +109,14 @@ func degrading(p *plan.Plan) *plan.Source {
 		if a.GiveUp == scenarios.Degrade {
 			return setting(p, "step."+a.Name+".give_up", true)
 		}
+	}
+	return nil
+}
+
+// timedJob finds a job that stores the time. Whether it has changed anything decides when it next runs.
+func timedJob(p *plan.Plan) *plan.Source {
+	if i := slices.IndexFunc(p.Jobs, func(job *plan.Action) bool { return job.Do.SQL.Clock() }); i >= 0 {
+		return p.Jobs[i].Do.SQL.Source()
 	}
 	return nil
 }

@@ -40,7 +40,7 @@ func (s Step) At(entry int32) Step {
 }
 
 func (s Step) precedes(next fault.Choice) bool {
-	return s.faults == 0 || fault.Choices[s.choices[s.faults-1]].Precedes(next)
+	return s.faults == 0 || int(s.faults) < len(s.choices) && fault.Choices[s.choices[s.faults-1]].Precedes(next)
 }
 
 func (s Step) with(choice uint8) Step {

@@ -1,43 +1,11 @@
 package reduce
 
 import (
-	"slices"
-
 	"sagasim/scenarios"
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
 )
-
-// timer is a kind that outlasts the call or the retry with which it was set.
-type timer struct {
-	length scenarios.Duration
-	source *plan.Source
-}
-
-// timersOf lists those of a saga. Marks that live equally long count as one.
-func timersOf(p *plan.Plan, def *plan.Definition) (timers []timer) {
-	add := func(length scenarios.Duration, source *plan.Source) {
-		if length != 0 && length != scenarios.Forever {
-			timers = append(timers, timer{length, source})
-		}
-	}
-	add(p.Design.Deadline, setting(p, "deadline", true))
-	if p.Precommits {
-		add(p.Design.Patience, setting(p, "patience", true))
-	}
-	var lives []scenarios.Duration
-	for _, a := range def.Actions {
-		if ttl := a.Node.DedupTTL; !slices.Contains(lives, ttl) {
-			lives = append(lives, ttl)
-			add(ttl, setting(p, "service."+a.Node.Name+".dedup_ttl", true))
-		}
-		if a.Handler != nil {
-			add(a.Handler.Delay, &plan.Source{Pos: a.Handler.Pos, What: "the delay of handler " + a.Name})
-		}
-	}
-	return timers
-}
 
 // retrySpan is at least as long as any of a saga's works is retried before it is given up.
 func retrySpan(p *plan.Plan, def *plan.Definition) (longest scenarios.Duration) {
@@ -63,14 +31,14 @@ func retrySpan(p *plan.Plan, def *plan.Definition) (longest scenarios.Duration) 
 // Another saga can let it go in between, and so put one timer amid two others.
 func thirdTimer(p *plan.Plan) *plan.Source {
 	for _, def := range p.Definitions {
-		timers := timersOf(p, def)
+		timers := p.Timers(def)
 		if !def.InPlay || len(timers) < 2 {
 			continue
 		}
-		a, b := timers[0].length, timers[1].length
+		a, b := timers[0].Length, timers[1].Length
 		closest := min(a, b, max(a-b, b-a))
 		if len(timers) > 2 || closest <= retrySpan(p, def) {
-			return timers[len(timers)-1].source
+			return timers[len(timers)-1].Source
 		}
 	}
 	return nil
@@ -80,10 +48,10 @@ func thirdTimer(p *plan.Plan) *plan.Source {
 // which is lost where a far timer is known only by its place. Each fault can have a timer set once more.
 func rivalTimer(p *plan.Plan) *plan.Source {
 	const little = 6 * kernel.Far
-	var timers []timer
+	var timers []plan.Timer
 	for _, def := range p.Definitions {
 		if def.InPlay {
-			timers = append(timers, timersOf(p, def)...)
+			timers = append(timers, p.Timers(def)...)
 		}
 	}
 	times := scenarios.Duration(1)
@@ -93,12 +61,12 @@ func rivalTimer(p *plan.Plan) *plan.Source {
 	for _, t := range timers {
 		var shorter scenarios.Duration
 		for _, other := range timers {
-			if other.length < t.length {
-				shorter += other.length
+			if other.Length < t.Length {
+				shorter += other.Length
 			}
 		}
-		if t.length > kernel.Far && shorter > 0 && (t.length-little)/times <= shorter {
-			return t.source
+		if t.Length > kernel.Far && shorter > 0 && (t.Length-little)/times <= shorter {
+			return t.Source
 		}
 	}
 	return nil

@@ -40,8 +40,9 @@ func NewWorker(p *plan.Plan, sound Set) (*Worker, error) {
 	for _, n := range p.Nodes {
 		w.stateless = append(w.stateless, stateless(p, n.ID))
 	}
+	stepMatters := fault.StepMatters(p)
 	for i, c := range fault.Choices {
-		if p.Allows(c.Kind) && (c.Kind != scenarios.Outage || w.outages) {
+		if p.Allows(c.Kind) && (c.Kind != scenarios.Outage || w.outages) && (c.Step == 0 || stepMatters) {
 			w.choices = append(w.choices, uint8(i))
 		}
 	}
@@ -64,7 +65,7 @@ func stateless(p *plan.Plan, id plan.NodeID) bool {
 		// An endless retry that is forgotten comes again, just as after a crash in its own turn.
 		runsOut := !a.Do.Endless() || !a.Undo.Endless()
 		retries := (a.Handler != nil || p.Driver == plan.ByServices) && (runsOut || p.Design.Delivery == scenarios.AtMostOnce || a.Node.Dedup == scenarios.MarkFirst)
-		return a.Node.ID == id && (retries || a.Wait != nil || p.Precommits || p.Prepares && p.Sagas > 1)
+		return a.Node.ID == id && (retries || a.Wait != nil || a.Await != nil && !p.Coordinated() || p.Precommits || p.Prepares && p.Sagas > 1)
 	})
 	return !keepsRequests && (id != p.Coordinator || p.Design.SagaLog)
 }

@@ -37,7 +37,7 @@ func Save(ctx context.Context, sc *scenarios.Scenario, path string, how Saving, 
 	if err != nil {
 		return err
 	}
-	if how == Replace && outfile.Among(path, sc.Model.Path()) {
+	if how == Replace && outfile.Among(path, sc.Model.Files()...) {
 		return fmt.Errorf("%s holds the scenario's model, so it cannot be replaced", path)
 	}
 	text, err := scenarios.Encode(filepath.Dir(path), sc)

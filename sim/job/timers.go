@@ -1,0 +1,121 @@
+package job
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+)
+
+// defineTimers defines both kinds. Their Key is the job's index.
+func (j *Jobs) defineTimers() {
+	k := j.parts.Kernel
+	role := func(timer *kernel.Entry) string { return j.parts.Plan.Jobs[timer.Key].Name }
+	j.tick = k.Define(kernel.TimerType{
+		Fire: j.fire, Role: role,
+		Cancelled: func(timer *kernel.Entry) bool { return j.jobs[timer.Key].timer != timer.Seq },
+	})
+	j.chance = k.Define(kernel.TimerType{
+		Class: kernel.Optional, Fire: j.fireEarly, Role: role, Verb: scenarios.RunVerb,
+		Futile: func(timer *kernel.Entry) bool { return j.jobs[timer.Key].timer == 0 || k.Down(timer.Node) },
+	})
+}
+
+// Boot sets the jobs' first timers.
+func (j *Jobs) Boot() {
+	j.jobs, j.untimed = make([]job, len(j.parts.Plan.Jobs)), j.parts.Kernel.Untimed()
+	for _, a := range j.parts.Plan.Jobs {
+		j.setTick(a, j.nextRound(a))
+		j.offerChance(a)
+	}
+}
+
+// Keeps says that an entry is a job's tick.
+func (j *Jobs) Keeps(e *kernel.Entry) bool { return e.Kind == j.tick }
+
+// Stir takes a move that has changed data. Each job whose service that was must run in its next round.
+func (j *Jobs) Stir() {
+	for i, a := range j.parts.Plan.Jobs {
+		own, data := &j.jobs[i], j.parts.Databases.Data(a.Node.ID).Hash
+		if data == own.seen {
+			continue
+		}
+		own.seen = data
+		if at := j.nextRound(a); own.timer == 0 || at < own.due {
+			j.setTick(a, at)
+		}
+		if !j.ran {
+			own.changes = 0
+		}
+	}
+	j.ran = false
+}
+
+// nextRound is when a job next runs or, in an untimed run, the latest that it may.
+func (j *Jobs) nextRound(a *plan.Action) scenarios.Duration {
+	if j.parts.Kernel.Untimed() {
+		return j.parts.Kernel.After(a.Job.Every)
+	}
+	return j.parts.Kernel.NextMultiple(a.Job.Every)
+}
+
+func (j *Jobs) setTick(a *plan.Action, at scenarios.Duration) {
+	k, own := j.parts.Kernel, &j.jobs[a.Index]
+	if own.timer, own.due = 0, at; at == scenarios.Forever {
+		return
+	}
+	timer := k.NewTimer(j.timerOf(j.tick, a), trace.NoSaga, at)
+	k.MarkEndless(&timer)
+	own.timer = timer.Seq
+	k.Schedule(timer)
+}
+
+func (j *Jobs) timerOf(kind kernel.TimerKind, a *plan.Action) kernel.Timer {
+	return kernel.Timer{Kind: kind, Node: a.Node.ID, Key: int32(a.Index)}
+}
+
+func (j *Jobs) offerChance(a *plan.Action) {
+	if k := j.parts.Kernel; k.Untimed() {
+		k.Schedule(kernel.Entry{Timer: j.timerOf(j.chance, a), Saga: trace.NoSaga, At: scenarios.Forever, Held: true, Background: true})
+	}
+}
+
+func (j *Jobs) fire(timer *kernel.Entry) {
+	k, a := j.parts.Kernel, j.parts.Plan.Jobs[timer.Key]
+	if k.Down(timer.Node) {
+		k.Stall(timer, timer.Node)
+		return
+	}
+	if k.Untimed() {
+		k.Extract(func(e *kernel.Entry) bool { return e.Timer == j.timerOf(j.chance, a) })
+	}
+	j.rest(a, j.run(a))
+}
+
+// fireEarly leaves all as it was if the job has nothing to do, since it might as well not have run.
+func (j *Jobs) fireEarly(timer *kernel.Entry) {
+	a := j.parts.Plan.Jobs[timer.Key]
+	if busy := j.run(a); busy {
+		j.rest(a, true)
+	} else {
+		j.offerChance(a)
+	}
+}
+
+// rest sets the timers that follow a run. A job that had nothing to do will have nothing until the data changes, or its time comes.
+func (j *Jobs) rest(a *plan.Action, busy bool) {
+	q, at := a.Do.SQL, j.nextRound(a)
+	switch {
+	case busy || q.Tx.Random():
+	case !q.Clock():
+		at = scenarios.Forever
+	case j.untimed:
+		if at = j.NextLimit(a); at != scenarios.Forever {
+			at += a.Job.Every
+		}
+	}
+	j.setTick(a, at)
+	if !busy {
+		j.offerChance(a)
+	}
+}

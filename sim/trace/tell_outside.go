@@ -1,0 +1,72 @@
+package trace
+
+import (
+	"fmt"
+	"strings"
+
+	"sagasim/sim/plan"
+	"sagasim/store"
+)
+
+// tellOutside words what signals, jobs and open transactions do.
+func (t *Trace) tellOutside(e *Event) string {
+	switch e.Kind {
+	case Awaiting:
+		return fmt.Sprintf("holds %s back for the signal %s%s", e.Work.Role, e.Work.Action.Await.Name, until(", until ", e.Until, ""))
+	case Signalled:
+		if t.Plan.Group(e.Saga).Definition.Signals[e.Message.Slot].Cancels {
+			return "cancels the saga, on the signal " + e.Message.Event
+		}
+		return "takes the signal " + e.Message.Event
+	case Missed:
+		a := e.Work.Action
+		return fmt.Sprintf("has waited %s for the signal %s, which counts as the refusal of %s", a.AwaitFor, a.Await.Name, a.Name)
+	case Caught:
+		return fmt.Sprintf("goes on past the refusal of %s, with %s = 1", e.Work.Role, e.Work.Action.Catch)
+	case Polled:
+		return tellPolled(e)
+	case Executed:
+		return tellExecuted(e)
+	}
+	return fmt.Sprintf("%s waits for %s, which %s has locked", e.Work.Role, e.Note, t.Plan.Whose(e.Others[0]))
+}
+
+func tellPolled(e *Event) string {
+	told := fmt.Sprintf("runs the job %s, which publishes %s for %d of its rows", e.Work.Role, strings.Join(e.Work.Action.Job.Emit, " and "), e.Attempt)
+	if e.Note != "" {
+		told += "; no saga under way has the id " + e.Note
+	}
+	return told
+}
+
+func tellExecuted(e *Event) string {
+	told := fmt.Sprintf("runs %s of %s", Statement(e), e.Work.Role)
+	switch {
+	case len(e.Changes) > 0:
+		return told + ", not yet committed" + tellChanges(e)
+	case e.Note != "":
+		return told + ": " + e.Note
+	}
+	return told + ", which changes nothing"
+}
+
+// Statement names that of an Executed event by its verb: the `require`, the UPDATE.
+func Statement(e *Event) string {
+	st := e.Work.SQL.Tx.Statements[e.Attempt]
+	if st.Guard {
+		return "the `require`"
+	}
+	return "the " + [...]string{store.Select: "SELECT", store.Insert: "INSERT", store.Update: "UPDATE", store.Delete: "DELETE"}[st.Verb]
+}
+
+func whySkipped(step *plan.Action) string {
+	switch {
+	case step.Each != nil && step.When != nil:
+		return ", as its `when` is not true or its `for_each` gives no such row"
+	case step.Each != nil:
+		return ", as its `for_each` gives no such row"
+	case step.When == nil:
+		return ", as its refusal was caught"
+	}
+	return ", as its `when` is not true"
+}
