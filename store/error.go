@@ -10,8 +10,17 @@ type Error struct {
 	// Unknown is the table or column that does not exist, and Known are those that do.
 	Unknown string
 	Known   []string
+	// Idioms are the other pieces of PostgreSQL or MySQL in the same text, when one such piece is the cause.
+	Idioms []Idiom
 
+	advice     string
 	constraint bool
+}
+
+// Idiom names a piece of PostgreSQL or MySQL, and says how many lines down its text it first stands.
+type Idiom struct {
+	Name string
+	Line int
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -38,7 +38,7 @@ func openMemory() (*conn, *Error) {
 func (c *conn) each(sql string, r rights, recording bool, use func(s stmt, text string, offset int) *Error) *Error {
 	if r != trusted {
 		if err := screen(sql, r); err != nil {
-			return err
+			return explainRefusal(err, sql)
 		}
 	}
 	for offset := 0; ; {
@@ -47,10 +47,16 @@ func (c *conn) each(sql string, r rights, recording bool, use func(s stmt, text 
 			return nil
 		}
 		s, used, err := c.prepare(sql[offset:], r, recording)
+		if err != nil {
+			return explainFailure(err, sql, offset, r).at(0, offset)
+		}
+		if r != trusted {
+			err = misread(sql, offset, offset+used)
+		}
 		if err == nil && !s.blank() {
 			err = use(s, sql[offset:offset+used], offset)
-			s.close()
 		}
+		s.close()
 		if err != nil {
 			return err.at(0, offset)
 		}

@@ -20,6 +20,9 @@ func checkChanges(changes []Change) *Error {
 // checkFirstRows refuses the same in a schema.
 func (s *Schema) checkFirstRows() *Error {
 	for _, t := range s.Tables {
+		if err := s.checkFirstCounters(t); err != nil {
+			return err
+		}
 		if t.View || len(t.Key) != 1 || t.Serial >= 0 {
 			continue
 		}
@@ -43,6 +46,9 @@ func (t *Table) nullKey() *Error {
 // checkKey refuses an INSERT whose text shows that it leaves the key NULL.
 func (s *Schema) checkKey(ts tokens) *Error {
 	t := s.target(ts)
+	if err := s.checkCounters(ts, t); err != nil {
+		return err
+	}
 	if t == nil || s.hasTriggers || t.View || len(t.Key) != 1 || t.Serial >= 0 || ts.outermost("INTO") < 0 || ts.has("IGNORE") {
 		return nil
 	}

@@ -94,8 +94,15 @@ func Blame(what string, err error, texts ...scenarios.SQL) scenarios.Mistake {
 		e = &store.Error{Message: err.Error()}
 	}
 	text, hint := texts[min(e.Part, len(texts)-1)], scenarios.Suggest(e.Unknown, e.Known)
-	if strings.EqualFold(e.Message, "no such function: now") {
-		hint = "; the virtual time is :now, in milliseconds, or datetime('now')"
+	if advice := e.Advice(); advice != "" {
+		hint = "; " + advice
+	}
+	var others []string
+	for _, idiom := range e.Idioms {
+		others = append(others, fmt.Sprintf("`%s` (line %d)", idiom.Name, text.Pos.Down(idiom.Line).Line))
+	}
+	if others != nil {
+		hint += "; docs/sql.md says what to write for the rest: " + strings.Join(others, ", ")
 	}
 	return scenarios.Mistake{Pos: within(text, e.Offset), Cause: what + ": " + e.Message + hint}
 }
