@@ -38,7 +38,6 @@ sqlite3_stmt *sqlite3_next_stmt(sqlite3 *, sqlite3_stmt *);
 int sqlite3_prepare_v3(sqlite3 *, const char *, int, unsigned, sqlite3_stmt **, const char **);
 int sqlite3_step(sqlite3_stmt *);
 int sqlite3_reset(sqlite3_stmt *);
-int sqlite3_changes(sqlite3 *);
 int sqlite3_clear_bindings(sqlite3_stmt *);
 int sqlite3_bind_int64(sqlite3_stmt *, int, long long);
 int sqlite3_bind_double(sqlite3_stmt *, int, double);

@@ -90,6 +90,12 @@ func (c *conn) forgetRowid()         { C.sqlite3_set_last_insert_rowid(c.c.db, 0
 func (c *conn) inTransaction() bool  { return C.sqlite3_get_autocommit(c.c.db) == 0 }
 func (c *conn) brokenKeys() bool     { return C.sg_broken_keys(c.c) != 0 }
 
+func (c *conn) session() session {
+	return session{uint64(c.c.random), int64(C.sqlite3_last_insert_rowid(c.c.db)), int64(C.sqlite3_changes(c.c.db))}
+}
+
+func (c *conn) setRowid(rowid int64) { C.sqlite3_set_last_insert_rowid(c.c.db, C.longlong(rowid)) }
+
 // enforce switches users' triggers and foreign keys on or off.
 func (c *conn) enforce(on bool) { C.sg_enforce(c.c, flag(on)) }
 
@@ -141,6 +147,12 @@ func (c *conn) failure(rc C.int, r rights) *Error {
 func (s stmt) blank() bool    { return s.p == nil }
 func (s stmt) close()         { C.sqlite3_finalize(s.p) }
 func (s stmt) readOnly() bool { return C.sqlite3_stmt_readonly(s.p) != 0 }
+
+// takes cuts off the arguments for which the statement has no variable.
+func (s stmt) takes(args Row) Row {
+	taken, _ := args.cut(int(C.sqlite3_bind_parameter_count(s.p)))
+	return taken
+}
 
 func (s stmt) columns() []string {
 	names := make([]string, C.sqlite3_column_count(s.p))

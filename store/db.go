@@ -23,6 +23,9 @@ type State struct {
 // Sequences is the part of Hash that stands for the AUTOINCREMENT counters.
 func (s *State) Sequences() Hash { return s.sequences }
 
+// Way is what Run takes to get from the state before s to s.
+func (s *State) Way() (*Tx, Args) { return s.tx, s.args }
+
 // DB is one live copy of a schema, for one goroutine. It holds one state at a time, and moves by savepoints.
 type DB struct {
 	Schema *Schema
@@ -40,6 +43,7 @@ type DB struct {
 	batch      batch
 	branching  bool
 	memo       map[question]*Result
+	steps      map[stepQuestion]Progress
 	recalled   int
 	scratch    []byte
 	tuning     tuning
@@ -74,6 +78,9 @@ func (s *Schema) open(from *conn, root *State) (*DB, error) {
 	db := &DB{Schema: s, conn: c, root: root}
 	if err = from.copyTo(c); err == nil {
 		err = s.watch(c)
+	}
+	if err == nil && s.concurrent != nil {
+		err = s.watchAttempts(c)
 	}
 	if err == nil {
 		db.committer, err = c.statement("COMMIT", trusted)

@@ -50,6 +50,9 @@ func (db *DB) execute(s *State, tx *Tx, args Args) (*Result, *Error) {
 }
 
 func (db *DB) statements(tx *Tx, args Args, res *Result) *Error {
+	if tx.patches {
+		return db.store(args.Values, res)
+	}
 	if tx.raw && (db.Schema.hasTriggers || db.Schema.Linked) {
 		db.conn.enforce(false)
 		defer db.conn.enforce(true)
@@ -84,33 +87,50 @@ func (db *DB) statements(tx *Tx, args Args, res *Result) *Error {
 	return nil
 }
 
-func (db *DB) statement(st *Statement, args Row, reply *Reply) (err *Error) {
+func (db *DB) statement(st *Statement, args Row, reply *Reply) *Error {
+	prepared, err := db.prepare(st)
+	if err != nil {
+		return err
+	}
+	before, err := db.lookAhead(st, args, reply)
+	if err != nil {
+		return err
+	}
+	if err := db.conn.run(prepared, args, transactionRights); err != nil {
+		return err
+	}
+	return db.answer(st, args, before, reply)
+}
+
+func (db *DB) prepare(st *Statement) (_ stmt, err *Error) {
 	if st.id >= len(db.prepared) {
 		db.prepared = append(db.prepared, make([]stmt, st.id+1-len(db.prepared))...)
 	}
 	if db.prepared[st.id].blank() {
-		if db.prepared[st.id], _, err = db.conn.prepare(st.sql, transactionRights, false); err != nil {
-			return err
-		}
+		db.prepared[st.id], _, err = db.conn.prepare(st.sql, transactionRights, false)
 	}
+	return db.prepared[st.id], err
+}
+
+// lookAhead notes what can only be told before a statement runs: the rows that it is given, and those that it may replace unseen.
+func (db *DB) lookAhead(st *Statement, args Row, reply *Reply) (before [][]Row, err *Error) {
 	if st.origin != nil {
 		var copied Reply
 		taken, _ := args.cut(len(st.origin.Params))
 		if err := db.statement(st.origin, taken, &copied); err != nil {
-			return err
+			return nil, err
 		}
 		reply.copied = copied.All
 	}
-	var before [][]Row
 	if st.blind {
-		if before, err = db.written(st); err != nil {
-			return err
-		}
+		return db.written(st)
 	}
+	return nil, nil
+}
+
+// answer fills in the reply of the statement that has just run.
+func (db *DB) answer(st *Statement, args Row, before [][]Row, reply *Reply) *Error {
 	c := db.conn
-	if err := c.run(db.prepared[st.id], args, transactionRights); err != nil {
-		return err
-	}
 	if st.Guard && !c.truth() {
 		return &Error{Message: FalseGuard, constraint: true}
 	}
@@ -146,6 +166,9 @@ func (s *Schema) decodeChanges(log Row) []Change {
 		table, log = log.Next()
 		old, log = log.Next()
 		fresh, log = log.Next()
+		if table.Int() < 0 {
+			continue // Only an attempt.
+		}
 		t, was, is := s.Tables[table.Int()], Row(old[headLen:]), Row(fresh[headLen:])
 		// A row with a new key is another row.
 		if was != "" && is != "" && t.KeyOf(was) != t.KeyOf(is) {

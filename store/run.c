@@ -59,12 +59,39 @@ static void log_change(sqlite3_context *ctx, int argc, sqlite3_value **argv) {
 		sqlite3_result_error_toobig(ctx);
 }
 
+// sagasim_among(list, values...) is the place of the values in a list that keyList has made, from 1, or else 0.
+static void among(sqlite3_context *ctx, int argc, sqlite3_value **argv) {
+	conn *c = sqlite3_user_data(ctx);
+	const char *list = sqlite3_value_blob(argv[0]);
+	// The end of the log is free to spell the key in.
+	size_t start = c->log.len;
+	for (int i = 1; i < argc; i++)
+		if (!append_value(c, &c->log, argv[i])) return sqlite3_result_error_toobig(ctx);
+	size_t len = c->log.len - start;
+	c->log.len = start;
+	uint32_t low = 0, high = 0;
+	if (list) memcpy(&high, list, 4);
+	while (low < high) {
+		struct { uint32_t offset, len, place; } entry;
+		uint32_t middle = (low + high) / 2;
+		memcpy(&entry, list + 4 + middle * sizeof entry, sizeof entry);
+		// No key begins with another, so the shorter length decides.
+		int order = memcmp(c->log.bytes + start, list + entry.offset, len < entry.len ? len : entry.len);
+		if (order == 0) return sqlite3_result_int64(ctx, entry.place);
+		if (order < 0) high = middle;
+		else low = middle + 1;
+	}
+	sqlite3_result_int64(ctx, 0);
+}
+
 int sg_open(conn *c, const char *path, int max_value, int max_columns) {
 	enum { READWRITE = 2, CREATE = 4, NOMUTEX = 0x8000, UTF8 = 1 };
 	int rc = sqlite3_open_v2(path, &c->db, READWRITE | CREATE | NOMUTEX, "sagasim");
 	if (rc != OK) return rc;
 	sg_sandbox(c, max_value, max_columns);
 	sg_meter(c);
+	rc = sqlite3_create_function(c->db, "sagasim_among", -1, UTF8, c, among, 0, 0);
+	if (rc != OK) return rc;
 	return sqlite3_create_function(c->db, "sagasim_change", -1, UTF8, c, log_change, 0, 0);
 }
 

@@ -34,6 +34,8 @@ type Schema struct {
 	traits     traits
 	statements int
 	compiled   []*Tx
+	// concurrent is nil unless the schema's transactions interleave.
+	concurrent *concurrency
 
 	hasTriggers, hasSequences bool
 }

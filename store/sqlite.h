@@ -49,6 +49,8 @@ void sg_enforce(conn *c, int on);
 void sg_explain_triggers(conn *c);
 
 int sqlite3_finalize(sqlite3_stmt *);
+int sqlite3_changes(sqlite3 *);
+long long sqlite3_last_insert_rowid(sqlite3 *);
 int sqlite3_get_autocommit(sqlite3 *);
 int sqlite3_error_offset(sqlite3 *);
 const char *sqlite3_errmsg(sqlite3 *);

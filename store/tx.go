@@ -20,6 +20,8 @@ type Tx struct {
 	outputs []source
 	// raw says that it sets rows as they are given, past triggers and foreign keys.
 	raw bool
+	// patches says that it has no statements, and stores the changes that its arguments spell.
+	patches bool
 }
 
 // source is where a statement finds a value: in a column of an earlier statement, or with statement -1 in the arguments.
@@ -61,6 +63,10 @@ type Statement struct {
 	keepsRows bool
 	// origin is the query of an INSERT ... SELECT whose changes are more than the rows that it copies: an upsert's, or a trigger's.
 	origin *Statement
+	// text is sql with its locking clauses.
+	text string
+	// stepping is nil unless the schema is concurrent.
+	stepping *stepping
 }
 
 // Script is the parts of a transaction, any of which may be empty.
@@ -100,19 +106,26 @@ func (tx *Tx) Combines() bool { return tx.combines }
 func (s *Schema) Compile(text Script) (*Tx, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	tx := &Tx{traits: traitsOf(lex(text.Guard)).or(traitsOf(lex(text.Body))).or(s.traits)}
-	for part, sql := range [...]string{GuardPart: text.Guard, BodyPart: text.Body} {
+	guard, _ := cutLockClauses(text.Guard)
+	body, _ := cutLockClauses(text.Body)
+	written := [...]string{GuardPart: text.Guard, BodyPart: text.Body}
+	tx := &Tx{traits: traitsOf(lex(guard)).or(traitsOf(lex(body))).or(s.traits)}
+	for part, sql := range [...]string{GuardPart: guard, BodyPart: body} {
 		err := s.origin.each(sql, transactionRights, true, func(prepared stmt, sql string, offset int) *Error {
 			st := &Statement{Guard: part == GuardPart, Part: part, Offset: offset, Columns: prepared.columns(), sql: sql}
 			if st.Guard && (!prepared.readOnly() || len(tx.Statements) > 0) {
 				return &Error{Message: "this must be one query that only selects"}
 			}
 			st.keepsRows = text.KeepRows
+			st.text = written[part][offset : offset+len(sql)]
 			tx.combines = tx.combines || st.Guard && lex(sql).mayMatchMany(s)
 			if err := tx.link(st, prepared.parameters(), text.Fixed); err != nil {
 				return err
 			}
-			return s.analyse(tx, st, text.Fixed)
+			if err := s.analyse(tx, st, text.Fixed); err != nil {
+				return err
+			}
+			return s.planSteps(st)
 		})
 		if err != nil {
 			return nil, suggest(err, s).at(part, 0)

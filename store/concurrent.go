@@ -1,0 +1,121 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// concurrency is what a schema whose transactions interleave knows of itself.
+type concurrency struct {
+	// tables has an entry for each table and view.
+	tables []constraints
+	// patch is the transaction that stores what an open one has written.
+	patch *Tx
+	// defers says that some foreign key is checked only at the commit.
+	defers bool
+}
+
+// constraints is what ties the rows of a table to others.
+type constraints struct {
+	// uniques are in the order in which PostgreSQL checks them.
+	uniques []*uniqueIndex
+	// keys are the columns that a foreign key could refer to. To change one takes the strongest lock.
+	keys Columns
+	// parents are the table's own foreign keys, and children those that refer to it.
+	parents, children []*foreignKey
+	triggered         bool
+	// yields says that its definition or a trigger has a way out of a duplicate key, such as OR IGNORE.
+	yields bool
+	// remove and put are SQL that takes a whole row.
+	remove, put string
+}
+
+func (t *Table) constraints() *constraints { return &t.Schema.concurrent.tables[t.Index] }
+
+// DefineConcurrent is Define for a service whose transactions interleave. An INTEGER PRIMARY KEY then acts as a PostgreSQL sequence.
+func (b *Budget) DefineConcurrent(name string, seed uint64, scripts ...string) (*Schema, error) {
+	edited := make([]string, len(scripts))
+	for i, sql := range scripts {
+		edited[i] = withAutoincrement(sql)
+	}
+	s, err := b.Define(name, seed, edited...)
+	if err != nil {
+		var e *Error
+		if errors.As(err, &e) && e.Part < len(scripts) {
+			e.Offset = offsetWithoutAutoincrement(scripts[e.Part], e.Offset)
+		}
+		return nil, err
+	}
+	if err := s.describeConcurrency(); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Schema) describeConcurrency() *Error {
+	s.concurrent = &concurrency{tables: make([]constraints, len(s.Tables)), patch: &Tx{Writes: true, patches: true}}
+	for _, t := range s.Tables {
+		if t.View {
+			continue
+		}
+		body, err := s.definitionOf("table", t.Name)
+		if err != nil {
+			return err
+		}
+		c := t.constraints()
+		c.remove, c.put = t.delete(t.Name, false), t.insert(t.Name, t.generated)
+		c.yields = body.has("CONFLICT")
+		if err := s.describeUniques(t); err != nil {
+			return err
+		}
+		if err := s.describeForeignKeys(t, body); err != nil {
+			return err
+		}
+		if body.has("AUTOINCREMENT") {
+			if _, err := s.ask(startCounter, String(t.Name)); err != nil {
+				return err
+			}
+		}
+	}
+	for _, g := range s.triggers {
+		g.table.constraints().triggered = true
+		for _, ts := range g.statements {
+			if t := s.target(ts); t != nil && ts.yields() {
+				t.constraints().yields = true
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Schema) definitionOf(kind, name string) (tokens, *Error) {
+	rows, err := s.ask("SELECT sql FROM sqlite_schema WHERE type = ? AND name = ? AND sql IS NOT NULL", String(kind), String(name))
+	if len(rows) == 0 {
+		return nil, err
+	}
+	return lex(rows[0][0].String()), nil
+}
+
+// watchAttempts makes a connection log each row before it is written, under the complement of its table's index.
+// So a write that fails or is ignored still tells which locks it needs. It also makes the tables that a step works with.
+func (s *Schema) watchAttempts(c *conn) *Error {
+	var sql strings.Builder
+	fmt.Fprintf(&sql, "CREATE TEMP TABLE %scounted (n);", ownPrefix)
+	for _, t := range s.Tables {
+		if t.View {
+			continue
+		}
+		old := fmt.Sprint(len(t.Columns)+1, ", ", t.fields("old."))
+		for _, trigger := range [...][2]string{{"INSERT", "0, " + t.fields("new.")}, {"UPDATE", old + ", " + t.fields("new.")}, {"DELETE", old}} {
+			fmt.Fprintf(&sql, "CREATE TEMP TRIGGER %[1]sbefore_%[2]s_%[3]d BEFORE %[2]s ON main.%[4]s BEGIN SELECT %[1]schange(%[6]d, %[5]s); END;",
+				ownPrefix, trigger[0], t.Index, quote(t.Name), trigger[1], ^t.Index)
+		}
+		for _, name := range [...]string{t.shadowName(), t.scratchName()} {
+			sql.WriteString(strings.Replace(t.createCopy(name), "TABLE", "TEMP TABLE", 1))
+		}
+		sql.WriteString(t.indexCopy(t.shadowName()))
+	}
+	return c.script(sql.String(), trusted)
+}

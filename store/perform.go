@@ -1,0 +1,241 @@
+package store
+
+import (
+	"slices"
+	"strings"
+)
+
+// trial is one run of a statement.
+type trial struct {
+	attempts []attempt
+	refusal  string
+}
+
+// statement runs the statement, and then takes the locks that it would have taken on its way.
+func (s *step) statement() *halt {
+	if h := s.pickAll(); h != nil {
+		return h
+	}
+	p := s.st.stepping
+	sql, spare := "", null
+	if s.disturbed || p.throws && len(p.selects) > 0 {
+		sql = p.picked
+	}
+	var matched matches
+	// Locked rows and constraints are all that can show a statement more than its snapshot.
+	stale := !s.Repeatable && len(s.Unseen) > 0 && (s.st.Verb != Select || s.disturbed)
+	if stale && p.matches != "" && s.unseen.touch(p.target) {
+		var err *Error
+		if matched, err = s.match(); err != nil {
+			return halted(err)
+		}
+		sql, spare = p.matched, keyList(matched.locators)
+	}
+	show := s.showSnapshot
+	if stale || len(s.hidden) > 0 {
+		show = s.showLatest
+	}
+	if err := show(); err != nil {
+		return halted(err)
+	}
+	if sql == "" && s.shadows != "" {
+		sql = p.picked
+	}
+	t, err := s.perform(sql, spare)
+	if err == nil && t.refusal != "" && s.st.Verb != Select {
+		// OR FAIL leaves some rows written and OR ROLLBACK takes the view with it, but keys have yet to be looked up.
+		s.entered = false
+		err = show()
+	}
+	if err != nil {
+		return halted(err)
+	}
+	return s.lockWrites(t, matched)
+}
+
+// matches are the rows that an UPDATE or a DELETE has found in its snapshot. After a wait, read committed tries just those again.
+type matches struct {
+	locators []Row
+	locks    []lock
+	// refusal is a constraint that the next row fails in the snapshot's version.
+	refusal string
+}
+
+func (s *step) match() (m matches, err *Error) {
+	p := s.st.stepping
+	if err := s.showSnapshot(); err != nil {
+		return m, err
+	}
+	locators, err := s.locators(p.matches, len(p.target.Key)+1, s.picks, null)
+	if err != nil {
+		return m, err
+	}
+	// An update's lock and its checks rest on the values that it first computes.
+	var first trial
+	if s.st.Verb == Update && !s.disturbed {
+		if first, err = s.perform("", null); err != nil {
+			return m, err
+		}
+		s.entered = false
+	}
+	tried := map[resource]attempt{}
+	for _, a := range slices.Backward(first.attempts) {
+		tried[rowResource(a.Table, a.Row())] = a
+		if a.Old != "" {
+			tried[rowResource(a.Table, a.Old)] = a
+		}
+	}
+	for _, locator := range locators {
+		l := lock{resource{table: p.target}, forNoKeyUpdate}
+		l.key, _ = p.target.cutLocator(locator)
+		a, ok := tried[l.resource]
+		if a.failed && isRowCheck(first.refusal) {
+			m.refusal = first.refusal
+			break
+		}
+		if s.st.Verb == Delete || ok && a.lockMode() == forUpdate {
+			l.mode = forUpdate
+		}
+		if !s.unseen.deleted(l.resource) {
+			m.locators, m.locks = append(m.locators, locator), append(m.locks, l)
+		}
+	}
+	return m, nil
+}
+
+// isRowCheck says that a refusal is about one row's own values.
+func isRowCheck(refusal string) bool {
+	return strings.HasPrefix(refusal, "CHECK constraint") || strings.HasPrefix(refusal, "NOT NULL constraint")
+}
+
+// perform runs the statement, or SQL in its place.
+func (s *step) perform(sql string, spare Value) (t trial, err *Error) {
+	var prepared stmt
+	args := s.args
+	if sql == "" {
+		prepared, err = s.db.prepare(s.st)
+	} else {
+		prepared, args, err = s.rewritten(sql, s.picks, spare)
+	}
+	if err == nil && s.st.Verb != Select {
+		err = s.save()
+	}
+	if err != nil {
+		return t, err
+	}
+	var taken, floor counters
+	if s.inserts() {
+		taken = s.takenRowids()
+		if floor, err = s.db.setCounters(s.counters.raised(s.open.drawn).raised(taken)); err != nil {
+			return t, err
+		}
+	}
+	t.attempts, err = s.run(prepared, args)
+	if err != nil && !err.constraint {
+		return t, err
+	}
+	if err != nil {
+		t.refusal = err.Message
+		markFailed(t.attempts)
+	}
+	s.renumber(t.attempts, taken)
+	return t, s.noteDrawn(t, floor)
+}
+
+func (s *step) run(prepared stmt, args Row) ([]attempt, *Error) {
+	c := s.db.conn
+	s.reply = Reply{}
+	if err := s.resume(); err != nil {
+		return nil, err
+	}
+	before, err := s.db.lookAhead(s.st, s.args, &s.reply)
+	if err != nil {
+		return nil, err
+	}
+	err = c.run(prepared, args, transactionRights)
+	attempts := s.db.Schema.decodeAttempts(c.log().clone())
+	if err != nil {
+		return attempts, err
+	}
+	s.suspend()
+	err = s.db.answer(s.st, s.args, before, &s.reply)
+	if s.st.blind {
+		attempts = append(attempts, unwatchedDeletes(attempts, s.reply.Changes)...)
+	}
+	return attempts, err
+}
+
+// countRows makes changes() give its argument.
+const countRows = "WITH RECURSIVE c (n) AS (SELECT 1 WHERE ?1 > 0 UNION ALL SELECT n + 1 FROM c WHERE n < ?1) " +
+	"INSERT INTO temp." + ownPrefix + "counted SELECT n FROM c"
+
+// resume sets the connection as the transaction's last statement left it.
+func (s *step) resume() *Error {
+	l := s.open.current()
+	if s.st.stepping.asksChanges {
+		if err := s.save(); err != nil {
+			return err
+		}
+		if err := s.db.conn.exec(countRows, Row(Int(l.session.changed))); err != nil {
+			return err
+		}
+	}
+	s.db.conn.setClock(l.args.Now, l.session.dice)
+	if l.tx.rowid {
+		s.db.conn.setRowid(l.session.lastRowid)
+	}
+	return nil
+}
+
+// suspend notes what the next statement may ask of this one.
+func (s *step) suspend() {
+	l := s.open.current()
+	s.session = s.db.conn.session()
+	if !l.tx.rowid {
+		s.session.lastRowid = 0
+	}
+	if s.st.Verb == Select {
+		s.session.changed = l.session.changed
+	}
+}
+
+func (s *step) renumber(attempts []attempt, taken counters) {
+	if s.moved = newRenumbering(attempts, taken); s.moved == nil {
+		return
+	}
+	follow := s.moved.follower()
+	for i := range attempts {
+		follow(&attempts[i].Change)
+	}
+	follow = s.moved.follower()
+	for i := range s.reply.Changes {
+		follow(&s.reply.Changes[i])
+	}
+	last := tableRow{s.st.stepping.target, Row(Int(s.session.lastRowid))}
+	if rowid, ok := s.moved[last]; ok && s.st.Verb == Insert {
+		s.session.lastRowid = rowid.Int()
+	}
+}
+
+// noteDrawn finds the counters that the statement has moved on. After a refusal only its rows still tell.
+func (s *step) noteDrawn(t trial, floor counters) *Error {
+	s.drawn = nil
+	if len(floor) == 0 {
+		return nil
+	}
+	after, err := s.db.counters()
+	if err != nil {
+		return err
+	}
+	for _, a := range t.attempts {
+		if _, counted := after[a.Table]; counted && a.landed && a.Old == "" {
+			after[a.Table] = max(after[a.Table], a.New.At(0).Int())
+		}
+	}
+	for table, n := range after {
+		if n > floor[table] {
+			s.drawn = s.drawn.raised(counters{table: n})
+		}
+	}
+	return nil
+}
