@@ -1,84 +1,18 @@
 package store
 
 import (
-	"fmt"
 	"slices"
 )
 
-// lockWrites takes a statement's locks in PostgreSQL's order: the rows of its target, those that triggers and cascades write,
-// and last those of its foreign keys. It stops at the first that it cannot get.
-func (s *step) lockWrites(t trial, matched matches) *halt {
-	if h := s.lockTarget(t, matched); h != nil {
+// claimKeys claims the unique keys of the row that an attempt writes.
+func (s *step) claimKeys(a attempt) *halt {
+	if h := s.resumeClaim(a); h != nil {
 		return h
 	}
-	for _, a := range t.attempts {
-		if a.Table != s.st.stepping.target {
-			if h := s.lockAttempt(a, t.refusal); h != nil {
-				return h
-			}
-		}
-	}
-	if t.refusal == "" || t.refusal == brokenForeignKey {
-		if h := s.checkReferences(t); h != nil {
-			return h
-		}
-	}
-	if t.refusal != "" {
-		return &halt{refusal: t.refusal}
-	}
-	return nil
-}
-
-// lockTarget also locks the rows that matched in the snapshot and no longer do, as a recheck does.
-func (s *step) lockTarget(t trial, matched matches) *halt {
-	rest := matched.locks
-	for _, a := range t.attempts {
-		if a.Table != s.st.stepping.target {
-			continue
-		}
-		if a.Old != "" && len(rest) > 0 {
-			r := rowResource(a.Table, a.Old)
-			reached := slices.IndexFunc(rest, func(l lock) bool { return l.resource == r }) + 1
-			if h := s.takeAll(rest[:reached]); h != nil {
-				return h
-			}
-			rest = rest[reached:]
-		}
-		if h := s.lockAttempt(a, t.refusal); h != nil {
-			return h
-		}
-	}
-	if h := s.takeAll(rest); h != nil {
-		return h
-	}
-	if matched.refusal != "" {
-		return &halt{refusal: matched.refusal}
-	}
-	return nil
-}
-
-func (s *step) lockAttempt(a attempt, refusal string) *halt {
-	if a.failed && isRowCheck(refusal) {
-		return &halt{refusal: refusal}
-	}
-	if a.Old != "" {
-		if h := s.lockRow(lock{rowResource(a.Table, a.Old), a.lockMode()}); h != nil {
-			return h
-		}
-		if h := s.hideFormerChildren(a.Change); h != nil {
-			return h
-		}
-	}
-	uniques := a.Table.constraints().uniques
-	if a.Old != "" && (a.landed || a.failed) {
-		for _, x := range uniques {
-			key, err := s.db.keyOf(x, a.Old)
-			if err != nil {
-				return halted(err)
-			}
-			if key != "" {
-				s.locks.add(claim(x, key))
-			}
+	written := a.landed || a.failed
+	if written {
+		if err := s.claimOld(a); err != nil {
+			return halted(err)
 		}
 	}
 	for _, x := range s.arbitersOf(a) {
@@ -86,9 +20,42 @@ func (s *step) lockAttempt(a attempt, refusal string) *halt {
 			return h
 		}
 	}
-	for i := 0; (a.landed || a.failed) && i < len(uniques); i++ {
-		if h := s.claimNew(uniques[i], a); h != nil {
+	if !written {
+		return nil
+	}
+	for _, x := range a.Table.constraints().uniques {
+		if h := s.claimNew(x, a); h != nil {
 			return h
+		}
+	}
+	return nil
+}
+
+// resumeClaim goes on with an insert that had got past its arbiters when it had to wait, so that they no longer help it.
+func (s *step) resumeClaim(a attempt) *halt {
+	if !s.open.Waits() {
+		return nil
+	}
+	wanted, arbiters := s.open.wait.wanted, s.arbitersOf(a)
+	if wanted.index == nil || wanted.table != a.Table || arbiters == nil || slices.Contains(arbiters, wanted.index) {
+		return nil
+	}
+	if key, err := s.newKey(wanted.index, a); key != wanted.key {
+		return halted(err)
+	}
+	a.failed = !a.landed
+	return s.claimNew(wanted.index, a)
+}
+
+// claimOld never waits, since the row is locked.
+func (s *step) claimOld(a attempt) *Error {
+	for _, x := range a.Table.constraints().uniques {
+		key, err := s.db.keyOf(x, a.Old)
+		if err != nil {
+			return err
+		}
+		if key != "" {
+			s.locks.add(claim(x, key))
 		}
 	}
 	return nil
@@ -169,10 +136,15 @@ func (s *step) claimNew(x *uniqueIndex, a attempt) *halt {
 			return halted(err)
 		}
 	}
-	if holder != "" {
+	l := claim(x, key)
+	// A refusal has undone the statement's earlier rows, so no look-up finds those.
+	if holder != "" || a.failed && slices.Contains(s.given, l.resource) {
 		return &halt{refusal: x.violation()}
 	}
-	s.locks.add(claim(x, key))
+	s.locks.add(l)
+	if a.landed {
+		s.given = append(s.given, l.resource)
+	}
 	return nil
 }
 
@@ -213,47 +185,4 @@ func (s *step) find(t *Table, sql string, key Row) (Row, *Error) {
 		return "", err
 	}
 	return s.moved.of(t, s.db.conn.firstRow().clone()), nil
-}
-
-func (s *step) blocked(l lock) bool {
-	return slices.ContainsFunc(s.Others, func(o *Open) bool { return o.blocks(l) })
-}
-
-func (s *step) take(l lock) *halt {
-	if s.blocked(l) {
-		return &halt{wanted: &l}
-	}
-	s.locks.add(l)
-	return nil
-}
-
-func (s *step) takeAll(locks []lock) *halt {
-	for _, l := range locks {
-		if h := s.take(l); h != nil {
-			return h
-		}
-	}
-	return nil
-}
-
-// lockRow locks a row that the statement sees. Under repeatable read an outdated one fails at once, whoever holds its latest version.
-func (s *step) lockRow(l lock) *halt {
-	if h := s.outdated(l); h != nil && !s.wrote(l.resource) {
-		return h
-	}
-	return s.take(l)
-}
-
-func (s *step) outdated(l lock) *halt {
-	switch h := s.unseen.byRow[l.resource]; {
-	case !s.Repeatable || h == nil || h.Old == "" || l.mode == forKeyShare && !h.rekeyed:
-		return nil
-	case h.deleted:
-		return serializationFailure(l.resource, "deleted")
-	}
-	return serializationFailure(l.resource, "changed")
-}
-
-func serializationFailure(r resource, done string) *halt {
-	return &halt{failure: fmt.Sprintf("another transaction has %s %s since this one took its snapshot", done, r)}
 }

@@ -1,6 +1,9 @@
 package store
 
-import "fmt"
+import (
+	"fmt"
+	"maps"
+)
 
 // lockMode is one of PostgreSQL's row locks, from the weakest up. Zero is no lock.
 type lockMode uint8
@@ -51,6 +54,17 @@ func (l lock) hash(row func(Hash, Row) Hash) Hash {
 type lockSet map[resource]lockMode
 
 func (set lockSet) add(l lock) { set[l.resource] = max(set[l.resource], l.mode) }
+
+func (set lockSet) with(more lockSet) lockSet {
+	if len(more) == 0 {
+		return set
+	}
+	both := maps.Clone(more)
+	for r, mode := range set {
+		both.add(lock{r, mode})
+	}
+	return both
+}
 
 func (set lockSet) hash(row func(Hash, Row) Hash) (sum Hash) {
 	for r, mode := range set {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"maps"
 	"slices"
 )
 
@@ -24,6 +23,8 @@ type leg struct {
 	replies []Reply
 	drawn   counters
 	session session
+	// exclusive are the rows that it has updated while it held them FOR UPDATE.
+	exclusive []RowID
 }
 
 // session is what a connection carries from one statement to the next.
@@ -113,6 +114,14 @@ func (o *Open) changes() (changes []Change) {
 	return changes
 }
 
+// Exclusive lists the rows that it has updated while it held them FOR UPDATE. PostgreSQL takes those for rows whose keys have changed.
+func (o *Open) Exclusive() (rows []RowID) {
+	for i := 0; o != nil && i < len(o.legs); i++ {
+		rows = append(rows, o.legs[i].exclusive...)
+	}
+	return rows
+}
+
 // Waits says that its next statement, or its commit, is blocked on a lock.
 func (o *Open) Waits() bool { return o != nil && o.wait != nil }
 
@@ -147,78 +156,4 @@ func (o *Open) RolledBackTo(earlier *Open) *Open {
 		back.locks, back.drawn = o.locks.with(o.wait.locks), o.drawn.raised(o.wait.drawn)
 	}
 	return back
-}
-
-func (set lockSet) with(more lockSet) lockSet {
-	if len(more) == 0 {
-		return set
-	}
-	both := maps.Clone(more)
-	for r, mode := range set {
-		both.add(lock{r, mode})
-	}
-	return both
-}
-
-// Hash goes on from h with all that can change the transaction's future. Every Row of values passes through row.
-func (o *Open) Hash(h Hash, row func(Hash, Row) Hash) Hash {
-	if o == nil {
-		return h.Mix(0)
-	}
-	h = h.Mix(uint64(len(o.legs)))
-	for i := range o.legs {
-		h = o.legs[i].hash(h, row)
-	}
-	h = h.Then(o.locks.hash(row)).Then(o.drawn.hash())
-	if o.wait == nil {
-		return h
-	}
-	h = h.Then(o.wait.wanted.hash(row)).Then(o.wait.locks.hash(row)).Then(o.wait.drawn.hash())
-	if o.wait.newer {
-		h = h.Mix(1)
-	}
-	for _, keys := range o.wait.picks {
-		h = h.Mix(uint64(len(keys)))
-		for _, key := range keys {
-			h = row(h, key)
-		}
-	}
-	return h
-}
-
-func (l *leg) hash(h Hash, row func(Hash, Row) Hash) Hash {
-	if len(l.tx.Statements) > 0 {
-		h = h.Mix(uint64(l.tx.Statements[0].id))
-	}
-	h = row(h, l.args.Values).Mix(uint64(l.args.Now)).Mix(l.args.Seed).Then(l.drawn.hash())
-	h = h.Mix(l.session.dice).Mix(uint64(l.session.lastRowid)).Mix(uint64(l.session.changed))
-	h = h.Mix(uint64(len(l.replies)))
-	for i := range l.replies {
-		h = l.replies[i].hash(h, row)
-	}
-	return h
-}
-
-func (r *Reply) hash(h Hash, row func(Hash, Row) Hash) Hash {
-	switch {
-	case r.rows != "":
-		h = row(h, r.rows)
-	case r.First == "" || r.All == HashOf(r.First):
-		h = row(h, r.First)
-	default:
-		h = row(h, r.First).Then(r.All)
-	}
-	if r.Matched {
-		h = h.Mix(1)
-	}
-	return hashChanges(h, r.Changes, row)
-}
-
-func hashChanges(h Hash, changes []Change, row func(Hash, Row) Hash) Hash {
-	h = h.Mix(uint64(len(changes)))
-	for _, c := range changes {
-		h = h.Mix(uint64(c.Table.Index)).Mix(uint64(min(len(c.Old), 1))).Mix(uint64(min(len(c.New), 1)))
-		h = row(row(h, c.Old), c.New)
-	}
-	return h
 }

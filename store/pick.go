@@ -110,7 +110,7 @@ func (s *step) enoughCandidates(q *lockingSelect, wanted int64) int64 {
 }
 
 func (s *step) needsRecheck(q *lockingSelect, candidate Row) bool {
-	changed := func(l lock) bool { return s.unseen.byRow[l.resource] != nil }
+	changed := func(l lock) bool { return s.unseen.concerns(l) != nil }
 	return !s.Repeatable && len(s.Unseen) > 0 && slices.ContainsFunc(q.locks(candidate), changed)
 }
 

@@ -1,9 +1,7 @@
 package store
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 )
 
 // history is what unseen commits have done to one row.
@@ -19,11 +17,11 @@ type histories struct {
 	all   []*history
 }
 
-func historiesOf(unseen []Change) (hs histories) {
-	if len(unseen) > 0 {
+func historiesOf(around Around) (hs histories) {
+	if len(around.Unseen) > 0 {
 		hs.byRow = map[resource]*history{}
 	}
-	for _, c := range unseen {
+	for _, c := range around.Unseen {
 		r := rowResource(c.Table, c.Row())
 		h := hs.byRow[r]
 		if h == nil {
@@ -34,11 +32,24 @@ func historiesOf(unseen []Change) (hs histories) {
 		h.deleted = h.deleted || c.New == ""
 		h.rekeyed = h.rekeyed || c.Old != "" && c.lockMode() == forUpdate
 	}
+	for _, id := range around.Exclusive {
+		if h := hs.byRow[resource{table: id.Table, key: id.Key}]; h != nil {
+			h.rekeyed = true
+		}
+	}
 	return hs
 }
 
 func (hs histories) touch(t *Table) bool {
 	return slices.ContainsFunc(hs.all, func(h *history) bool { return h.Table == t })
+}
+
+// concerns gives the history of a row, unless that leaves the lock alone: FOR KEY SHARE minds only the row's keys.
+func (hs histories) concerns(l lock) *history {
+	if h := hs.byRow[l.resource]; h != nil && h.Old != "" && (l.mode != forKeyShare || h.rekeyed) {
+		return h
+	}
+	return nil
 }
 
 func (hs histories) deleted(r resource) bool { return hs.byRow[r] != nil && hs.byRow[r].deleted }
@@ -186,67 +197,4 @@ func (s *step) hide(h *history) *halt {
 func (s *step) wrote(r resource) bool {
 	is := func(c Change) bool { return c.Table == r.table && c.Key() == r.key }
 	return slices.ContainsFunc(s.own, is)
-}
-
-func (t *Table) shadowName() string { return fmt.Sprint(ownPrefix, "seen_", t.Index) }
-
-// shadow copies the tables that the statement reads and the changes are about to alter.
-func (s *step) shadow(changes []Change) *Error {
-	var tables, views []string
-	for _, t := range s.st.stepping.mentions {
-		if t.View {
-			query := t.Schema.queries[t]
-			views = append(views, withItem(t.Name, t.Columns, newDraft(query, nil).sql(span{0, len(query)})))
-			continue
-		}
-		if !slices.ContainsFunc(changes, func(c Change) bool { return c.Table == t }) {
-			continue
-		}
-		if err := s.save(); err != nil {
-			return err
-		}
-		if err := s.db.conn.exec(t.fillShadow(), ""); err != nil {
-			return err
-		}
-		tables = append(tables, t.readShadow(s.st.stepping.rowids))
-	}
-	if len(tables) > 0 {
-		s.shadows = strings.Join(append(tables, views...), ", ")
-	}
-	return nil
-}
-
-func (t *Table) fillShadow() string {
-	fields := t.fields("")
-	fields = strings.TrimPrefix(fields, "NULL, ")
-	return fmt.Sprintf("INSERT INTO temp.%s (%s) SELECT %[2]s FROM main.%s", quote(t.shadowName()), fields, quote(t.Name))
-}
-
-// readShadow has the rowid as a column, under those of its names that are asked for.
-func (t *Table) readShadow(rowids []string) string {
-	columns := slices.Clone(t.Columns)
-	for _, name := range rowids {
-		if t.column(name) < 0 {
-			columns = append(columns, name)
-		}
-	}
-	return withItem(t.Name, columns, fmt.Sprintf("SELECT %s FROM temp.%s", strings.Join(quoteAll(columns), ", "), quote(t.shadowName())))
-}
-
-func withItem(name string, columns []string, query string) string {
-	return fmt.Sprintf("%s (%s) AS NOT MATERIALIZED (%s)", quote(name), strings.Join(quoteAll(columns), ", "), query)
-}
-
-// shadowed puts the shadows before SQL. A WITH hides a table from reads, and never from being the target of a write.
-func (s *step) shadowed(sql string) string {
-	if s.shadows == "" {
-		return sql
-	}
-	switch ts := lex(sql); {
-	case ts.spells(0, "WITH", "RECURSIVE"):
-		return "WITH RECURSIVE " + s.shadows + ", " + sql[ts[1].end():]
-	case ts.spells(0, "WITH"):
-		return "WITH " + s.shadows + ", " + sql[ts[0].end():]
-	}
-	return "WITH " + s.shadows + " " + sql
 }

@@ -11,6 +11,9 @@ type Around struct {
 	Unseen []Change
 	// Others are the transactions that are open besides.
 	Others []*Open
+	// Exclusive is the Exclusive rows of the transactions behind Unseen. It may be left out, and an insert of a child
+	// of such a row then goes through under repeatable read, where PostgreSQL reports a serialization failure.
+	Exclusive []RowID
 }
 
 // Progress is how far an open transaction has got.
@@ -58,6 +61,9 @@ type step struct {
 	locks lockSet
 	picks [][]Row
 	drawn counters
+	// given are the values of unique keys that its rows have got, and exclusive the rows that it has updated under FOR UPDATE.
+	given     []resource
+	exclusive []RowID
 	// disturbed says that a locking SELECT has other rows than it would have alone.
 	disturbed bool
 	moved     renumbering
@@ -109,7 +115,7 @@ func (db *DB) progress(committed *State, o *Open, around Around, st *Statement) 
 
 func (db *DB) newStep(committed *State, o *Open, around Around, st *Statement) *step {
 	s := &step{Around: around, db: db, committed: committed, open: o, st: st, locks: lockSet{}}
-	s.own, s.unseen = o.changes(), historiesOf(around.Unseen)
+	s.own, s.unseen = o.changes(), historiesOf(around)
 	if o.wait != nil {
 		s.picks = slices.Clip(o.wait.picks)
 		s.disturbed = len(s.picks) > 0
@@ -180,34 +186,8 @@ func (s *step) advanced() *Open {
 	if s.st != nil {
 		l := next.current()
 		l.replies = append(slices.Clip(l.replies), s.reply)
+		l.exclusive = slices.Concat(l.exclusive, s.exclusive)
 		l.drawn, l.session = l.drawn.raised(s.drawn), s.session
 	}
 	return next
-}
-
-type stepQuestion struct {
-	state, open, unseen, others Hash
-	st                          *Statement
-	repeatable                  bool
-}
-
-func newStepQuestion(committed *State, o *Open, around Around, st *Statement) stepQuestion {
-	plain := func(h Hash, row Row) Hash { return h.Then(HashOf(row)) }
-	q := stepQuestion{state: committed.Hash, open: o.Hash(Hash{}, plain), st: st, repeatable: around.Repeatable}
-	q.unseen = hashChanges(Hash{}, around.Unseen, plain)
-	// A plain SELECT is the same whatever the others hold.
-	if st != nil && st.Verb == Select && len(st.stepping.selects) == 0 {
-		return q
-	}
-	for _, other := range around.Others {
-		q.others = q.others.Plus(other.Hash(Hash{}, plain))
-	}
-	return q
-}
-
-func (db *DB) memorizeStep(q stepQuestion, p Progress) {
-	if db.steps == nil || len(db.steps) >= maxRemembered {
-		db.steps = map[stepQuestion]Progress{}
-	}
-	db.steps[q] = p
 }
