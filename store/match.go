@@ -7,8 +7,9 @@ import (
 
 // matches are the rows that an UPDATE or a DELETE has found in its snapshot. After a wait, read committed tries just those again.
 type matches struct {
-	locators []Row
-	locks    []lock
+	// list has their locators.
+	list  Value
+	locks []lock
 	// refusal is a constraint that the next row fails in the snapshot's version.
 	refusal string
 }
@@ -25,18 +26,18 @@ func (s *step) match() (m matches, err *Error) {
 	// An update's lock and its checks rest on the values that it first computes.
 	var first trial
 	if s.st.Verb == Update && !s.disturbed {
-		if first, err = s.perform("", null); err != nil {
+		if first, err = s.perform("", null, nil); err != nil {
 			return m, err
 		}
 		s.entered = false
 	}
 	tried := map[resource]attempt{}
 	for _, a := range slices.Backward(first.attempts) {
-		tried[rowResource(a.Table, a.Row())] = a
 		if a.Old != "" {
 			tried[rowResource(a.Table, a.Old)] = a
 		}
 	}
+	var kept []Row
 	for _, locator := range locators {
 		l := lock{resource{table: p.target}, forNoKeyUpdate}
 		l.key, _ = p.target.cutLocator(locator)
@@ -49,9 +50,10 @@ func (s *step) match() (m matches, err *Error) {
 			l.mode = forUpdate
 		}
 		if !s.unseen.deleted(l.resource) {
-			m.locators, m.locks = append(m.locators, locator), append(m.locks, l)
+			kept, m.locks = append(kept, locator), append(m.locks, l)
 		}
 	}
+	m.list = keyList(kept)
 	return m, nil
 }
 

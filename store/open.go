@@ -39,6 +39,8 @@ type wait struct {
 	// locks and drawn are what it has taken so far. It takes them again when it goes on.
 	locks lockSet
 	drawn counters
+	// floor is where the counters stood before it drew.
+	floor counters
 	// picks are the rows of the locking SELECTs that it has finished.
 	picks [][]Row
 	// newer says that the wanted row had already changed since the snapshot.

@@ -13,7 +13,7 @@ func (o *Open) Hash(h Hash, row func(Hash, Row) Hash) Hash {
 	if o.wait == nil {
 		return h
 	}
-	h = h.Then(o.wait.wanted.hash(row)).Then(o.wait.locks.hash(row)).Then(o.wait.drawn.hash())
+	h = h.Then(o.wait.wanted.hash(row)).Then(o.wait.locks.hash(row)).Then(o.wait.drawn.hash()).Then(o.wait.floor.hash())
 	if o.wait.newer {
 		h = h.Mix(1)
 	}

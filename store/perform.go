@@ -1,5 +1,7 @@
 package store
 
+import "maps"
+
 // trial is one run of a statement.
 type trial struct {
 	attempts []attempt
@@ -11,45 +13,55 @@ func (s *step) statement() *halt {
 	if h := s.pickAll(); h != nil {
 		return h
 	}
-	p := s.st.stepping
-	sql, spare := "", null
-	if s.disturbed || p.throws && len(p.selects) > 0 {
-		sql = p.picked
-	}
-	var matched matches
-	// Locked rows and constraints are all that can show a statement more than its snapshot.
-	stale := !s.Repeatable && len(s.Unseen) > 0 && (s.st.Verb != Select || s.disturbed)
-	if stale && p.matches != "" && s.unseen.touch(p.target) {
-		var err *Error
-		if matched, err = s.match(); err != nil {
-			return halted(err)
-		}
-		sql, spare = p.matched, keyList(matched.locators)
-	}
-	show := s.showSnapshot
-	if stale || len(s.hidden) > 0 {
-		show = s.showLatest
-	}
-	if err := show(); err != nil {
-		return halted(err)
-	}
-	if sql == "" && s.latest && (s.shadows != "" || len(p.selects) > 0) {
-		sql = p.picked
-	}
-	t, err := s.perform(sql, spare)
-	if err == nil && t.refusal != "" && s.st.Verb != Select {
-		// OR FAIL leaves some rows written and OR ROLLBACK takes the view with it, but keys have yet to be looked up.
-		s.entered = false
-		err = show()
-	}
+	sql, matched, err := s.restate()
 	if err != nil {
 		return halted(err)
+	}
+	t, err := s.perform(sql, matched.list, nil)
+	if err != nil {
+		return halted(err)
+	}
+	if newer, ok := s.canKeepIDs(t); ok {
+		if err := s.showAfresh(newer); err != nil {
+			return halted(err)
+		}
+		if t, err = s.perform(sql, matched.list, s.open.wait.floor); err != nil {
+			return halted(err)
+		}
+	}
+	// OR FAIL leaves some rows written and OR ROLLBACK takes the view with it, but keys have yet to be looked up.
+	if t.refusal != "" && s.st.Verb != Select {
+		if err := s.showAfresh(nil); err != nil {
+			return halted(err)
+		}
 	}
 	return s.lockWrites(t, matched)
 }
 
-// perform runs the statement, or SQL in its place.
-func (s *step) perform(sql string, spare Value) (t trial, err *Error) {
+// restate shows the statement its rows, and gives the SQL to run in its place, if any.
+func (s *step) restate() (sql string, matched matches, err *Error) {
+	p := s.st.stepping
+	// Locked rows and constraints are all that can show a statement more than its snapshot.
+	stale := !s.Repeatable && len(s.Unseen) > 0 && (s.st.Verb != Select || s.disturbed)
+	if stale && p.matches != "" && s.unseen.touch(p.target) {
+		if matched, err = s.match(); err != nil {
+			return "", matched, err
+		}
+		return p.matched, matched, s.showLatest()
+	}
+	if stale || len(s.hidden) > 0 {
+		err = s.showLatest()
+	} else {
+		err = s.showSnapshot()
+	}
+	if s.shadows != "" || len(p.selects) > 0 && (s.latest || s.disturbed || p.throws) {
+		sql = p.picked
+	}
+	return sql, matched, err
+}
+
+// perform runs the statement, or SQL in its place. It draws ids past all that are taken, or else from those that it has reserved.
+func (s *step) perform(sql string, spare Value, reserved counters) (t trial, err *Error) {
 	var prepared stmt
 	args := s.args
 	if sql == "" {
@@ -66,7 +78,10 @@ func (s *step) perform(sql string, spare Value) (t trial, err *Error) {
 	var taken, floor counters
 	if s.inserts() {
 		taken = s.takenRowids()
-		if floor, err = s.db.setCounters(s.counters.raised(s.open.drawn).raised(taken)); err != nil {
+		wanted := counters{}
+		maps.Copy(wanted, s.counters.raised(s.open.drawn).raised(taken))
+		maps.Copy(wanted, reserved)
+		if floor, err = s.db.setCounters(wanted); err != nil {
 			return t, err
 		}
 	}
@@ -155,27 +170,4 @@ func (s *step) renumber(attempts []attempt, taken counters) {
 	if rowid, ok := s.moved[last]; ok && s.st.Verb == Insert {
 		s.session.lastRowid = rowid.Int()
 	}
-}
-
-// noteDrawn finds the counters that the statement has moved on. After a refusal only its rows still tell.
-func (s *step) noteDrawn(t trial, floor counters) *Error {
-	s.drawn = nil
-	if len(floor) == 0 {
-		return nil
-	}
-	after, err := s.db.counters()
-	if err != nil {
-		return err
-	}
-	for _, a := range t.attempts {
-		if _, counted := after[a.Table]; counted && a.landed && a.Old == "" {
-			after[a.Table] = max(after[a.Table], a.New.At(0).Int())
-		}
-	}
-	for table, n := range after {
-		if n > floor[table] {
-			s.drawn = s.drawn.raised(counters{table: n})
-		}
-	}
-	return nil
 }

@@ -183,6 +183,19 @@ func (s *step) showLatest() *Error {
 	return s.patch(changes)
 }
 
+// showAfresh undoes a run of the statement, and then makes some further changes.
+func (s *step) showAfresh(more []Change) *Error {
+	show := s.showSnapshot
+	if s.latest {
+		show = s.showLatest
+	}
+	s.entered = false
+	if err := show(); err != nil {
+		return err
+	}
+	return s.patch(more)
+}
+
 // hide takes a row of the snapshot out of the statement's way. It is nil if that has been done.
 func (s *step) hide(h *history) *halt {
 	gone := Change{Table: h.Table, Old: h.Old}

@@ -61,6 +61,8 @@ type step struct {
 	locks lockSet
 	picks [][]Row
 	drawn counters
+	// floor is where the counters that it has drawn from stood before.
+	floor counters
 	// given are the values of unique keys that its rows have got, and exclusive the rows that it has updated under FOR UPDATE.
 	given     []resource
 	exclusive []RowID
@@ -162,7 +164,7 @@ func (s *step) try() (Progress, *Error) {
 		return Progress{}, h.err.at(s.st.Part, s.st.Offset)
 	case h.wanted != nil:
 		next := s.open.clone()
-		next.wait = &wait{*h.wanted, s.locks, s.drawn, s.picks, s.outdated(*h.wanted) != nil}
+		next.wait = &wait{*h.wanted, s.locks, s.drawn, s.floor, s.picks, s.outdated(*h.wanted) != nil}
 		return Progress{Open: next}, nil
 	}
 	return Progress{s.open, h.refusal, h.failure}, h.err
