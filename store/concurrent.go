@@ -24,11 +24,11 @@ type constraints struct {
 	keys Columns
 	// parents are the table's own foreign keys, and children those that refer to it.
 	parents, children []*foreignKey
-	triggered         bool
+	// triggered says of each Verb whether it sets off a trigger.
+	triggered [Delete + 1]bool
 	// yields says that its definition or a trigger has a way out of a duplicate key, such as OR IGNORE.
 	yields bool
-	// remove and put are SQL that takes a whole row.
-	remove, put string
+	rawSQL
 }
 
 func (t *Table) constraints() *constraints { return &t.Schema.concurrent.tables[t.Index] }
@@ -65,7 +65,6 @@ func (s *Schema) describeConcurrency() *Error {
 			return err
 		}
 		c := t.constraints()
-		c.remove, c.put = t.delete(t.Name, false), t.insert(t.Name, t.generated)
 		c.yields = body.has("CONFLICT")
 		if err := s.describeUniques(t); err != nil {
 			return err
@@ -73,6 +72,7 @@ func (s *Schema) describeConcurrency() *Error {
 		if err := s.describeForeignKeys(t, body); err != nil {
 			return err
 		}
+		c.rawSQL = t.rawSQL()
 		if body.has("AUTOINCREMENT") {
 			if _, err := s.ask(startCounter, String(t.Name)); err != nil {
 				return err
@@ -80,7 +80,11 @@ func (s *Schema) describeConcurrency() *Error {
 		}
 	}
 	for _, g := range s.triggers {
-		g.table.constraints().triggered = true
+		for verb, event := range [...]string{Insert: "INSERT", Update: "UPDATE", Delete: "DELETE"} {
+			if g.event.is(event) {
+				g.table.constraints().triggered[verb] = true
+			}
+		}
 		for _, ts := range g.statements {
 			if t := s.target(ts); t != nil && ts.yields() {
 				t.constraints().yields = true
