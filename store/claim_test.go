@@ -62,6 +62,22 @@ func TestUniqueKeys(t *testing.T) {
 			b INSERT INTO seats VALUES ('a1', 1) => waits
 			a COMMIT
 			b ... => refused`,
+		"a duplicate within the statement is refused before a later key waits": `
+			a INSERT INTO users (mail) VALUES ('x')
+			b INSERT INTO users (id, mail) VALUES (7, 'y'), (7, 'x') => refused`,
+		"REPLACE locks the row that it deletes": `
+			a SELECT id FROM users FOR SHARE => [1]
+			b REPLACE INTO users (mail) VALUES ('old') => waits
+			a COMMIT
+			b ...`,
+		"OR ROLLBACK waits like any insert": `
+			b INSERT INTO users (mail) VALUES ('y')
+			a DELETE FROM users
+			b INSERT OR ROLLBACK INTO users (mail) VALUES ('old') => waits
+			a COMMIT
+			b ...
+			b COMMIT
+			c SELECT count(*) FROM users => [2]`,
 		"an insert keeps the rows of its snapshot": `
 			a INSERT INTO users (mail) VALUES ('n1')
 			b INSERT INTO users (mail) SELECT 'n' || count(*) FROM users => waits
@@ -76,6 +92,7 @@ const family = `
 CREATE TABLE parents (id INTEGER PRIMARY KEY, n INTEGER);
 CREATE TABLE plain (parent INTEGER REFERENCES parents);
 CREATE TABLE cascading (parent INTEGER REFERENCES parents (id) ON DELETE CASCADE);
+CREATE TABLE numbered (id INTEGER PRIMARY KEY, parent INTEGER REFERENCES parents);
 CREATE TABLE late (parent INTEGER REFERENCES parents DEFERRABLE INITIALLY DEFERRED, other INTEGER REFERENCES parents);
 INSERT INTO parents VALUES (1, 0), (2, 0);
 INSERT INTO plain VALUES (2);`
@@ -104,6 +121,21 @@ func TestForeignKeys(t *testing.T) {
 			a UPDATE parents SET n = 1
 			a COMMIT
 			b INSERT INTO plain VALUES (1)`,
+		"but not one that was updated under FOR UPDATE": `
+			a SELECT n FROM parents WHERE id = 1 FOR UPDATE => [0]
+			a UPDATE parents SET n = 1
+			b INSERT INTO plain VALUES (1) => waits
+			a COMMIT
+			b ... => | fails`,
+		"a waiter keeps the id that it has drawn": `
+			a SELECT n FROM parents WHERE id = 1 FOR UPDATE => [0]
+			b INSERT INTO numbered (parent) VALUES (1) RETURNING id => waits
+			a INSERT INTO numbered (parent) VALUES (1) RETURNING id => [2]
+			a COMMIT
+			b ... => [1]
+			b INSERT INTO numbered (parent) VALUES (1) RETURNING id => [3]
+			b COMMIT
+			c SELECT id FROM numbered => [1][2][3]`,
 		"an open parent is none": `
 			a INSERT INTO parents VALUES (3, 0)
 			b INSERT INTO plain VALUES (3) => refused`,

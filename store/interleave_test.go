@@ -24,14 +24,15 @@ type stage struct {
 	state      *State
 	repeatable bool
 	log        []Change
+	exclusive  []RowID
 	players    map[string]*player
 }
 
 type player struct {
 	open *Open
-	// seen is the length of the log at its snapshot.
-	seen    int
-	sealing bool
+	// seen and seenExclusive are the lengths of the logs at its snapshot.
+	seen, seenExclusive int
+	sealing             bool
 }
 
 func newStage(t *testing.T, schema string, repeatable bool) *stage {
@@ -49,11 +50,11 @@ func (g *stage) play(who, sql string) string {
 	db := g.dbs[g.turn%len(g.dbs)]
 	p := g.players[who]
 	if p == nil {
-		p = &player{seen: len(g.log)}
+		p = &player{seen: len(g.log), seenExclusive: len(g.exclusive)}
 		g.players[who] = p
 	}
 	if !g.repeatable && sql != "..." {
-		p.seen = len(g.log)
+		p.seen, p.seenExclusive = len(g.log), len(g.exclusive)
 	}
 	switch sql {
 	case "ROLLBACK":
@@ -65,7 +66,7 @@ func (g *stage) play(who, sql string) string {
 	default:
 		p.open = p.open.Then(must(db.Schema.Compile(Script{Body: sql, KeepRows: true})), Args{})
 	}
-	around := Around{Repeatable: g.repeatable, Unseen: g.log[p.seen:]}
+	around := Around{Repeatable: g.repeatable, Unseen: g.log[p.seen:], Exclusive: g.exclusive[p.seenExclusive:]}
 	for _, other := range g.players {
 		if other != p {
 			around.Others = append(around.Others, other.open)
@@ -93,6 +94,7 @@ func (g *stage) settle(db *DB, who string, progress Progress, around Around) str
 		for _, res := range must(db.Apply(g.state, p.open)) {
 			g.state, g.log = res.Next, append(g.log, res.Changes...)
 		}
+		g.exclusive = append(g.exclusive, p.open.Exclusive()...)
 		delete(g.players, who)
 		return ""
 	}

@@ -41,7 +41,8 @@ func cutLockClauses(sql string) (plain string, clauses []lockClause) {
 	ts, text := lex(sql), []byte(sql)
 	for i := 0; i < len(ts); i++ {
 		clause, end := ts.lockClauseAt(i)
-		if end == i {
+		// One that belongs to no statement is left for SQLite to refuse.
+		if end == i || i == 0 || ts[i-1].is(";") {
 			continue
 		}
 		for _, t := range ts[i:end] {

@@ -54,7 +54,7 @@ func (s *step) restate() (sql string, matched matches, err *Error) {
 	} else {
 		err = s.showSnapshot()
 	}
-	if s.shadows != "" || len(p.selects) > 0 && (s.latest || s.disturbed || p.throws) {
+	if s.shadows != "" || len(p.selects) > 0 && (s.latest || s.disturbed || p.unsteady) {
 		sql = p.picked
 	}
 	return sql, matched, err

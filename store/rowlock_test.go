@@ -78,6 +78,12 @@ func TestSnapshotsAndRowLocks(t *testing.T) {
 			b SELECT n, (SELECT n FROM total) FROM items ORDER BY n FOR SHARE => waits
 			a COMMIT
 			b ... => [9 6][5 6] | fails`,
+		"a locking read takes in no row newer than its snapshot": `
+			a SELECT id FROM jobs WHERE id = 1 FOR UPDATE => [1]
+			a INSERT INTO jobs (p) VALUES (NULL)
+			b INSERT INTO notes SELECT id FROM jobs FOR SHARE RETURNING text => waits
+			a COMMIT
+			b ... => [1][2][3]`,
 		"SKIP LOCKED and NOWAIT": `
 			a SELECT id FROM jobs ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED => [1]
 			b WITH j AS (SELECT id FROM jobs ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED) DELETE FROM jobs WHERE id IN j RETURNING id => [2]

@@ -22,8 +22,10 @@ type stepping struct {
 	// mentions are the tables and views that it reads without locking them, itself or through views.
 	mentions []*Table
 	// rowids are the names by which it may ask for a rowid.
-	rowids              []string
-	asksChanges, throws bool
+	rowids      []string
+	asksChanges bool
+	// unsteady says that a locking SELECT may find other rows than its probe did, even if nobody interferes.
+	unsteady bool
 }
 
 // planSteps prepares a statement of a concurrent schema for Step.
@@ -35,7 +37,7 @@ func (s *Schema) planSteps(st *Statement) (err *Error) {
 	if ts.at(len(ts) - 1).is(";") {
 		ts = ts[:len(ts)-1]
 	}
-	p := &stepping{throws: traitsOf(ts).random, asksChanges: ts.has("changes") || s.definitions.has("changes")}
+	p := &stepping{unsteady: traitsOf(ts).random, asksChanges: ts.has("changes") || s.definitions.has("changes")}
 	st.stepping = p
 	_, clauses := cutLockClauses(st.text)
 	if p.selects, err = s.lockingSelects(ts, clauses); err != nil {
@@ -51,6 +53,8 @@ func (s *Schema) planSteps(st *Statement) (err *Error) {
 		}
 		for _, source := range q.sources {
 			locked = append(locked, source.place)
+			// The probe asks for the primary key too, which may rule out an index that gives the rows in another order.
+			p.unsteady = p.unsteady || q.bounds != "" && source.table.Serial < 0 && len(source.table.Key) > 0
 		}
 	}
 	p.picked = d.sql(span{0, len(ts)})
