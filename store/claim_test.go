@@ -172,3 +172,17 @@ func TestForeignKeys(t *testing.T) {
 		t.Run(name, func(t *testing.T) { interleave(t, family, script) })
 	}
 }
+
+func TestAParentIsLockedBeforeATriggerRuns(t *testing.T) {
+	const counting = `CREATE TRIGGER counts AFTER INSERT ON plain BEGIN UPDATE parents SET n = n + 1 WHERE id = new.parent; END`
+	interleave(t, family+counting, `
+		a UPDATE parents SET n = 5 WHERE id = 1
+		b INSERT INTO plain VALUES (1) => waits
+		a DELETE FROM parents WHERE id = 1 => waits`)
+	interleave(t, family+counting, `
+		a INSERT INTO plain VALUES (1)
+		b INSERT INTO plain VALUES (1) => waits
+		a COMMIT
+		b ... => | fails
+		b SELECT n FROM parents WHERE id = 1 => [2]`)
+}

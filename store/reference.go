@@ -47,19 +47,29 @@ func (s *step) checkReferences(t trial) *halt {
 		if !a.landed && !a.failed {
 			continue
 		}
-		ties := a.Table.constraints()
-		for _, k := range ties.children {
+		for _, k := range a.Table.constraints().children {
 			if !k.deferred || k.action(a.Change) != noAction {
 				if h := s.checkChildren(k, a.Change, broken); h != nil {
 					return h
 				}
 			}
 		}
-		for _, k := range ties.parents {
-			if !k.deferred {
-				if h := s.checkParent(k, a.Change, broken); h != nil {
-					return h
-				}
+		if a.landed && a.Table == s.st.stepping.target {
+			continue // Its parents are locked already.
+		}
+		if h := s.checkParents(a.Change, broken); h != nil {
+			return h
+		}
+	}
+	return nil
+}
+
+// checkParents leaves the deferred keys to the commit.
+func (s *step) checkParents(c Change, doubt bool) *halt {
+	for _, k := range c.Table.constraints().parents {
+		if !k.deferred {
+			if h := s.checkParent(k, c, doubt); h != nil {
+				return h
 			}
 		}
 	}

@@ -5,12 +5,19 @@ import (
 	"slices"
 )
 
-// lockWrites takes a statement's locks in PostgreSQL's order: the rows of its target, those that triggers and cascades write,
-// and last those of its foreign keys. It stops at the first that it cannot get.
+// lockWrites takes a statement's locks in PostgreSQL's order: the rows of its target, their parents, the rows that triggers
+// and cascades write, and last those of its other foreign keys. It stops at the first that it cannot get.
 func (s *step) lockWrites(t trial, matched matches) *halt {
 	s.given, s.exclusive = nil, nil
 	if h := s.lockTarget(t, matched); h != nil {
 		return h
+	}
+	for _, a := range t.attempts {
+		if a.Table == s.st.stepping.target && a.landed {
+			if h := s.checkParents(a.Change, t.refusal == brokenForeignKey); h != nil {
+				return h
+			}
+		}
 	}
 	for _, a := range t.attempts {
 		if a.Table != s.st.stepping.target {
