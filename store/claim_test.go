@@ -28,6 +28,12 @@ func TestUniqueKeys(t *testing.T) {
 			b ...
 			b COMMIT
 			c SELECT count(*) FROM users => [1]`,
+		"the snapshot still has the row whose key was freed": `
+			b SELECT 1 => [1]
+			a DELETE FROM users
+			a COMMIT
+			b INSERT INTO users (id) VALUES (1)
+			b DELETE FROM users WHERE id = 1 => | fails`,
 		"a lock alone makes no insert wait": `
 			a SELECT id FROM users FOR UPDATE => [1]
 			b INSERT INTO users (mail) VALUES ('old') => refused`,
@@ -136,6 +142,10 @@ func TestForeignKeys(t *testing.T) {
 			b INSERT INTO numbered (parent) VALUES (1) RETURNING id => [3]
 			b COMMIT
 			c SELECT id FROM numbered => [1][2][3]`,
+		"a child's second update locks its parent": `
+			a SELECT n FROM parents WHERE id = 2 FOR UPDATE => [0]
+			b UPDATE plain SET parent = 2
+			b UPDATE plain SET parent = 2 => waits`,
 		"an open parent is none": `
 			a INSERT INTO parents VALUES (3, 0)
 			b INSERT INTO plain VALUES (3) => refused`,

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -116,4 +117,22 @@ func TestAHashHidesWhatItsCallerHides(t *testing.T) {
 	if a.RolledBackTo(nil).Hash(Hash{}, plain) == b.RolledBackTo(nil).Hash(Hash{}, plain) {
 		t.Error("locks do not count")
 	}
+}
+
+func TestGoroutinesShareAnOpenTransaction(t *testing.T) {
+	db := openConcurrent(t, workshop)
+	holder := stepOn(db, nil, "UPDATE items SET n = 2 WHERE sku = 'b'")
+	waiter := stepOn(db, stepOn(db, nil, "INSERT INTO jobs (p) VALUES ('w')"), "UPDATE items SET n = n + 1", holder)
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			own := must(db.Schema.Open())
+			defer own.Close()
+			o := must(own.Step(own.Root(), waiter, Around{})).Open
+			if rows := dump(own, must(own.Apply(own.Root(), o))[1].Next); !strings.Contains(rows, "items [2 b 6]") {
+				t.Errorf("leaves %s", rows)
+			}
+		})
+	}
+	group.Wait()
 }

@@ -1,5 +1,7 @@
 package store
 
+import "slices"
+
 // seal checks the deferred foreign keys of all that the transaction has written.
 func (s *step) seal() *halt {
 	err := s.enter(!s.Repeatable)
@@ -14,7 +16,7 @@ func (s *step) seal() *halt {
 	for _, r := range come {
 		last[rowResource(r.table, r.row)] = r.row
 	}
-	for _, c := range s.own {
+	for i, c := range s.own {
 		if h := s.hideFormerChildren(c); h != nil {
 			return h
 		}
@@ -29,7 +31,7 @@ func (s *step) seal() *halt {
 		for _, k := range ties.parents {
 			// A row that has since been deleted, or given another parent, needs this one no more.
 			if k.deferred && k.wantedBy(last[rowResource(c.Table, c.Row())]) == k.wantedBy(c.New) {
-				if h := s.checkParent(k, c, true); h != nil {
+				if h := s.checkParent(k, c.rewritten(s.own[:i]), true); h != nil {
 					return h
 				}
 			}
@@ -68,12 +70,20 @@ func (s *step) checkReferences(t trial) *halt {
 func (s *step) checkParents(c Change, doubt bool) *halt {
 	for _, k := range c.Table.constraints().parents {
 		if !k.deferred {
-			if h := s.checkParent(k, c, doubt); h != nil {
+			if h := s.checkParent(k, c.rewritten(s.own), doubt); h != nil {
 				return h
 			}
 		}
 	}
 	return nil
+}
+
+// rewritten makes an insert of an update to a row that the transaction wrote earlier, since PostgreSQL then checks its parents again.
+func (c Change) rewritten(earlier []Change) Change {
+	if c.Updates() && slices.ContainsFunc(earlier, func(e Change) bool { return e.Table == c.Table && e.New == c.Old }) {
+		c.Old = ""
+	}
+	return c
 }
 
 // checkParent locks the row that a child has come to refer to. With doubt, it refuses a child that has none.

@@ -108,7 +108,9 @@ func (s *step) takeAll(locks []lock) *halt {
 
 // lockRow locks a row that the statement sees. Under repeatable read an outdated one fails at once, whoever holds its latest version.
 func (s *step) lockRow(l lock) *halt {
-	if h := s.outdated(l); h != nil && !s.wrote(l.resource) {
+	// A row of its own may have taken the key of one that has gone. PostgreSQL would show both to all but an upsert.
+	upserts := s.st != nil && s.st.Verb == Insert && s.st.stepping.target == l.table
+	if h := s.outdated(l); h != nil && (!upserts || !s.wrote(l.resource)) {
 		return h
 	}
 	return s.take(l)
