@@ -20,11 +20,12 @@ const (
 	RestartVerb = "restart"
 	SendVerb    = "send"
 	RunVerb     = "run"
+	BeginVerb   = "begin"
 	NextVerb    = "next"
 )
 
 // Verbs is all of those.
-var Verbs = []string{TimerVerb, LimitVerb, ExpireVerb, RetryVerb, KillVerb, RestartVerb, SendVerb, RunVerb, NextVerb}
+var Verbs = []string{TimerVerb, LimitVerb, ExpireVerb, RetryVerb, KillVerb, RestartVerb, SendVerb, RunVerb, BeginVerb, NextVerb}
 
 // The names that only moves use.
 const (

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sagasim/sim/check"
+	"sagasim/sim/check/serial"
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
@@ -29,6 +30,8 @@ type Abstraction struct {
 	FrozenClock bool
 	// FarTimers knows a timer that is far off by its place among the others, and not by the second.
 	FarTimers bool
+	// WholeTransactions runs those of a service at one go where their statements could interleave to no other effect.
+	WholeTransactions bool
 }
 
 // Explorer is a world for a search: it records no events, and can go back to any state that it has saved.
@@ -52,6 +55,11 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 	x := &Explorer{World: w, hasher: state.NewHasher(p, a.Symmetry)}
 	w.kernel.Frozen, w.kernel.RanksFar = a.FrozenClock, a.FarTimers
 	w.databases.KeepStates(a.Remember)
+	if a.WholeTransactions {
+		for _, against := range serial.Divisible(p) {
+			w.databases.Whole = append(w.databases.Whole, against == nil)
+		}
+	}
 	if a.Remember {
 		w.checks.Invariants.Remember()
 	}
@@ -133,6 +141,9 @@ func (x *Explorer) Imminent(entries []*kernel.Entry) []*kernel.Entry {
 	}
 	return entries
 }
+
+// Interleaves says that a node's transactions run a statement at a time.
+func (x *Explorer) Interleaves(n *plan.Node) bool { return x.databases.Interleaves(n) }
 
 // Calm says that every saga has begun, and that the coordinator has no call left to make but those that it retries without end.
 func (x *Explorer) Calm() bool {

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/fault"
 	"sagasim/sim/kernel"
@@ -14,6 +16,8 @@ type Move struct {
 	Faults fault.Chosen
 	// Offers asks which other faults could have struck it.
 	Offers bool
+	// Through has a transaction that the entry opens run on, until it ends or must wait.
+	Through bool
 }
 
 // Apply makes a move. It gives the faults that could have struck if it was asked to, and says whether all of the move's own did.
@@ -24,10 +28,22 @@ func (w *World) Apply(m Move) (offer fault.Offer, struck bool) {
 	}
 	w.faults.BeginMove(m.Faults, m.Offers)
 	w.process(e)
+	for m.Through && w.goOn(w.current.Seq) {
+		continue
+	}
 	if w.kernel.Untimed() {
 		w.kernel.DropCancelled()
 	}
 	return w.faults.EndMove()
+}
+
+// goOn runs the next statement of a delivery's open transaction, and says whether there was one.
+func (w *World) goOn(delivery uint64) bool {
+	i := slices.IndexFunc(w.kernel.Agenda(), func(e kernel.Entry) bool { return e.Seq == delivery && e.Session != 0 })
+	if i >= 0 {
+		w.process(w.kernel.Take(i))
+	}
+	return i >= 0
 }
 
 // arrivesAtOnce says that a move can deliver a message before its time. In an untimed run, only one that changes nothing.
@@ -50,6 +66,10 @@ func (w *World) process(e kernel.Entry) {
 func (w *World) deliver(delivery kernel.Entry) {
 	w.current = delivery
 	e := &w.current
+	if e.Session != 0 {
+		w.services.Continue(e)
+		return
+	}
 	if !e.Local {
 		w.nodes.Suspend(w.faults.Outage(e.Message))
 	}
@@ -73,8 +93,8 @@ func (w *World) endMove() {
 	if changed && !w.Over() {
 		w.checks.Invariants.AfterChange()
 	}
-	if w.databases.Changed() && !w.Over() {
-		w.jobs.Stir()
+	if !w.Over() {
+		w.jobs.EndMove()
 	}
 	w.databases.EndMove()
 	w.outcomesSeen = w.registry.Version()

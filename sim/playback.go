@@ -7,7 +7,9 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim/fault"
+	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
 	"sagasim/sim/script"
 	"sagasim/sim/state"
 )
@@ -58,7 +60,7 @@ func (p *playback) play(line *script.Line) bool {
 	if line.Nth >= len(found) {
 		return false
 	}
-	_, struck := w.Apply(Move{Entry: found[line.Nth], Faults: line.Faults})
+	_, struck := w.Apply(Move{Entry: found[line.Nth], Faults: line.Faults, Through: line.Verb == "" && !line.Begins && w.kernel.Untimed()})
 	return struck
 }
 
@@ -126,7 +128,19 @@ func (w *World) matches(line *script.Line) (found []int) {
 // Line is the line of `moves` that makes a move now.
 func (w *World) Line(m Move) string {
 	line := script.Line{Faults: m.Faults}
-	line.Target, line.Verb = w.kernel.Name(&w.kernel.Agenda()[m.Entry])
+	e := &w.kernel.Agenda()[m.Entry]
+	line.Target, line.Verb = w.kernel.Name(e)
+	line.Begins = line.Verb == "" && w.mayOpen(e)
 	line.Nth = slices.Index(w.matches(&line), m.Entry)
 	return line.Write()
+}
+
+// mayOpen says that an entry is a request, or a start that is one, for a transaction that runs a statement at a time.
+func (w *World) mayOpen(e *kernel.Entry) bool {
+	m := e.Message
+	if m == nil {
+		m = startOf(w.plan, w.plan.NewSaga(e.Saga))
+	}
+	whole := m.Kind == protocol.Start && w.plan.OneTransaction()
+	return (m.Asks() || whole) && w.databases.Interleaves(w.plan.Nodes[m.To])
 }

@@ -42,6 +42,7 @@ const (
 	toldEnd
 	toldUndo
 	toldExcuse
+	toldStatement
 )
 
 func (s *spy) asked(q txn.Question) { s.Question = q }
@@ -68,6 +69,11 @@ func (s *spy) Committed(t *txn.Txn) {
 func (s *spy) Prepared(t *txn.Txn) {
 	s.note(toldPrepare, t.Saga, t.Work, nil)
 	s.Checks.Prepared(t)
+}
+
+func (s *spy) Stepped(key txn.Key, work *plan.Work, closed bool) {
+	s.Label = s.Label.Mix(toldStatement).Mix(uint64(key.ID)).Mix(state.Bits(closed))
+	s.Works = append(s.Works, work)
 }
 
 func (s *spy) Released(d *txn.Decision) {

@@ -118,9 +118,9 @@ func assemble(p *plan.Plan, options Options, recorder *trace.Recorder) (*World, 
 
 	k.Calls, k.NextLimit = w.coordinator, w.limits.next
 	w.faults.Nodes, w.faults.KeepDraws = w.nodes, options.Draws
-	w.jobs.NextLimit, w.jobs.OnCommit = w.limits.nextOf, w.services.Wake
+	w.jobs.NextLimit, w.jobs.Services = w.limits.nextOf, w.services
 	w.network.OnLoss = w.services.Lost
-	w.nodes.OnStop = []func(plan.NodeID){w.services.Crash, w.coordinator.Crash, w.databases.Wipe}
+	w.nodes.OnStop = []func(plan.NodeID){w.jobs.Crash, w.services.Crash, w.coordinator.Crash, w.databases.Wipe}
 	w.nodes.OnRestart = []func(plan.NodeID){w.databases.Rebuild}
 	w.registry.Observer, w.databases.Observer, w.services.Observer, w.coordinator.Observer = w.checks, w.checks, w.checks, w.checks
 	w.checks.Invariants.Timed = options.TimeInvariants

@@ -26,6 +26,11 @@ func (s *State) Sequences() Hash { return s.sequences }
 // Way is what Run takes to get from the state before s to s.
 func (s *State) Way() (*Tx, Args) { return s.tx, s.args }
 
+// SameRows says that two states differ at most in their counters.
+func (s *State) SameRows(o *State) bool {
+	return s.Hash.Minus(s.sequences) == o.Hash.Minus(o.sequences)
+}
+
 // DB is one live copy of a schema, for one goroutine. It holds one state at a time, and moves by savepoints.
 type DB struct {
 	Schema *Schema

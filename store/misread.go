@@ -86,7 +86,7 @@ func sumWithSpan(ts tokens, i int) (cause, advice string) {
 		return "", ""
 	}
 	text := ts[i+1 : i+2]
-	if _, unit := span(text); unit == "" {
+	if _, unit := timeSpan(text); unit == "" {
 		return "", ""
 	}
 	time := phrase{statement: ts, from: i}.operand()

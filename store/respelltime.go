@@ -55,8 +55,8 @@ const shiftAdvice = "write `datetime(time, '+5 minutes')` or the like, or add mi
 // unitLengths has the milliseconds in each unit of time. Months and years have no one length.
 var unitLengths = map[string]int{"second": 1000, "minute": 60_000, "hour": 3_600_000, "day": 86_400_000, "month": 0, "year": 0}
 
-// span reads what follows INTERVAL: '5 minutes', '5' MINUTE, 5 MINUTE or :n MINUTE. The unit is empty for anything else.
-func span(ts tokens) (amount, unit string) {
+// timeSpan reads what follows INTERVAL: '5 minutes', '5' MINUTE, 5 MINUTE or :n MINUTE. The unit is empty for anything else.
+func timeSpan(ts tokens) (amount, unit string) {
 	amount, unit = ts.at(0).text, ts.at(1).name()
 	if ts.at(0).kind == literal {
 		amount = ts[0].spelling()
@@ -77,7 +77,7 @@ func span(ts tokens) (amount, unit string) {
 
 // shift says how to move a time by the span that ts begins with.
 func shift(time tokens, sign string, ts tokens) string {
-	amount, unit := span(ts)
+	amount, unit := timeSpan(ts)
 	inMilliseconds := strings.EqualFold(time.quoted(), ":now")
 	switch {
 	case unit == "", inMilliseconds && unitLengths[unit] == 0:

@@ -52,7 +52,7 @@ func (c *isolation) log(t *txn.Txn, w *writer) {
 	}
 	e := entry{seq: c.seq, writer: w}
 	if t.Result != nil && t.Result.Next != t.Before {
-		e.tx, e.args = t.Work.SQL.Tx, t.Args
+		e.tx, e.args = t.Result.Next.Way()
 	}
 	c.backlogs[node].queue = append(c.backlogs[node].queue, e)
 }

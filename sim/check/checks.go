@@ -105,7 +105,7 @@ func New(view View) *Checks {
 		c.overlaps.history, c.verdicts.waiting = newCrowdHistory(judge.Contention), map[int32][]report{}
 		c.overlaps.harms = map[store.Hash]int{}
 	}
-	if judge.Possible {
+	if judge.Possible || p.Interleaves() {
 		c.Findings.blame = &c.blame
 	}
 	c.deadlocks = deadlocks{View: c.view, findings: c.Findings, ledgers: &c.ledgers, isolation: &c.isolation}
@@ -150,6 +150,14 @@ func (c *Checks) Redone(d *txn.Decision) {
 
 // Released implements txn.Observer.
 func (c *Checks) Released(d *txn.Decision) { c.atomicity.released(d) }
+
+// Stepped implements txn.Observer. An open transaction is judged as it commits.
+func (c *Checks) Stepped(txn.Key, *plan.Work, bool) {}
+
+// Raced implements txn.Observer.
+func (c *Checks) Raced(own *txn.Commit, rivals []*txn.Commit) {
+	c.overlaps.report(c.overlaps.judge.Race(own, rivals))
+}
 
 // Skipped implements saga.Observer.
 func (c *Checks) Skipped(s *plan.Saga, step *plan.Action) {

@@ -133,6 +133,8 @@ func (c *deadlocks) holdsUp(w *service.Waiter) []int32 {
 	switch {
 	case !c.Coordinator.Awaits(w.Message), !a.Step() && c.aside(w):
 		return nil
+	case len(w.Blockers) > 0 && w.Wanted != "":
+		return c.preparedHolders(w)
 	case len(w.Blockers) > 0:
 		return c.lockHolders(w)
 	}
@@ -150,6 +152,13 @@ func (c *deadlocks) aside(handler *service.Waiter) bool {
 	}
 	stepWaits := func(w *service.Waiter) bool { return w.Work.Action.Step() && len(w.Blockers) == 0 }
 	return c.Services.Waiting(handler.Saga) == 1 || !slices.ContainsFunc(c.waitersOf(handler.Saga), stepWaits)
+}
+
+// preparedHolders lists the waiting sagas that have prepared what a request needs, where transactions interleave.
+// A circle of transactions that are all open is no finding, as their database breaks it.
+func (c *deadlocks) preparedHolders(w *service.Waiter) []int32 {
+	locks := c.Databases.Locks(w.Work.Action.Node.ID)
+	return slices.DeleteFunc(slices.Clone(w.Blockers), func(saga int32) bool { return saga == w.Saga || locks.Of(saga) == nil || !c.isWaiting(saga) })
 }
 
 // lockHolders lists the waiting sagas whose branches are in a request's way: each alone or, if none is, together.

@@ -50,6 +50,12 @@ func (c *isolation) read(t *txn.Txn) {
 	if len(c.rules.of(t.Work).undos) == 0 || len(pool) == 0 {
 		return
 	}
+	// An answer that is out of date would seem to differ for the sake of any undo.
+	if t.Interleaved {
+		if fresh := c.Suppose(t.DB, t.Before, t.Work.SQL.Tx, t.Args); fresh == nil || differs(t.Work, t.Result, fresh) >= 0 {
+			return
+		}
+	}
 	q := pastRead{t.Saga.Index, t.Work, t.Args, t.Result, t.Moment}
 	if !c.quiet && (c.rules.long || len(pool) > fewSets) {
 		c.postpone(t, q)

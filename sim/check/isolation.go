@@ -85,7 +85,7 @@ type isolation struct {
 }
 
 func (c *isolation) answered(t *txn.Txn) {
-	if t.Result == nil || !c.rules.concurrent {
+	if t.Result == nil || t.Work.SQL == nil || !c.rules.concurrent {
 		return
 	}
 	if t.Work.Compensates() == nil && t.Work.Phase == scenarios.Do {

@@ -114,6 +114,9 @@ func (c *liveness) reportParked(s *plan.Saga, work *plan.Work) {
 func (c *liveness) tellUnfinished(s *plan.Saga, u *unfinished) (string, []int) {
 	its, at := "its "+u.work.Role, u.work.Action.Node.Name
 	switch t, troubled := c.troubles[s.Index]; {
+	case u.waiter != nil && len(u.waiter.Blockers) > 0 && u.waiter.Wanted != "":
+		lock := (&trace.Trace{Plan: c.Plan}).TellLock(s.Index, u.waiter.Wanted, u.waiter.Blockers)
+		return fmt.Sprintf("%s waits in %s for %s", its, at, lock), []int{u.waiter.Since.Event}
 	case u.waiter != nil && len(u.waiter.Blockers) > 0:
 		return fmt.Sprintf("%s waits in %s for a lock that %s holds", its, at, c.Plan.ID(u.waiter.Blockers[0])), []int{u.waiter.Since.Event}
 	case u.waiter != nil:

@@ -101,7 +101,8 @@ func (c *overlaps) explains(reader, writer int32) bool {
 func (c *overlaps) report(anomalies []serial.Anomaly) {
 	for _, a := range anomalies {
 		kind, sagas := string(a.Kind), slices.Compact(a.Sagas)
-		if a.Kind == serial.WriteSkew || a.Kind == serial.CrossedWrites {
+		sagas = slices.DeleteFunc(sagas, func(saga int32) bool { return saga == trace.NoSaga })
+		if len(sagas) > 0 && (a.Kind == serial.WriteSkew || a.Kind == serial.CrossedWrites) {
 			c.verdicts.holdToTheEnd(report{kind: kind, work: a.Work, sagas: sagas, story: a.Story})
 		} else {
 			c.verdicts.Report(trace.Key{Kind: kind, Step: a.Work.Action.Name, Harmless: a.Harmless}, a.Story, sagas...)

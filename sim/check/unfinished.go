@@ -74,7 +74,7 @@ func (c *liveness) noteEntry(e *kernel.Entry, u unfinished) {
 		return
 	}
 	// A repeat of work that is done matters only once its service has taken it up, and cannot finish it.
-	takenUp := m.Call() || e.Local || u.waiter != nil
+	takenUp := m.Call() || e.Local && (e.Session == 0 || e.Tries > 0) || u.waiter != nil
 	answered := c.Services.Answered(e.Saga, u.work)
 	if a := u.work.Action; a.Repeats() && !takenUp {
 		endless := answered && e.Background && e.Repeat == kernel.Original && u.down == plan.Nowhere && a.Definition.Watched

@@ -22,7 +22,7 @@ const MaxChanges = 10_000
 
 // State is all of the jobs that a move can change.
 type State struct {
-	// jobs follow from their timers, which are hashed on the agenda, and from the data.
+	// jobs follow from their timers, which are hashed on the agenda, and from the databases.
 	jobs []job `hash:"-"`
 }
 
@@ -37,6 +37,8 @@ type job struct {
 	seen store.Hash
 	// changes counts its runs that have changed data since anything else has.
 	changes int32
+	// blocked says that its open transaction waits for a lock, and stirred that others have changed the data since that began.
+	blocked, stirred bool
 }
 
 // Parts is what jobs work with.
@@ -48,19 +50,29 @@ type Parts struct {
 	Databases *txn.Databases
 }
 
+// Services has the requests that a job can hold up.
+type Services interface {
+	// Wake takes a service in which a job's transaction has ended.
+	Wake(plan.NodeID)
+	// ChooseVictim takes a deadlock that a job has closed.
+	ChooseVictim()
+}
+
 // Jobs runs all the jobs of a world.
 type Jobs struct {
 	State
 	// NextLimit gives the next moment at which a job's SQL would behave otherwise, or Forever. It must be set before the first move.
 	NextLimit func(*plan.Action) scenarios.Duration
-	// OnCommit is told of a service in which a job has committed. It must be set too.
-	OnCommit func(plan.NodeID)
+	// Services must be set too.
+	Services Services
 
 	parts Parts
 	saga  *plan.Saga
 	out   *protocol.Output
 	// tick is when a job must run. chance lets an untimed run have it sooner, as its rounds may have begun at any time.
 	tick, chance kernel.TimerKind
+	// statement goes on with a transaction that is open.
+	statement kernel.TimerKind
 	// untimed says that the run began so. It then leaves out the ticks before the next limit.
 	untimed bool
 	// ran says that the move in hand is a job's commit.
@@ -88,14 +100,23 @@ func (j *Jobs) Endless() *plan.Action {
 // run has a job's transaction, and says whether that has changed or published anything.
 func (j *Jobs) run(a *plan.Action) (busy bool) {
 	t := j.parts.Databases.Try(j.saga, a.Do, j.saga.Input)
+	return j.end(&t)
+}
+
+// end takes a transaction that has been tried. One that needs what is prepared is left for the next round.
+func (j *Jobs) end(t *txn.Txn) (busy bool) {
 	switch t.Status() {
 	case txn.Refused:
-		j.parts.Kernel.Emit(trace.Event{Kind: trace.Failed, Saga: trace.NoSaga, Node: a.Node.ID, Work: a.Do, Note: t.Result.Refusal})
+		j.fail(t.Work.Action, t.Result.Refusal)
 		return false
 	case txn.Blocked:
 		return true
 	}
-	return j.commit(&t)
+	return j.commit(t)
+}
+
+func (j *Jobs) fail(a *plan.Action, why string) {
+	j.parts.Kernel.Emit(trace.Event{Kind: trace.Failed, Saga: trace.NoSaga, Node: a.Node.ID, Work: a.Do, Note: why})
 }
 
 func (j *Jobs) commit(t *txn.Txn) (busy bool) {
@@ -116,7 +137,7 @@ func (j *Jobs) commit(t *txn.Txn) (busy bool) {
 	}
 	j.parts.Nodes.End(&turn, j.out.Messages)
 	j.ran = t.Result.Altered
-	j.OnCommit(a.Node.ID)
+	j.Services.Wake(a.Node.ID)
 	return true
 }
 

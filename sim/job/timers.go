@@ -7,7 +7,7 @@ import (
 	"sagasim/sim/trace"
 )
 
-// defineTimers defines both kinds. Their Key is the job's index.
+// defineTimers defines the three kinds. Their Key is the job's index.
 func (j *Jobs) defineTimers() {
 	k := j.parts.Kernel
 	role := func(timer *kernel.Entry) string { return j.parts.Plan.Jobs[timer.Key].Name }
@@ -18,6 +18,9 @@ func (j *Jobs) defineTimers() {
 	j.chance = k.Define(kernel.TimerType{
 		Class: kernel.Optional, Fire: j.fireEarly, Role: role, Verb: scenarios.RunVerb,
 		Futile: func(timer *kernel.Entry) bool { return j.jobs[timer.Key].timer == 0 || k.Down(timer.Node) },
+	})
+	j.statement = k.Define(kernel.TimerType{
+		Fire: func(timer *kernel.Entry) { j.advance(j.parts.Plan.Jobs[timer.Key]) }, Role: role, Verb: scenarios.NextVerb,
 	})
 }
 
@@ -33,15 +36,16 @@ func (j *Jobs) Boot() {
 // Keeps says that an entry is a job's tick.
 func (j *Jobs) Keeps(e *kernel.Entry) bool { return e.Kind == j.tick }
 
-// Stir takes a move that has changed data. Each job whose service that was must run in its next round.
-func (j *Jobs) Stir() {
+// EndMove has each job whose service's data has changed run in its next round.
+func (j *Jobs) EndMove() {
 	for i, a := range j.parts.Plan.Jobs {
+		j.unblock(a)
 		own, data := &j.jobs[i], j.parts.Databases.Data(a.Node.ID).Hash
 		if data == own.seen {
 			continue
 		}
-		own.seen = data
-		if at := j.nextRound(a); own.timer == 0 || at < own.due {
+		own.seen, own.stirred = data, j.parts.Databases.IsOpen(j.keyOf(a))
+		if at := j.nextRound(a); !own.stirred && (own.timer == 0 || at < own.due) {
 			j.setTick(a, at)
 		}
 		if !j.ran {
@@ -89,15 +93,22 @@ func (j *Jobs) fire(timer *kernel.Entry) {
 	if k.Untimed() {
 		k.Extract(func(e *kernel.Entry) bool { return e.Timer == j.timerOf(j.chance, a) })
 	}
-	j.rest(a, j.run(a))
+	if j.parts.Databases.Interleaves(a.Node) {
+		j.open(a)
+	} else {
+		j.rest(a, j.run(a))
+	}
 }
 
 // fireEarly leaves all as it was if the job has nothing to do, since it might as well not have run.
 func (j *Jobs) fireEarly(timer *kernel.Entry) {
 	a := j.parts.Plan.Jobs[timer.Key]
-	if busy := j.run(a); busy {
+	switch {
+	case j.parts.Databases.Interleaves(a.Node):
+		j.open(a)
+	case j.run(a):
 		j.rest(a, true)
-	} else {
+	default:
 		j.offerChance(a)
 	}
 }
@@ -106,7 +117,7 @@ func (j *Jobs) fireEarly(timer *kernel.Entry) {
 func (j *Jobs) rest(a *plan.Action, busy bool) {
 	q, at := a.Do.SQL, j.nextRound(a)
 	switch {
-	case busy || q.Tx.Random():
+	case busy || q.Tx.Random() || j.jobs[a.Index].stirred:
 	case !q.Clock():
 		at = scenarios.Forever
 	case j.untimed:
@@ -114,6 +125,7 @@ func (j *Jobs) rest(a *plan.Action, busy bool) {
 			at += a.Job.Every
 		}
 	}
+	j.jobs[a.Index].stirred = false
 	j.setTick(a, at)
 	if !busy {
 		j.offerChance(a)

@@ -30,8 +30,10 @@ type Entry struct {
 type Delivery struct {
 	Message *protocol.Message
 	// Tries counts how often its receiver has tried it, and met an error.
-	Tries  int32
-	Repeat Repeat
+	Tries int32
+	// Session is the id of the transaction that its receiver has open for it, or 0. The entry is then its next statement.
+	Session int32
+	Repeat  Repeat
 	// Timed says that it is due at a set time, and is not simply in flight.
 	Timed bool
 	// Exempt says that the network's faults no longer reach it. Of a timer, it says that it is overdue.
@@ -81,14 +83,14 @@ func (e *Entry) Attempt() int32 {
 // Likeness is what an entry has in common with its like in another run.
 type Likeness struct {
 	Timer
-	Saga, role  int32
-	kind        protocol.Kind
-	held, timed bool
+	Saga, role, session int32
+	kind                protocol.Kind
+	held, timed         bool
 }
 
 // Likeness gives the entry's.
 func (e *Entry) Likeness() Likeness {
-	l := Likeness{Timer: e.Timer, Saga: e.Saga, held: e.Held, timed: e.Timed}
+	l := Likeness{Timer: e.Timer, Saga: e.Saga, session: e.Session, held: e.Held, timed: e.Timed}
 	if m := e.Message; m != nil {
 		l.role, l.kind = int32(m.RoleIndex()), m.Kind
 	}

@@ -33,6 +33,9 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 		h.Add(e.Saga, place.Mix(k.timerIdentity(e)))
 		return
 	}
+	if e.Session != 0 {
+		place = place.Mix(uint64(e.Session))
+	}
 	h.Add(e.Saga, e.Message.Hash(place.Mix(k.attemptIdentity(e, mayForget)), h.Namer))
 }
 

@@ -132,6 +132,14 @@ func (k *Kernel) After(d scenarios.Duration) scenarios.Duration {
 	return k.now + d
 }
 
+// NextStatement is when an open transaction goes on.
+func (k *Kernel) NextStatement() scenarios.Duration {
+	if k.untimed {
+		return k.now
+	}
+	return k.After(scenarios.Millisecond)
+}
+
 // NextMultiple is the first multiple of d that is strictly later than now.
 func (k *Kernel) NextMultiple(d scenarios.Duration) scenarios.Duration {
 	if d == scenarios.Forever {

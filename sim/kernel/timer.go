@@ -78,8 +78,11 @@ func (k *Kernel) Fire(e *Entry) { k.typeOf(e).Fire(e) }
 
 // Name is what a line of `moves` calls an entry.
 func (k *Kernel) Name(e *Entry) (target, verb string) {
+	if e.Session != 0 {
+		verb = scenarios.NextVerb
+	}
 	if e.Message != nil {
-		return k.plan.ID(e.Saga) + " " + e.Message.Role(), ""
+		return k.plan.ID(e.Saga) + " " + e.Message.Role(), verb
 	}
 	t := k.typeOf(e)
 	if t.Class != Start {

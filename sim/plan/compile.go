@@ -2,6 +2,7 @@ package plan
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -124,13 +125,17 @@ func (c *compiler) node(name string, schema *store.Schema) NodeID {
 	return n.ID
 }
 
-func (c *compiler) define(name string, texts ...scenarios.SQL) *store.Schema {
+func (c *compiler) define(name string, level scenarios.Isolation, texts ...scenarios.SQL) *store.Schema {
+	define := c.budget.Define
+	if level != scenarios.Serializable {
+		define = c.budget.DefineConcurrent
+	}
 	scripts := make([]string, len(texts))
 	for i, sql := range texts {
 		scripts[i] = sql.Text
 		c.seeded = c.seeded || strings.Contains(strings.ToLower(sql.Text), "random")
 	}
-	schema, err := c.budget.Define(name, c.Roll(store.HashOf(name).A), scripts...)
+	schema, err := define(name, c.Roll(store.HashOf(name).A), scripts...)
 	if err != nil {
 		c.mistakes = append(c.mistakes, Blame("service "+name, err, texts...))
 	}
@@ -145,20 +150,22 @@ func (c *compiler) nodes() {
 				texts = append(texts, setup.SQL)
 			}
 		}
-		n := c.Nodes[c.node(service.Name, c.define(service.Name, texts...))]
-		n.External, n.Prepares = service.External, c.Prepares && !service.External
+		level := c.isolationOf(service)
+		n := c.Nodes[c.node(service.Name, c.define(service.Name, level, texts...))]
+		n.External, n.Prepares, n.Isolation = service.External, c.Prepares && !service.External, level
 		if c.budget.Err() != nil {
 			c.Services = len(c.Nodes)
 			return
 		}
 	}
 	c.Services = len(c.Nodes)
-	c.Sim, c.pure = c.define("sim", scenarios.SQL{Text: simTables}), c.define("when", scenarios.SQL{})
+	c.Sim, c.pure = c.define("sim", scenarios.Serializable, scenarios.SQL{Text: simTables}), c.define("when", scenarios.Serializable, scenarios.SQL{})
 	switch d := c.Design; {
 	case c.Driver == ByServices:
 		c.Coordinator = Nowhere
 	case c.OneTransaction():
 		c.Coordinator = c.node(string(d.Protocol), nil)
+		c.Nodes[c.Coordinator].Isolation = c.weakestIsolation()
 	case d.Orchestrator == scenarios.Standalone:
 		c.Coordinator = c.node(scenarios.OrchestratorNode, nil)
 	default:
@@ -173,7 +180,7 @@ func (c *compiler) queries() {
 		return
 	}
 	if invariants := c.Scenario.Model.Invariants; len(invariants) > 0 {
-		narrow := c.define("sim", scenarios.SQL{Text: invariantTables})
+		narrow := c.define("sim", scenarios.Serializable, scenarios.SQL{Text: invariantTables})
 		defer narrow.Close()
 		c.compileQueries(append(c.Schemas()[:c.Services], narrow), func(compile queryCompiler) {
 			for _, inv := range invariants {

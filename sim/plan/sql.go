@@ -16,6 +16,8 @@ type SQL struct {
 	What string
 	// Used has, for each statement, the columns of its result that the saga goes on to use.
 	Used [][]int
+	// Passed are the outputs that it uses after this transaction.
+	Passed []int
 
 	texts [2]scenarios.SQL
 	// params and outputs are the variables of Tx.Params and Tx.Outputs.
@@ -168,7 +170,7 @@ func (c *compiler) variables() {
 		}
 		for _, a := range s.Actions {
 			if q := a.Do.SQL; q != nil {
-				q.Used = c.usedColumns(a)
+				q.Used, q.Passed = c.usedColumns(a), c.passedOutputs(a)
 			}
 		}
 	}

@@ -27,6 +27,15 @@ func (p *Plan) usedColumns(a *Action) [][]int {
 	return used
 }
 
+func (p *Plan) passedOutputs(a *Action) (outputs []int) {
+	for i, name := range a.Do.SQL.Tx.Outputs {
+		if p.uses(value{a, name}, nil, nil) {
+			outputs = append(outputs, i)
+		}
+	}
+	return outputs
+}
+
 // uses follows a value past the columns and statements after it, and then out of its transaction.
 func (p *Plan) uses(v value, columns []string, statements []*store.Statement) bool {
 	if !v.definedBy(v.from) || v.among(columns) {

@@ -2,7 +2,6 @@
 package script
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -28,6 +27,8 @@ type Line struct {
 	// Verb is empty for a message that arrives, with any Faults.
 	Verb   string
 	Faults fault.Chosen
+	// Begins leaves the transaction of a request open after its first statement, for lines with `next` to go on with.
+	Begins bool
 }
 
 // Write gives the text of an untimed line.
@@ -36,8 +37,12 @@ func (l *Line) Write() string {
 	if l.Nth > 0 {
 		text += fmt.Sprintf(" #%d", l.Nth+1)
 	}
-	if verb := cmp.Or(l.Verb, l.Faults.String()); verb != "" {
-		text += ": " + verb
+	verbs := []string{l.Verb, l.Faults.String()}
+	if l.Begins {
+		verbs[0] = scenarios.BeginVerb
+	}
+	if verbs = slices.DeleteFunc(verbs, func(verb string) bool { return verb == "" }); len(verbs) > 0 {
+		text += ": " + strings.Join(verbs, " + ")
 	}
 	return text
 }
@@ -94,12 +99,25 @@ func ParseLine(move scenarios.Move) (line Line, err error) {
 		line.Nth, _ = strconv.Atoi(nth)
 		line.Nth--
 	}
-	if verb == "" || slices.Contains(scenarios.Verbs, verb) {
-		line.Verb = verb
-		return line, nil
+	return line, line.readVerb(verb)
+}
+
+// readVerb takes all that follows the colon. Faults may come with a statement, as they do with a message.
+func (l *Line) readVerb(text string) (err error) {
+	switch first, faults, _ := strings.Cut(text, "+"); strings.TrimSpace(first) {
+	case scenarios.BeginVerb:
+		l.Begins, text = true, faults
+	case scenarios.NextVerb:
+		l.Verb, text = scenarios.NextVerb, faults
 	}
-	line.Faults, err = fault.ParseChosen(verb, scenarios.Verbs)
-	return line, err
+	switch {
+	case text == "":
+	case slices.Contains(scenarios.Verbs, text):
+		l.Verb = text
+	default:
+		l.Faults, err = fault.ParseChosen(text, scenarios.Verbs)
+	}
+	return err
 }
 
 // Faults counts those that moves bring.

@@ -14,7 +14,9 @@ func (s *Services) Rouse(id plan.NodeID, i int) { s.resume(s.queues.Edit(int32(i
 func (s *Services) FirstWaiters(id plan.NodeID) (places []int) {
 	waiters := s.Waiters(id)
 	for i, w := range waiters {
-		if !slices.ContainsFunc(waiters[:i], func(o Waiter) bool { return o.Work == w.Work && o.Message.Vars == w.Message.Vars }) {
+		if !slices.ContainsFunc(waiters[:i], func(o Waiter) bool {
+			return o.Work == w.Work && o.Message.Vars == w.Message.Vars && o.Session == w.Session
+		}) {
 			places = append(places, i)
 		}
 	}
@@ -30,7 +32,7 @@ func (s *Services) AnyReady() bool {
 			// Whom it waited for may be known from other data.
 			w.Conflict = txn.Conflict{}
 			ready, conflict := s.retryWaiter(w)
-			if ready {
+			if ready || w.Session != 0 && s.databases.Deadlocked(s.keyOf(&w.Entry)) {
 				return true
 			}
 			w.Conflict = conflict
@@ -40,8 +42,8 @@ func (s *Services) AnyReady() bool {
 }
 
 // asking tells of a question to a database, if anybody listens.
-func (s *Services) asking(saga *plan.Saga, work *plan.Work, vars *plan.Vars) {
+func (s *Services) asking(q txn.Question) {
 	if s.OnQuestion != nil {
-		s.OnQuestion(txn.Question{Saga: saga, Work: work, Vars: vars})
+		s.OnQuestion(q)
 	}
 }

@@ -65,8 +65,8 @@ func (r *request) decisionConflict() txn.Conflict {
 	if r.work.Phase != scenarios.Confirm {
 		return txn.Conflict{}
 	}
-	r.s.asking(r.Saga, r.work, r.vars)
-	return r.s.databases.Locks(r.Node.ID).CommitConflict(r.Saga, r.vars)
+	r.s.asking(txn.Question{Saga: r.Saga, Work: r.work, Vars: r.vars})
+	return r.s.databases.CommitConflict(r.Saga, r.Node.ID, r.vars)
 }
 
 func (r *request) carryOut(decision *txn.Decision) {
@@ -78,6 +78,7 @@ func (r *request) carryOut(decision *txn.Decision) {
 }
 
 func (s *Services) carryOut(decision *txn.Decision, released *trace.Event) {
+	s.breakOff(decision.Saga.Index, decision.Service)
 	s.databases.Decide(decision, *released)
 	for i := range decision.Txns {
 		s.noteCommit(&decision.Txns[i])

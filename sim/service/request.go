@@ -53,7 +53,11 @@ func (r *request) event(kind trace.Kind) *trace.Event {
 // serve goes in the order of docs/language.md: dedup, join, barrier, and then the work itself.
 func (r *request) serve() {
 	a := r.work.Action
-	if r.msg.Kind == protocol.Cancel {
+	if conflict := r.contested(); len(conflict.Blockers) > 0 {
+		r.wait(conflict)
+		return
+	}
+	if r.msg.Kind == protocol.Cancel || r.msg.Kind == protocol.Signal {
 		r.cancel()
 		return
 	}
@@ -90,6 +94,8 @@ func (r *request) serve() {
 		r.precommit()
 	case r.Node.Prepares && r.work.Phase != scenarios.Do:
 		r.decide()
+	case r.s.databases.Interleaves(r.Node):
+		r.openSession()
 	default:
 		r.attempt()
 	}
@@ -97,7 +103,7 @@ func (r *request) serve() {
 
 // attempt runs the request's SQL, unless it has to wait or a fault strikes.
 func (r *request) attempt() {
-	r.s.asking(r.Saga, r.work, r.vars)
+	r.s.asking(txn.Question{Saga: r.Saga, Work: r.work, Vars: r.vars})
 	t := &r.txn
 	*t = r.s.databases.Try(r.Saga, r.work, r.vars)
 	r.label(t)
@@ -108,8 +114,12 @@ func (r *request) attempt() {
 		r.wait(t.Conflict)
 		return
 	}
-	injected := r.begin()
-	switch {
+	r.answer(r.begin())
+}
+
+// answer ends a request whose transaction is ready or refused, unless a fault is injected.
+func (r *request) answer(injected scenarios.FaultKind) {
+	switch t := &r.txn; {
 	case injected != "":
 		r.meet(injected)
 	case t.Status() == txn.Refused:

@@ -98,7 +98,9 @@ func (s *Services) Receive(e *kernel.Entry) {
 	default:
 		s.current.load(s, turn)
 		s.current.serve()
-		s.followRetry(m)
+		if e.Session == 0 {
+			s.followRetry(m)
+		}
 	}
 	if resumed {
 		s.wakeNext(m.To)
@@ -109,7 +111,13 @@ func (s *Services) Receive(e *kernel.Entry) {
 func (s *Services) Crash(id plan.NodeID) {
 	retried := s.kernel.Extract(func(e *kernel.Entry) bool { return e.Local && e.Message.To == id })
 	for _, e := range append(retried, s.dropWaiters(id)...) {
+		if e.Session != 0 {
+			s.close(&e)
+		}
 		s.network.Miss(e)
+	}
+	if s.plan.OneTransaction() {
+		s.wakePool(s.plan.Coordinator)
 	}
 	s.termination.crash(id)
 }

@@ -122,7 +122,7 @@ func (s *Services) takeSignal(turn *node.Turn) {
 	signal := def.Signals[m.Slot]
 	if signal.Cancels && s.plan.Joins {
 		s.current.load(s, *turn)
-		s.current.cancel()
+		s.current.serve()
 		return
 	}
 	turn.Interim = true

@@ -28,6 +28,8 @@ type sagaState struct {
 	deadline deadline
 	// participants has an entry for each step, of which those of the leads are used.
 	participants []participant
+	// opened has the requests whose transactions are open.
+	opened []opened
 	// waits follows from the queues.
 	waits waitCount `hash:"-"`
 }
@@ -35,6 +37,7 @@ type sagaState struct {
 func (s *sagaState) CopyFrom(from *sagaState) {
 	s.works = state.Copy(s.works, from.works)
 	s.participants = state.Copy(s.participants, from.participants)
+	s.opened = state.Copy(s.opened, from.opened)
 	s.deadline, s.waits = from.deadline, from.waits
 }
 
@@ -88,6 +91,9 @@ func (s *Services) Hash(h *state.Hasher) {
 func hashSaga(h *state.Hasher, _ int32, s *sagaState) (sum store.Hash) {
 	if bits := state.Bits(s.deadline.begun, s.deadline.expired); bits != 0 {
 		sum = deadlineTag.Mix(bits)
+	}
+	for i := range s.opened {
+		sum = sum.Plus(s.opened[i].hash(h.Namer))
 	}
 	for lead, p := range s.participants {
 		sum = sum.Plus(p.hash(lead, h.Namer))

@@ -209,9 +209,9 @@ func (t *termination) decideAlone(turn *node.Turn, lead *plan.Action, commits bo
 
 // tryCommit gives nil if a confirm must wait for a lock, or is refused.
 func (t *termination) tryCommit(s *plan.Saga, lead *plan.Action, vars *plan.Vars) *txn.Decision {
-	t.asking(s, lead.Confirm, vars)
+	t.asking(txn.Question{Saga: s, Work: lead.Confirm, Vars: vars})
 	id := lead.Node.ID
-	if len(t.databases.Locks(id).CommitConflict(s, vars).Blockers) > 0 {
+	if len(t.databases.CommitConflict(s, id, vars).Blockers) > 0 {
 		return nil
 	}
 	if decision := t.databases.TryCommit(s, id, vars); decision.Refusal() == "" {

@@ -75,6 +75,9 @@ func (s *Services) putAside(e *kernel.Entry, work *plan.Work, vars *plan.Vars, c
 	s.network.Dequeue(e)
 	event := e.Event(trace.Waiting, work.Action.Node.ID)
 	event.Work, event.Others = work, conflict.Blockers
+	if conflict.Wanted != "" {
+		event.Kind, event.Note = trace.Locked, conflict.Wanted
+	}
 	w := Waiter{Entry: *e, Work: work, Conflict: conflict, Since: s.kernel.Emit(event)}
 	w.Resumed, w.Local = false, false
 	if wait := work.Action.Wait; wait != nil {

@@ -18,7 +18,7 @@ func (s *Services) wake(id plan.NodeID, committer int32) {
 }
 
 // Wake tries the requests that a commit of no saga may have released.
-func (s *Services) Wake(id plan.NodeID) { s.wake(id, trace.NoSaga) }
+func (s *Services) Wake(id plan.NodeID) { s.wakePool(s.databases.PoolOf(id)) }
 
 // wakeNext follows the turn of a request that was resumed.
 func (s *Services) wakeNext(id plan.NodeID) {
@@ -76,18 +76,27 @@ func (s *Services) resume(q *waitQueue, i int) {
 
 // retryWaiter says whether a waiting request would now get an answer, and else whose locks it waits for.
 func (s *Services) retryWaiter(w *Waiter) (ready bool, conflict txn.Conflict) {
-	if w.Message.Work == nil {
-		return !s.wholeWaits(s.registry.Get(w.Saga)), conflict
+	switch {
+	case w.Session != 0:
+		return s.retrySession(w)
+	case w.Message.Work == nil:
+		conflict = s.connectionFor(&w.Entry)
+		return len(conflict.Blockers) == 0 && !s.wholeWaits(s.registry.Get(w.Saga)), conflict
 	}
 	r := s.requestOf(w)
+	if conflict = r.contested(); len(conflict.Blockers) > 0 {
+		return false, conflict
+	}
 	switch {
+	case !w.Message.Asks():
+		return true, conflict
 	case r.mark() != nil || r.barred() || r.overdue() || r.tooLate():
 		return true, conflict
 	case s.OnQuestion != nil:
 		return false, w.Conflict
-	case !r.Node.Prepares:
+	case !r.Node.Prepares || r.Node.Interleaves() && r.work.Phase == scenarios.Do:
 		return !s.databases.Waits(r.Saga, r.work, r.vars), conflict
-	case w.Rows && len(w.Blockers) == 1 && s.databases.Locks(r.Node.ID).Of(w.Blockers[0]) != nil:
+	case w.Rows && w.Wanted == "" && len(w.Blockers) == 1 && s.databases.Locks(r.Node.ID).Of(w.Blockers[0]) != nil:
 		return false, w.Conflict
 	case r.work.Phase != scenarios.Do:
 		conflict = r.decisionConflict()
@@ -95,6 +104,16 @@ func (s *Services) retryWaiter(w *Waiter) (ready bool, conflict txn.Conflict) {
 	}
 	t := s.databases.Try(r.Saga, r.work, r.vars)
 	return !t.Pending(), t.Conflict
+}
+
+// retrySession is retryWaiter for a transaction that is open.
+func (s *Services) retrySession(w *Waiter) (ready bool, conflict txn.Conflict) {
+	key := s.keyOf(&w.Entry)
+	if s.OnQuestion != nil && s.databases.IsOpen(key) {
+		return false, w.Conflict
+	}
+	conflict = s.databases.Blocked(key)
+	return len(conflict.Blockers) == 0, conflict
 }
 
 func (s *Services) requestOf(w *Waiter) (r request) {
@@ -116,7 +135,7 @@ func (s *Services) questionOf(w *Waiter, vars *plan.Vars) store.Hash {
 	a := w.Work.Action
 	question := store.HashOf(w.Args.Values).Mix(w.Work.ID())
 	switch {
-	case s.plan.Clock || w.Message.Work == nil || a.Wait != nil && a.Wait.Tx.Random():
+	case s.plan.Clock || a.Node.Interleaves() || w.Message.Work == nil || a.Wait != nil && a.Wait.Tx.Random():
 		return store.Hash{}
 	case !a.Node.Prepares:
 		return question

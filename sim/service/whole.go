@@ -17,6 +17,8 @@ type whole struct {
 	vars *plan.Vars
 	// skipped and caught have a bit for each step that was passed over, or whose refusal was caught.
 	skipped, caught uint64
+	// entered says that an open transaction has begun the next work.
+	entered bool
 }
 
 // setback is why a whole does not commit.
@@ -32,6 +34,10 @@ type setback struct {
 
 // serveWhole runs a saga as one transaction, which an error makes it try again from the top.
 func (s *Services) serveWhole(turn *node.Turn) {
+	if s.databases.Interleaves(turn.Node) {
+		s.openWhole(turn)
+		return
+	}
 	all := whole{vars: turn.Saga.Input}
 	txns, stop := s.tryWhole(turn.Saga, &all, turn.Entry)
 	s.endWhole(turn, &all, txns, stop)

@@ -28,7 +28,21 @@ func (t *Trace) tellOutside(e *Event) string {
 	case Executed:
 		return tellExecuted(e)
 	}
-	return fmt.Sprintf("%s waits for %s, which %s has locked", e.Work.Role, e.Note, t.Plan.Whose(e.Others[0]))
+	return e.Work.Role + " waits for " + t.TellLock(e.Saga, e.Note, e.Others)
+}
+
+// Connection is what a request waits for when its service has none left.
+const Connection = "a free connection"
+
+// TellLock names what a saga waits for, and who has it.
+func (t *Trace) TellLock(saga int32, wanted string, holders []int32) string {
+	switch {
+	case wanted == Connection:
+		return wanted
+	case holders[0] == saga && saga != NoSaga:
+		return wanted + ", which another transaction of " + t.Plan.ID(saga) + " has locked"
+	}
+	return wanted + ", which " + t.Plan.Whose(holders[0]) + " has locked"
 }
 
 func tellPolled(e *Event) string {

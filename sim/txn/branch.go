@@ -17,6 +17,8 @@ type Branch struct {
 	dos, confirms []part
 	// results are those of the dos and then the confirms. The locks see to it that they follow from the parts and the data.
 	results []*store.Result `hash:"-"`
+	// session is nil unless its service's transactions interleave. It then has the rows, and the confirms and results are empty.
+	session *session
 }
 
 // part is one transaction of a branch.
@@ -38,10 +40,14 @@ func (b *Branch) hash(h *state.Hasher) {
 	h.Own = b.Saga
 	sum := branchTag
 	for _, p := range b.parts() {
-		sum = sum.Mix(uint64(p.work.Index)).Mix(uint64(p.args.Now) ^ p.args.Seed)
-		sum = h.Vars(h.Row(sum, p.args.Values), p.vars)
+		sum = p.hash(sum, h)
 	}
 	h.Add(b.Saga, sum)
+}
+
+func (p part) hash(sum store.Hash, h *state.Hasher) store.Hash {
+	sum = sum.Mix(uint64(p.work.Index)).Mix(uint64(p.args.Now) ^ p.args.Seed)
+	return h.Vars(h.Row(sum, p.args.Values), p.vars)
 }
 
 // Steps lists the dos that it has prepared.

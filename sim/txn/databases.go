@@ -1,5 +1,6 @@
 // Package txn has the services' data, and the local transactions that change it. A transaction is a value: it is tried, and then it
 // waits, is refused, is prepared or commits. Prepared transactions hold locks.
+// Below serializable it is first a session, which stays open from move to move.
 package txn
 
 import (
@@ -18,13 +19,16 @@ type State struct {
 	// committed names each service's data.
 	committed []*store.State
 	prepared  state.Table[branches, *branches]
-	rows      rowSums
+	// pools has the open transactions, where they take time.
+	pools state.Table[pool, *pool]
+	rows  rowSums
 }
 
 // CopyFrom makes the state a copy of another.
 func (s *State) CopyFrom(from *State) {
 	s.committed = state.Copy(s.committed, from.committed)
 	s.prepared.CopyFrom(&from.prepared)
+	s.pools.CopyFrom(&from.pools)
 	s.rows.CopyFrom(&from.rows)
 }
 
@@ -42,6 +46,7 @@ func (d *Databases) Hash(h *state.Hasher) {
 	}
 	h.Add(trace.NoSaga, sum)
 	d.rows.hash(h)
+	d.hashPools(h)
 	for _, held := range d.prepared.All() {
 		for _, b := range held.list {
 			b.hash(h)
@@ -60,6 +65,10 @@ type Observer interface {
 	Redone(*Decision)
 	// Released takes a branch that holds its locks no longer.
 	Released(*Decision)
+	// Stepped takes an open transaction that has made a move, or has been closed.
+	Stepped(key Key, work *plan.Work, closed bool)
+	// Raced takes a commit that has been kept, and those that others made while it was open.
+	Raced(own *Commit, rivals []*Commit)
 }
 
 // Databases has a database for each service. It serves one goroutine.
@@ -67,6 +76,8 @@ type Databases struct {
 	State
 	// Observer must be set before the first move.
 	Observer Observer
+	// Whole marks the nodes whose transactions a search runs at one go, though they take time. It may be empty.
+	Whole []bool
 
 	runner
 	// rowNamer is nil unless the data is named row by row.

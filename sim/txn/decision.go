@@ -39,6 +39,9 @@ func (d *Databases) TryCommit(s *plan.Saga, service plan.NodeID, vars *plan.Vars
 	if decision.Branch == nil {
 		return decision
 	}
+	if decision.Branch.session != nil {
+		return d.commitSession(decision, vars)
+	}
 	db, data := d.dbs[service], d.committed[service]
 	for _, p := range decision.Branch.parts() {
 		t := Txn{Saga: s, Work: p.work, DB: db, Before: data, Args: p.args, Vars: p.vars}
@@ -70,6 +73,9 @@ func (d *Databases) Decide(decision *Decision, released trace.Event) {
 	held := d.prepared.Edit(int32(decision.Service))
 	held.list = slices.DeleteFunc(held.list, func(b *Branch) bool { return b == decision.Branch })
 	d.changed = true
+	if n := len(decision.Txns); n > 0 {
+		d.endSession(&decision.Txns[n-1])
+	}
 	d.Observer.Released(decision)
 }
 

@@ -16,6 +16,8 @@ type Conflict struct {
 	Blockers []int32
 	// Rows says that it is their rows, which stay locked whatever else commits.
 	Rows bool
+	// Wanted names what it waits for, where transactions interleave. It follows from who holds what.
+	Wanted string `hash:"-"`
 }
 
 // Locks is a view of one service's prepared branches. It is good until the service next commits or prepares.

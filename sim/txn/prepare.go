@@ -9,6 +9,8 @@ import (
 	"sagasim/store"
 )
 
+const confirmWouldFail = "its confirm would fail: "
+
 // try runs a work where steps are prepared. A handler is not, but waits for locks all the same.
 func (l Locks) try(s *plan.Saga, work *plan.Work, vars *plan.Vars) Txn {
 	t, b := l.propose(s, work, vars)
@@ -23,18 +25,20 @@ func (l Locks) try(s *plan.Saga, work *plan.Work, vars *plan.Vars) Txn {
 	confirmed := b.results[len(b.dos):]
 	if i := slices.IndexFunc(confirmed, (*store.Result).Refused); i >= 0 && t.Status() == Ready {
 		t.Work = b.confirms[i].work
-		t.Result = &store.Result{Next: t.Before, Refusal: "its confirm would fail: " + confirmed[i].Refusal}
+		t.Result = &store.Result{Next: t.Before, Refusal: confirmWouldFail + confirmed[i].Refusal}
 	}
 	return t
 }
 
 // Wanted gives the branch whose locks a request needs: the one that its do would prepare, or its commit amend. It may be nil.
 func (l Locks) Wanted(s *plan.Saga, work *plan.Work, vars *plan.Vars) *Branch {
-	switch work.Phase {
-	case scenarios.Do:
+	switch {
+	case work.Action.Node.Interleaves():
+		// Its blockers are known by their rows.
+	case work.Phase == scenarios.Do:
 		_, b := l.propose(s, work, vars)
 		return b
-	case scenarios.Confirm:
+	case work.Phase == scenarios.Confirm:
 		return l.amended(s, vars)
 	}
 	return nil
@@ -87,8 +91,7 @@ func (l Locks) amended(s *plan.Saga, vars *plan.Vars) *Branch {
 	return b
 }
 
-// CommitConflict finds whom the commit of a saga's branch must wait for.
-func (l Locks) CommitConflict(s *plan.Saga, vars *plan.Vars) Conflict {
+func (l Locks) commitConflict(s *plan.Saga, vars *plan.Vars) Conflict {
 	others := l.besides(s.Index)
 	if len(others) == 0 {
 		return Conflict{}

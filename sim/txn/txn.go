@@ -19,6 +19,9 @@ const (
 	Waiting
 	// Blocked needs what others have locked.
 	Blocked
+	// Running is open, and has run one more statement. Failed must be rolled back, and may be tried again.
+	Running
+	Failed
 )
 
 // Txn is a local transaction that has been tried. Nobody sees it until it commits.
@@ -38,11 +41,15 @@ type Txn struct {
 	Again string
 	// Occasion tells the events of a handler that repeats from each other. It is 0 for any other work.
 	Occasion int32
+	// Interleaved says that it has run a statement at a time, and so may have seen other data than Before.
+	Interleaved bool
 	Conflict
 
 	waits bool
 	// branch is what it would leave prepared, where steps are.
 	branch *Branch
+	// ends is nil unless it is the last of a session.
+	ends *ending
 }
 
 // Status is how the transaction stands.
@@ -98,7 +105,7 @@ func (d *Databases) TryOn(data *store.State, s *plan.Saga, work *plan.Work, vars
 
 // Waits says whether a work's `wait` is not yet true of its service's data.
 func (d *Databases) Waits(s *plan.Saga, work *plan.Work, vars *plan.Vars) bool {
-	return d.waits(s, work, d.committed[work.Action.Node.ID], vars)
+	return work.Action.Wait != nil && d.waits(s, work, d.seenBy(s, work), vars)
 }
 
 // Refuse ends a transaction that its own SQL has refused.
@@ -112,6 +119,15 @@ func (d *Databases) Commit(t *Txn) {
 	d.announce(t)
 	d.Observer.Answered(t)
 	d.keep(t)
+	d.endSession(t)
+}
+
+func (d *Databases) endSession(t *Txn) {
+	if t.ends != nil {
+		// The caller may have committed a copy.
+		t.ends.txns[len(t.ends.txns)-1] = *t
+		d.logCommit(t.ends.session, t.ends.txns)
+	}
 }
 
 func (d *Databases) announce(t *Txn) {
@@ -139,6 +155,7 @@ func (d *Databases) keep(t *Txn) {
 		d.rows.add(d.rowNamer, t.Result.Changes)
 	}
 	if d.sourced(service) {
-		d.stores[service].log = append(d.stores[service].log, logged{t.Work.SQL.Tx, t.Args})
+		tx, args := t.After().Way()
+		d.stores[service].log = append(d.stores[service].log, logged{tx, args})
 	}
 }

@@ -20,34 +20,40 @@ func (t *trial) base(bystanders []*Saga) map[plan.NodeID]*store.State {
 			}
 		}
 	}
-	slices.SortFunc(taken, func(a, b *Commit) int { return cmp.Compare(b.Seq, a.Seq) })
+	data, _ := takeBack(t.world, taken)
+	return data
+}
 
+// patch is a change to one service's data.
+type patch struct {
+	service plan.NodeID
+	store.Change
+}
+
+// takeBack gives the data of some commits' services without them, and the changes that lead there. It sorts the commits.
+func takeBack(world World, taken []*Commit) (data map[plan.NodeID]*store.State, patches []patch) {
+	slices.SortFunc(taken, func(a, b *Commit) int { return cmp.Compare(b.Seq, a.Seq) })
 	data, places := map[plan.NodeID]*store.State{}, map[store.RowID]int{}
-	type patch struct {
-		service plan.NodeID
-		store.Change
-	}
-	var patches []patch
 	for _, c := range taken {
 		id := c.service()
-		data[id] = t.world.Data(id)
+		data[id] = world.Data(id)
 		for _, change := range slices.Backward(c.changes()) {
 			row := change.RowID()
 			if _, known := places[row]; !known {
-				now := t.world.DB(id).Find(data[id], change.Table, change.Row())
+				now := world.DB(id).Find(data[id], change.Table, change.Row())
 				places[row], patches = len(patches), append(patches, patch{id, store.Change{Table: change.Table, Old: now, New: now}})
 			}
 			p := &patches[places[row]]
 			p.New = without(p.New, change)
 		}
 	}
-	t.world.Spend(2 * len(patches))
+	world.Spend(2 * len(patches))
 	for _, p := range patches {
 		if p.Old != p.New {
-			data[p.service] = t.world.DB(p.service).Patch(data[p.service], p.Change)
+			data[p.service] = world.DB(p.service).Patch(data[p.service], p.Change)
 		}
 	}
-	return data
+	return data, patches
 }
 
 // firstMeeting is the Seq of the first commit that conflicts with an earlier one of another saga on trial.

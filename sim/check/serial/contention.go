@@ -12,6 +12,7 @@ type Contention struct {
 	// Possible says that there is anything to judge.
 	Possible bool
 
+	plan *plan.Plan
 	// scopes is indexed by definition, and then by work.
 	scopes [][][]*scope
 	// sought has, for each table, the columns by which its rows are looked for. Column -1 stands for a look at all of them.
@@ -37,7 +38,7 @@ type scope struct {
 
 // NewContention analyses a plan.
 func NewContention(p *plan.Plan) *Contention {
-	c := &Contention{sought: map[*store.Table][]int{}, racing: make([]bool, len(p.AllDefinitions()))}
+	c := &Contention{plan: p, sought: map[*store.Table][]int{}, racing: make([]bool, len(p.AllDefinitions()))}
 	for _, def := range p.AllDefinitions() {
 		c.scopes, c.orders = append(c.scopes, make([][]*scope, len(def.Works))), append(c.orders, nil)
 		if def.InPlay {

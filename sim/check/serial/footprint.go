@@ -27,10 +27,14 @@ type write struct {
 }
 
 // Footprint is that of a work, on the tables where it is contended. Waited is the arguments of its `wait`, if it has one.
-func (c *Contention) Footprint(w *plan.Work, args, waited store.Args, res *store.Result) (f Footprint) {
+func (c *Contention) Footprint(w *plan.Work, args, waited store.Args, res *store.Result) Footprint {
+	return c.footprint(w, args, waited, res, func(s *scope) bool { return s.contended })
+}
+
+func (c *Contention) footprint(w *plan.Work, args, waited store.Args, res *store.Result, counts func(*scope) bool) (f Footprint) {
 	for _, s := range c.scopes[w.Action.Definition.Index][w.Index] {
 		switch {
-		case !s.contended:
+		case !counts(s):
 			continue
 		case s.index < 0:
 			f.looks = append(f.looks, look{s, s.pinned(waited, nil)})

@@ -164,13 +164,13 @@ func (t *trial) objections(strict bool) (all []*objection) {
 	return all
 }
 
-func permutations(sagas []*Saga) (all [][]*Saga) {
-	if len(sagas) == 1 {
-		return [][]*Saga{sagas}
+func permutations[T *Saga | transaction](items []T) (all [][]T) {
+	if len(items) == 1 {
+		return [][]T{items}
 	}
-	for i, first := range sagas {
-		for _, rest := range permutations(slices.Concat(sagas[:i], sagas[i+1:])) {
-			all = append(all, append([]*Saga{first}, rest...))
+	for i, first := range items {
+		for _, rest := range permutations(slices.Concat(items[:i], items[i+1:])) {
+			all = append(all, append([]T{first}, rest...))
 		}
 	}
 	return all

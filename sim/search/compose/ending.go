@@ -93,7 +93,7 @@ func (p *Product) addDeadlock(keys []trace.Key, s *state) []trace.Key {
 		}
 	}
 	waitsFor := func(saga, other int32) bool {
-		return saga != other && slices.ContainsFunc(s.sets[saga].waitsAt, func(at plan.NodeID) bool { return p.solo.Holds(other, at) })
+		return saga != other && slices.ContainsFunc(s.sets[saga].waitsAt, func(at plan.NodeID) bool { return p.plan.HoldsUp(at) && p.solo.Holds(other, at) })
 	}
 	for before := 0; len(waiting) != before; {
 		before = len(waiting)

@@ -62,7 +62,7 @@ func (a *automaton) movesOf(n *node) (moves []move) {
 			return []move{m}
 		}
 		moves = append(moves, m)
-		if a.jams && e.Ordered && e.InFlight() {
+		if a.jams && e.Ordered && e.InFlight() && e.Session == 0 {
 			moves = append(moves, move{kind: holdUp, entry: m.entry, place: b.Entry})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/check/serial"
 	"sagasim/sim/plan"
 )
 
@@ -25,7 +26,7 @@ type Set struct {
 
 // All is what a search uses unless a test says otherwise.
 var All = Set{
-	Abstraction:  sim.Abstraction{Remember: true, DeadMessages: true, RowOrder: true, Symmetry: true, FrozenClock: true, FarTimers: true},
+	Abstraction:  sim.Abstraction{Remember: true, DeadMessages: true, RowOrder: true, Symmetry: true, FrozenClock: true, FarTimers: true, WholeTransactions: true},
 	PartialOrder: true, Outages: true, Composition: true,
 }
 
@@ -36,10 +37,11 @@ const (
 	symmetry     = "symmetry"
 	rowOrder     = "row order"
 	// FrozenClock is the one that a search may find unsound only as it goes.
-	FrozenClock  = "frozen clock"
-	farTimers    = "far timers"
-	deadMessages = "dead messages"
-	outages      = "fewer outages"
+	FrozenClock       = "frozen clock"
+	farTimers         = "far timers"
+	deadMessages      = "dead messages"
+	wholeTransactions = "whole transactions"
+	outages           = "fewer outages"
 )
 
 // SoundFor switches off each reduction that could change what the search of a plan finds.
@@ -61,6 +63,12 @@ func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
 	// Row order stays on for the other tables.
 	if _, ordered := p.OrderedTables(); s.RowOrder && ordered != nil {
 		obstacles = append(obstacles, sim.Obstacle{Reduction: rowOrder, Source: *ordered})
+	}
+	// So do whole transactions, for the other services.
+	if s.WholeTransactions = s.WholeTransactions && p.Interleaves(); s.WholeTransactions {
+		if against := cmp.Or(serial.Divisible(p)...); against != nil {
+			obstacles = append(obstacles, sim.Obstacle{Reduction: wholeTransactions, Source: *against})
+		}
 	}
 	weigh(symmetry, &s.Symmetry, several, againstSymmetry(p))
 	weigh(deadMessages, &s.DeadMessages, true, againstDeadMessages(p))

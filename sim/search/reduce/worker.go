@@ -38,7 +38,7 @@ func NewWorker(p *plan.Plan, sound Set) (*Worker, error) {
 	w := &Worker{Explorer: x, reductions: sound, outages: PlacesOutages(p), delayStandsIn: delayStandsIn(p)}
 	w.calms = sound.Outages && standsIn(p) && !fault.OutlastsCalls(p)
 	for _, n := range p.Nodes {
-		w.stateless = append(w.stateless, stateless(p, n.ID))
+		w.stateless = append(w.stateless, stateless(p, n.ID) && (n.Schema == nil || !x.Interleaves(n)))
 	}
 	stepMatters := fault.StepMatters(p)
 	for i, c := range fault.Choices {

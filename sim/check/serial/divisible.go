@@ -1,0 +1,111 @@
+package serial
+
+import (
+	"cmp"
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/store"
+)
+
+// Divisible has an entry for each node: what may let its transactions do more statement by statement than they could whole, or nil.
+// They cannot if each has at most one statement that meets another's, and read committed runs that one as if at one go.
+func Divisible(p *plan.Plan) []*plan.Source {
+	o := NewOwnership(p, p.Ordered(false))
+	against := make([]*plan.Source, len(p.Nodes))
+	for _, n := range p.Nodes {
+		if n.Interleaves() && (n.Schema != nil || p.OneTransaction()) {
+			against[n.ID] = o.divisible(p, n)
+		}
+	}
+	return against
+}
+
+func (o *Ownership) divisible(p *plan.Plan, n *plan.Node) *plan.Source {
+	switch {
+	case p.Atomic():
+		return p.Setting("protocol")
+	case n.Dedup == scenarios.MarkFirst || n.Dedup == scenarios.MarkAfter:
+		return p.Setting("service." + n.Name + ".dedup")
+	case p.Design.Delivery == scenarios.AtMostOnce:
+		return p.Setting("delivery")
+	}
+	works := slices.DeleteFunc(p.Works(), func(w *plan.Work) bool { return w.Action.Node != n })
+	watcher := p.FindInvariant(func(inv *plan.Invariant) bool {
+		return inv.Always && slices.ContainsFunc(inv.Query.Tables, func(t *store.Table) bool { return t.Schema == n.Schema })
+	})
+	for _, w := range works {
+		contended := slices.DeleteFunc(w.Statements(), func(st *store.Statement) bool { return len(o.rivals(p, w, st, works)) == 0 })
+		if len(contended) == 0 {
+			continue
+		}
+		st, source := contended[0], cmp.Or(w.SQL, w.Action.Wait).Source()
+		if len(contended) > 1 || n.Isolation != scenarios.ReadCommitted || !st.Indivisible(n.Schema) || o.showsNumbers(st, o.rivals(p, w, st, works)) {
+			return source
+		}
+		// It could see what the others have done after this one's read, and before its commit.
+		if watcher != nil && (len(w.Statements()) > 1 || o.numbers(st)) {
+			return watcher
+		}
+	}
+	return nil
+}
+
+// rivals lists the statements that one of a work can meet while its transaction is open.
+func (o *Ownership) rivals(p *plan.Plan, w *plan.Work, st *store.Statement, works []*plan.Work) (found []*store.Statement) {
+	for _, other := range works {
+		for _, theirs := range other.Statements() {
+			foreign := p.Sagas > 1 && !o.Apart(st, theirs)
+			if foreign || mayOverlap(p, w, other) && o.share(st, theirs) {
+				found = append(found, theirs)
+			}
+		}
+	}
+	return found
+}
+
+// share says that two statements bear on each other, if they have the same rows.
+func (o *Ownership) share(a, b *store.Statement) bool {
+	for _, mine := range o.scopes[a] {
+		for _, theirs := range o.scopes[b] {
+			appends := !mine.Scans && !theirs.Scans && !mine.table.Entangled.Any() && !o.ordered(mine.table)
+			if mine.table == theirs.table && (mine.bearsOn(theirs) || theirs.bearsOn(mine)) && !appends {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// mayOverlap says that two works can be open at once for one saga, or that one of them is a job.
+func mayOverlap(p *plan.Plan, a, b *plan.Work) bool {
+	x, y, n := a.Action, b.Action, a.Action.Node
+	switch {
+	case x.Job != nil || y.Job != nil:
+		return x != y
+	case x.Definition != y.Definition:
+		return false
+	case !n.Absorbs() || slices.ContainsFunc(p.Nodes, func(n *plan.Node) bool { return n.Publish == scenarios.SendFirst }):
+		return true
+	case a == b:
+		return x.Repeats()
+	case x == y:
+		confirms := a.Phase == scenarios.Confirm || b.Phase == scenarios.Confirm
+		return !n.Barrier || confirms && (!p.Design.SagaLog || p.Design.Deadline != scenarios.Forever && !p.Coordinated())
+	}
+	inTurn := x.Step() && y.Step() && (x.Follows&y.Bit() != 0 || y.Follows&x.Bit() != 0)
+	givesUp := slices.ContainsFunc(x.Definition.Works, func(w *plan.Work) bool { return w.Recovery && !w.Endless() })
+	orderly := p.Coordinated() && p.Design.UndoUnknown && p.Design.SagaLog && n.Barrier && !givesUp
+	return !inTurn || !orderly
+}
+
+// numbers says that a statement draws ids, which it does in another order than that of the commits.
+func (o *Ownership) numbers(st *store.Statement) bool {
+	return slices.ContainsFunc(o.scopes[st], func(s *scope) bool { return s.Inserts && (s.Numbered || o.ordered(s.table)) })
+}
+
+// showsNumbers says that some rival could tell that order.
+func (o *Ownership) showsNumbers(st *store.Statement, rivals []*store.Statement) bool {
+	return o.numbers(st) && slices.ContainsFunc(rivals, func(rival *store.Statement) bool { return rival.Verb != store.Insert })
+}

@@ -1,0 +1,103 @@
+package service
+
+import (
+	"sagasim/sim/node"
+	"sagasim/sim/plan"
+	"sagasim/sim/txn"
+)
+
+// openWhole is serveWhole where transactions take time.
+func (s *Services) openWhole(turn *node.Turn) {
+	e := turn.Entry
+	if conflict := s.connectionFor(e); len(conflict.Blockers) > 0 {
+		s.putAside(e, turn.Saga.Definition.Steps[0].Do, turn.Saga.Input, conflict)
+		return
+	}
+	s.open(e, opened{whole: whole{vars: turn.Saga.Input}})
+	s.advanceWhole(turn)
+}
+
+// advanceWhole runs the next statement of a saga's one transaction, or ends that.
+func (s *Services) advanceWhole(turn *node.Turn) {
+	e, key := turn.Entry, s.keyOf(turn.Entry)
+	var txns []txn.Txn
+	progress, stop := s.nextStatement(turn)
+	if stop.work == nil && s.databases.IsOpen(key) {
+		if s.goesOn(e, s.databases.InHand(key), s.openedFor(e).whole.vars, progress) {
+			return
+		}
+		txns = s.databases.End(key, progress)
+	}
+	all := s.close(e).whole
+	if s.kernel.Err() == nil {
+		s.endWhole(turn, &all, txns, stop)
+		s.wakePool(key.Pool)
+	}
+}
+
+// nextStatement goes on past refusals that are caught, until a statement has run or cannot.
+func (s *Services) nextStatement(turn *node.Turn) (txn.Progress, setback) {
+	key, all := s.keyOf(turn.Entry), &s.openedFor(turn.Entry).whole
+	for {
+		if stop := s.enterNext(turn, all); stop.work != nil || !s.databases.IsOpen(key) {
+			return txn.Progress{}, stop
+		}
+		progress := s.databases.Advance(key)
+		stop := setback{work: s.databases.InHand(key)}
+		switch progress.Status {
+		case txn.Refused:
+			stop.refusal = progress.Why
+		case txn.Failed:
+			stop.failure = progress.Why
+		case txn.Waiting:
+			stop.waits = true
+		default:
+			return progress, setback{}
+		}
+		if !all.entered || !all.catches(stop) {
+			return progress, stop
+		}
+		all.entered = false
+		s.databases.TakeBack(key)
+	}
+}
+
+// enterNext has the transaction go on with the next work that has SQL, once the one in hand has none left.
+func (s *Services) enterNext(turn *node.Turn, all *whole) setback {
+	key := s.keyOf(turn.Entry)
+	for {
+		if all.entered {
+			vars := s.databases.Done(key)
+			if vars == nil {
+				return setback{}
+			}
+			all.pass(s.databases.InHand(key), vars)
+			all.entered = false
+		}
+		work, stop := s.nextInWhole(turn.Saga, all)
+		if work == nil {
+			return stop
+		}
+		if stop := s.enter(turn, all, work); stop.work != nil && !all.catches(stop) {
+			return stop
+		}
+	}
+}
+
+// enter begins a work in the saga's transaction, or commits it if it is external.
+func (s *Services) enter(turn *node.Turn, all *whole, work *plan.Work) setback {
+	if work.Action.Node.External {
+		t := s.databases.Try(turn.Saga, work, all.vars)
+		stop := s.setbackOf(&t, work, turn.Entry)
+		if stop.work == nil {
+			all.pass(work, t.Vars)
+			s.commitExternal(&t)
+		}
+		return stop
+	}
+	stop := s.strikeWhole(work, turn.Entry)
+	if all.entered = stop.work == nil; all.entered {
+		s.databases.Enter(s.keyOf(turn.Entry), turn.Saga, work, all.vars)
+	}
+	return stop
+}

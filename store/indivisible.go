@@ -1,0 +1,31 @@
+package store
+
+import "slices"
+
+// Indivisible says that read committed runs a statement as if nothing could come between its reads and its transaction's commit,
+// or else as if that transaction ended with it: it is a plain SELECT, or writes one row and reads no other.
+func (st *Statement) Indivisible(s *Schema) bool {
+	ts := lex(st.sql)
+	if st.Verb == Select {
+		return st.text == st.sql
+	}
+	if s.hasTriggers || s.Linked || ts.has("SELECT", "REPLACE") || st.rekeys(s) {
+		return false
+	}
+	switch st.Verb {
+	case Insert:
+		rows, _ := ts.list(ts.outermost("VALUES") + 1)
+		return len(rows) == 1
+	case Update:
+		return ts.oneRow(s, ts.outermost("UPDATE"))
+	}
+	return ts.oneRow(s, ts.outermost("FROM"))
+}
+
+// rekeys says that a statement may change a unique key of a row, or replace one that is in its way.
+func (st *Statement) rekeys(s *Schema) bool {
+	return slices.ContainsFunc(s.Tables, func(t *Table) bool {
+		a := &st.Access[t.Index]
+		return a.Set.And(t.Entangled).Any() || a.Deletes && st.Verb != Delete
+	})
+}
