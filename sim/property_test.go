@@ -1,29 +1,39 @@
 package sim_test
 
 import (
+	"cmp"
+	"flag"
+	"fmt"
 	"slices"
 	"testing"
 
+	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/check"
 	"sagasim/sim/simtest"
 	"sagasim/sim/trace"
+	"sagasim/store"
 )
 
-const (
-	models     = 120
-	concurrent = "start = [{ count = 3, every = \"70ms\", input = { gift = { pick = [0, 1] } } }]\n"
-)
+var models = flag.Uint64("models", 120, "how many models each property test generates")
+
+const concurrent = "start = [{ count = 3, every = \"70ms\", input = { gift = { pick = [0, 1] } } }]\n"
+
+// together starts sagas whose transactions meet.
+const together = "start = [{ count = 3, input = { gift = { pick = [0, 1] } } }]\n"
 
 func breaksAtomicity(f *trace.Finding) bool {
 	return !check.Isolation(f.Kind) && f.Kind != check.Deadlock
 }
 
 // firstBroken runs generated models and faults under a design, and gives the first finding that matters, with its scenario.
-func firstBroken(t *testing.T, keys string, matters func(*trace.Finding) bool) (*trace.Finding, string) {
+func firstBroken(t *testing.T, keys string, matters func(*trace.Finding) bool, extensions ...func(*simtest.Generator) string) (*trace.Finding, string) {
 	t.Helper()
-	for seed := range uint64(models) {
-		g := simtest.New(seed, 6)
+	for seed := range *models {
+		g, keys := simtest.New(seed, 6), keys
+		for _, extend := range extensions {
+			keys += extend(g)
+		}
 		sc, text := g.Scenario(t, keys+g.Faults(4))
 		r, err := sim.Run(sc, sim.Options{})
 		if err != nil {
@@ -47,6 +57,16 @@ func TestSafeguardsKeepEverySagaAtomic(t *testing.T) {
 			t.Parallel()
 			if f, text := firstBroken(t, concurrent+"design = { "+design+" }\n", breaksAtomicity); f != nil {
 				t.Fatalf("%s: %s\n%s", f.Key, f.Detail, text)
+			}
+			level := func(g *simtest.Generator) string { return "design = { " + design + ", " + g.Isolation() + " }\n" }
+			if f, text := firstBroken(t, together, breaksAtomicity, level); f != nil {
+				t.Fatalf("below serializable: %s: %s\n%s", f.Key, f.Detail, text)
+			}
+			if f, text := firstBroken(t, concurrent+"design = { "+design+" }\n", breaksAtomicity, (*simtest.Generator).AddOutside); f != nil {
+				t.Fatalf("with the world outside: %s: %s\n%s", f.Key, f.Detail, text)
+			}
+			if f, text := firstBroken(t, together, breaksAtomicity, level, (*simtest.Generator).AddOutside); f != nil {
+				t.Fatalf("with both: %s: %s\n%s", f.Key, f.Detail, text)
 			}
 		})
 	}
@@ -93,9 +113,13 @@ func TestOnlyOverlappingSagasMeetAnomalies(t *testing.T) {
 
 // Whatever the design, a run ends, and tracing it changes nothing.
 func TestAnyDesignRunsTheSameTwice(t *testing.T) {
-	for seed := range uint64(models) {
-		g := simtest.New(seed, 6)
-		sc, text := g.Scenario(t, concurrent+g.Design(5)+g.Faults(5))
+	for seed := range 2 * *models {
+		g := simtest.New(seed/2, 6)
+		keys := concurrent + g.Design(5)
+		if seed%2 == 1 {
+			keys = together + g.Design(5, g.Isolation()) + g.AddOutside()
+		}
+		sc, text := g.Scenario(t, keys+g.Faults(5))
 		plain, err := sim.Run(sc, sim.Options{})
 		if err != nil {
 			t.Fatalf("%v\n%s", err, text)
@@ -110,4 +134,40 @@ func TestAnyDesignRunsTheSameTwice(t *testing.T) {
 			}
 		}
 	}
+}
+
+// A saga that runs alone cannot tell one level from another, but by the time that its statements take.
+func TestAloneEveryLevelLeavesTheSameData(t *testing.T) {
+	const data = "SELECT (SELECT group_concat(saga || step || n ORDER BY saga, step, n) FROM s0.log), (SELECT n FROM s0.shelf), outcome FROM sim.sagas"
+	for seed := range *models {
+		var results []string
+		for _, level := range []string{"serializable", "repeatable-read", "read-committed"} {
+			g := simtest.NewChain(seed, 6)
+			sc, text := g.Scenario(t, g.Design(0, fmt.Sprintf("isolation = %q", level)))
+			results = append(results, fmt.Sprint(query(t, sc, data)))
+			if results[0] != results[len(results)-1] {
+				t.Fatalf("under %s: %v\n%s", level, results, text)
+			}
+		}
+	}
+}
+
+func query(t *testing.T, sc *scenarios.Scenario, sql string) [][]store.Value {
+	t.Helper()
+	p, err := sim.Compile(sc)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	w, err := sim.New(p, sim.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close()
+	w.Finish()
+	_, rows, err := w.Query(sql, 1)
+	if err = cmp.Or(err, w.Err()); err != nil || len(rows) == 0 {
+		t.Fatalf("%v, %v", rows, err)
+	}
+	return rows
 }

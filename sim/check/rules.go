@@ -19,6 +19,13 @@ type rules struct {
 	// works is indexed by kind of saga, and then by work.
 	works     [][]workRules
 	ownership *serial.Ownership
+	// bearings has what affecting has found, since the rows of a `for_each` share their SQL.
+	bearings map[[2]*store.Tx]bearing
+}
+
+type bearing struct {
+	params  []int
+	affects bool
 }
 
 type workRules struct {
@@ -40,7 +47,7 @@ const longRun = 1000
 
 // newRules analyses a plan, for a search or for one run.
 func newRules(p *plan.Plan, search bool) *rules {
-	r := &rules{plan: p, concurrent: p.Sagas > 1, long: !search && p.Sagas > longRun}
+	r := &rules{plan: p, concurrent: p.Sagas > 1, long: !search && p.Sagas > longRun, bearings: map[[2]*store.Tx]bearing{}}
 	r.ownership = serial.NewOwnership(p, func(*store.Table) bool { return false })
 	byService := make([][]*plan.Work, p.Services)
 	for _, s := range p.Definitions {
@@ -63,8 +70,9 @@ func newRules(p *plan.Plan, search bool) *rules {
 		}
 	}
 	for _, works := range byService {
+		waits := len(works) > 0 && slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return a.Wait != nil && a.Node == works[0].Action.Node })
 		for _, w := range works {
-			r.findUndos(w, works)
+			r.findUndos(w, works, waits)
 			if undone := w.Compensates(); undone != nil {
 				r.of(undone.Do).ordered, r.of(undone.Do).late = !r.commutes(w, works), takesLate(w)
 			}
@@ -75,9 +83,9 @@ func newRules(p *plan.Plan, search bool) *rules {
 
 func (r *rules) of(w *plan.Work) *workRules { return &r.works[w.Action.Definition.Index][w.Index] }
 
-func (r *rules) findUndos(w *plan.Work, works []*plan.Work) {
+// findUndos takes the works of a service, and whether any of them has a `wait`.
+func (r *rules) findUndos(w *plan.Work, works []*plan.Work, waits bool) {
 	undoing := r.plan.Compensates
-	waits := slices.ContainsFunc(r.plan.Actions(), func(a *plan.Action) bool { return a.Wait != nil && a.Node == w.Action.Node })
 	for _, other := range works {
 		a := other.Action
 		if other.Phase != scenarios.Do || a.Step() && (!undoing || other.Recovery) && !a.UndoneByHandler() {
@@ -108,13 +116,19 @@ func (r *rules) commutes(undo *plan.Work, works []*plan.Work) bool {
 func takesLate(undo *plan.Work) bool {
 	undone := undo.Compensates()
 	return slices.ContainsFunc(undone.Definition.Actions, func(a *plan.Action) bool {
-		earlier := a == undone || a.Step() && undone.Follows&a.Bit() != 0
+		// Each row of a `for_each` keeps what it returns.
+		earlier := a == undone || a.Each != nil && a.Each == undone.Each || a.Step() && undone.Follows&a.Bit() != 0
 		return !earlier && a.Do != undo && a.Do.SQL != nil && a.Do.SQL.Informs(undo.SQL)
 	})
 }
 
 // affecting gives the arguments of undo that bear on what tx answers after it, and says whether the undo can change that at all.
 func (r *rules) affecting(undo, tx *store.Tx, schema *store.Schema) (params []int, affects bool) {
+	pair := [2]*store.Tx{undo, tx}
+	if known, ok := r.bearings[pair]; ok {
+		return known.params, known.affects
+	}
+	defer func() { r.bearings[pair] = bearing{params, affects} }()
 	affected := slices.Clone(tx.Statements)
 	for _, u := range slices.Backward(undo.Statements) {
 		feeds := affects && len(u.Columns) > 0

@@ -12,6 +12,8 @@ import (
 // SQL is a transaction, tied to the saga's variables.
 type SQL struct {
 	Tx *store.Tx
+	// Schema is that of its service, or one with no tables.
+	Schema *store.Schema
 	// What names it in a mistake.
 	What string
 	// Used has, for each statement, the columns of its result that the saga goes on to use.
@@ -77,7 +79,7 @@ func (c *compiler) compile(what string, schema *store.Schema, guard, body scenar
 		c.unread = append(c.unread, body.Text)
 		return nil
 	}
-	q := &SQL{What: what, pure: schema == c.pure, texts: [...]scenarios.SQL{store.GuardPart: guard, store.BodyPart: body}}
+	q := &SQL{Schema: schema, What: what, pure: schema == c.pure, texts: [...]scenarios.SQL{store.GuardPart: guard, store.BodyPart: body}}
 	var err error
 	if q.Tx, err = schema.Compile(store.Script{Guard: guard.Text, Body: body.Text, Fixed: builtIn, KeepRows: keepRows}); err != nil {
 		c.mistakes, c.unread = append(c.mistakes, q.Blame(err)), append(c.unread, body.Text)

@@ -39,7 +39,11 @@ func TestTheSearchFindsWhatRandomRunsFind(t *testing.T) {
 	forModels(t, func(t *testing.T, seed uint64) bool {
 		g := simtest.Any(seed ^ seed>>1)
 		start := [...]string{"", "start = [{ count = 2 }]\n"}[seed%2]
-		sc, text := g.Scenario(t, start+g.Design(2)+`explore = { runs = 60, kinds = ["drop", "delay", "duplicate", "error", "reject", "crash"] }`)
+		keys := g.Design(2)
+		if seed%3 == 2 {
+			keys = g.Design(2, g.Isolation()) + g.AddOutside()
+		}
+		sc, text := g.Scenario(t, start+keys+`explore = { runs = 60, kinds = ["drop", "delay", "duplicate", "error", "reject", "crash"] }`)
 		random, err := Check(t.Context(), sc, sim.Options{}, Options{Workers: 1})
 		if err != nil {
 			t.Fatalf("%v\n%s", err, text)

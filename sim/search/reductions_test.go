@@ -1,6 +1,7 @@
 package search
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -13,16 +14,19 @@ import (
 
 // without has a way to switch off each reduction. Composition hides what the others do to a search of whole worlds, so it goes with them.
 var without = map[string]func(*reduce.Set){
-	"composition":   func(*reduce.Set) {},
-	"partial order": func(s *reduce.Set) { s.PartialOrder = false },
-	"fewer outages": func(s *reduce.Set) { s.Outages = false },
-	"dead messages": func(s *reduce.Set) { s.DeadMessages = false },
-	"frozen clock":  func(s *reduce.Set) { s.FrozenClock = false },
-	"far timers":    func(s *reduce.Set) { s.FarTimers = false },
-	"row order":     func(s *reduce.Set) { s.RowOrder = false },
-	"symmetry":      func(s *reduce.Set) { s.Symmetry = false },
-	"any":           func(s *reduce.Set) { *s = reduce.Set{Abstraction: sim.Abstraction{Remember: true}} },
+	"composition":        func(*reduce.Set) {},
+	"partial order":      func(s *reduce.Set) { s.PartialOrder = false },
+	"fewer outages":      func(s *reduce.Set) { s.Outages = false },
+	"dead messages":      func(s *reduce.Set) { s.DeadMessages = false },
+	"frozen clock":       func(s *reduce.Set) { s.FrozenClock = false },
+	"far timers":         func(s *reduce.Set) { s.FarTimers = false },
+	"row order":          func(s *reduce.Set) { s.RowOrder = false },
+	"symmetry":           func(s *reduce.Set) { s.Symmetry = false },
+	"whole transactions": func(s *reduce.Set) { s.WholeTransactions = false },
+	"any":                func(s *reduce.Set) { *s = reduce.Set{Abstraction: sim.Abstraction{Remember: true}} },
 }
+
+var only = flag.String("only", "", "gives every model of the test of reductions these keys: isolation or outside")
 
 // generated makes a scenario of any sort of model, with any protocol.
 func generated(t *testing.T, seed uint64) (*scenarios.Scenario, string) {
@@ -46,7 +50,14 @@ func generated(t *testing.T, seed uint64) (*scenarios.Scenario, string) {
 	if readers {
 		sizes = append(sizes, "start = [{ saga = \"buy\" }, { saga = \"look\" }]\nexplore = { faults = 1 }\n")
 	}
-	return g.Scenario(t, sizes[dice.IntN(len(sizes))]+g.Design(2)+g.Faults(max(0, dice.IntN(12)-9)))
+	size, level, outside := sizes[dice.IntN(len(sizes))], []string(nil), ""
+	if *only == "isolation" || *only == "" && seed%4 == 1 {
+		level = append(level, g.Isolation())
+	}
+	if *only == "outside" || *only == "" && seed%4 == 2 || len(level) > 0 && seed%5 == 0 {
+		outside = g.AddOutside()
+	}
+	return g.Scenario(t, size+g.Design(2, level...)+outside+g.Faults(max(0, dice.IntN(12)-9)))
 }
 
 // shown is all that a search says, but for its size and its counterexamples.

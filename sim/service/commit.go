@@ -106,6 +106,9 @@ func (r *request) write(c *commit) {
 	if r.work.Phase == scenarios.Undo || r.work.Phase == scenarios.Do && c.answer != nil {
 		s.unhold(saga, r.work.Action)
 	}
+	if r.Node.Prepares && r.work.Phase == scenarios.Undo {
+		s.breakOff(saga, r.Node.ID)
+	}
 	if c.bars != nil && r.Node.Barrier {
 		s.editWork(saga, c.bars).barred = true
 	}

@@ -78,7 +78,6 @@ func (r *request) carryOut(decision *txn.Decision) {
 }
 
 func (s *Services) carryOut(decision *txn.Decision, released *trace.Event) {
-	s.breakOff(decision.Saga.Index, decision.Service)
 	s.databases.Decide(decision, *released)
 	for i := range decision.Txns {
 		s.noteCommit(&decision.Txns[i])

@@ -32,7 +32,7 @@ var openedTag = state.Tag("opened")
 func (o *opened) hash(n *plan.Namer) store.Hash {
 	sum := openedTag.Mix(uint64(o.id)<<2 | state.Bits(o.injected != "", o.whole.entered))
 	if c := o.crash; c != nil {
-		sum = sum.Then(store.HashOf(c.Point)).Mix(uint64(c.For)).Mix(state.Bits(c.Holds, c.Recurs))
+		sum = sum.Then(store.HashOf(c.Point)).Mix(uint64(c.For)).Then(store.HashOf(c.Kind)).Mix(state.Bits(c.Holds, c.Recurs, c.Persistent))
 	}
 	return n.Vars(sum.Mix(uint64(o.whole.next)).Mix(o.whole.skipped).Mix(o.whole.caught), o.whole.vars)
 }
@@ -112,6 +112,7 @@ func (r *request) advance() {
 	if !s.databases.IsOpen(key) {
 		r.Crash = s.close(e).crash
 		r.serve()
+		s.wakePool(key.Pool)
 		return
 	}
 	s.asking(txn.Question{Saga: r.Saga, Work: r.work, Vars: r.vars, Session: e.Session})

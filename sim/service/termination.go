@@ -145,9 +145,13 @@ func (t *termination) answer(turn *node.Turn) {
 	// The asker will abort on this answer, so a service that has not voted must never vote yes.
 	if p.stage == undecided && !t.prepared(m.Saga, m.Work.Action) && turn.Survives() {
 		t.edit(m.Saga, m.Work.Action).stage = withdrawn
+		t.breakOff(m.Saga, m.To)
 	}
 	out.Report(m, p.favoursCommit(), p.vars)
 	t.nodes.Send(turn, out.Messages)
+	if turn.Node.Interleaves() {
+		t.wake(m.To, m.Saga)
+	}
 }
 
 // takeReport takes another service's answer. One yes is enough to commit, and a no from all to abort.
@@ -201,6 +205,7 @@ func (t *termination) decideAlone(turn *node.Turn, lead *plan.Action, commits bo
 	t.nodes.BeginCommit(turn, out.Messages)
 	t.kernel.Progress()
 	t.kernel.Emit(trace.Event{Kind: trace.DecidedAlone, Saga: s.Index, Node: id, Work: work})
+	t.breakOff(s.Index, id)
 	t.carryOut(decision, &trace.Event{Kind: trace.Released, Saga: s.Index, Node: id, Work: work})
 	t.end(s.Index, outcome, id)
 	t.nodes.End(turn, out.Messages)

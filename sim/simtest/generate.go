@@ -20,12 +20,19 @@ type Generator struct {
 	model  strings.Builder
 	// hasSteps says that its saga has steps, and not handlers alone.
 	hasSteps bool
+	// chain says that each step follows all before it.
+	chain bool
 }
 
 // New makes a model of up to maxSteps steps, with parallel steps, pivots, confirms, `when`, reads, blind writes and a handler.
 // Every undo is right, so only a missing safeguard can break its atomicity.
-func New(seed uint64, maxSteps int) *Generator {
-	g := &Generator{rand: rand.New(rand.NewPCG(seed, 0)), phases: []string{"", "", "", ".undo", ".confirm"}}
+func New(seed uint64, maxSteps int) *Generator { return newSteps(seed, maxSteps, false) }
+
+// NewChain is New with no parallel steps.
+func NewChain(seed uint64, maxSteps int) *Generator { return newSteps(seed, maxSteps, true) }
+
+func newSteps(seed uint64, maxSteps int, chain bool) *Generator {
+	g := &Generator{chain: chain, rand: rand.New(rand.NewPCG(seed, 0)), phases: []string{"", "", "", ".undo", ".confirm"}}
 	g.services, g.hasSteps = 1+g.rand.IntN(3), true
 	for i := range g.services {
 		fmt.Fprintf(&g.model, `[service.s%d]
@@ -73,7 +80,7 @@ func (g *Generator) step(i, pivot int) {
 	sql("service", fmt.Sprint("s", g.rand.IntN(g.services)))
 	var after []string
 	for j, earlier := range g.steps {
-		if i == pivot || j == pivot || g.oneIn(2) {
+		if i == pivot || j == pivot || g.chain || g.oneIn(2) {
 			after = append(after, `"`+earlier+`"`)
 		}
 	}
@@ -130,8 +137,8 @@ func (g *Generator) Faults(n int) string {
 	return "faults = [" + strings.Join(faults, ",\n") + "]\n"
 }
 
-// Design writes a protocol, and takes up to n safeguards away.
-func (g *Generator) Design(n int) string {
+// Design writes a protocol and some more keys, and takes up to n safeguards away.
+func (g *Generator) Design(n int, more ...string) string {
 	keys := []string{
 		"dedup = \"" + g.pick("none", "message-id", "mark-after", "mark-first") + "\"", "barrier = false", "undo_unknown = false",
 		"publish = \"" + g.pick("cdc", "event-store", "send-after", "send-first") + "\"", `delivery = "at-most-once"`, "saga_log = false",
@@ -142,7 +149,12 @@ func (g *Generator) Design(n int) string {
 	for _, i := range g.rand.Perm(len(keys))[:g.rand.IntN(n+1)] {
 		chosen = append(chosen, keys[i])
 	}
-	return "design = { " + strings.Join(chosen, ", ") + " }\n"
+	return "design = { " + strings.Join(append(chosen, more...), ", ") + " }\n"
+}
+
+// Isolation writes a level below serializable, as a key of a design.
+func (g *Generator) Isolation() string {
+	return fmt.Sprintf("isolation = %q", g.pick("read-committed", "read-committed", "repeatable-read"))
 }
 
 // Scenario loads the model with one scenario of these keys, and gives its text too.

@@ -27,6 +27,7 @@ func (p *pool) since(place int) []*Commit { return p.log[place-p.first:] }
 
 // Commit is a transaction that has committed while others were open. It never changes.
 type Commit struct {
+	saga int32
 	// Txns has one for each of its works. What they did is hashed by their arguments and their changes.
 	Txns []Txn `hash:"-"`
 	// exclusive follows from them.
@@ -36,7 +37,7 @@ type Commit struct {
 var loggedTag = state.Tag("logged commit")
 
 func (c *Commit) hash(h *state.Hasher, pool int32, fromEnd int) {
-	h.Own = c.Txns[0].Saga.Index
+	h.Own = c.saga
 	sum := loggedTag.Mix(uint64(pool)<<32 | uint64(fromEnd))
 	for i := range c.Txns {
 		t := &c.Txns[i]
@@ -147,7 +148,7 @@ func (d *Databases) Release(key Key) {
 
 // logCommit takes a session whose transactions have all been kept.
 func (d *Databases) logCommit(s *session, txns []Txn) {
-	c := &Commit{Txns: slices.Clone(txns)}
+	c := &Commit{saga: s.Saga, Txns: slices.Clone(txns)}
 	// A commit outlasts its move, and must not keep old states or sessions alive.
 	for i := range c.Txns {
 		c.Txns[i].Before, c.Txns[i].ends = nil, nil

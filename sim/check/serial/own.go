@@ -18,7 +18,10 @@ type Ownership struct {
 func NewOwnership(p *plan.Plan, ordered func(*store.Table) bool) *Ownership {
 	o := &Ownership{map[*store.Statement][]*scope{}, ordered}
 	for _, s := range allScopes(p) {
-		o.scopes[s.statement] = append(o.scopes[s.statement], s)
+		// The rows of a `for_each` share their statements.
+		if s.work.Action.Row == 0 {
+			o.scopes[s.statement] = append(o.scopes[s.statement], s)
+		}
 	}
 	return o
 }
@@ -38,7 +41,7 @@ func (o *Ownership) Apart(a, b *store.Statement) bool {
 // Keeps says that a statement is apart from all those of some works.
 func (o *Ownership) Keeps(st *store.Statement, works []*plan.Work) bool {
 	return !slices.ContainsFunc(works, func(w *plan.Work) bool {
-		return slices.ContainsFunc(w.Statements(), func(other *store.Statement) bool { return !o.Apart(st, other) })
+		return w.Action.Row == 0 && slices.ContainsFunc(w.Statements(), func(other *store.Statement) bool { return !o.Apart(st, other) })
 	})
 }
 

@@ -62,7 +62,7 @@ func freshKeys(p *plan.Plan, scopes []*scope) []*store.Table {
 		}
 		for _, q := range a.AllSQL() {
 			for i, v := range q.Outputs() {
-				table := q.Tx.FreshKey(i, a.Node.Schema)
+				table := q.Tx.FreshKey(i, q.Schema)
 				spoilt[v] = spoilt[v] || a.Job != nil
 				spoilt[v] = spoilt[v] || table == nil || uncommitted || keys[v] != nil && keys[v] != table
 				keys[v] = table

@@ -58,7 +58,7 @@ func againstSymmetry(p *plan.Plan) *plan.Source {
 	ids := idsOf(p)
 	return cmp.Or(
 		findSchema(p, func(s *store.Schema) bool { return !s.Anonymous(ids) }),
-		p.FindSQL(func(q *plan.SQL, n *plan.Node) bool { return !q.Tx.Anonymous(ids, n.Schema) }),
+		p.FindSQL(func(q *plan.SQL, _ *plan.Node) bool { return !q.Tx.Anonymous(ids, q.Schema) }),
 		p.FindInvariant(func(inv *plan.Invariant) bool { return !inv.Query.Anonymous(ids) }),
 	)
 }
@@ -77,7 +77,7 @@ func idsOf(p *plan.Plan) *store.Names {
 			ids.Variables, ids.Columns = append(ids.Variables, name), append(ids.Columns, p.Sim.Table("sagas").Column("input"))
 		}
 	}
-	spreads := func(q *plan.SQL, n *plan.Node) bool { return ids.Follow(q.Tx, n.Schema) }
+	spreads := func(q *plan.SQL, _ *plan.Node) bool { return ids.Follow(q.Tx, q.Schema) }
 	for p.FindSQL(spreads) != nil {
 		continue
 	}
