@@ -14,7 +14,7 @@ import (
 var builtInFiles embed.FS
 
 // BuiltInModels names the models that need no file. The first is the default.
-var BuiltInModels = []string{"shop", "trip", "credit", "delivery", "bank", "locks"}
+var BuiltInModels = []string{"shop", "trip", "credit", "delivery", "bank", "locks", "provider"}
 
 var otherSpellings = map[string]string{"travel": "trip", "anomalies": "bank"}
 
