@@ -35,11 +35,12 @@ func (r *reader) declaredInput(n *node) Input {
 func (r *reader) input(n *node) Input {
 	in := Input{Name: n.key}
 	if !draws(n) {
-		in.Value, in.nested = r.inputValue(n), n.isList() || n.isTable()
+		in.Value, in.Nested = r.inputValue(n), nested(n)
 		return in
 	}
 	f := r.fields(n, "a drawn input", drawKeys...)
 	if pick := f.get["pick"]; pick != nil {
+		in.Nested = slices.ContainsFunc(pick.list(), nested)
 		if in.Pick = each(pick.list(), r.inputValue); len(in.Pick) == 0 || len(f.get) > 1 {
 			r.fail(n.pos, "a drawn input takes either pick, with at least one value, or min and max")
 		}
@@ -62,9 +63,11 @@ func draws(n *node) bool {
 	return n.isTable() && len(n.items) > 0 && !slices.ContainsFunc(n.items, func(e *node) bool { return !slices.Contains(drawKeys, fold(e.key)) })
 }
 
+func nested(n *node) bool { return n.isList() || n.isTable() }
+
 // inputValue gives a list or a table as the JSON that SQL sees.
 func (r *reader) inputValue(n *node) Value {
-	if n.isList() || n.isTable() {
+	if nested(n) {
 		return Value{Kind: Text, Text: r.json(n)}
 	}
 	return r.value(n)
@@ -106,10 +109,10 @@ func (r *reader) override(what, owner string, declared []Input, in Input, pos Po
 		return in, -1
 	}
 	own := declared[i]
-	if in.nested && !slices.ContainsFunc(append([]Value{own.Value}, own.Pick...), Value.holdsJSON) {
+	if in.Nested && !slices.ContainsFunc(append([]Value{own.Value}, own.Pick...), Value.holdsJSON) {
 		r.fail(pos, "the input %q is no list or table in the %s; to draw a value, write { pick = [...] } or { min = 1, max = 5 }", own.Name, what)
 	}
-	in.Name, in.nested = own.Name, false
+	in.Name, in.Nested = own.Name, own.Nested
 	// In SQL the text '3' is greater than any number, so quotes must not change the kind of an input.
 	if typed := ParseValue(in.Value.Text); own.Pick == nil && own.Value.Kind != Text && in.Value.Kind == Text && typed.Kind != Text {
 		in.Value = typed

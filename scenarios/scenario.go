@@ -54,8 +54,8 @@ type Input struct {
 	Pick     []Value
 	Ranged   bool
 	Min, Max int64
-	// nested says that it was written as a list or a table.
-	nested bool
+	// Nested says that it is a list or a table, whose Value is JSON.
+	Nested bool
 }
 
 // Drawn says that the input has several values.

@@ -42,6 +42,9 @@ func NewSolo(x *Explorer) *Solo {
 	s.spy = spy{Checks: x.checks, namer: s.namer}
 	x.solo, x.services.OnQuestion = s, s.spy.asked
 	x.registry.Observer, x.databases.Observer, x.services.Observer = &s.spy, &s.spy, &s.spy
+	if p.Interleaves() {
+		x.kernel.Busy = x.services.WaitsForOpen
+	}
 	return s
 }
 

@@ -30,7 +30,7 @@ func (k *Kernel) HoldUp(i int) {
 
 // Drift moves the clock up to the next timer, as another saga's timer could, and says whether it has moved.
 func (k *Kernel) Drift() bool {
-	if slices.ContainsFunc(k.agenda, func(e Entry) bool { return e.InFlight() }) {
+	if k.busy() || slices.ContainsFunc(k.agenda, func(e Entry) bool { return e.InFlight() }) {
 		return false
 	}
 	at := min(k.nextDue(true), k.latest())

@@ -85,6 +85,8 @@ type Kernel struct {
 	NextLimit func() scenarios.Duration
 	// Inert may say that a message can change nothing, so that its contents are left out of the hash.
 	Inert func(*Entry) bool
+	// Busy may say that something is in flight which is not on this agenda, so that no time can pass.
+	Busy func() bool
 	// Frozen keeps the time at zero for SQL, which must only store it. RanksFar knows a far timer by its order among the others.
 	Frozen, RanksFar bool
 

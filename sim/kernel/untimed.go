@@ -35,7 +35,7 @@ func (k *Kernel) DropCancelled() {
 
 // Moves appends the indexes of the entries that can happen next in an untimed run. With none, the run is over.
 func (k *Kernel) Moves(moves []int) []int {
-	var flying, holding bool
+	flying, holding := k.busy(), false
 	firstStart, latest := scenarios.Forever, k.latest()
 	for i := range k.agenda {
 		e := &k.agenda[i]
@@ -88,6 +88,8 @@ func (k *Kernel) Moves(moves []int) []int {
 	}
 	return moves
 }
+
+func (k *Kernel) busy() bool { return k.Busy != nil && k.Busy() }
 
 // followed says that a timer can fire. Where SQL compares the time, a retry may succeed just because time passes, and so never lies.
 func (k *Kernel) followed(e *Entry, holding bool) bool {

@@ -82,7 +82,9 @@ func inputsOf(declared []scenarios.Input) [][]scenarios.Input {
 		case len(in.Pick) > 0:
 			values = distinct(in.Pick)
 		}
-		all = product(all, values, func(v scenarios.Value) scenarios.Input { return scenarios.Input{Name: in.Name, Value: v} })
+		all = product(all, values, func(v scenarios.Value) scenarios.Input {
+			return scenarios.Input{Name: in.Name, Value: v, Nested: in.Nested}
+		})
 	}
 	return all
 }

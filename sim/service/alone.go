@@ -10,17 +10,32 @@ import (
 // Rouse puts the i-th of a node's waiting requests at the head of the agenda, whether or not it can go on.
 func (s *Services) Rouse(id plan.NodeID, i int) { s.resume(s.queues.Edit(int32(id)), i) }
 
-// FirstWaiters lists the places of those that wait at a node, but for any that asks just what an earlier one does.
+// FirstWaiters lists the places of those that wait at a node, but for any that asks just what an earlier one does, or waits for its own saga.
 func (s *Services) FirstWaiters(id plan.NodeID) (places []int) {
 	waiters := s.Waiters(id)
 	for i, w := range waiters {
-		if !slices.ContainsFunc(waiters[:i], func(o Waiter) bool {
+		if !w.onOwnSaga() && !slices.ContainsFunc(waiters[:i], func(o Waiter) bool {
 			return o.Work == w.Work && o.Message.Vars == w.Message.Vars && o.Session == w.Session
 		}) {
 			places = append(places, i)
 		}
 	}
 	return places
+}
+
+// onOwnSaga says that a request waits to begin, until a transaction of its own saga has ended.
+func (w *Waiter) onOwnSaga() bool {
+	return w.Session == 0 && w.Wanted != "" && slices.Equal(w.Blockers, []int32{w.Saga})
+}
+
+// WaitsForOpen says that a transaction waits for a lock whose holder cannot be prepared. Some statement is then about to run.
+func (s *Services) WaitsForOpen() bool {
+	for w := range s.AllWaiters {
+		if w.Session != 0 && !w.Work.Action.Node.Prepares {
+			return true
+		}
+	}
+	return false
 }
 
 // AnyReady says that some waiting request would now get an answer.

@@ -88,7 +88,7 @@ func (s *Services) retryWaiter(w *Waiter) (ready bool, conflict txn.Conflict) {
 		return false, conflict
 	}
 	switch {
-	case !w.Message.Asks():
+	case !w.Message.Asks() || w.onOwnSaga():
 		return true, conflict
 	case r.mark() != nil || r.barred() || r.overdue() || r.tooLate():
 		return true, conflict

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"iter"
 	"math"
+	"slices"
 
 	"sagasim/scenarios"
 	"sagasim/sim/trace"
@@ -77,6 +78,10 @@ func (t *Tables) input(saga int32) store.Value {
 		object := map[string]json.RawMessage{}
 		for name, v := range t.plan.Values(vars) {
 			object[name] = jsonValue(v)
+			nested := func(in scenarios.Input) bool { return in.Nested && store.IndexOfName([]string{in.Name}, name) == 0 }
+			if slices.ContainsFunc(t.plan.Group(saga).Input, nested) && json.Valid([]byte(v.String())) {
+				object[name] = json.RawMessage(v.String())
+			}
 		}
 		t.lastInput, t.lastJSON = vars, jsonText(json.Marshal(object))
 	}

@@ -12,6 +12,8 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/check"
+	"sagasim/sim/job"
+	"sagasim/sim/plan"
 	"sagasim/sim/search"
 	"sagasim/store"
 	"sagasim/ui/moment"
@@ -28,6 +30,7 @@ func TestThePageOfLimitsIsTrue(t *testing.T) {
 		"Steps in a saga": n(scenarios.MaxSteps), "Inputs": n(scenarios.MaxInputs), "Events in one": n(scenarios.MaxEvents),
 		"Keys": n(scenarios.MaxDesignKeys), "Combinations": n(scenarios.MaxCombinations), "Scenarios": n(scenarios.MaxScenarios),
 		"Sagas in a scenario": n(scenarios.MaxSagas), "Entries in `start`": n(scenarios.MaxStarts), "Entries in `faults`": n(scenarios.MaxFaults),
+		"Jobs": n(scenarios.MaxJobs), "Signals": n(scenarios.MaxEvents), "Entries in `signals`": n(scenarios.MaxSignals), "Rows of a": n(plan.MaxComputedRows),
 		"A duration": scenarios.MaxDuration.String(), "`retries`": n(scenarios.MaxRetries), "`times`": n(scenarios.MaxCount),
 		"`explore.faults`": n(scenarios.MaxSearchFaults), "Answers": n(scenarios.MaxChoices), "Characters in one": n(scenarios.MaxProse),
 
@@ -36,7 +39,7 @@ func TestThePageOfLimitsIsTrue(t *testing.T) {
 		"Bytes that": n(store.FreeData), "Data beyond": mb(store.MaxData), "Columns": n(store.MaxColumns),
 
 		"Sagas under way": n(sim.MaxUnderWay), "Messages and timers that": n(sim.MaxPending), "Deliveries and timers in": n(sim.MaxItems),
-		"More deliveries": n(sim.ItemsPerSaga), `"What if"`: n(check.MaxQuestions), "More such": n(check.QuestionsPerCommit),
+		"More deliveries": n(sim.ItemsPerSaga), `"What if"`: n(check.MaxQuestions), "More such": n(check.QuestionsPerCommit), "Runs of a job": n(job.MaxChanges),
 
 		"Sagas in a search of every": n(search.MaxSagas), "Sagas in a search of random": n(search.MaxSampledSagas),
 		"Combinations of picks": n(search.MaxDraws), "Changed design": n(search.MaxAdviceKeys), "States": n(search.DefaultMaxStates), "Memory, unless": humanize.Bytes(defaultMaxMemory),

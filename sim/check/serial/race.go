@@ -120,7 +120,7 @@ func (r *race) anomaly(last *rerun, consistent bool) Anomaly {
 	rival := r.rivals[len(r.rivals)-1]
 	mine, theirs := r.own.firstConflict(rival)
 	kind := WriteSkew
-	if lost, by := r.overwritten(); lost != nil && last.refused == nil {
+	if lost, by := r.overwritten(); lost != nil {
 		kind, mine, theirs = LostUpdate, by, lost
 	} else if last.missedRow() {
 		kind = LostUpdate
