@@ -23,20 +23,65 @@ type adviser struct {
 }
 
 func (r *Result) advise(interrupt func() error) {
+	r.FitAdviceToRaces()
 	a := adviser{r, interrupt, map[string]*Result{}}
 	for _, f := range r.Findings {
-		if r.Plan.Sagas <= advisedSagas || !r.Foresees(f) {
-			f.Advice = cmp.Or(a.safeguardsFor(f), f.Advice)
+		switch {
+		case r.Plan.Sagas > advisedSagas && r.Foresees(f):
+		case check.Raced(f):
+			f.Advice += a.isolationFor(f)
+		default:
+			f.Advice = cmp.Or(a.safeguardsFor(f), a.externalFor(f), f.Advice)
 		}
 	}
+}
+
+// FitAdviceToRaces gives the anomalies of single transactions their own advice. Only its story tells such a finding from one of whole sagas.
+func (r *Result) FitAdviceToRaces() {
+	for _, f := range r.Findings {
+		if check.Raced(f) {
+			f.Advice = check.Countermeasure(r.Plan, f)
+		}
+	}
+}
+
+// isolationFor names the weakest level that cures a race, in a sentence to add. It gives "" if none does.
+func (a *adviser) isolationFor(f *trace.Finding) string {
+	for _, settings := range check.StrongerIsolation(a.result.Plan, f.Step) {
+		if a.cures(f, settings...) {
+			return " Or try " + tellSettings(settings, " and ") + a.keeping(settings) + "."
+		}
+	}
+	return ""
+}
+
+// externalFor is the advice for a finding that the safeguards would cure if external services had them too, and else "".
+func (a *adviser) externalFor(f *trace.Finding) string {
+	likely, others := check.Safeguards(a.result.Plan, f.Key)
+	all := slices.Concat(likely, others)
+	lacking := check.Lacking(a.result.Plan.Scenario, all)
+	if len(lacking) == 0 || !a.goneWith(f, all) {
+		return ""
+	}
+	return check.OnOurSide(lacking...)
+}
+
+// keeping tells the overrides that must go with some settings, so that external services stay as they are.
+func (a *adviser) keeping(settings []scenarios.Setting) string {
+	kept := check.Keeping(a.result.Plan.Scenario, settings)
+	if kept == nil {
+		return ""
+	}
+	return ", keeping " + tellSettings(kept, " and ") + " for what is external"
 }
 
 // safeguardsFor names each safeguard that cures a finding alone, or else a few that do together. It gives "" if all of them would not.
 func (a *adviser) safeguardsFor(f *trace.Finding) string {
 	likely, others := check.Safeguards(a.result.Plan, f.Key)
+	likely, others = check.Ours(a.result.Plan.Scenario, likely), check.Ours(a.result.Plan.Scenario, others)
 	alone := slices.DeleteFunc(slices.Clone(likely), func(s scenarios.Setting) bool { return !a.cures(f, s) })
 	if len(alone) > 0 {
-		return "Try " + tellSettings(alone, ", or ") + "."
+		return "Try " + tellSettings(alone, ", or ") + a.keeping(alone) + "."
 	}
 	// The likely ones come last, and so are the last to be spared.
 	needed := slices.Concat(others, likely)
@@ -51,12 +96,17 @@ func (a *adviser) safeguardsFor(f *trace.Finding) string {
 		}
 	}
 	if len(needed) == 1 {
-		return "Try " + tellSettings(needed, "") + "."
+		return "Try " + tellSettings(needed, "") + a.keeping(needed) + "."
 	}
-	return "Try " + tellSettings(needed, " and ") + " together."
+	return "Try " + tellSettings(needed, " and ") + " together" + a.keeping(needed) + "."
 }
 
+// cures says that a finding is gone with some settings, which leave the external services as they are.
 func (a *adviser) cures(f *trace.Finding, settings ...scenarios.Setting) bool {
+	return a.goneWith(f, slices.Concat(settings, check.Keeping(a.result.Plan.Scenario, settings)))
+}
+
+func (a *adviser) goneWith(f *trace.Finding, settings []scenarios.Setting) bool {
 	name := fmt.Sprint(settings)
 	r, known := a.tried[name]
 	if !known {
@@ -84,7 +134,7 @@ func tellSettings(settings []scenarios.Setting, between string) string {
 	var told []string
 	for _, s := range settings {
 		value := `"` + s.Value + `"`
-		if s.Value == "true" {
+		if s.Value == "true" || s.Value == "false" {
 			value = s.Value
 		}
 		told = append(told, s.Key+" = "+value)

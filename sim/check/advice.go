@@ -11,8 +11,40 @@ import (
 	"sagasim/sim/trace"
 )
 
-// Countermeasure is what a model can do about an isolation anomaly or a deadlock, which no design cures. It offers nothing that the saga has already.
-func Countermeasure(p *plan.Plan, key trace.Key) string {
+// Countermeasure is what a model can do about an isolation anomaly or a deadlock, or about what an external service does. It is empty for the rest.
+func Countermeasure(p *plan.Plan, f *trace.Finding) string {
+	if Raced(f) {
+		return cmp.Or(aroundExternal(p, f.Key), withinTransaction(f.Key))
+	}
+	return cmp.Or(aroundExternal(p, f.Key), betweenSagas(p, f.Key))
+}
+
+// aroundExternal takes the place of advice that would change the SQL of an external service.
+func aroundExternal(p *plan.Plan, key trace.Key) string {
+	a := actionNamed(p, key.Step)
+	switch {
+	case a == nil || !a.Node.External:
+	case key.Harmless:
+		return "Nothing has to change."
+	case key.Kind == Orphan && a.Step():
+		return OnOurSide(a.Node.Name) + " Or move " + key.Step + " past the pivot."
+	case key.Kind == Orphan, key.Kind == DuplicateEffect, key.Kind == EmptyUndo, Isolation(key.Kind):
+		return OnOurSide(a.Node.Name)
+	}
+	return ""
+}
+
+func actionNamed(p *plan.Plan, name string) *plan.Action {
+	for _, a := range p.Actions() {
+		if a.Name == name {
+			return a
+		}
+	}
+	return nil
+}
+
+// betweenSagas is the countermeasure for sagas that get in each other's way, which no design cures. It offers nothing that the saga has already.
+func betweenSagas(p *plan.Plan, key trace.Key) string {
 	waits, requires := guardsOf(p, key.Step)
 	lock, reread := "take a semantic lock", "reread the value in the `require` of "+key.Step
 	if waits {
@@ -61,7 +93,7 @@ func guardsOf(p *plan.Plan, step string) (waits, requires bool) {
 // advise says what to change in the model, for a finding that no safeguard cures.
 func advise(p *plan.Plan, key trace.Key) string {
 	_, otherwise := concernsOf(key)
-	return cmp.Or(Countermeasure(p, key), otherwise)
+	return cmp.Or(aroundExternal(p, key), betweenSagas(p, key), otherwise)
 }
 
 // Safeguards lists those that are off: the ones that are likely to bear on a finding, and the others. It gives none where no design helps.

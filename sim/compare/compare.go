@@ -10,6 +10,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/plan"
 )
 
 // Design is what one column lays over the scenario's own design. The empty one changes nothing.
@@ -72,6 +73,12 @@ func Run(ctx context.Context, sc *scenarios.Scenario, designs ...Design) (*Compa
 // Incomplete says that some design's checks stopped short.
 func (c *Comparison) Incomplete() bool {
 	return slices.ContainsFunc(c.Columns, func(column *Column) bool { return column.Result.Incomplete != "" })
+}
+
+// ProtocolMoot says that the protocol is varied and cannot matter, as no saga in play has a step for it to drive.
+func (c *Comparison) ProtocolMoot() bool {
+	hasSteps := func(g plan.Group) bool { return len(g.Definition.Steps) > 0 }
+	return slices.Contains(c.Keys, ProtocolKey) && !slices.ContainsFunc(c.Columns[0].Result.Plan.Groups, hasSteps)
 }
 
 // play is sim.Run for as long as the context lasts.

@@ -30,11 +30,13 @@ func links(p *plan.Plan) []Link {
 	for _, saga := range p.Definitions {
 		switch {
 		case !saga.InPlay:
+			continue
 		case saga.First != nil:
 			w.services(saga)
 		default:
 			w.coordinator(saga)
 		}
+		w.outside(saga)
 	}
 	var all []Link
 	for _, node := range slices.Sorted(maps.Keys(w.knows)) {
@@ -46,7 +48,8 @@ func links(p *plan.Plan) []Link {
 }
 
 func (w wiring) link(node, other plan.NodeID) {
-	if node != other {
+	// The client is no part of the system.
+	if node != other && other != w.plan.Client {
 		w.knows[node] = append(w.knows[node], other)
 	}
 }
@@ -71,7 +74,7 @@ func (w wiring) coordinator(saga *plan.Definition) {
 			continue
 		}
 		w.link(p.Coordinator, step.Node.ID)
-		if p.Precommits {
+		if p.Precommits && !step.Node.External {
 			out.Inquire(0, step)
 		}
 		w.answer(&protocol.Message{Work: step.Do, Attempt: 1})
@@ -79,6 +82,18 @@ func (w wiring) coordinator(saga *plan.Definition) {
 		if p.Compensates {
 			w.answer(&protocol.Message{Work: step.Undo, Attempt: 1})
 		}
+	}
+	w.deliver(out)
+}
+
+// outside follows the events of signals and jobs to their handlers.
+func (w wiring) outside(saga *plan.Definition) {
+	out := protocol.NewOutput(w.plan)
+	for _, signal := range saga.Signals {
+		out.Publish(saga.Listeners(signal.Name), &protocol.Message{From: w.plan.Client})
+	}
+	for _, job := range w.plan.Jobs {
+		out.Publish(saga.Listeners(job.Job.Emit...), &protocol.Message{From: job.Node.ID})
 	}
 	w.deliver(out)
 }
@@ -108,10 +123,13 @@ func (w wiring) answer(m *protocol.Message) {
 	out.Respond(m, success)
 	// A chain of confirms passes over the steps that were skipped, and so may reach any later one.
 	for _, step := range a.Definition.Steps {
-		if step.When != nil {
+		if step.Conditional() || step.Catch != "" {
 			success.Skipped |= step.Bit()
 			out.Respond(m, success)
 		}
+	}
+	if a.Catch != "" && m.Work == a.Do {
+		out.Respond(m, protocol.Answer{Verdict: protocol.Refused, Caught: true})
 	}
 	if !m.Work.MustSucceed && !a.Hidden() {
 		out.Respond(m, protocol.Answer{Verdict: protocol.Refused})

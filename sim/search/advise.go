@@ -9,6 +9,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/check"
 	"sagasim/sim/trace"
 )
 
@@ -23,36 +24,72 @@ type Advice struct {
 	Cures []Cure
 	// Incurable are the findings that stay with every safeguard back. Only a change to the model or the protocol removes them.
 	Incurable []*trace.Finding
+	// External names, for an incurable finding, the external services whose safeguards would have cured it.
+	External map[trace.Key][]string
 	// Incomplete says why there may be cures that are not listed.
 	Incomplete string
 }
 
 // Cure is a set of safeguards to put back.
 type Cure struct {
+	// Settings has the safeguards, and then as many overrides as Kept says, which leave the external services as they are.
 	Settings []scenarios.Setting
+	Kept     int
 	// Scenario has them applied, and Proof is the complete search of it.
 	Scenario *scenarios.Scenario
 	Proof    sim.Search
 }
 
 // Advise finds the fewest design keys to put back to their defaults, the protocol kept, so that the search of a scenario is clean.
-// The scenario must have Explore. Findings that it allows do not count.
+// The scenario must have Explore. Findings that it allows do not count, and external services stay as they are.
 func Advise(ctx context.Context, sc *scenarios.Scenario, options Options) (*Advice, error) {
 	bare := *sc
 	bare.Expect = sc.Expect.Standards()
-	broken, err := Check(ctx, &bare, sim.Options{}, options)
+	a, err := findCures(ctx, &bare, options)
+	if err != nil {
+		return nil, err
+	}
+	return a, a.blameExternal(ctx, &bare, options)
+}
+
+// blameExternal finds the incurable findings that would go if the external services had every safeguard too.
+func (a *Advice) blameExternal(ctx context.Context, sc *scenarios.Scenario, options Options) error {
+	all := safeguards(sc)
+	lacking := check.Lacking(sc, all)
+	if len(lacking) == 0 || len(a.Incurable) == 0 || a.Incomplete != "" {
+		return nil
+	}
+	ideal, err := sc.With(all...)
+	if err != nil {
+		return err
+	}
+	r, err := Check(ctx, ideal, sim.Options{}, options)
+	if err != nil || r.Incomplete != "" {
+		return err
+	}
+	a.External = map[trace.Key][]string{}
+	for _, f := range a.Incurable {
+		if find(r, f.Key) == nil {
+			a.External[f.Key] = lacking
+		}
+	}
+	return nil
+}
+
+func findCures(ctx context.Context, sc *scenarios.Scenario, options Options) (*Advice, error) {
+	broken, err := Check(ctx, sc, sim.Options{}, options)
 	if err != nil {
 		return nil, err
 	}
 	a := &Advice{Broken: broken, Incomplete: broken.Incomplete, Incurable: broken.Unexpected()}
-	defaults := safeguards(sc)
+	defaults := check.Ours(sc, safeguards(sc))
 	if len(a.Incurable) == 0 || len(defaults) == 0 {
 		return a, nil
 	}
 	if len(defaults) > MaxAdviceKeys {
 		return nil, scenarios.Mistakes{{Pos: sc.Pos, Cause: fmt.Sprintf("%d changed design keys are past the limit of %d for advice", len(defaults), MaxAdviceKeys)}}
 	}
-	safest, err := bare.With(defaults...)
+	safest, err := sc.With(slices.Concat(defaults, check.Keeping(sc, defaults))...)
 	if err != nil {
 		return nil, err
 	}
@@ -73,13 +110,13 @@ func Advise(ctx context.Context, sc *scenarios.Scenario, options Options) (*Advi
 	for _, tolerated := range slices.CompactFunc([][]*trace.Finding{nil, shared, left}, slices.Equal) {
 		a.Incurable = tolerated
 		options.enough = func(key trace.Key) bool {
-			return !sim.Tolerates(bare.Expect, cmp.Or(find(broken, key), &trace.Finding{Key: key})) && !slices.ContainsFunc(a.Incurable, func(f *trace.Finding) bool { return f.Key == key })
+			return !sim.Tolerates(sc.Expect, cmp.Or(find(broken, key), &trace.Finding{Key: key})) && !slices.ContainsFunc(a.Incurable, func(f *trace.Finding) bool { return f.Key == key })
 		}
 		if !slices.ContainsFunc(broken.Findings, func(f *trace.Finding) bool { return options.enough(f.Key) }) {
 			a.Incurable, a.Incomplete = broken.Unexpected(), cmp.Or(a.Incomplete, broken.Incomplete)
 			break
 		}
-		if err := a.seek(ctx, &bare, defaults, options); err != nil {
+		if err := a.seek(ctx, sc, defaults, options); err != nil {
 			return nil, err
 		}
 		if ctx.Err() != nil && len(a.Cures) == 0 {
@@ -111,6 +148,8 @@ func (a *Advice) seek(ctx context.Context, sc *scenarios.Scenario, defaults []sc
 }
 
 func (a *Advice) try(ctx context.Context, sc *scenarios.Scenario, settings []scenarios.Setting, options Options) error {
+	kept := check.Keeping(sc, settings)
+	settings = slices.Concat(settings, kept)
 	sc, err := sc.With(settings...)
 	if err != nil {
 		return err
@@ -131,7 +170,7 @@ func (a *Advice) try(ctx context.Context, sc *scenarios.Scenario, settings []sce
 	if incomplete := cmp.Or(timed.Incomplete, s.incomplete); incomplete != "" {
 		a.Incomplete = incomplete
 	} else {
-		a.Cures = append(a.Cures, Cure{settings, sc, *s.summary()})
+		a.Cures = append(a.Cures, Cure{settings, len(kept), sc, *s.summary()})
 	}
 	return nil
 }

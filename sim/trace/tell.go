@@ -19,19 +19,24 @@ func (e *Event) Plumbing() bool {
 	return false
 }
 
-// Label is a message's short name: charge, charge #2, charge.reply (refused).
+// Label is a message's short name: charge, charge #2, charge.reply (refused), reserve 2/3.
 func Label(m *protocol.Message) string {
 	label := m.Role()
-	if work := m.Subject(); work != nil && work.Action.Each != nil && m.Kind != protocol.Signal {
-		label += fmt.Sprintf("[%d]", work.Action.Row+1)
+	if step := RowOf(m); step != nil {
+		label += Row(step, Rows(step, m))
 	}
+	return label + Remarks(m)
+}
+
+// Remarks is what follows a message's name in its Label: its attempt and its answer, where they are news.
+func Remarks(m *protocol.Message) (remarks string) {
 	if m.Attempt > 1 {
-		label += fmt.Sprintf(" #%d", m.Attempt)
+		remarks += fmt.Sprintf(" #%d", m.Attempt)
 	}
 	if m.Verdict != protocol.Succeeded || m.Kind == protocol.Report {
-		label += " (" + Answer(m) + ")"
+		remarks += " (" + Answer(m) + ")"
 	}
-	return label
+	return remarks
 }
 
 // Answer is what a reply or a report says, in a word or two.
@@ -85,7 +90,12 @@ func until(prefix string, at scenarios.Duration, never string) string {
 
 func (t *Trace) tellMessage(e *Event) string {
 	m, label := e.Message, Label(e.Message)
-	if m.Event != "" && m.Kind != protocol.Signal {
+	switch {
+	case m.Kind == protocol.Signal:
+		label = "the signal " + label
+	case t.Signals(m):
+		label += " (on the signal " + m.Event + ")"
+	case m.Event != "":
 		label += " (on " + m.Event + ")"
 	}
 	switch e.Kind {
@@ -119,56 +129,56 @@ func (t *Trace) tellService(e *Event) string {
 	case TurnedAway:
 		return "turns the saga away, as another of its kind is parked"
 	case Joined:
-		return fmt.Sprintf("has %s, but %s still needs %s", e.Work.Action.Joins[e.Message.Slot], e.Work.Role, e.Note)
+		return fmt.Sprintf("has %s, but %s still needs %s", e.Work.Action.Joins[e.Message.Slot], Role(e), e.Note)
 	case Repeated:
 		if e.Note != "" {
-			return fmt.Sprintf("has a mark for %s with no answer, so it replies success and runs nothing", e.Work.Role)
+			return fmt.Sprintf("has a mark for %s with no answer, so it replies success and runs nothing", Role(e))
 		}
-		return fmt.Sprintf("has had %s before, so it repeats its answer (%s) and runs nothing", e.Work.Role, e.Verdict)
+		return fmt.Sprintf("has had %s before, so it repeats its answer (%s) and runs nothing", Role(e), e.Verdict)
 	case Barred:
 		if e.Verdict == protocol.Refused {
-			return fmt.Sprintf("the barrier refuses %s, which comes after its own undo", e.Work.Role)
+			return fmt.Sprintf("the barrier refuses %s, which comes after its own undo", Role(e))
 		}
-		return fmt.Sprintf("the barrier lets %s do nothing, as there is nothing to undo", e.Work.Role)
+		return fmt.Sprintf("the barrier lets %s do nothing, as there is nothing to undo", Role(e))
 	case Skipped:
-		return "skips " + e.Work.Role + whySkipped(e.Work.Action)
+		return tellSkipped(e)
 	case Waiting:
 		if len(e.Others) > 0 {
-			return fmt.Sprintf("%s waits for a lock that %s holds", e.Work.Role, t.Plan.ID(e.Others[0]))
+			return fmt.Sprintf("%s waits for a lock that %s holds", Role(e), t.Plan.Whose(e.Others[0]))
 		}
-		return e.Work.Role + " waits, as its `wait` is not true"
+		return Role(e) + " waits, as its `wait` is not true"
 	case Resumed:
 		return "takes up " + Label(e.Message) + " again"
 	case Failed, Refused:
 		return tellSetback(e)
 	case Committed:
-		return "commits " + e.Work.Role + tellChanges(e)
+		return "commits " + Role(e) + tellChanges(e)
 	case Prepared:
-		return "prepares " + e.Work.Role + " and holds its locks"
+		return "prepares " + Role(e) + " and holds its locks"
 	case Released:
 		if e.Note != "" {
-			return "acknowledges " + e.Work.Role + ", but " + e.Note
+			return "acknowledges " + Role(e) + ", but " + e.Note
 		}
 		if e.Work.Phase == scenarios.Undo {
 			return "rolls " + e.Work.Action.Name + " back and releases its locks"
 		}
 		return "releases the locks of " + e.Work.Action.Name
 	case Marked:
-		return "marks " + e.Work.Role + " in its inbox"
+		return "marks " + Role(e) + " in its inbox"
 	}
-	return "forgets its mark for " + e.Work.Role
+	return "forgets its mark for " + Role(e)
 }
 
 func tellSetback(e *Event) string {
 	switch {
 	case e.Kind == Refused && e.Note != "":
-		return "refuses " + e.Work.Role + ": " + e.Note
+		return "refuses " + Role(e) + ": " + e.Note
 	case e.Kind == Refused:
-		return "refuses " + e.Work.Role + " (an injected reject)"
+		return "refuses " + Role(e) + " (an injected reject)"
 	case e.Note != "":
-		return e.Work.Role + " fails and rolls back: " + e.Note
+		return Role(e) + " fails and rolls back: " + e.Note
 	}
-	return fmt.Sprintf("%s fails and rolls back (an injected %s)", e.Work.Role, e.Fault)
+	return fmt.Sprintf("%s fails and rolls back (an injected %s)", Role(e), e.Fault)
 }
 
 func tellChanges(e *Event) string {
@@ -190,30 +200,33 @@ func tellDecision(e *Event) string {
 	switch e.Kind {
 	case Asked:
 		if e.Attempt > 1 {
-			return fmt.Sprintf("asks again for %s (attempt %d)", e.Work.Role, e.Attempt)
+			return fmt.Sprintf("asks again for %s (attempt %d)", Role(e), e.Attempt)
 		}
-		return "asks for " + e.Work.Role
+		return "asks for " + Role(e)
 	case Answered:
-		return fmt.Sprintf("hears the answer to %s: %s", e.Work.Role, e.Verdict)
+		return fmt.Sprintf("hears the answer to %s: %s", Role(e), e.Verdict)
 	case Ignored:
+		if e.Message.Kind == protocol.Signal {
+			return "ignores the signal " + e.Message.Event + ", which can no longer change anything"
+		}
 		return "ignores " + Label(e.Message) + ", which it does not await"
 	case TimedOut:
-		return "has had no answer to " + e.Work.Role + " in time"
+		return "has had no answer to " + Role(e) + " in time"
 	case Pausing:
-		return fmt.Sprintf("will try %s again at %s", e.Work.Role, e.Until)
+		return fmt.Sprintf("will try %s again at %s", Role(e), e.Until)
 	case Abandoned:
-		return "gives up " + e.Work.Role + ", with no answer of yes or no"
+		return "gives up " + Role(e) + ", with no answer of yes or no"
 	case Dismissed:
-		return "gives up " + e.Work.Role + " for good, and goes on without it"
+		return "gives up " + Role(e) + " for good, and goes on without it"
 	case Parked:
-		return "parks the saga, as " + e.Work.Role + " has used up its attempts"
+		return "parks the saga, as " + Role(e) + " has used up its attempts"
 	case Swept:
-		return "goes back to " + e.Work.Role + " for one more attempt"
+		return "goes back to " + Role(e) + " for one more attempt"
 	case Noticed:
 		if e.Note == string(scenarios.Ticket) {
-			return "opens a ticket for " + e.Work.Role
+			return "opens a ticket for " + Role(e)
 		}
-		return "sends an email about " + e.Work.Role
+		return "sends an email about " + Role(e)
 	case DeadlinePassed:
 		return "cancels the saga at its deadline"
 	}

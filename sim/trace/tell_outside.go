@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
 	"sagasim/store"
 )
 
@@ -12,7 +13,7 @@ import (
 func (t *Trace) tellOutside(e *Event) string {
 	switch e.Kind {
 	case Awaiting:
-		return fmt.Sprintf("holds %s back for the signal %s%s", e.Work.Role, e.Work.Action.Await.Name, until(", until ", e.Until, ""))
+		return fmt.Sprintf("holds %s back for the signal %s%s", Role(e), e.Work.Action.Await.Name, until(", until ", e.Until, ""))
 	case Signalled:
 		if t.Plan.Group(e.Saga).Definition.Signals[e.Message.Slot].Cancels {
 			return "cancels the saga, on the signal " + e.Message.Event
@@ -22,13 +23,13 @@ func (t *Trace) tellOutside(e *Event) string {
 		a := e.Work.Action
 		return fmt.Sprintf("has waited %s for the signal %s, which counts as the refusal of %s", a.AwaitFor, a.Await.Name, a.Name)
 	case Caught:
-		return fmt.Sprintf("goes on past the refusal of %s, with %s = 1", e.Work.Role, e.Work.Action.Catch)
+		return fmt.Sprintf("goes on past the refusal of %s, with %s = 1", Role(e), e.Work.Action.Catch)
 	case Polled:
 		return tellPolled(e)
 	case Executed:
 		return tellExecuted(e)
 	}
-	return e.Work.Role + " waits for " + t.TellLock(e.Saga, e.Note, e.Others)
+	return Role(e) + " waits for " + t.TellLock(e.Saga, e.Note, e.Others)
 }
 
 // Connection is what a request waits for when its service has none left.
@@ -46,7 +47,7 @@ func (t *Trace) TellLock(saga int32, wanted string, holders []int32) string {
 }
 
 func tellPolled(e *Event) string {
-	told := fmt.Sprintf("runs the job %s, which publishes %s for %d of its rows", e.Work.Role, strings.Join(e.Work.Action.Job.Emit, " and "), e.Attempt)
+	told := fmt.Sprintf("runs %s, which publishes %s for %d of its rows", Role(e), strings.Join(e.Work.Action.Job.Emit, " and "), e.Attempt)
 	if e.Note != "" {
 		told += "; no saga under way has the id " + e.Note
 	}
@@ -54,7 +55,7 @@ func tellPolled(e *Event) string {
 }
 
 func tellExecuted(e *Event) string {
-	told := fmt.Sprintf("runs %s of %s", Statement(e), e.Work.Role)
+	told := fmt.Sprintf("runs %s of %s", Statement(e), Role(e))
 	switch {
 	case len(e.Changes) > 0:
 		return told + ", not yet committed" + tellChanges(e)
@@ -66,17 +67,38 @@ func tellExecuted(e *Event) string {
 
 // Statement names that of an Executed event by its verb: the `require`, the UPDATE.
 func Statement(e *Event) string {
-	st := e.Work.SQL.Tx.Statements[e.Attempt]
-	if st.Guard {
+	if e.Work.SQL.Tx.Statements[e.Attempt].Guard {
 		return "the `require`"
 	}
-	return "the " + [...]string{store.Select: "SELECT", store.Insert: "INSERT", store.Update: "UPDATE", store.Delete: "DELETE"}[st.Verb]
+	return "the " + Verb(e)
+}
+
+// Verb is that of an Executed event's statement.
+func Verb(e *Event) string {
+	verbs := [...]string{store.Select: "SELECT", store.Insert: "INSERT", store.Update: "UPDATE", store.Delete: "DELETE"}
+	return verbs[e.Work.SQL.Tx.Statements[e.Attempt].Verb]
+}
+
+// Read is what the SELECT of an Executed event has found: balance = 50, or no row.
+func Read(e *Event) string {
+	return strings.TrimPrefix(strings.TrimPrefix(e.Note, "it reads "), "it finds ")
+}
+
+// tellSkipped leaves out the first row's number, as the `for_each` may have given none.
+func tellSkipped(e *Event) string {
+	step := e.Work.Action
+	if step.Row == 0 && Rows(step, e.Message) <= 0 {
+		return "skips " + e.Work.Role + whySkipped(step)
+	}
+	return "skips " + Role(e) + whySkipped(step)
 }
 
 func whySkipped(step *plan.Action) string {
 	switch {
 	case step.Each != nil && step.When != nil:
 		return ", as its `when` is not true or its `for_each` gives no such row"
+	case step.Each != nil && step.Row == 0 && step.Catch == "":
+		return ", as its `for_each` gives no row"
 	case step.Each != nil:
 		return ", as its `for_each` gives no such row"
 	case step.When == nil:
@@ -84,3 +106,6 @@ func whySkipped(step *plan.Action) string {
 	}
 	return ", as its `when` is not true"
 }
+
+// Signals says that a message is a signal, or brings one to a handler.
+func (t *Trace) Signals(m *protocol.Message) bool { return m.From == t.Plan.Client && m.Event != "" }

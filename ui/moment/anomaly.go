@@ -30,6 +30,10 @@ func (r *Run) Parts(f *trace.Finding) []Part {
 	if known || !check.Isolation(f.Kind) {
 		return parts
 	}
+	if check.Raced(f) {
+		r.parts[f] = r.raceParts(f)
+		return r.parts[f]
+	}
 	// The first saga that an anomaly names is the one that was misled.
 	misled := r.Plan.Saga(f.Sagas[0])
 	// In these, each saga misleads the other.
@@ -54,6 +58,38 @@ func (r *Run) Parts(f *trace.Finding) []Part {
 		parts = append(parts, part)
 	}
 	r.parts[f] = parts
+	return parts
+}
+
+// raceParts labels the commits of two transactions that were open together, and the reads that they went on from.
+func (r *Run) raceParts(f *trace.Finding) (parts []Part) {
+	for n, i := range f.Events {
+		last := n == len(f.Events)-1
+		if last || f.Kind == check.WriteSkew {
+			parts = append(parts, r.reads(r.Transactions[i])...)
+		}
+		part := Part{i, "write", r.tellCells(addCells(nil, r.Events[i].Changes), i, false)}
+		if last && f.Kind == check.LostUpdate {
+			part.Role = "overwrite"
+		}
+		if len(r.Events[i].Changes) > 0 {
+			parts = append(parts, part)
+		}
+	}
+	slices.SortFunc(parts, func(a, b Part) int { return a.Event - b.Event })
+	return parts
+}
+
+// reads labels the statements of a transaction that only read. Their lines have the values. The transaction may be nil.
+func (r *Run) reads(tx *trace.Transaction) (parts []Part) {
+	if tx == nil {
+		return nil
+	}
+	for i := tx.First; i <= tx.Last; i++ {
+		if e := &r.Events[i]; r.Transactions[i] == tx && e.Kind == trace.Executed && e.Note != "" {
+			parts = append(parts, Part{Event: i, Role: "read"})
+		}
+	}
 	return parts
 }
 

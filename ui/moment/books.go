@@ -59,7 +59,7 @@ func (f *folder) note(kind TableKind, e *trace.Event, key store.Row, words ...st
 	}
 	var cells []byte
 	if len(words) > 0 {
-		cells = store.Append(cells, store.String(f.Plan.ID(e.Saga)))
+		cells = store.Append(cells, store.String(f.Plan.Whose(e.Saga)))
 	}
 	for _, word := range words {
 		cells = store.Append(cells, store.String(word))
@@ -87,7 +87,7 @@ func (f *folder) foldBooks(e *trace.Event) {
 		if e.Note != "" {
 			answer = "none yet"
 		}
-		f.note(Inbox, e, keyOf(int64(e.Saga), int64(e.Work.Index), int64(e.Attempt)), e.Work.Role, answer)
+		f.note(Inbox, e, keyOf(int64(e.Saga), int64(e.Work.Index), int64(e.Attempt)), f.role(e), answer)
 	case trace.Expired:
 		f.note(Inbox, e, keyOf(int64(e.Saga), int64(e.Work.Index), int64(e.Attempt)))
 	case trace.Noticed:
@@ -98,21 +98,24 @@ func (f *folder) foldBooks(e *trace.Event) {
 		}
 	case trace.Forgotten:
 		f.note(SagaLog, e, saga)
-	case trace.Asked, trace.Answered, trace.Abandoned, trace.Parked, trace.Ended:
+	case trace.Asked, trace.Answered, trace.Abandoned, trace.Parked, trace.Awaiting, trace.Ended:
 		if e.Node == f.Plan.Coordinator && f.Plan.Coordinated() {
-			f.note(SagaLog, e, saga, logEntry(e))
+			f.note(SagaLog, e, saga, f.logEntry(e))
 		}
 	default:
 		f.foldLocks(e, flight)
 	}
 }
 
-func logEntry(e *trace.Event) string {
+func (f *folder) logEntry(e *trace.Event) string {
 	if e.Kind == trace.Ended {
 		return string(e.Outcome)
 	}
 	what := map[trace.Kind]string{trace.Asked: "asked", trace.Answered: e.Verdict.String(), trace.Abandoned: "given up", trace.Parked: "parked"}
-	return e.Work.Role + " " + what[e.Kind]
+	if e.Kind == trace.Awaiting {
+		return f.role(e) + " " + f.tag(e).Word
+	}
+	return f.role(e) + " " + what[e.Kind]
 }
 
 func (f *folder) foldLocks(e *trace.Event, flight store.Row) {
@@ -130,7 +133,7 @@ func (f *folder) foldLocks(e *trace.Event, flight store.Row) {
 		}
 		delete(f.locks, who)
 	case trace.Waiting:
-		f.note(Locks, e, flight, e.Work.Role+" "+f.tag(e).Word)
+		f.note(Locks, e, flight, f.role(e)+" "+f.tag(e).Word)
 	case trace.Resumed, trace.Dropped, trace.Lost:
 		f.note(Locks, e, flight)
 	}

@@ -21,13 +21,23 @@ type folder struct {
 	sagas   map[int32]*Saga
 	passing map[uint64]*Flight
 	queued  map[*protocol.Message]*Flight
+	// loops has the number of rows of each `for_each`, and loners the transactions that met no other, by their moves.
+	loops  map[loop]int
+	loners map[int]*trace.Transaction
+	// waits has each saga's Locked events that still hold, and awaiting the nodes that have held a request back for a signal.
+	waits    map[int32][]*trace.Event
+	awaiting map[holder]bool
 }
 
 func (r *Run) fold() error {
 	f := &folder{
 		Run: r, j: &r.journal, tables: map[*store.Table]*Table{}, books: map[book]*Table{}, rows: map[rowKey]*Row{},
 		locks: map[holder][]store.Row{}, sagas: map[int32]*Saga{}, passing: map[uint64]*Flight{}, queued: map[*protocol.Message]*Flight{},
+		loops: map[loop]int{}, loners: map[int]*trace.Transaction{}, waits: map[int32][]*trace.Event{}, awaiting: map[holder]bool{},
 	}
+	r.Transactions = r.Trace.Transactions()
+	f.findLoners()
+	f.countRows()
 	for _, n := range r.Plan.Nodes[:r.Plan.Services] {
 		if err := f.firstRows(n); err != nil {
 			return err
@@ -42,9 +52,10 @@ func (r *Run) fold() error {
 		f.foldSaga(e)
 		f.foldRows(e)
 		f.foldBooks(e)
+		f.foldWaits(e)
 		last := i == len(r.Events)-1
 		// What the end of the run finds belongs to the last beat, which also gives the final outcomes.
-		if last && e.Kind != trace.Found || !last && r.Events[i+1].Move != e.Move {
+		if last && e.Kind != trace.Found || !last && !f.together(e, &r.Events[i+1]) {
 			if len(r.Lines) > r.Beats[len(r.Beats)-1].Lines {
 				f.endBeat(i + 1)
 			}
@@ -88,22 +99,25 @@ func (f *folder) foldNode(e *trace.Event) {
 		set(f.j, &f.Down, append(slices.Clip(f.Down), e.Node))
 	case trace.Up:
 		set(f.j, &f.Down, slices.DeleteFunc(slices.Clone(f.Down), func(id plan.NodeID) bool { return id == e.Node }))
+	case trace.Awaiting:
+		f.awaiting[holder{e.Node, e.Saga}] = true
 	case trace.Found:
 		push(f.j, &f.Findings, e.Finding)
 	}
 }
 
-// chooseLanes puts a coordinator that stands alone first, and then the services that the scenario's sagas can reach.
+// chooseLanes puts the client first if it sends a signal, then a coordinator that stands alone, and then the services that are in play.
 func (f *folder) chooseLanes() {
 	p := f.Plan
 	used := map[plan.NodeID]bool{}
 	for _, l := range f.Lines {
 		used[l.From], used[l.To] = true, true
 	}
-	for _, g := range p.Groups {
-		for _, a := range g.Definition.Actions {
-			used[a.Node.ID] = true
-		}
+	for _, a := range p.Actions() {
+		used[a.Node.ID] = true
+	}
+	if slices.ContainsFunc(f.Events, func(e trace.Event) bool { return e.Message != nil && f.Signals(e.Message) }) {
+		f.Lanes = append(f.Lanes, p.Client)
 	}
 	if int(p.Coordinator) >= p.Services {
 		f.Lanes = append(f.Lanes, p.Coordinator)
@@ -116,5 +130,5 @@ func (f *folder) chooseLanes() {
 }
 
 func (f *folder) twoPhase(w *plan.Work) bool {
-	return f.Plan.Prepares && w.Action.Step()
+	return w.Action.Node.Prepares && w.Action.Step()
 }

@@ -36,6 +36,8 @@ const (
 	Completed
 	Aborted
 	Found
+	Signalled
+	Statement
 )
 
 // Tag is a happening in a word or two.
@@ -71,11 +73,11 @@ func (l Line) Shows(event int) bool { return l.First <= event && event <= l.Last
 func (f *folder) draw(i int, e *trace.Event) {
 	l := Line{At: e.At, Saga: e.Saga, First: i, Last: i, From: plan.Nowhere, To: e.Node, Tag: f.tag(e), Down: f.Down}
 	var open *Line
-	if n := len(f.Lines); n > 0 && f.Events[f.Lines[n-1].Last].Move == e.Move {
+	if n := len(f.Lines); n > f.Beats[len(f.Beats)-1].Lines && f.together(&f.Events[f.Lines[n-1].Last], e) {
 		open = &f.Lines[n-1]
 	}
 	switch {
-	case e.Kind == trace.Arrived:
+	case e.Kind == trace.Arrived && !f.released(e):
 		f.arrival(&l, e)
 	case !l.Tag.set():
 		if open != nil {
@@ -96,10 +98,27 @@ func (f *folder) draw(i int, e *trace.Event) {
 	case e.Kind == trace.Pausing && open != nil && open.To == e.Node && (open.Label == "" || open.From == open.To):
 		open.Tag.Word, open.Last = join(open.Tag.Word, l.Tag.Word), i
 		return
-	case e.Work != nil && e.Kind != trace.Noticed && e.Kind != trace.Pausing && e.Kind != trace.Released && e.Kind < trace.Inquired:
-		l.Tag.Word = e.Work.Role + " " + l.Tag.Word
+	case namesWork(e):
+		l.Tag.Word = f.role(e) + " " + l.Tag.Word
 	}
 	f.Lines = append(f.Lines, l)
+}
+
+// namesWork says that an event's words on a line of their own need its work before them.
+func namesWork(e *trace.Event) bool {
+	switch e.Kind {
+	case trace.Noticed, trace.Pausing, trace.Released, trace.Inquired, trace.DecidedAlone, trace.Signalled:
+		return false
+	case trace.Executed:
+		// The saga in the margin says whose statement it is.
+		return e.Saga == trace.NoSaga
+	}
+	return e.Work != nil
+}
+
+// released says that an arrival is a request which its node has held back for a signal, and which has had its arrow.
+func (f *folder) released(e *trace.Event) bool {
+	return f.passing[e.Flight] == nil && f.awaiting[holder{e.Node, e.Saga}]
 }
 
 func (f *folder) arrival(l *Line, e *trace.Event) {
@@ -132,7 +151,7 @@ func (f *folder) arrival(l *Line, e *trace.Event) {
 	switch {
 	case m.Kind != protocol.Request:
 	case m.Work.Phase == scenarios.Do && f.twoPhase(m.Work):
-		l.Step = m.Work.Action.Name
+		l.Step = m.Work.Action.Name + f.row(m.Saga, m.Work.Action)
 		l.Brief = "prepare" + strings.TrimPrefix(l.Label, "prepare "+l.Step)
 	case m.Work.Phase == scenarios.Undo && !f.twoPhase(m.Work):
 		l.Step = m.Work.Action.Name
@@ -148,11 +167,17 @@ func (f *folder) label(m *protocol.Message) string {
 	if m.Kind == protocol.Inquiry {
 		return "status?"
 	}
-	if m.Kind == protocol.Request && f.twoPhase(m.Work) {
-		verb := [...]string{
+	name := m.Role()
+	switch {
+	case m.Kind == protocol.Request && f.twoPhase(m.Work):
+		name = [...]string{
 			scenarios.Do: "prepare " + m.Work.Action.Name, scenarios.Precommit: "pre-commit", scenarios.Undo: "abort", scenarios.Confirm: "commit",
 		}[m.Work.Phase]
-		return verb + strings.TrimPrefix(trace.Label(m), m.Role())
+	case m.Kind == protocol.Request && f.Signals(m):
+		name = m.Event + ": " + name
 	}
-	return trace.Label(m)
+	if step := trace.RowOf(m); step != nil {
+		name += f.row(m.Saga, step)
+	}
+	return name + trace.Remarks(m)
 }

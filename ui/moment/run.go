@@ -28,6 +28,8 @@ type Run struct {
 	Lanes []plan.NodeID
 	// Played counts the events after each of the first moves, and so after each line of `moves` before a timed one.
 	Played []int
+	// Transactions has those that took time, by the indexes of their events.
+	Transactions map[int]*trace.Transaction
 
 	cursor  int
 	journal journal
@@ -119,6 +121,14 @@ func (r *Run) Name(id plan.NodeID) string {
 		return ""
 	}
 	return r.Plan.Nodes[id].Name
+}
+
+// Title is a node's name, which says if it is external.
+func (r *Run) Title(id plan.NodeID) string {
+	if r.Plan.Nodes[id].External {
+		return r.Name(id) + " (external)"
+	}
+	return r.Name(id)
 }
 
 // Written lists the rows that the current beat wrote, once for each write.

@@ -19,13 +19,14 @@ type Saga struct {
 	Index      int32
 	Definition *plan.Definition
 	Outcome    scenarios.Outcome
-	// Steps has an entry for each of Kind.Actions. The zero Tag is a step that nobody has asked for.
-	Steps []Tag
 	// Parked is the work that waits for a person.
 	Parked []*plan.Work
 
 	// ended is how it was ended, which parked work can hide.
 	ended scenarios.Outcome
+	// states has an entry for each of Definition.Actions. latest has the row that a `for_each` has got to, in the place of its first.
+	states []Tag
+	latest []eachRow
 }
 
 // Unfinished says that what the saga has written may yet be taken back.
@@ -53,14 +54,15 @@ func (f *folder) foldSaga(e *trace.Event) {
 	s := f.sagas[e.Saga]
 	if s == nil {
 		kind := f.Plan.Group(e.Saga).Definition
-		s = &Saga{Index: e.Saga, Definition: kind, Steps: make([]Tag, len(kind.Actions)), ended: scenarios.Running}
+		s = &Saga{Index: e.Saga, Definition: kind, ended: scenarios.Running}
+		s.states, s.latest = make([]Tag, len(kind.Actions)), make([]eachRow, len(kind.Actions))
 		f.sagas[e.Saga] = s
 		push(f.j, &f.Sagas, s)
 	}
 	switch {
 	case e.Kind == trace.Ended && s.ended != scenarios.Aborted:
 		s.ended = e.Outcome
-	case e.Kind == trace.TurnedAway, e.Kind == trace.Lost && e.Message.Kind == protocol.Start && !slices.ContainsFunc(s.Steps, Tag.set):
+	case e.Kind == trace.TurnedAway, e.Kind == trace.Lost && e.Message.Kind == protocol.Start && !slices.ContainsFunc(s.states, Tag.set):
 		s.ended = scenarios.NotStarted
 	case e.Kind == trace.Started && s.ended == scenarios.NotStarted:
 		s.ended = scenarios.Running
@@ -76,10 +78,10 @@ func (f *folder) foldSaga(e *trace.Event) {
 	} else {
 		f.setOutcome(s, s.ended)
 	}
-	if e.Work != nil && e.Work.Phase != scenarios.Status && e.Work.Action.Index < len(s.Steps) {
-		step := &s.Steps[e.Work.Action.Index]
-		if tag := f.stepState(e, *step); tag != *step && !slices.Contains(s.Parked, e.Work) || e.Kind == trace.Parked {
-			set(f.j, step, tag)
+	if e.Work != nil && e.Work.Phase != scenarios.Status && (e.Message == nil || e.Message.Kind != protocol.Signal || answers(e)) {
+		was := s.states[e.Work.Action.Index]
+		if tag := f.stepState(e, was); tag != was && !slices.Contains(s.Parked, e.Work) || e.Kind == trace.Parked {
+			f.setStep(s, e, tag)
 		}
 	}
 }
@@ -88,7 +90,7 @@ func answers(e *trace.Event) bool {
 	return e.Kind == trace.Committed || e.Kind == trace.Refused || e.Kind == trace.Barred || e.Kind == trace.Repeated
 }
 
-var rolledBack = Tag{Undone, "rolled back"}
+var rolledBack, caught = Tag{Undone, "rolled back"}, Tag{Refused, "refused, caught"}
 
 // stepState is what an event makes of its step. Where the service and the coordinator disagree, it shows the latest word.
 func (f *folder) stepState(e *trace.Event, was Tag) Tag {
@@ -102,7 +104,18 @@ func (f *folder) stepState(e *trace.Event, was Tag) Tag {
 	if was == rolledBack && e.Kind != trace.Prepared {
 		return was
 	}
+	if was == caught {
+		return was
+	}
 	switch e.Kind {
+	case trace.Caught:
+		return caught
+	case trace.Executed:
+		if !was.set() || was.Look == Waiting {
+			return Tag{Asked, doing}
+		}
+	case trace.Missed:
+		return Tag{Refused, "no " + e.Work.Action.Await.Name}
 	case trace.Asked:
 		if e.Attempt > 1 {
 			return Tag{Retry, join(doing, try(e.Attempt, e.Work))}
@@ -139,7 +152,7 @@ func (f *folder) stepState(e *trace.Event, was Tag) Tag {
 		if e.Work.Phase == scenarios.Undo {
 			return rolledBack
 		}
-	case trace.Refused, trace.Skipped, trace.Waiting, trace.Prepared, trace.Precommitted, trace.Joined:
+	case trace.Refused, trace.Skipped, trace.Waiting, trace.Prepared, trace.Precommitted, trace.Joined, trace.Awaiting, trace.Locked:
 		return f.tag(e)
 	case trace.TimedOut, trace.Abandoned, trace.Dismissed, trace.Parked:
 		tag := f.tag(e)

@@ -13,6 +13,8 @@ type Table struct {
 	Columns []string
 	// Wiped says that an event store has lost the table, and not yet rebuilt it.
 	Wiped bool
+	// External says that its service is.
+	External bool
 
 	node plan.NodeID
 	rows []*Row
@@ -78,7 +80,7 @@ func (f *folder) firstRows(n *plan.Node) error {
 		if err != nil {
 			return err
 		}
-		table := &Table{Name: t.String(), Columns: t.Columns, node: n.ID}
+		table := &Table{Name: t.String(), Columns: t.Columns, External: n.External, node: n.ID}
 		f.tables[t], f.Tables = table, append(f.Tables, table)
 		for _, values := range rows {
 			row := &Row{Cells: values.Cells(), Beat: -1}
@@ -113,7 +115,7 @@ func (f *folder) foldRows(e *trace.Event) {
 	switch e.Kind {
 	case trace.Committed:
 		by := f.sagas[e.Saga]
-		if f.twoPhase(e.Work) || f.Plan.OneTransaction() && e.Work.Action.Step() {
+		if f.twoPhase(e.Work) || f.Plan.OneTransaction() && e.Work.Action.Step() && !e.Work.Action.Node.External {
 			by = nil // Its commit is final.
 		}
 		for _, c := range e.Changes {

@@ -3,6 +3,7 @@ package moment
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
@@ -12,12 +13,13 @@ import (
 var fixedTags = map[trace.Kind]Tag{
 	trace.Blocked: {Waiting, "was queued"}, trace.Lost: {Lost, "lost"}, trace.TurnedAway: {Refused, "turned away"},
 	trace.Repeated: {Copy, "seen before"}, trace.Skipped: {Skipped, "skipped"},
-	trace.Resumed: {Retry, "goes on"}, trace.Failed: {Failed, "error"}, trace.Refused: {Refused, "refused"},
+	trace.Resumed: {Retry, "goes on"}, trace.Refused: {Refused, "refused"},
 	trace.Prepared: {Prepared, "prepared"}, trace.Expired: {Timer, "mark expires"}, trace.Ignored: {Skipped, "ignored"},
 	trace.TimedOut: {Timer, "timed out"}, trace.Abandoned: {Failed, "given up"}, trace.Dismissed: {Failed, "dropped"},
 	trace.Parked: {Parked, "parked"}, trace.Swept: {Retry, "tried again"}, trace.DeadlinePassed: {Timer, "deadline"},
 	trace.Forgotten: {Crashed, "saga forgotten"}, trace.Wiped: {Crashed, "tables lost"}, trace.Rebuilt: {Restarted, "tables rebuilt"},
 	trace.Duplicated: {Copy, "duplicated"}, trace.Precommitted: {Prepared, "pre-committed"}, trace.Inquired: {Timer, "asks the others"},
+	trace.Caught: {Skipped, "refusal caught"},
 }
 
 // tag is the zero Tag for plumbing.
@@ -44,12 +46,15 @@ func (f *folder) tag(e *trace.Event) Tag {
 		return Tag{Waiting, "needs " + e.Note}
 	case trace.Waiting:
 		if len(e.Others) > 0 {
-			return Tag{Waiting, "waits for " + f.Plan.ID(e.Others[0])}
+			return Tag{Waiting, "waits for " + f.Plan.Whose(e.Others[0])}
 		}
 		return Tag{Waiting, "waits"}
 	case trace.Committed:
 		if e.Work.Compensates() != nil {
 			return Tag{Undone, "undone"}
+		}
+		if e.Work.Action.Job != nil && len(e.Changes) == 0 {
+			return Tag{} // What it emits has the line.
 		}
 		return Tag{Done, "done"}
 	case trace.Released:
@@ -81,7 +86,44 @@ func (f *folder) tag(e *trace.Event) Tag {
 	case trace.Found:
 		return Tag{Found, e.Finding.Kind}
 	}
-	return fixedTags[e.Kind]
+	return cmp.Or(f.outsideTag(e), fixedTags[e.Kind])
+}
+
+// outsideTag is tag for what signals, jobs and open transactions do.
+func (f *folder) outsideTag(e *trace.Event) Tag {
+	switch e.Kind {
+	case trace.Awaiting:
+		return Tag{Waiting, "awaits " + e.Work.Action.Await.Name}
+	case trace.Signalled:
+		if f.Plan.Group(e.Saga).Definition.Signals[e.Message.Slot].Cancels {
+			return Tag{Signalled, "cancels"}
+		}
+		return Tag{Signalled, "taken"}
+	case trace.Missed:
+		return Tag{Timer, "got no " + e.Work.Action.Await.Name}
+	case trace.Polled:
+		return Tag{Signalled, "emits " + strings.Join(e.Work.Action.Job.Emit, ", ")}
+	case trace.Executed:
+		if f.loners[e.Move] == nil {
+			return Tag{Statement, statementWords(e)}
+		}
+	case trace.Locked:
+		return Tag{Waiting, "waits for " + f.awaited(e)}
+	case trace.Failed:
+		return Tag{Failed, failureWord(e.Note)}
+	}
+	return Tag{}
+}
+
+// failureWord tells the errors that a race brings from all others.
+func failureWord(why string) string {
+	switch {
+	case strings.HasSuffix(why, "(a deadlock)"):
+		return "deadlock victim"
+	case strings.HasSuffix(why, "took its snapshot"):
+		return "cannot serialize"
+	}
+	return "error"
 }
 
 // OutcomeLook is how an outcome is drawn.

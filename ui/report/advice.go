@@ -28,16 +28,19 @@ func NewAdvice(ctx context.Context, sc *scenarios.Scenario, found *search.Advice
 	a = &Advice{Advice: found, Explore: explore}
 	designs := []compare.Design{nil}
 	for _, cure := range found.Cures {
-		var settings []string
-		for _, s := range cure.Settings {
-			settings = append(settings, s.String())
-		}
-		designs, a.Flags = append(designs, cure.Settings), append(a.Flags, flags(settings))
+		designs, a.Flags = append(designs, cure.Settings), append(a.Flags, flags(settingWords(cure.Settings)))
 	}
 	if len(found.Cures) > 0 {
 		a.Costs, err = compare.Run(ctx, sc, designs...)
 	}
 	return a, err
+}
+
+func settingWords(settings []scenarios.Setting) (words []string) {
+	for _, s := range settings {
+		words = append(words, s.String())
+	}
+	return words
 }
 
 // Status puts Incomplete first: a search that was cut short cannot tell what is incurable.
@@ -62,11 +65,13 @@ func (a *Advice) incurable() []*trace.Finding {
 func (a *Advice) countermeasure(f *trace.Finding) string {
 	invariant := strings.HasPrefix(f.Kind, check.Invariant)
 	switch {
+	case a.External[f.Key] != nil:
+		return check.OnOurSide(a.External[f.Key]...)
 	case a.Broken.Plan.Abandons() && (invariant || f.Kind == check.Orphan):
 		return "The protocol was kept, and `direct` never undoes a step. Try --set protocol=orchestration."
 	case invariant:
 		return "Unless another finding causes it, try a semantic lock, or a `require` that rereads what the invariant rests on, " +
 			"or moving the step that breaks it past the pivot."
 	}
-	return cmp.Or(check.Countermeasure(a.Broken.Plan, f.Key), f.Advice)
+	return cmp.Or(check.Countermeasure(a.Broken.Plan, f), f.Advice)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sagasim/sim/compare"
+	"sagasim/sim/plan"
 )
 
 // AdviceText writes advice for people.
@@ -31,8 +32,8 @@ func AdviceText(w io.Writer, style Style, a *Advice) error {
 	}
 	if left := a.incurable(); len(left) > 0 {
 		p.line("")
-		p.hang("", bold, fmt.Sprintf("No design can help: with the protocol kept (%s) and every safeguard on, the search still has %s.",
-			broken.Plan.Design.Protocol, Count(len(left), "finding")))
+		p.hang("", bold, fmt.Sprintf("No design can help: with the protocol kept (%s) and %s, the search still has %s.",
+			broken.Plan.Design.Protocol, allSafeguards(broken.Plan), Count(len(left), "finding")))
 		for _, f := range left {
 			p.line("")
 			p.line(indent + p.paint(red, p.glyph("▲ ", "# ")+f.String()))
@@ -47,8 +48,16 @@ func AdviceText(w io.Writer, style Style, a *Advice) error {
 	case len(found) == 0:
 		p.line("")
 		p.line(p.paint(green, "The search is clean already: nothing needs to change."))
+		p.hang("", faint, "isolation assumed: "+Isolation(broken.Plan))
 	}
 	return p.out.Flush()
+}
+
+func allSafeguards(p *plan.Plan) string {
+	if slices.ContainsFunc(p.Nodes, func(n *plan.Node) bool { return n.External }) {
+		return "every safeguard on in the services that are not external"
+	}
+	return "every safeguard on"
 }
 
 func (p *page) cure(a *Advice, i int) {
@@ -57,7 +66,7 @@ func (p *page) cure(a *Advice, i int) {
 	if len(a.Cures) > 1 {
 		title = fmt.Sprintf("Cure %d of %d, any of which will do", i+1, len(a.Cures))
 	}
-	switch n := len(cure.Settings); {
+	switch n := len(cure.Settings) - cure.Kept; {
 	case n > 1 && a.Incomplete != "":
 		need = fmt.Sprintf("put back %d safeguards", n)
 	case n == 2:
@@ -68,6 +77,9 @@ func (p *page) cure(a *Advice, i int) {
 	p.line("")
 	p.hang("", bold, title+": "+need)
 	p.line(indent + p.paint(cyan, a.Flags[i]))
+	if cure.Kept > 0 {
+		p.hang(indent+p.paint(faint, "external, so kept as it is: "), plain, Commas(settingWords(cure.Settings[len(cure.Settings)-cure.Kept:])))
+	}
 	label, result := "proof: ", "no finding"
 	if cure.Proof.Random {
 		label = "evidence: "

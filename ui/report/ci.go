@@ -30,9 +30,9 @@ func (v *Verdict) gist() string {
 		return Safe("no verdict: " + v.Result.Incomplete)
 	}
 	if v.Result.Search != nil {
-		return Extent(v.Result.Search)
+		return Extent(v.Result.Search) + "; " + Assuming(v.Result.Plan)
 	}
-	return outcomes(v.Result)
+	return outcomes(v.Result) + "; " + Assuming(v.Result.Plan)
 }
 
 func mistakesText(style Style, mistakes ...scenarios.Mistake) string {

@@ -15,6 +15,7 @@ type jsonColumn struct {
 	Varied   map[string]json.RawMessage `json:"varied"`
 	Measures jsonMeasures               `json:"measures"`
 	Unstruck []string                   `json:"unstruck"`
+	Moot     string                     `json:"protocol_cannot_matter,omitempty"`
 }
 
 type jsonMeasures struct {
@@ -41,7 +42,7 @@ func CompareJSON(w io.Writer, c *compare.Comparison, replay func(*compare.Column
 	for _, column := range c.Columns {
 		entry := jsonColumn{
 			jsonScenario: scenarioJSON(&Verdict{Scenario: column.Scenario, Result: column.Result, Replay: replay(column)}),
-			Varied:       map[string]json.RawMessage{}, Measures: measuresJSON(column, c.Watched), Unstruck: []string{},
+			Varied:       map[string]json.RawMessage{}, Measures: measuresJSON(column, c.Watched), Unstruck: []string{}, Moot: newSheet(c).moot(),
 		}
 		var varied []string
 		for _, s := range column.Settings {

@@ -20,6 +20,10 @@ func CompareMarkdown(w io.Writer, c *compare.Comparison) error {
 	}
 	p.line("### " + asMarkdown(s.heading()))
 	p.line("")
+	if moot := s.moot(); moot != "" {
+		p.line(asMarkdown(moot))
+		p.line("")
+	}
 	write(s.row(strings.Join(c.Keys, ", "), func(c *compare.Column) string {
 		var values []string
 		for _, setting := range c.Settings {

@@ -39,14 +39,7 @@ func (s sheet) names() []string {
 }
 
 // who names the designs, or the first few.
-func (s sheet) who() string {
-	const named = 4
-	names := s.names()
-	if len(names) > named {
-		names = append(names[:named-1], Count(len(names)-named+1, "other"))
-	}
-	return together(names)
-}
+func (s sheet) who() string { return firstFew(s.names()) }
 
 // extremes finds the designs with the least and with the most of something, if they differ.
 func extremes[T cmp.Ordered](s sheet, of func(*compare.Column) T) (least, most sheet, differ bool) {
@@ -59,6 +52,14 @@ func extremes[T cmp.Ordered](s sheet, of func(*compare.Column) T) (least, most s
 	}
 	with := func(value T) sheet { return s.where(func(c *compare.Column) bool { return of(c) == value }) }
 	return with(values[0]), with(values[len(values)-1]), true
+}
+
+// moot says why the protocol cannot matter, or is empty.
+func (s sheet) moot() string {
+	if !s.ProtocolMoot() {
+		return ""
+	}
+	return "The protocol cannot matter here: it drives steps, and these sagas are made of handlers alone. Vary a key that acts on handlers, such as publish, dedup or isolation."
 }
 
 // conclusions says what the numbers come to.

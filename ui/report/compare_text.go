@@ -30,6 +30,10 @@ func CompareText(w io.Writer, style Style, c *compare.Comparison) error {
 	if about := c.Scenario.About; about != "" {
 		t.hang("", faint, OneLine(about))
 	}
+	if moot := t.moot(); moot != "" {
+		t.line("")
+		t.hang("", yellow, moot)
+	}
 	t.table()
 	t.bars()
 	t.bullets("What it comes to", t.conclusions())

@@ -19,10 +19,12 @@ func Excerpt(t *trace.Trace, r *sim.Result) Story { return storyOf(excerpt(t, r,
 
 func excerpt(t *trace.Trace, r *sim.Result, findings []*trace.Finding) []Line {
 	marked, cast := marks(findings), involved(t, r, findings)
+	raced := racesOf(t, r, findings)
 	var story []int
 	for i := range t.Events {
 		e := &t.Events[i]
-		if marked[i] || !e.Plumbing() && e.Kind != trace.Found && (e.Saga == trace.NoSaga || slices.Contains(cast, e.Saga)) {
+		aside := e.Plumbing() || e.Kind == trace.Found || e.Kind == trace.Executed && !raced.tells(i)
+		if marked[i] || !aside && (e.Saga == trace.NoSaga || slices.Contains(cast, e.Saga)) {
 			story = append(story, i)
 		}
 	}
@@ -31,7 +33,7 @@ func excerpt(t *trace.Trace, r *sim.Result, findings []*trace.Finding) []Line {
 	}
 	var lines []Line
 	next := 0
-	for _, at := range highlights(t, story, marked) {
+	for _, at := range highlights(t, story, marked, raced) {
 		// To say that one event was left out takes as long as to tell it.
 		if at == next+1 {
 			lines, next = append(lines, tell(t, story[next], false)), at
@@ -75,9 +77,9 @@ func involved(t *trace.Trace, r *sim.Result, findings []*trace.Finding) []int32 
 	return cast
 }
 
-// highlights gives the places in a story that are most worth telling, in order: the marked events and faults, then turning points,
+// highlights gives the places in a story that are most worth telling, in order: the marked events and faults, then races and turning points,
 // then the rest, and repeats last. Among equals, the nearest to a mark wins.
-func highlights(t *trace.Trace, story []int, marked map[int]bool) []int {
+func highlights(t *trace.Trace, story []int, marked map[int]bool, raced races) []int {
 	type happening struct {
 		kind  trace.Kind
 		saga  int32
@@ -101,6 +103,8 @@ func highlights(t *trace.Trace, story []int, marked map[int]bool) []int {
 		}
 		switch {
 		case marked[i], e.Fault != "" && !seen[h]:
+		case raced.tells(i):
+			c.rank = 1
 		case seen[h] && len(e.Changes) == 0:
 			c.rank = 3
 		case turningPoint(e), e.Kind == trace.TimedOut:
@@ -127,7 +131,7 @@ func highlights(t *trace.Trace, story []int, marked map[int]bool) []int {
 func turningPoint(e *trace.Event) bool {
 	switch e.Kind {
 	case trace.Committed, trace.Refused, trace.Lost, trace.Waiting, trace.Abandoned, trace.Dismissed, trace.Parked, trace.DeadlinePassed, trace.Forgotten,
-		trace.DecidedAlone, trace.Expired, trace.Barred, trace.Ended:
+		trace.DecidedAlone, trace.Expired, trace.Barred, trace.Ended, trace.Awaiting, trace.Signalled, trace.Missed, trace.Caught, trace.Polled:
 		return true
 	}
 	return e.Fault != ""

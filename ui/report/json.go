@@ -41,20 +41,21 @@ type jsonHead struct {
 
 type jsonScenario struct {
 	jsonHead
-	Passed     bool                         `json:"passed"`
-	Status     string                       `json:"status"`
-	Digest     string                       `json:"digest"`
-	EndMS      int64                        `json:"end_ms"`
-	Outcomes   map[string]scenarios.Outcome `json:"outcomes"`
-	Findings   []jsonFinding                `json:"findings"`
-	Search     *jsonSearch                  `json:"search,omitempty"`
-	Failures   []jsonFailure                `json:"failures"`
-	Errors     []jsonMistake                `json:"errors"`
-	PassedOver []string                     `json:"passed_over,omitempty"`
-	Incomplete string                       `json:"incomplete,omitempty"`
-	Databases  string                       `json:"databases,omitempty"`
-	Replay     string                       `json:"replay"`
-	CutAfter   int                          `json:"story_cut_after,omitempty"`
+	Passed     bool                           `json:"passed"`
+	Status     string                         `json:"status"`
+	Isolation  map[string]scenarios.Isolation `json:"isolation,omitempty"`
+	Digest     string                         `json:"digest"`
+	EndMS      int64                          `json:"end_ms"`
+	Outcomes   map[string]scenarios.Outcome   `json:"outcomes"`
+	Findings   []jsonFinding                  `json:"findings"`
+	Search     *jsonSearch                    `json:"search,omitempty"`
+	Failures   []jsonFailure                  `json:"failures"`
+	Errors     []jsonMistake                  `json:"errors"`
+	PassedOver []string                       `json:"passed_over,omitempty"`
+	Incomplete string                         `json:"incomplete,omitempty"`
+	Databases  string                         `json:"databases,omitempty"`
+	Replay     string                         `json:"replay"`
+	CutAfter   int                            `json:"story_cut_after,omitempty"`
 }
 
 type jsonFinding struct {
@@ -82,12 +83,13 @@ type jsonMistake struct {
 }
 
 type jsonLine struct {
-	AtMS   int64               `json:"at_ms"`
-	Saga   string              `json:"saga,omitempty"`
-	Node   string              `json:"node,omitempty"`
-	Text   string              `json:"text"`
-	Fault  scenarios.FaultKind `json:"fault,omitempty"`
-	Marked bool                `json:"marked,omitempty"`
+	AtMS     int64               `json:"at_ms"`
+	Saga     string              `json:"saga,omitempty"`
+	Node     string              `json:"node,omitempty"`
+	Text     string              `json:"text"`
+	Fault    scenarios.FaultKind `json:"fault,omitempty"`
+	Marked   bool                `json:"marked,omitempty"`
+	External bool                `json:"external,omitempty"`
 }
 
 // Add writes one scenario.
@@ -134,7 +136,7 @@ func storyJSON(story []Line) (lines []jsonLine) {
 }
 
 func lineJSON(l Line) jsonLine {
-	return jsonLine{l.At.Milliseconds(), l.Saga, l.Node, l.Text, l.Fault, l.Marked}
+	return jsonLine{l.At.Milliseconds(), l.Saga, l.Node, l.Text, l.Fault, l.Marked, l.External}
 }
 
 func findingJSON(f *trace.Finding, expected bool) jsonFinding {
@@ -154,6 +156,10 @@ func MistakesJSON(w io.Writer, mistakes, warnings scenarios.Mistakes) error {
 
 func (s *jsonScenario) fill(r *sim.Result) {
 	s.Digest, s.EndMS, s.Incomplete = r.Digest, r.End.Milliseconds(), r.Incomplete
+	s.Isolation = map[string]scenarios.Isolation{}
+	for _, n := range r.Plan.Nodes[:r.Plan.Services] {
+		s.Isolation[n.Name] = n.Isolation
+	}
 	for i := range r.Plan.Sagas {
 		saga := r.Saga(i)
 		s.Outcomes[saga.ID] = saga.Outcome

@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"strings"
 
 	"sagasim/scenarios"
 )
@@ -63,7 +64,11 @@ type junitProblem struct {
 
 // Add keeps one scenario. A scenario without a verdict is an error, since a CI counts a skipped test as green.
 func (j *JUnit) Add(v *Verdict) error {
-	j.add(v.Scenario.Pos, v.Scenario.Name, v.Status(), v.gist(), v.account(j.style))
+	account := v.account(j.style)
+	if v.Status() == Passed {
+		account = strings.TrimSpace("isolation assumed: " + Safe(Isolation(v.Result.Plan)) + "\n" + account)
+	}
+	j.add(v.Scenario.Pos, v.Scenario.Name, v.Status(), v.gist(), account)
 	return nil
 }
 

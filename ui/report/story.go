@@ -20,10 +20,19 @@ type Line struct {
 	Fault scenarios.FaultKind
 	// Marked says that a finding rests on the event, and Finding that the event is one.
 	Marked, Finding, Plumbing bool
+	// External says that its node is.
+	External bool
 	// Untimed hides a time that says nothing new.
 	Untimed bool
 	// Omitted is how many events of the story were left out just before this one.
 	Omitted int
+}
+
+func (l Line) title() string {
+	if l.External {
+		return l.Node + " (external)"
+	}
+	return l.Node
 }
 
 // Story is lines to tell, which need not be in memory. The zero Story has none.
@@ -75,7 +84,7 @@ func (s Story) empty() bool { return s.lines == nil }
 func (s *Story) fit(l Line) {
 	s.at = max(s.at, len("time"), len(l.At.String()))
 	s.saga = max(s.saga, len("saga"), ansi.StringWidth(Safe(l.Saga)))
-	s.node = max(s.node, len("node"), ansi.StringWidth(Safe(l.Node)))
+	s.node = max(s.node, len("node"), ansi.StringWidth(Safe(l.title())))
 }
 
 func marks(findings []*trace.Finding) map[int]bool {
@@ -102,7 +111,7 @@ func untold(t *trace.Trace, i int) Line {
 		line.Saga = t.Plan.ID(e.Saga)
 	}
 	if e.Node != plan.Nowhere && !line.Finding {
-		line.Node = t.Plan.Nodes[e.Node].Name
+		line.Node, line.External = t.Plan.Nodes[e.Node].Name, t.Plan.Nodes[e.Node].External
 	}
 	return line
 }
@@ -138,6 +147,6 @@ func (p *page) narrate(indent string, s Story) {
 		if l.Untimed {
 			when = ""
 		}
-		p.hang(indent+mark+columns(when, l.Saga, l.Node), ink, text)
+		p.hang(indent+mark+columns(when, l.Saga, l.title()), ink, text)
 	}
 }

@@ -31,12 +31,13 @@ type Text struct {
 	// manyFiles says that each file gets a heading, and file is the last that did.
 	manyFiles bool
 	file      string
+	assumed   assumed
 }
 
 // NewText makes the format for these scenarios. If it is detailed, it also tells the findings that were expected.
 func NewText(w io.Writer, style Style, all []*scenarios.Scenario, detailed bool) *Text {
 	manyFiles := slices.ContainsFunc(all, func(sc *scenarios.Scenario) bool { return sc.Pos.File != all[0].Pos.File })
-	return &Text{page: newPage(w, style), detailed: detailed, nameWidth: nameWidth(all), manyFiles: manyFiles}
+	return &Text{page: newPage(w, style), detailed: detailed, nameWidth: nameWidth(all), manyFiles: manyFiles, assumed: newAssumed(all)}
 }
 
 func nameWidth(all []*scenarios.Scenario) int {
@@ -81,6 +82,9 @@ func (t *Text) Add(v *Verdict) error {
 // Close writes the last line, which has no colour so that a script can match it anywhere.
 func (t *Text) Close(tally Tally) error {
 	t.line("")
+	if note := t.assumed.footnote(); note != "" {
+		t.hang("", faint, note)
+	}
 	t.line(tally.String())
 	return t.out.Flush()
 }
@@ -109,6 +113,7 @@ func (t *Text) headline(v *Verdict, status Status) {
 		if harmless != nil {
 			summary += t.paint(faint, "; harmless: "+Commas(Kinds(harmless)))
 		}
+		summary += t.paint(faint, t.assumed.beside(v.Result.Plan))
 	}
 	t.line(badge + "  " + pad(name, t.nameWidth) + "  " + summary)
 }

@@ -42,6 +42,15 @@ func together(words []string) string {
 	return strings.Join(words, "")
 }
 
+// firstFew is together, and only counts the names after the first few.
+func firstFew(names []string) string {
+	const named = 4
+	if len(names) > named {
+		names = append(slices.Clone(names[:named-1]), Count(len(names)-named+1, "other"))
+	}
+	return together(names)
+}
+
 // OneLine joins the lines of prose that was wrapped in its file.
 func OneLine(prose string) string { return strings.Join(strings.Fields(prose), " ") }
 

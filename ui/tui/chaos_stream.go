@@ -36,12 +36,16 @@ func dealBatch(base *scenarios.Scenario, n int, d dials) (*scenarios.Scenario, e
 	sc.Name = fmt.Sprintf("%s-batch-%d", base.Name, n)
 	sc.About = fmt.Sprintf("%d sagas, with random faults on %d%% of messages.", batchSagas, faultRates[d.faults])
 	sc.Base, sc.Seed, sc.Starts, sc.Faults, sc.Moves, sc.Explore = sc.Name, base.Seed+int64(n), nil, nil, nil, nil
+	sc.Signals = nil
 	for i := range batchSagas {
-		start := base.Starts[i%len(base.Starts)]
+		original := base.Starts[i%len(base.Starts)]
+		start := original
 		start.Prefix, start.First, start.Count, start.Every = "o", i+1, 1, 0
 		start.At = scenarios.Duration(i) * arrivalGaps[d.arrivals]
 		sc.Starts = append(sc.Starts, start)
+		sc.Signals = append(sc.Signals, copySignals(base, original, i/len(base.Starts)%original.Count, start)...)
 	}
+	sc.Signals = sc.SignalsLeft()
 	// What is late outlasts the timeout, so that it races a retry.
 	late := ",by=" + (min(sc.Design.Timeout, scenarios.Minute) + 500*scenarios.Millisecond).String()
 	kinds := []string{"drop:*", "delay:*" + late, "duplicate:*" + late, "error:*", "crash:*"}
@@ -52,6 +56,18 @@ func dealBatch(base *scenarios.Scenario, n int, d dials) (*scenarios.Scenario, e
 		sc, err = sc.WithFault(fmt.Sprintf("%s,chance=%g,times=%d", kinds[i], chance, 3*batchSagas))
 	}
 	return sc, err
+}
+
+// copySignals gives a start the signals of the n-th saga of another, each as long after its beginning.
+func copySignals(base *scenarios.Scenario, from scenarios.Start, n int, to scenarios.Start) (copies []scenarios.Sending) {
+	began := from.At + scenarios.Duration(n)*from.Every
+	for _, sent := range base.Signals {
+		if sent.Saga == "" || sent.Saga == from.ID(n) {
+			sent.Saga, sent.At = to.ID(0), min(to.At+max(0, sent.At-began), scenarios.MaxDuration)
+			copies = append(copies, sent)
+		}
+	}
+	return copies
 }
 
 func playBatch(ctx context.Context, base *scenarios.Scenario, n int, d dials) (*compare.Column, error) {

@@ -130,5 +130,8 @@ func (s *section) name(width int) ink.Line {
 	case s.total > len(s.rows):
 		note = ink.Dim.Text(fmt.Sprintf(" (%d rows)", s.total))
 	}
+	if s.External {
+		name = ink.Join(name, ink.Dim.Text(" (external)"))
+	}
 	return ink.Join(name.Clip(width-note.Width()), note)
 }

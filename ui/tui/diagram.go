@@ -15,6 +15,8 @@ const (
 	narrowestLane, widestLane = 8, 28
 	// lastLane is the room after the last lifeline, for a glyph and a short word.
 	lastLane = 7
+	// externalLifeline marks a service even where its name has no room to say that it is external.
+	externalLifeline = "╎"
 )
 
 // diagram draws lines of the sequence diagram.
@@ -73,6 +75,9 @@ func (d *diagram) names() ink.Line {
 		if i == 0 {
 			room += lastLane
 		}
+		if d.run.Plan.Nodes[id].External {
+			name = markExternal(name, room)
+		}
 		name = name.Clip(room)
 		x := max(free, margin+d.x(id)-max(name.Width()/2, name.Width()-d.stride/2))
 		row, free = row.Over(x, name), x+name.Width()+1
@@ -80,12 +85,25 @@ func (d *diagram) names() ink.Line {
 	return row
 }
 
+// markExternal adds as much of the word as has room.
+func markExternal(name ink.Line, room int) ink.Line {
+	for _, mark := range []string{" (external)", " (ext)"} {
+		if marked := ink.Join(name, ink.Dim.Text(mark)); marked.Width() <= room {
+			return marked
+		}
+	}
+	return name
+}
+
 func (d *diagram) canvas(down []plan.NodeID) ink.Line {
 	var row ink.Line
 	for _, id := range d.lanes {
 		line := ink.Dim.Text("│")
-		if slices.Contains(down, id) {
+		switch {
+		case slices.Contains(down, id):
 			line = ink.Bad.Text("┊")
+		case d.run.Plan.Nodes[id].External:
+			line = ink.Dim.Text(externalLifeline)
 		}
 		row = ink.Join(row, line, ink.Space(min(d.stride-1, d.width-row.Width()-1)))
 	}

@@ -66,6 +66,7 @@ func bindings() []binding {
 		{inRun, []string{"f"}, "f", "fault", "Break a message or a node", settled((*model).openFaults)},
 		{inRun, []string{"m"}, "m", "", "Choose the next message", settled((*model).openArrivals)},
 		{inRun, []string{"n"}, "n", "new saga", "Start another saga", settled((*model).openStart)},
+		{inRun, []string{"s"}, "s", "signal", "Send a signal to a saga", settled((*model).openSignal)},
 		{inRun, []string{"r"}, "r", "", "Retry a parked saga", settled((*model).openRetries)},
 		{inRun, []string{"d"}, "d", "design", "Change the design; replay", settled((*model).openDesign)},
 		{inRun, []string{":"}, ":", "SQL", "Ask the databases, in SQL", settled((*model).openConsole)},
@@ -133,7 +134,7 @@ func (m *model) move(by int) {
 // hints are the keys of the bottom line, the most needed first, and help and quit last.
 func (m *model) hints() (hints []string) {
 	// A key that is not named here comes first.
-	order := []string{"space", "←→", "f", "d", "e", "w", "u", "c", "n", "a", "x", ":", "esc", "?", "q"}
+	order := []string{"space", "←→", "f", "s", "d", "e", "w", "u", "c", "n", "a", "x", ":", "esc", "?", "q"}
 	bound, p := m.bound(), m.player
 	slices.SortStableFunc(bound, func(a, b binding) int { return slices.Index(order, a.shown) - slices.Index(order, b.shown) })
 	for _, b := range bound {
@@ -142,7 +143,7 @@ func (m *model) hints() (hints []string) {
 			b.hint = "pause"
 		case b.shown == "z" && p.zoomed:
 			b.hint = "unzoom"
-		case b.shown == "u" && len(p.history) == 0:
+		case b.shown == "u" && len(p.history) == 0, b.shown == "s" && !hasSignals(p.run):
 			continue
 		}
 		if b.hint != "" {

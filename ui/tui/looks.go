@@ -35,6 +35,8 @@ var looks = [...]look{
 	moment.Completed: {"■", ink.Good, "", ""},
 	moment.Aborted:   {"■", ink.Undo, "", ""},
 	moment.Found:     {"!", ink.Alarm, "", "a finding"},
+	moment.Signalled: {"◉", ink.Accent, "", "a signal, or a job's event"},
+	moment.Statement: {"◇", ink.Plain, "", "a statement, not yet committed"},
 }
 
 func tag(l moment.Look, word string) ink.Line {
@@ -52,6 +54,7 @@ func legend() []ink.Line {
 			add(l.style.Text(l.shaft+l.shaft+l.glyph), l.meaning)
 		}
 	}
+	add(ink.Dim.Text(externalLifeline), "an external service")
 	add(ink.Strong.Text("+~-"), "a row added, changed, deleted")
 	add(ink.Warn.Text("*"), "written by an unfinished saga")
 	return lines

@@ -16,13 +16,18 @@ type sagasPane struct {
 
 func (v *sagasPane) title(*player) string { return "Sagas" }
 
-// chosen is the index of the pinned saga, or else of the one that the current beat concerns.
-func (v *sagasPane) chosen(r *moment.Run) int {
-	run := r.Beat().Saga
+// current is the pinned saga, or else the one that the current beat concerns.
+func (v *sagasPane) current(r *moment.Run) int32 {
 	if v.pinned != nil {
-		run = v.pinned.Index
+		return v.pinned.Index
 	}
-	return slices.IndexFunc(r.Sagas, func(s *moment.Saga) bool { return s.Index == run })
+	return r.Beat().Saga
+}
+
+// chosen is the current saga's place in the list.
+func (v *sagasPane) chosen(r *moment.Run) int {
+	current := v.current(r)
+	return slices.IndexFunc(r.Sagas, func(s *moment.Saga) bool { return s.Index == current })
 }
 
 func (v *sagasPane) move(p *player, by int) {
@@ -92,11 +97,8 @@ func runningChart(r *moment.Run, width int) chart {
 func steps(s *moment.Saga, width int) ink.Line {
 	var full, named, bare []ink.Line
 	reached := 0
-	for i, a := range s.Definition.Actions {
-		if a == s.Definition.Finish {
-			continue
-		}
-		state, words := s.Steps[i], a.Name
+	for _, state := range s.Steps() {
+		words := state.Name
 		if state.Word != "" {
 			words += " (" + state.Word + ")"
 		}
@@ -106,7 +108,7 @@ func steps(s *moment.Saga, width int) ink.Line {
 		long := ink.Join(ink.Space(2), tag(state.Look, words))
 		short, glyph := long, long
 		if l := looks[state.Look]; state.Look == moment.Plain || state.Look == moment.Done || state.Look == moment.Undone {
-			short, glyph = ink.Join(ink.Space(2), tag(state.Look, a.Name)), l.style.Text(" "+l.glyph)
+			short, glyph = ink.Join(ink.Space(2), tag(state.Look, state.Name)), l.style.Text(" "+l.glyph)
 		}
 		full, named, bare = append(full, long), append(named, short), append(bare, glyph)
 	}

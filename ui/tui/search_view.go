@@ -55,12 +55,12 @@ func (s *searchScreen) verdict(width int) (state ink.Line, lines []ink.Line) {
 	case !s.clean():
 		return ink.Alarm.Text("! " + count), ink.Wrap(width, ink.Join(ink.Alarm.Text("It breaks: "), ink.Strong.Text(count+" from "+report.Extent(r.Search)+".")))
 	case r.Search.Random:
-		return ink.Good.Text("✓ nothing found"), slices.Concat(ink.Good.Wrap("✓ No finding in "+report.Extent(r.Search)+".", width),
+		return ink.Good.Text("✓ nothing found"), slices.Concat(ink.Good.Wrap("✓ No finding in "+report.Extent(r.Search)+", "+report.Assuming(r.Plan)+".", width),
 			[]ink.Line{nil}, ink.Plain.Wrap("That is evidence, and no proof: a run that was not dealt may still break it.", width))
 	}
 	return ink.Success.Text("✓ proved"), slices.Concat(ink.Success.Wrap("✓ Proved clean: "+report.Extent(r.Search)+".", width), []ink.Line{nil},
 		ink.Plain.Wrap("In whatever order the messages arrive, and wherever those faults strike, nothing goes wrong. "+
-			"That holds for this model, design and "+report.Count(s.scenario.Sagas(), "saga")+"; more faults or sagas may still break it.", width))
+			"That holds for this model, design and "+report.Count(s.scenario.Sagas(), "saga")+", "+report.Assuming(r.Plan)+"; more faults or sagas may still break it.", width))
 }
 
 // shortfall tells how far a search has got that stopped early, and what made it large.

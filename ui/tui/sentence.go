@@ -31,7 +31,7 @@ func sentence(r *moment.Run) string {
 		words := r.Tell(&e)
 		// Some events are told with a subject of their own.
 		own := e.Kind == trace.Barred || e.Message != nil && strings.HasPrefix(words, trace.Label(e.Message)+" ") ||
-			e.Work != nil && strings.HasPrefix(words, e.Work.Role+" ")
+			e.Work != nil && strings.HasPrefix(words, trace.Role(&e)+" ") || strings.HasPrefix(words, "the signal ")
 		switch {
 		case !own && e.Node == subject:
 			b.WriteString(", and ")

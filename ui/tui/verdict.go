@@ -12,6 +12,9 @@ import (
 // verdict says whether the scenario's expectations held.
 func (p *player) verdict(width int) []ink.Line {
 	r := p.run
+	held := func(how string) []ink.Line {
+		return ink.Good.Wrap("✓ Expectations held ("+report.Isolation(r.Plan)+")"+how, width)
+	}
 	switch result := r.Result; {
 	case result == nil:
 		return ink.Warn.Wrap(fmt.Sprintf("No verdict: only the first %d events are shown. `sagasim run` plays them all.", moment.MaxEvents), width)
@@ -23,17 +26,17 @@ func (p *player) verdict(width int) []ink.Line {
 		// A lesson gives its own verdict.
 		return nil
 	case p.edited() && len(result.Findings) == 0:
-		return ink.Good.Wrap("✓ This run ends with no findings."+unused(r)+" e searches the others; w saves it.", width)
+		return ink.Good.Wrap("✓ This run ends with no findings, "+report.Assuming(r.Plan)+"."+unused(r)+" e searches the others; w saves it.", width)
 	case p.edited():
 		return ink.Strong.Wrap("Your run ends with "+report.Count(len(result.Findings), "finding")+"."+unused(r)+" a looks for a cure; w saves it.", width)
 	case r.Plan.Scenario.Explore != nil:
 		return ink.Warn.Wrap("No verdict: this is one run. e searches the others.", width)
 	case result.Passed() && len(result.Findings) > 0 && len(r.Plan.Scenario.Expect.Findings) == 0:
-		return []ink.Line{ink.Good.Text("✓ Expectations held: what was found is harmless or allowed.")}
+		return held(": what was found is harmless or allowed.")
 	case result.Passed() && len(result.Findings) > 0:
-		return []ink.Line{ink.Good.Text("✓ Expectations held: the scenario is meant to go wrong in this way.")}
+		return held(": it is meant to go wrong in this way.")
 	case result.Passed():
-		return []ink.Line{ink.Good.Text("✓ Expectations held, with no findings.")}
+		return held(", with no findings.")
 	}
 	words := ink.Alarm.Text("✗ Expectations failed.")
 	for _, f := range r.Result.Failures() {

@@ -99,6 +99,9 @@ func histories(run *moment.Run) ([]*history, error) {
 func (r *recorder) tables() (all []*history) {
 	for _, t := range r.Tables {
 		h, still := &history{Name: plain(t.Name), Book: t.Kind != moment.Service}, 0
+		if t.External {
+			h.Name += " (external)"
+		}
 		for _, column := range t.Columns {
 			h.Columns = append(h.Columns, plain(column))
 		}
@@ -160,8 +163,8 @@ func (r *recorder) note(row *moment.Row) {
 // steps tells how far each step of a saga has got.
 func steps(s *moment.Saga) string {
 	var told []string
-	for i, tag := range s.Steps {
-		switch name := s.Definition.Actions[i].Name; {
+	for _, step := range s.Steps() {
+		switch name, tag := step.Name, step.Tag; {
 		case tag.Word != "":
 			told = append(told, name+" ("+tag.Word+")")
 		case tag.Look == moment.Done:

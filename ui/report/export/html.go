@@ -21,7 +21,7 @@ var (
 // page is all that the template shows.
 type page struct {
 	Name, About, Status, Shown, Incomplete string
-	Replay, Save, Digest                   string
+	Replay, Save, Digest, Isolation        string
 	Seed                                   int64
 	Design, Faults                         []string
 	Expectations                           []expectation
@@ -44,7 +44,7 @@ func (r *Report) HTML(w io.Writer) error {
 	sc, d, style := r.Scenario, layOut(r.run), diagramCSS+pageCSS
 	p := page{
 		Name: plain(sc.Name), About: prose(sc.About), Status: r.Status().String(), Shown: plain(r.Shown), Incomplete: plain(r.Result.Incomplete),
-		Replay: plain(r.Replay), Digest: r.run.Result.Digest, Seed: sc.Seed,
+		Replay: plain(r.Replay), Digest: r.run.Result.Digest, Seed: sc.Seed, Isolation: plain(report.Isolation(r.run.Plan)),
 		Expectations: r.expectations(), Findings: r.findings(d), Diagram: d, Tables: tables, LastBeat: len(r.run.Beats) - 1,
 		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s", allow(style), allow(pageJS)),
 		Style:  template.CSS(style), Script: template.JS(pageJS),

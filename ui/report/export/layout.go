@@ -74,7 +74,7 @@ func layOut(run *moment.Run) *diagram {
 		d.gap = max(d.gap, measure(clip(l.Label, longestLabel))+34)
 	}
 	for _, id := range run.Lanes {
-		name := clip(run.Name(id), longestLabel)
+		name := clip(run.Title(id), longestLabel)
 		d.Lanes = append(d.Lanes, lane{Name: name, Width: measure(name) + 24})
 		d.gap = max(d.gap, measure(name)+36)
 	}
@@ -101,7 +101,7 @@ func layOut(run *moment.Run) *diagram {
 
 func (d *diagram) cover(left, right int) { d.left, d.right = min(d.left, left), max(d.right, right) }
 
-// x is a node's lifeline. The client and the broker have none.
+// x is a node's lifeline. The broker has none, nor has a client that sends no signal.
 func (d *diagram) x(id plan.NodeID) (x int, drawn bool) {
 	i := slices.Index(d.run.Lanes, id)
 	return max(0, i) * d.gap, i >= 0

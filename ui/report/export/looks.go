@@ -37,4 +37,6 @@ var looks = [...]look{
 	moment.Completed: {"good solid", "", square, "saga completed"},
 	moment.Aborted:   {"undo solid", "", cross, "saga aborted"},
 	moment.Found:     {"bad solid", "", "M0-4V.7M0 3.7v.1", "finding"},
+	moment.Signalled: {"accent", "", "M0-4L4 0L0 4L-4 0zM0 0v.1", "signal, or a job's event"},
+	moment.Statement: {"ink", "", "M-3.5-2.5h7M-3.5 0h7M-3.5 2.5h4", "statement, not committed"},
 }

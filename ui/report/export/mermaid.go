@@ -57,11 +57,17 @@ func (r *Report) Mermaid(w io.Writer) error {
 	var out strings.Builder
 	fmt.Fprintf(&out, "sequenceDiagram\n    title %s\n", mermaidLabel(r.Scenario.Name))
 	lanes := slices.Clone(r.run.Lanes)
-	if client := r.run.Plan.Client; len(lanes) == 0 || slices.ContainsFunc(r.run.Lines, func(l moment.Line) bool { return l.From == client }) {
+	client := r.run.Plan.Client
+	calls := slices.ContainsFunc(r.run.Lines, func(l moment.Line) bool { return l.From == client })
+	if len(lanes) == 0 || calls && !slices.Contains(lanes, client) {
 		lanes = slices.Insert(lanes, 0, client)
 	}
 	for _, id := range lanes {
-		fmt.Fprintf(&out, "    participant n%d as %s\n", id, mermaidText(clip(r.run.Name(id), longestLabel/2)))
+		name := clip(r.run.Name(id), longestLabel/2)
+		if r.run.Plan.Nodes[id].External {
+			name += " (external)"
+		}
+		fmt.Fprintf(&out, "    participant n%d as %s\n", id, mermaidText(name))
 	}
 	s := sequence{r.run, fmt.Sprintf("n%d,n%d", lanes[0], lanes[len(lanes)-1])}
 	out.WriteString(note(s.across, mermaidNote(r.summary())))
@@ -94,7 +100,7 @@ func (s sequence) line(l moment.Line) string {
 		return note(at, mermaidLabel(saga+l.Tag.Word))
 	}
 	shaft := cmp.Or(map[moment.Look]string{moment.Late: "--)", moment.Waiting: "--)", moment.Copy: "-)", moment.Lost: "--x"}[l.Shaft], "->>")
-	if m := s.Events[l.First].Message; shaft == "->>" && m.Work == nil {
+	if m := s.Events[l.First].Message; shaft == "->>" && m.Work == nil && !s.Signals(m) {
 		shaft = "-->>"
 	}
 	label := saga + l.Label

@@ -8,6 +8,7 @@ import (
 	"io"
 	"time"
 
+	"sagasim/sim/plan"
 	"sagasim/sim/trace"
 )
 
@@ -58,6 +59,7 @@ type (
 	otlpValue struct {
 		String *string `json:"stringValue,omitempty"`
 		Int    *int64  `json:"intValue,string,omitempty"`
+		Bool   *bool   `json:"boolValue,omitempty"`
 	}
 )
 
@@ -69,7 +71,7 @@ func text(key, value string) otlpAttribute {
 
 func number(key string, value int64) otlpAttribute { return otlpAttribute{key, otlpValue{Int: &value}} }
 
-// OTLP writes a trace for each saga, as one line: the body of an export request.
+// OTLP writes a trace for each saga and for each round of a job, as one line: the body of an export request.
 func (r *Report) OTLP(w io.Writer) error {
 	times, byNode := r.timestamps(), make([][]otlpSpan, len(r.run.Plan.Nodes))
 	for _, s := range spansOf(r.run) {
@@ -78,11 +80,19 @@ func (r *Report) OTLP(w io.Writer) error {
 	all := otlpTraces{ResourceSpans: []otlpResourceSpans{}}
 	for node, spans := range byNode {
 		if spans != nil {
-			resource := otlpResource{[]otlpAttribute{text("service.name", r.run.Plan.Nodes[node].Name), text("service.namespace", "sagasim")}}
+			resource := resourceOf(r.run.Plan.Nodes[node])
 			all.ResourceSpans = append(all.ResourceSpans, otlpResourceSpans{resource, []otlpScopeSpans{{otlpScope{"sagasim"}, spans}}})
 		}
 	}
 	return json.NewEncoder(w).Encode(all)
+}
+
+func resourceOf(n *plan.Node) otlpResource {
+	attributes := []otlpAttribute{text("service.name", n.Name), text("service.namespace", "sagasim")}
+	if n.External {
+		attributes = append(attributes, otlpAttribute{"sagasim.external", otlpValue{Bool: new(true)}})
+	}
+	return otlpResource{attributes}
 }
 
 // timestamps ends the run at r.Ended, since tracing tools look at the recent past. Events of one instant are set apart, to keep their order.
@@ -110,17 +120,15 @@ func (r *Report) spanID(s *span) string {
 }
 
 func (r *Report) otlpSpan(s *span, times []uint64) otlpSpan {
-	out := otlpSpan{
-		TraceID: r.id(16, fmt.Sprint("saga ", s.saga)), SpanID: r.spanID(s), Kind: s.kind, Start: times[s.first], End: times[s.last],
-		Attributes: []otlpAttribute{text("saga.id", r.run.Plan.ID(s.saga))},
-	}
-	if s.parent == nil {
-		out.Name = plain(r.run.Plan.Group(s.saga).Definition.Name)
-		out.Attributes = append(out.Attributes, text("saga.outcome", string(r.run.Result.Outcome(int(s.saga)))),
-			text("sagasim.scenario", r.Scenario.Name), number("sagasim.seed", r.Scenario.Seed), text("sagasim.summary", r.summary()))
-	} else {
-		out.Name, out.ParentSpanID = plain(s.work.Role), r.spanID(s.parent)
-		out.Attributes = append(out.Attributes, text("saga.step", s.work.Action.Name), text("saga.phase", s.work.Phase.String()), number("saga.attempt", int64(s.attempt)))
+	out := otlpSpan{TraceID: r.id(16, fmt.Sprint("saga ", s.saga)), SpanID: r.spanID(s), Kind: s.kind, Start: times[s.first], End: times[s.last]}
+	switch {
+	case s.saga == trace.NoSaga:
+		out.TraceID, out.Name = r.id(16, fmt.Sprint("job ", s.first)), plain(s.work.Role)
+		out.Attributes = []otlpAttribute{text("sagasim.job", s.work.Role), text("sagasim.scenario", r.Scenario.Name)}
+	case s.parent == nil:
+		out.Name, out.Attributes = plain(r.run.Plan.Group(s.saga).Definition.Name), r.sagaAttributes(s)
+	default:
+		out.Name, out.ParentSpanID, out.Attributes = plain(s.work.Role), r.spanID(s.parent), r.workAttributes(s)
 	}
 	if s.failure != "" {
 		out.Status = otlpStatus{statusError, plain(s.failure)}
@@ -130,6 +138,24 @@ func (r *Report) otlpSpan(s *span, times []uint64) otlpSpan {
 		out.Events = append(out.Events, r.otlpEvent(&r.run.Events[i], min(times[i], out.End)))
 	}
 	return out
+}
+
+func (r *Report) sagaAttributes(s *span) []otlpAttribute {
+	return []otlpAttribute{
+		text("saga.id", r.run.Plan.ID(s.saga)), text("saga.outcome", string(r.run.Result.Outcome(int(s.saga)))),
+		text("sagasim.scenario", r.Scenario.Name), number("sagasim.seed", r.Scenario.Seed), text("sagasim.summary", r.summary()),
+	}
+}
+
+func (r *Report) workAttributes(s *span) []otlpAttribute {
+	step := s.work.Action
+	attributes := []otlpAttribute{
+		text("saga.id", r.run.Plan.ID(s.saga)), text("saga.step", step.Name), text("saga.phase", s.work.Phase.String()), number("saga.attempt", int64(s.attempt)),
+	}
+	if step.Each != nil {
+		attributes = append(attributes, number("saga.row", int64(step.Row+1)))
+	}
+	return attributes
 }
 
 func (r *Report) otlpEvent(e *trace.Event, at uint64) otlpEvent {

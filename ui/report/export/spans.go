@@ -21,7 +21,7 @@ const (
 	consumer spanKind = 5
 )
 
-// span is a saga, a coordinator's attempt, or a service's handling of a request. Its times are indexes of events.
+// span is a saga, a coordinator's attempt, a service's handling of a request, or a round of a job. Its times are indexes of events.
 type span struct {
 	kind          spanKind
 	parent        *span
@@ -47,9 +47,10 @@ type tracer struct {
 	roots map[int32]*span
 	// calls has every attempt, and open those that are awaited, under attempt 0.
 	calls, open map[call]*span
-	// senders has the handling that made each message, and waiting the one that each flight was put aside in.
-	senders map[*protocol.Message]*span
-	waiting map[uint64]*span
+	// senders has the handling that made each message, handlings the latest of each flight, and running that of each open transaction.
+	senders   map[*protocol.Message]*span
+	handlings map[uint64]*span
+	running   map[*trace.Transaction]*span
 	// handling is that of the current step, if it has one.
 	handling *span
 	underWay []*span
@@ -58,15 +59,17 @@ type tracer struct {
 func spansOf(run *moment.Run) []*span {
 	t := &tracer{
 		Run: run, roots: map[int32]*span{}, calls: map[call]*span{}, open: map[call]*span{},
-		senders: map[*protocol.Message]*span{}, waiting: map[uint64]*span{},
+		senders: map[*protocol.Message]*span{}, handlings: map[uint64]*span{}, running: map[*trace.Transaction]*span{},
 	}
 	for i := range run.Events {
 		e := &run.Events[i]
 		if i > 0 && e.Move != run.Events[i-1].Move {
-			t.handling = nil
+			t.handling = t.resumed(i)
 		}
 		switch {
 		case e.Kind == trace.Cleared, e.Kind == trace.Expired: // Bookkeeping would only stretch a saga.
+		case e.Saga == trace.NoSaga && e.Work != nil:
+			t.poll(i, e)
 		case e.Saga == trace.NoSaga:
 			t.broadcast(i, e)
 		default:
@@ -169,24 +172,28 @@ func (t *tracer) serve(i int, e *trace.Event, root *span) *span {
 	case inMonolith:
 		return nil
 	case e.Kind == trace.Resumed:
-		t.handling = t.waiting[e.Flight]
-	case (e.Kind == trace.Arrived || e.Kind == trace.Swept) && m != nil && m.Work != nil:
+		t.handling = t.handlings[e.Flight]
+	case (e.Kind == trace.Arrived || e.Kind == trace.Swept) && m != nil && m.Work != nil && m.Kind != protocol.Signal:
 		if asked := t.calls[call{e.Saga, m.Attempt, m.Work}]; asked != nil {
 			t.handling = t.begin(i, server, asked)
 		} else {
 			t.handling = t.begin(i, consumer, cmp.Or(t.senders[m], root))
 		}
+		t.handlings[e.Flight] = t.handling
 	}
 	s := t.handling
 	if s == nil || s.saga != e.Saga {
 		return nil
 	}
+	if tx := t.Transactions[i]; tx != nil && !inMonolith {
+		t.running[tx] = s
+	}
 	switch s.last = i; e.Kind {
 	case trace.Queued, trace.Sent:
 		t.senders[m] = cmp.Or(t.senders[m], s)
-	case trace.Waiting:
-		t.waiting[e.Flight], s.failure = s, "still waiting"
-	case trace.Resumed:
+	case trace.Waiting, trace.Locked:
+		s.failure = "still waiting"
+	case trace.Resumed, trace.Executed, trace.Committed, trace.Prepared:
 		s.failure = ""
 	case trace.Failed:
 		s.failure = cmp.Or(e.Note, protocol.Failed.String())
@@ -204,7 +211,7 @@ func (t *tracer) broadcast(i int, e *trace.Event) {
 	switch {
 	case e.Kind == trace.Found:
 		for _, s := range t.spans {
-			if s.parent == nil && (len(e.Finding.Sagas) == 0 || slices.Contains(e.Finding.Sagas, t.Plan.ID(s.saga))) {
+			if s.work == nil && (len(e.Finding.Sagas) == 0 || slices.Contains(e.Finding.Sagas, t.Plan.ID(s.saga))) {
 				on = append(on, s)
 			}
 		}

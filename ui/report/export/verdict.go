@@ -30,7 +30,11 @@ type finding struct {
 
 // summary is the verdict for a format that has room for a sentence or two.
 func (r *Report) summary() string {
-	return strings.TrimSpace(fmt.Sprintf("Verdict: %s. Design: %s. %s", r.Status(), plain(report.Commas(report.Design(r.Scenario))), r.Shown))
+	verdict := r.Status().String()
+	if r.Status() == report.Passed {
+		verdict += ", " + plain(report.Assuming(r.run.Plan))
+	}
+	return strings.TrimSpace(fmt.Sprintf("Verdict: %s. Design: %s. %s", verdict, plain(report.Commas(report.Design(r.Scenario))), r.Shown))
 }
 
 // expectations lists those that fail, and then those that hold.
@@ -98,7 +102,7 @@ func (r *Report) findings(d *diagram) (all []finding) {
 		c.Lines = d.linesOf(f)
 		for _, part := range r.run.Parts(f) {
 			e := &r.run.Events[part.Event]
-			step := fmt.Sprintf("The %s, by %s at %s: %s", part.Role, r.run.Plan.ID(e.Saga), e.At, part.Values)
+			step := fmt.Sprintf("The %s, by %s at %s: %s", part.Role, r.run.Plan.Whose(e.Saga), e.At, part.Values)
 			c.Steps = append(c.Steps, plain(strings.TrimSuffix(step, ": ")))
 		}
 		all = append(all, c)

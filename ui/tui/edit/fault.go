@@ -11,6 +11,7 @@ import (
 	"sagasim/sim"
 	"sagasim/sim/fault"
 	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
 	"sagasim/sim/trace"
 	"sagasim/ui/moment"
 )
@@ -37,20 +38,29 @@ func reaches(f scenarios.Fault, events []trace.Event, landed int) bool {
 	case f.Kind == scenarios.Drop, f.Kind == scenarios.Duplicate, f.Kind == scenarios.Delay:
 		return handled || landing.Kind == trace.Delayed
 	case f.Kind == scenarios.Error, f.Kind == scenarios.Reject:
+		if slices.ContainsFunc(step, func(e trace.Event) bool { return e.Kind == trace.Awaiting }) && !slices.ContainsFunc(step, runsSQL) {
+			return false
+		}
 		return handled && !stopped(trace.Repeated, trace.Barred, trace.Skipped, trace.Joined, trace.Waiting, trace.TurnedAway, trace.Failed, trace.Released)
 	}
 	return handled && !stopped(trace.TurnedAway)
 }
 
+func runsSQL(e trace.Event) bool { return e.Kind == trace.Executed || e.Kind == trace.Committed }
+
 // conceivable lists the faults for a message of its kind.
 func (m Message) conceivable() []scenarios.Fault {
+	if m.Kind == protocol.Signal && !fault.Travels(m.Plan, m.Message) {
+		return nil
+	}
 	var faults []scenarios.Fault
 	for _, f := range fault.Aims(m.Plan, m.Message) {
+		f.Pos = m.pos()
 		inNetwork := f.Kind == scenarios.Drop || f.Kind == scenarios.Delay || f.Kind == scenarios.Duplicate
-		if inNetwork && !m.InNetwork() {
+		// The rows of a `for_each` all give the same fault.
+		if inNetwork && !m.InNetwork() || slices.Contains(faults, f) {
 			continue
 		}
-		f.Pos = m.pos()
 		if f.Kind == scenarios.Delay {
 			f.By = m.lateness()
 		}
@@ -101,13 +111,31 @@ func (m Message) missed(f scenarios.Fault) error {
 
 // struck tells the event by which a fault shows on the message that landed at event i.
 func struck(f scenarios.Fault, events []trace.Event, i int) func(trace.Event) bool {
-	landing := events[i]
+	landing, end := events[i], events[handlingEnd(events, i)]
 	return func(e trace.Event) bool {
 		if f.Kind == scenarios.Timeout {
 			return e.Fault == f.Kind && e.Saga == landing.Saga && e.Message.Cause == landing.Work && e.Message.Attempt == landing.Message.Attempt
 		}
-		return e.Fault == f.Kind && e.Move == landing.Move
+		return e.Fault == f.Kind && (e.Move == landing.Move || e.Move == end.Move)
 	}
+}
+
+// handlingEnd is an event of the move that ends the work on the message which landed at event i. That is a later one if it opens a transaction.
+func handlingEnd(events []trace.Event, i int) int {
+	landing, next := &events[i], stepEnd(events, i)
+	goesOn := func(e trace.Event) bool { return e.Kind == trace.Executed || e.Kind == trace.Locked }
+	if !slices.ContainsFunc(events[i:next], goesOn) {
+		return i
+	}
+	for j := next; j < len(events); j++ {
+		e := events[j]
+		ends := e.Flight == landing.Flight && e.Kind > trace.Arrived && e.Kind != trace.Resumed && !goesOn(e)
+		commits := e.Kind == trace.Committed && e.Saga == landing.Saga && (e.Work == landing.Work || landing.Work == nil && e.Work.Action.Step())
+		if ends || commits && !e.Work.Action.Node.External || e.Kind == trace.Down && e.Node == landing.Node {
+			return j
+		}
+	}
+	return i
 }
 
 var errStruckAlready = errors.New("the scenario has that fault there already")
@@ -130,8 +158,8 @@ func (m Message) occurrence(ctx context.Context, sc *scenarios.Scenario, f scena
 	case !reaches(f, r.Events, landed):
 		return 0, m.missed(f)
 	}
-	// The run stops after the instant of the landing, so the message's own occurrence is the last that it has.
-	options := sim.Options{Draws: true, Until: max(1, r.Events[landed].At)}
+	// The run stops once the message has been handled, so the message's own occurrence is the last that it has.
+	options := sim.Options{Draws: true, Until: max(1, r.Events[handlingEnd(r.Events, landed)].At)}
 	err = moment.Replay(ctx, &probing, options, landed+1, func(w *sim.World) error {
 		result, err := w.Run()
 		if err != nil {

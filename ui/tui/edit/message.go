@@ -31,6 +31,9 @@ func Messages(r *moment.Run, limit int) []Message {
 		if p.later(r.Plan.Group(m.Saga).Pos) {
 			return
 		}
+		if r.Signals(m.Message) {
+			m.signalsUntil = r.Events[m.event].At
+		}
 		if m.Saga == r.Beat().Saga {
 			first = append(first, m)
 		} else {

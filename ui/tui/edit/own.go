@@ -53,9 +53,10 @@ func Rebase(edited, old, fresh *scenarios.Scenario) (sc *scenarios.Scenario, dro
 			sc.Starts[len(sc.Starts)-1].Pos = s.Pos
 		}
 	}
+	sc, unsent := rebaseSignals(edited, sc)
 	sc.Faults = carry(edited.Faults, old.Faults, fresh.Faults, func(f scenarios.Fault) bool { return mine(f.Pos) })
 	sc.Moves = carry(edited.Moves, old.Moves, fresh.Moves, func(m scenarios.Move) bool { return mine(m.Pos) })
-	return sc, dropped
+	return sc, dropped + unsent
 }
 
 // declared is those of a start's inputs that its saga still has.

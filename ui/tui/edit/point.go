@@ -27,6 +27,8 @@ type Point struct {
 	// past is how many events have happened, and played is the run's Played.
 	past   int
 	played []int
+	// signalsUntil spares the user's signals up to that time, for an action on one of them.
+	signalsUntil scenarios.Duration
 }
 
 // Action changes what happens after a point. It gives the new run, with the cursor where the change shows.
@@ -42,7 +44,7 @@ func At(r *moment.Run) Point {
 			past = first
 		}
 	}
-	return Point{r.Trace, past, r.Played}
+	return Point{Trace: r.Trace, past: past, played: r.Played}
 }
 
 // stamp names the moment after so many events.
@@ -101,7 +103,8 @@ func stepEnd(events []trace.Event, i int) int {
 func (p Point) final() bool {
 	sc := p.Plan.Scenario
 	played, _ := p.movesSoFar()
-	return len(played) == len(sc.Moves) && !slices.ContainsFunc(sc.Faults, func(f scenarios.Fault) bool { return p.later(f.Pos) })
+	faults := slices.ContainsFunc(sc.Faults, func(f scenarios.Fault) bool { return p.later(f.Pos) })
+	return len(played) == len(sc.Moves) && !faults && !slices.ContainsFunc(sc.Signals, p.withdrawn)
 }
 
 // branch is the scenario without what was to be done after the point.
@@ -110,6 +113,7 @@ func (p Point) branch(ctx context.Context) (*scenarios.Scenario, error) {
 	played, after := p.movesSoFar()
 	sc.Moves = append(played, p.releases(after)...)
 	sc.Starts = slices.DeleteFunc(slices.Clone(sc.Starts), func(s scenarios.Start) bool { return p.later(s.Pos) })
+	sc.Signals = slices.DeleteFunc(sc.SignalsLeft(), p.withdrawn)
 	for i, f := range slices.Backward(sc.Faults) {
 		if !p.later(f.Pos) {
 			continue

@@ -38,7 +38,7 @@ func colour(c lipgloss.Color) lipgloss.Style { return lipgloss.NewStyle().Foregr
 // Each glyph's stand-in is one column wide, as the glyph is.
 var ascii = strings.NewReplacer(strings.Fields(`
 	─ - │ | ╭ + ╮ + ╰ + ╯ + ├ + ┤ + ┬ + ┴ + ┼ + ═ = ┄ . ┊ : ━ = ▶ > ◀ < › > ▸ > → > ← < ↑ ^ ↓ v … ~ · . ✓ + ✗ x ↶ < ↻ @
-	◷ T ◆ # ◇ o ⊘ / ‖ " ↯ X ▲ ^ ⚑ P ● * ■ # ○ o ≡ = » > « <`)...)
+	◷ T ◆ # ◇ o ⊘ / ‖ " ↯ X ▲ ^ ⚑ P ● * ■ # ○ o ≡ = » > « < ◉ O ╎ ;`)...)
 
 // Render gives lines as a terminal takes them.
 func Render(lines []Line, plain bool) string {

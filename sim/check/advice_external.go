@@ -1,0 +1,62 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"sagasim/scenarios"
+)
+
+func overrideKey(service, key string) string { return "service." + service + "." + key }
+
+func externalServices(sc *scenarios.Scenario) (names []string) {
+	for _, s := range sc.Model.Services {
+		if s.External {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}
+
+// Ours leaves out the settings that are overrides for an external service.
+func Ours(sc *scenarios.Scenario, settings []scenarios.Setting) []scenarios.Setting {
+	return slices.DeleteFunc(slices.Clone(settings), func(s scenarios.Setting) bool {
+		name := s.Key[strings.LastIndex(s.Key, ".")+1:]
+		return slices.ContainsFunc(externalServices(sc), func(service string) bool { return s.Key == overrideKey(service, name) })
+	})
+}
+
+// Keeping lists the overrides that keep the external services as they are, when some settings are applied.
+func Keeping(sc *scenarios.Scenario, settings []scenarios.Setting) (kept []scenarios.Setting) {
+	for _, s := range settings {
+		if !slices.ContainsFunc(scenarios.Keys(), func(k scenarios.Key) bool { return k.PerService && k.Name == s.Key }) {
+			continue
+		}
+		for _, service := range externalServices(sc) {
+			key := overrideKey(service, s.Key)
+			// An override that is set already stays by itself.
+			if from, _ := sc.Place(key); from.Key == s.Key && from.Value != s.Value {
+				kept = append(kept, scenarios.Setting{Key: key, Value: from.Value})
+			}
+		}
+	}
+	return kept
+}
+
+// Lacking lists the external services that some settings would change.
+func Lacking(sc *scenarios.Scenario, settings []scenarios.Setting) []string {
+	changed, err := sc.With(settings...)
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(externalServices(sc), func(name string) bool { return changed.Design.Service(name) == sc.Design.Service(name) })
+}
+
+// OnOurSide is the advice for a finding that only a change to these external services would prevent.
+func OnOurSide(services ...string) string {
+	subject := services[0] + " is external, so it stays as it is."
+	if len(services) > 1 {
+		subject = strings.Join(services, " and ") + " are external, so they stay as they are."
+	}
+	return subject + " On your own side, try a job that reconciles the two, or a handler that `undoes` what should not stand."
+}

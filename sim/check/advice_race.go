@@ -1,0 +1,56 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+)
+
+// Raced says that a finding is an anomaly of transactions that were open together, and not one of whole sagas.
+func Raced(f *trace.Finding) bool {
+	under := func(level scenarios.Isolation) bool { return strings.HasPrefix(f.Detail, "Under "+string(level)+",") }
+	return Isolation(f.Kind) && (under(scenarios.ReadCommitted) || under(scenarios.RepeatableRead))
+}
+
+// withinTransaction is what the SQL of one transaction can do about a race.
+func withinTransaction(key trace.Key) string {
+	switch key.Kind {
+	case LostUpdate:
+		return fmt.Sprintf("Try `FOR UPDATE` on the read in %s, or one conditional UPDATE that reads and writes at once (SET n = n - 1 WHERE n > 0).", key.Step)
+	case WriteSkew:
+		return fmt.Sprintf("Try a unique key or a constraint that states the rule, or `FOR UPDATE` on the read in %s. "+
+			"A row that is not there yet cannot be locked: lock its parent first.", key.Step)
+	}
+	return fmt.Sprintf("Try reading it all in one statement of %s, or `FOR UPDATE` on its first read.", key.Step)
+}
+
+// StrongerIsolation lists the ways to raise the level of a step's database, the smallest first.
+func StrongerIsolation(p *plan.Plan, step string) (ways [][]scenarios.Setting) {
+	a := actionNamed(p, step)
+	if a == nil || a.Node.External {
+		return nil
+	}
+	if a.Node.Isolation == scenarios.ReadCommitted {
+		ways = append(ways, raised(p, a.Node, scenarios.RepeatableRead))
+	}
+	return append(ways, raised(p, a.Node, scenarios.Serializable))
+}
+
+// raised changes the keys that give a service its level. Where all services are one database, each of them has a say.
+func raised(p *plan.Plan, service *plan.Node, level scenarios.Isolation) (settings []scenarios.Setting) {
+	for _, n := range p.Nodes[:p.Services] {
+		if n != service && (!p.OneTransaction() || n.External) {
+			continue
+		}
+		was, _ := p.Scenario.Place(overrideKey(n.Name, scenarios.IsolationKey))
+		setting := scenarios.Setting{Key: was.Key, Value: string(level)}
+		if was != setting && was.Value != string(scenarios.Serializable) && !slices.Contains(settings, setting) {
+			settings = append(settings, setting)
+		}
+	}
+	return settings
+}

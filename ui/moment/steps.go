@@ -1,0 +1,55 @@
+package moment
+
+import (
+	"slices"
+
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+)
+
+// Step is how a step or a handler stands. The zero Tag is one that nobody has asked for.
+type Step struct {
+	Name string
+	Tag
+}
+
+// Steps lists a saga's steps and handlers. The rows of a `for_each` are one step, which shows the row that matters most.
+func (s *Saga) Steps() (steps []Step) {
+	for _, a := range s.Definition.Actions {
+		switch {
+		case a.Hidden() || a.Row > 0:
+		case a.Each == nil:
+			steps = append(steps, Step{a.Name, s.states[a.Index]})
+		default:
+			steps = append(steps, s.shownRow(a))
+		}
+	}
+	return steps
+}
+
+// shownRow is the row that came last or, once that has been undone, the one that was the reason.
+func (s *Saga) shownRow(first *plan.Action) Step {
+	shown := s.latest[first.Index]
+	if shown.Action == nil {
+		return Step{Name: first.Name}
+	}
+	refused := slices.IndexFunc(first.Each.Rows, func(row *plan.Action) bool { return s.states[row.Index].Look == Refused })
+	if refused >= 0 && s.states[shown.Index].Look == Undone {
+		shown.Action = first.Each.Rows[refused]
+	}
+	return Step{first.Name + trace.Row(shown.Action, shown.rows), s.states[shown.Index]}
+}
+
+// eachRow is one of the rows that a `for_each` has given.
+type eachRow struct {
+	*plan.Action
+	rows int
+}
+
+func (f *folder) setStep(s *Saga, e *trace.Event, tag Tag) {
+	a := e.Work.Action
+	set(f.j, &s.states[a.Index], tag)
+	if a.Each != nil {
+		set(f.j, &s.latest[a.Each.Rows[0].Index], eachRow{a, f.rowsAt(e)})
+	}
+}
