@@ -72,7 +72,7 @@ func (a *adviser) keeping(settings []scenarios.Setting) string {
 	if kept == nil {
 		return ""
 	}
-	return ", keeping " + tellSettings(kept, " and ") + " for what is external"
+	return " (with " + tellSettings(kept, " and ") + ", as what is external stays as it is)"
 }
 
 // safeguardsFor names each safeguard that cures a finding alone, or else a few that do together. It gives "" if all of them would not.

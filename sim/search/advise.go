@@ -9,7 +9,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
-	"sagasim/sim/check"
+	checks "sagasim/sim/check"
 	"sagasim/sim/trace"
 )
 
@@ -55,7 +55,7 @@ func Advise(ctx context.Context, sc *scenarios.Scenario, options Options) (*Advi
 // blameExternal finds the incurable findings that would go if the external services had every safeguard too.
 func (a *Advice) blameExternal(ctx context.Context, sc *scenarios.Scenario, options Options) error {
 	all := safeguards(sc)
-	lacking := check.Lacking(sc, all)
+	lacking := checks.Lacking(sc, all)
 	if len(lacking) == 0 || len(a.Incurable) == 0 || a.Incomplete != "" {
 		return nil
 	}
@@ -82,14 +82,14 @@ func findCures(ctx context.Context, sc *scenarios.Scenario, options Options) (*A
 		return nil, err
 	}
 	a := &Advice{Broken: broken, Incomplete: broken.Incomplete, Incurable: broken.Unexpected()}
-	defaults := check.Ours(sc, safeguards(sc))
+	defaults := checks.Ours(sc, safeguards(sc))
 	if len(a.Incurable) == 0 || len(defaults) == 0 {
 		return a, nil
 	}
 	if len(defaults) > MaxAdviceKeys {
 		return nil, scenarios.Mistakes{{Pos: sc.Pos, Cause: fmt.Sprintf("%d changed design keys are past the limit of %d for advice", len(defaults), MaxAdviceKeys)}}
 	}
-	safest, err := sc.With(slices.Concat(defaults, check.Keeping(sc, defaults))...)
+	safest, err := sc.With(slices.Concat(defaults, checks.Keeping(sc, defaults))...)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +148,7 @@ func (a *Advice) seek(ctx context.Context, sc *scenarios.Scenario, defaults []sc
 }
 
 func (a *Advice) try(ctx context.Context, sc *scenarios.Scenario, settings []scenarios.Setting, options Options) error {
-	kept := check.Keeping(sc, settings)
+	kept := checks.Keeping(sc, settings)
 	settings = slices.Concat(settings, kept)
 	sc, err := sc.With(settings...)
 	if err != nil {

@@ -20,13 +20,7 @@ func (e *Event) Plumbing() bool {
 }
 
 // Label is a message's short name: charge, charge #2, charge.reply (refused), reserve 2/3.
-func Label(m *protocol.Message) string {
-	label := m.Role()
-	if step := RowOf(m); step != nil {
-		label += Row(step, Rows(step, m))
-	}
-	return label + Remarks(m)
-}
+func (l Loops) Label(m *protocol.Message) string { return m.Role() + l.RowOf(m) + Remarks(m) }
 
 // Remarks is what follows a message's name in its Label: its attempt and its answer, where they are news.
 func Remarks(m *protocol.Message) (remarks string) {
@@ -50,15 +44,31 @@ func Answer(m *protocol.Message) string {
 	return "not pre-committed"
 }
 
+// Teller words the events of a trace, which may be a piece of a run, with the loops of the whole run.
+type Teller struct {
+	*Trace
+	Loops
+}
+
+// Teller is for a trace that holds its whole run.
+func (t *Trace) Teller() Teller {
+	loops := Loops{}
+	loops.Count(t)
+	return Teller{t, loops}
+}
+
+// Tell is Teller.Tell for one event alone, which cannot say how many rows a `for_each` has.
+func (t *Trace) Tell(e *Event) string { return Teller{Trace: t}.Tell(e) }
+
 // Tell words an event as what its Node does or meets. The words hold users' text as it is, so a screen must make it safe.
-func (t *Trace) Tell(e *Event) string {
+func (t Teller) Tell(e *Event) string {
 	switch {
 	case e.Kind <= Arrived:
 		return t.tellMessage(e)
 	case e.Kind <= Expired:
 		return t.tellService(e)
 	case e.Kind <= Ended:
-		return tellDecision(e)
+		return t.tellDecision(e)
 	case e.Kind == Found:
 		return e.Finding.Kind + ": " + e.Finding.Detail
 	case e.Kind > DecidedAlone:
@@ -69,7 +79,7 @@ func (t *Trace) Tell(e *Event) string {
 	return t.tellNode(e)
 }
 
-func (t *Trace) tellTermination(e *Event) string {
+func (t Teller) tellTermination(e *Event) string {
 	switch {
 	case e.Kind == Precommitted:
 		return "pre-commits " + e.Work.Action.Name + ": it now knows that every service has said yes"
@@ -88,8 +98,8 @@ func until(prefix string, at scenarios.Duration, never string) string {
 	return prefix + at.String()
 }
 
-func (t *Trace) tellMessage(e *Event) string {
-	m, label := e.Message, Label(e.Message)
+func (t Teller) tellMessage(e *Event) string {
+	m, label := e.Message, t.Label(e.Message)
 	switch {
 	case m.Kind == protocol.Signal:
 		label = "the signal " + label
@@ -122,63 +132,63 @@ func (t *Trace) tellMessage(e *Event) string {
 	return "receives " + label
 }
 
-func (t *Trace) tellService(e *Event) string {
+func (t Teller) tellService(e *Event) string {
 	switch e.Kind {
 	case Started:
 		return "starts the saga"
 	case TurnedAway:
 		return "turns the saga away, as another of its kind is parked"
 	case Joined:
-		return fmt.Sprintf("has %s, but %s still needs %s", e.Work.Action.Joins[e.Message.Slot], Role(e), e.Note)
+		return fmt.Sprintf("has %s, but %s still needs %s", e.Work.Action.Joins[e.Message.Slot], t.Role(e), e.Note)
 	case Repeated:
 		if e.Note != "" {
-			return fmt.Sprintf("has a mark for %s with no answer, so it replies success and runs nothing", Role(e))
+			return fmt.Sprintf("has a mark for %s with no answer, so it replies success and runs nothing", t.Role(e))
 		}
-		return fmt.Sprintf("has had %s before, so it repeats its answer (%s) and runs nothing", Role(e), e.Verdict)
+		return fmt.Sprintf("has had %s before, so it repeats its answer (%s) and runs nothing", t.Role(e), e.Verdict)
 	case Barred:
 		if e.Verdict == protocol.Refused {
-			return fmt.Sprintf("the barrier refuses %s, which comes after its own undo", Role(e))
+			return fmt.Sprintf("the barrier refuses %s, which comes after its own undo", t.Role(e))
 		}
-		return fmt.Sprintf("the barrier lets %s do nothing, as there is nothing to undo", Role(e))
+		return fmt.Sprintf("the barrier lets %s do nothing, as there is nothing to undo", t.Role(e))
 	case Skipped:
-		return tellSkipped(e)
+		return "skips " + t.Role(e) + whySkipped(e.Work.Action)
 	case Waiting:
 		if len(e.Others) > 0 {
-			return fmt.Sprintf("%s waits for a lock that %s holds", Role(e), t.Plan.Whose(e.Others[0]))
+			return fmt.Sprintf("%s waits for a lock that %s holds", t.Role(e), t.Plan.Whose(e.Others[0]))
 		}
-		return Role(e) + " waits, as its `wait` is not true"
+		return t.Role(e) + " waits, as its `wait` is not true"
 	case Resumed:
-		return "takes up " + Label(e.Message) + " again"
+		return "takes up " + t.Label(e.Message) + " again"
 	case Failed, Refused:
-		return tellSetback(e)
+		return t.tellSetback(e)
 	case Committed:
-		return "commits " + Role(e) + tellChanges(e)
+		return "commits " + t.Role(e) + tellChanges(e)
 	case Prepared:
-		return "prepares " + Role(e) + " and holds its locks"
+		return "prepares " + t.Role(e) + " and holds its locks"
 	case Released:
 		if e.Note != "" {
-			return "acknowledges " + Role(e) + ", but " + e.Note
+			return "acknowledges " + t.Role(e) + ", but " + e.Note
 		}
 		if e.Work.Phase == scenarios.Undo {
 			return "rolls " + e.Work.Action.Name + " back and releases its locks"
 		}
 		return "releases the locks of " + e.Work.Action.Name
 	case Marked:
-		return "marks " + Role(e) + " in its inbox"
+		return "marks " + t.Role(e) + " in its inbox"
 	}
-	return "forgets its mark for " + Role(e)
+	return "forgets its mark for " + t.Role(e)
 }
 
-func tellSetback(e *Event) string {
+func (t Teller) tellSetback(e *Event) string {
 	switch {
 	case e.Kind == Refused && e.Note != "":
-		return "refuses " + Role(e) + ": " + e.Note
+		return "refuses " + t.Role(e) + ": " + e.Note
 	case e.Kind == Refused:
-		return "refuses " + Role(e) + " (an injected reject)"
+		return "refuses " + t.Role(e) + " (an injected reject)"
 	case e.Note != "":
-		return Role(e) + " fails and rolls back: " + e.Note
+		return t.Role(e) + " fails and rolls back: " + e.Note
 	}
-	return fmt.Sprintf("%s fails and rolls back (an injected %s)", Role(e), e.Fault)
+	return fmt.Sprintf("%s fails and rolls back (an injected %s)", t.Role(e), e.Fault)
 }
 
 func tellChanges(e *Event) string {
@@ -196,44 +206,44 @@ func tellChanges(e *Event) string {
 	return ": " + strings.Join(told, "; ")
 }
 
-func tellDecision(e *Event) string {
+func (t Teller) tellDecision(e *Event) string {
 	switch e.Kind {
 	case Asked:
 		if e.Attempt > 1 {
-			return fmt.Sprintf("asks again for %s (attempt %d)", Role(e), e.Attempt)
+			return fmt.Sprintf("asks again for %s (attempt %d)", t.Role(e), e.Attempt)
 		}
-		return "asks for " + Role(e)
+		return "asks for " + t.Role(e)
 	case Answered:
-		return fmt.Sprintf("hears the answer to %s: %s", Role(e), e.Verdict)
+		return fmt.Sprintf("hears the answer to %s: %s", t.Role(e), e.Verdict)
 	case Ignored:
 		if e.Message.Kind == protocol.Signal {
 			return "ignores the signal " + e.Message.Event + ", which can no longer change anything"
 		}
-		return "ignores " + Label(e.Message) + ", which it does not await"
+		return "ignores " + t.Label(e.Message) + ", which it does not await"
 	case TimedOut:
-		return "has had no answer to " + Role(e) + " in time"
+		return "has had no answer to " + t.Role(e) + " in time"
 	case Pausing:
-		return fmt.Sprintf("will try %s again at %s", Role(e), e.Until)
+		return fmt.Sprintf("will try %s again at %s", t.Role(e), e.Until)
 	case Abandoned:
-		return "gives up " + Role(e) + ", with no answer of yes or no"
+		return "gives up " + t.Role(e) + ", with no answer of yes or no"
 	case Dismissed:
-		return "gives up " + Role(e) + " for good, and goes on without it"
+		return "gives up " + t.Role(e) + " for good, and goes on without it"
 	case Parked:
-		return "parks the saga, as " + Role(e) + " has used up its attempts"
+		return "parks the saga, as " + t.Role(e) + " has used up its attempts"
 	case Swept:
-		return "goes back to " + Role(e) + " for one more attempt"
+		return "goes back to " + t.Role(e) + " for one more attempt"
 	case Noticed:
 		if e.Note == string(scenarios.Ticket) {
-			return "opens a ticket for " + Role(e)
+			return "opens a ticket for " + t.Role(e)
 		}
-		return "sends an email about " + Role(e)
+		return "sends an email about " + t.Role(e)
 	case DeadlinePassed:
 		return "cancels the saga at its deadline"
 	}
 	return "ends the saga: " + string(e.Outcome)
 }
 
-func (t *Trace) tellNode(e *Event) string {
+func (t Teller) tellNode(e *Event) string {
 	switch e.Kind {
 	case Down:
 		what := "goes down"

@@ -10,10 +10,10 @@ import (
 )
 
 // tellOutside words what signals, jobs and open transactions do.
-func (t *Trace) tellOutside(e *Event) string {
+func (t Teller) tellOutside(e *Event) string {
 	switch e.Kind {
 	case Awaiting:
-		return fmt.Sprintf("holds %s back for the signal %s%s", Role(e), e.Work.Action.Await.Name, until(", until ", e.Until, ""))
+		return fmt.Sprintf("holds %s back for the signal %s%s", t.Role(e), e.Work.Action.Await.Name, until(", until ", e.Until, ""))
 	case Signalled:
 		if t.Plan.Group(e.Saga).Definition.Signals[e.Message.Slot].Cancels {
 			return "cancels the saga, on the signal " + e.Message.Event
@@ -23,13 +23,13 @@ func (t *Trace) tellOutside(e *Event) string {
 		a := e.Work.Action
 		return fmt.Sprintf("has waited %s for the signal %s, which counts as the refusal of %s", a.AwaitFor, a.Await.Name, a.Name)
 	case Caught:
-		return fmt.Sprintf("goes on past the refusal of %s, with %s = 1", Role(e), e.Work.Action.Catch)
+		return fmt.Sprintf("goes on past the refusal of %s, with %s = 1", t.Role(e), e.Work.Action.Catch)
 	case Polled:
-		return tellPolled(e)
+		return t.tellPolled(e)
 	case Executed:
-		return tellExecuted(e)
+		return t.tellExecuted(e)
 	}
-	return Role(e) + " waits for " + t.TellLock(e.Saga, e.Note, e.Others)
+	return t.Role(e) + " waits for " + t.TellLock(e.Saga, e.Note, e.Others)
 }
 
 // Connection is what a request waits for when its service has none left.
@@ -46,16 +46,16 @@ func (t *Trace) TellLock(saga int32, wanted string, holders []int32) string {
 	return wanted + ", which " + t.Plan.Whose(holders[0]) + " has locked"
 }
 
-func tellPolled(e *Event) string {
-	told := fmt.Sprintf("runs %s, which publishes %s for %d of its rows", Role(e), strings.Join(e.Work.Action.Job.Emit, " and "), e.Attempt)
+func (t Teller) tellPolled(e *Event) string {
+	told := fmt.Sprintf("runs %s, which publishes %s for %d of its rows", t.Role(e), strings.Join(e.Work.Action.Job.Emit, " and "), e.Attempt)
 	if e.Note != "" {
 		told += "; no saga under way has the id " + e.Note
 	}
 	return told
 }
 
-func tellExecuted(e *Event) string {
-	told := fmt.Sprintf("runs %s of %s", Statement(e), Role(e))
+func (t Teller) tellExecuted(e *Event) string {
+	told := fmt.Sprintf("runs %s of %s", Statement(e), t.Role(e))
 	switch {
 	case len(e.Changes) > 0:
 		return told + ", not yet committed" + tellChanges(e)
@@ -82,15 +82,6 @@ func Verb(e *Event) string {
 // Read is what the SELECT of an Executed event has found: balance = 50, or no row.
 func Read(e *Event) string {
 	return strings.TrimPrefix(strings.TrimPrefix(e.Note, "it reads "), "it finds ")
-}
-
-// tellSkipped leaves out the first row's number, as the `for_each` may have given none.
-func tellSkipped(e *Event) string {
-	step := e.Work.Action
-	if step.Row == 0 && Rows(step, e.Message) <= 0 {
-		return "skips " + e.Work.Role + whySkipped(step)
-	}
-	return "skips " + Role(e) + whySkipped(step)
 }
 
 func whySkipped(step *plan.Action) string {

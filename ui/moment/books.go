@@ -79,7 +79,7 @@ func (f *folder) foldBooks(e *trace.Event) {
 	flight, saga, fresh := keyOf(int64(e.Flight)), keyOf(int64(e.Saga)), keyOf(-1, int64(len(f.journal)))
 	switch e.Kind {
 	case trace.Queued:
-		f.note(Outbox, e, flight, trace.Label(e.Message))
+		f.note(Outbox, e, flight, f.Label(e.Message))
 	case trace.Cleared:
 		f.note(Outbox, e, flight)
 	case trace.Marked:

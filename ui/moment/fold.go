@@ -21,8 +21,7 @@ type folder struct {
 	sagas   map[int32]*Saga
 	passing map[uint64]*Flight
 	queued  map[*protocol.Message]*Flight
-	// loops has the number of rows of each `for_each`, and loners the transactions that met no other, by their moves.
-	loops  map[loop]int
+	// loners has the transactions that met no other, by their moves.
 	loners map[int]*trace.Transaction
 	// waits has each saga's Locked events that still hold, and awaiting the nodes that have held a request back for a signal.
 	waits    map[int32][]*trace.Event
@@ -33,11 +32,10 @@ func (r *Run) fold() error {
 	f := &folder{
 		Run: r, j: &r.journal, tables: map[*store.Table]*Table{}, books: map[book]*Table{}, rows: map[rowKey]*Row{},
 		locks: map[holder][]store.Row{}, sagas: map[int32]*Saga{}, passing: map[uint64]*Flight{}, queued: map[*protocol.Message]*Flight{},
-		loops: map[loop]int{}, loners: map[int]*trace.Transaction{}, waits: map[int32][]*trace.Event{}, awaiting: map[holder]bool{},
+		loners: map[int]*trace.Transaction{}, waits: map[int32][]*trace.Event{}, awaiting: map[holder]bool{},
 	}
 	r.Transactions = r.Trace.Transactions()
 	f.findLoners()
-	f.countRows()
 	for _, n := range r.Plan.Nodes[:r.Plan.Services] {
 		if err := f.firstRows(n); err != nil {
 			return err

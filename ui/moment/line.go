@@ -104,6 +104,14 @@ func (f *folder) draw(i int, e *trace.Event) {
 	f.Lines = append(f.Lines, l)
 }
 
+// role names the work of an event in few words.
+func (f *folder) role(e *trace.Event) string {
+	if e.Work.Action.Job != nil {
+		return "job " + e.Work.Role
+	}
+	return f.Role(e)
+}
+
 // namesWork says that an event's words on a line of their own need its work before them.
 func namesWork(e *trace.Event) bool {
 	switch e.Kind {
@@ -151,7 +159,7 @@ func (f *folder) arrival(l *Line, e *trace.Event) {
 	switch {
 	case m.Kind != protocol.Request:
 	case m.Work.Phase == scenarios.Do && f.twoPhase(m.Work):
-		l.Step = m.Work.Action.Name + f.row(m.Saga, m.Work.Action)
+		l.Step = m.Work.Action.Name + f.RowOf(m)
 		l.Brief = "prepare" + strings.TrimPrefix(l.Label, "prepare "+l.Step)
 	case m.Work.Phase == scenarios.Undo && !f.twoPhase(m.Work):
 		l.Step = m.Work.Action.Name
@@ -176,8 +184,5 @@ func (f *folder) label(m *protocol.Message) string {
 	case m.Kind == protocol.Request && f.Signals(m):
 		name = m.Event + ": " + name
 	}
-	if step := trace.RowOf(m); step != nil {
-		name += f.row(m.Saga, step)
-	}
-	return name + trace.Remarks(m)
+	return name + f.RowOf(m) + trace.Remarks(m)
 }

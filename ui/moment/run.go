@@ -17,7 +17,7 @@ const MaxEvents = 200_000
 
 // Run is a recorded run, and the Moment at its cursor.
 type Run struct {
-	*trace.Trace
+	trace.Teller
 	Moment
 	// Result is nil if the recording stopped at MaxEvents.
 	Result *sim.Result
@@ -72,7 +72,7 @@ func Record(ctx context.Context, sc *scenarios.Scenario) (*Run, error) {
 				r.Played = append(r.Played, len(w.Trace().Events))
 			}
 		})
-		if r.Trace = w.Trace(); err == nil && (w.Over() || w.Err() != nil) {
+		if r.Teller = w.Trace().Teller(); err == nil && (w.Over() || w.Err() != nil) {
 			r.Result, err = w.Run()
 		}
 		if err == nil {

@@ -26,7 +26,8 @@ type Saga struct {
 	ended scenarios.Outcome
 	// states has an entry for each of Definition.Actions. latest has the row that a `for_each` has got to, in the place of its first.
 	states []Tag
-	latest []eachRow
+	latest []*plan.Action
+	loops  trace.Loops
 }
 
 // Unfinished says that what the saga has written may yet be taken back.
@@ -54,8 +55,8 @@ func (f *folder) foldSaga(e *trace.Event) {
 	s := f.sagas[e.Saga]
 	if s == nil {
 		kind := f.Plan.Group(e.Saga).Definition
-		s = &Saga{Index: e.Saga, Definition: kind, ended: scenarios.Running}
-		s.states, s.latest = make([]Tag, len(kind.Actions)), make([]eachRow, len(kind.Actions))
+		s = &Saga{Index: e.Saga, Definition: kind, ended: scenarios.Running, loops: f.Loops}
+		s.states, s.latest = make([]Tag, len(kind.Actions)), make([]*plan.Action, len(kind.Actions))
 		f.sagas[e.Saga] = s
 		push(f.j, &f.Sagas, s)
 	}
@@ -81,7 +82,7 @@ func (f *folder) foldSaga(e *trace.Event) {
 	if e.Work != nil && e.Work.Phase != scenarios.Status && (e.Message == nil || e.Message.Kind != protocol.Signal || answers(e)) {
 		was := s.states[e.Work.Action.Index]
 		if tag := f.stepState(e, was); tag != was && !slices.Contains(s.Parked, e.Work) || e.Kind == trace.Parked {
-			f.setStep(s, e, tag)
+			f.setStep(s, e.Work.Action, tag)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"sagasim/sim/plan"
-	"sagasim/sim/trace"
 )
 
 // Step is how a step or a handler stands. The zero Tag is one that nobody has asked for.
@@ -30,26 +29,19 @@ func (s *Saga) Steps() (steps []Step) {
 // shownRow is the row that came last or, once that has been undone, the one that was the reason.
 func (s *Saga) shownRow(first *plan.Action) Step {
 	shown := s.latest[first.Index]
-	if shown.Action == nil {
+	if shown == nil {
 		return Step{Name: first.Name}
 	}
 	refused := slices.IndexFunc(first.Each.Rows, func(row *plan.Action) bool { return s.states[row.Index].Look == Refused })
 	if refused >= 0 && s.states[shown.Index].Look == Undone {
-		shown.Action = first.Each.Rows[refused]
+		shown = first.Each.Rows[refused]
 	}
-	return Step{first.Name + trace.Row(shown.Action, shown.rows), s.states[shown.Index]}
+	return Step{first.Name + s.loops.Row(s.Index, shown), s.states[shown.Index]}
 }
 
-// eachRow is one of the rows that a `for_each` has given.
-type eachRow struct {
-	*plan.Action
-	rows int
-}
-
-func (f *folder) setStep(s *Saga, e *trace.Event, tag Tag) {
-	a := e.Work.Action
+func (f *folder) setStep(s *Saga, a *plan.Action, tag Tag) {
 	set(f.j, &s.states[a.Index], tag)
 	if a.Each != nil {
-		set(f.j, &s.latest[a.Each.Rows[0].Index], eachRow{a, f.rowsAt(e)})
+		set(f.j, &s.latest[a.Each.Rows[0].Index], a)
 	}
 }

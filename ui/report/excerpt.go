@@ -32,13 +32,13 @@ func excerpt(t *trace.Trace, r *sim.Result, findings []*trace.Finding) []Line {
 		return nil
 	}
 	var lines []Line
-	next := 0
+	teller, next := t.Teller(), 0
 	for _, at := range highlights(t, story, marked, raced) {
 		// To say that one event was left out takes as long as to tell it.
 		if at == next+1 {
-			lines, next = append(lines, tell(t, story[next], false)), at
+			lines, next = append(lines, tell(teller, story[next], false)), at
 		}
-		line := tell(t, story[at], marked[story[at]])
+		line := tell(teller, story[at], marked[story[at]])
 		line.Omitted, next = at-next, at+1
 		lines = append(lines, line)
 	}

@@ -53,9 +53,11 @@ func storyOf(lines []Line) (s Story) {
 }
 
 // WholeStory tells every event of a run, and marks those behind the findings. Run yields the events a few at a time.
-// It is played once now to measure the columns, and again whenever the story is told.
+// It is played once now to measure the columns and count the rows of each `for_each`, and again whenever the story is told.
 func WholeStory(run iter.Seq[*trace.Trace], findings []*trace.Finding) (s Story) {
+	loops := trace.Loops{}
 	for t := range run {
+		loops.Count(t)
 		for i := range t.Events {
 			s.fit(untold(t, i))
 		}
@@ -68,7 +70,7 @@ func WholeStory(run iter.Seq[*trace.Trace], findings []*trace.Finding) (s Story)
 		told := 0
 		for t := range run {
 			for i := range t.Events {
-				if !yield(tell(t, i, marked[told+i])) {
+				if !yield(tell(trace.Teller{Trace: t, Loops: loops}, i, marked[told+i])) {
 					return
 				}
 			}
@@ -97,8 +99,8 @@ func marks(findings []*trace.Finding) map[int]bool {
 	return marked
 }
 
-func tell(t *trace.Trace, i int, marked bool) Line {
-	line := untold(t, i)
+func tell(t trace.Teller, i int, marked bool) Line {
+	line := untold(t.Trace, i)
 	line.Text, line.Marked = t.Tell(&t.Events[i]), marked
 	return line
 }

@@ -130,7 +130,7 @@ func inFlight(r *moment.Run, width int) ink.Line {
 	}
 	line := ink.Dim.Text("in flight: ")
 	for i, f := range flights {
-		text, style := trace.Label(f.Message), ink.Warn
+		text, style := r.Label(f.Message), ink.Warn
 		if r.Plan.Sagas > 1 {
 			text = r.Plan.ID(f.Message.Saga) + " " + text
 		}

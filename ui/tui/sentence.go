@@ -30,8 +30,8 @@ func sentence(r *moment.Run) string {
 		}
 		words := r.Tell(&e)
 		// Some events are told with a subject of their own.
-		own := e.Kind == trace.Barred || e.Message != nil && strings.HasPrefix(words, trace.Label(e.Message)+" ") ||
-			e.Work != nil && strings.HasPrefix(words, trace.Role(&e)+" ") || strings.HasPrefix(words, "the signal ")
+		own := e.Kind == trace.Barred || e.Message != nil && strings.HasPrefix(words, r.Label(e.Message)+" ") ||
+			e.Work != nil && strings.HasPrefix(words, r.Role(&e)+" ") || strings.HasPrefix(words, "the signal ")
 		switch {
 		case !own && e.Node == subject:
 			b.WriteString(", and ")

@@ -90,15 +90,21 @@ func follow(events []trace.Event, i int) passage {
 // in follows the message through another run with the same past.
 func (m Message) in(events []trace.Event) passage {
 	for i := min(m.event, m.past); i < len(events); i++ {
-		if e := &events[i]; e.Message != nil && e.Saga == m.Saga && e.Kind == m.Events[m.event].Kind && trace.Label(e.Message) == trace.Label(m.Message) {
+		if e := &events[i]; e.Message != nil && e.Saga == m.Saga && e.Kind == m.Events[m.event].Kind && sameName(e.Message, m.Message) {
 			return follow(events, i)
 		}
 	}
 	return passage{sent: -1, landed: -1}
 }
 
+// sameName compares messages of two runs, which share no plan.
+func sameName(a, b *protocol.Message) bool {
+	var uncounted trace.Loops
+	return uncounted.Label(a) == uncounted.Label(b)
+}
+
 // Name is the saga and the message, as the screen calls them.
-func (m Message) Name() string { return m.Plan.ID(m.Saga) + " " + trace.Label(m.Message) }
+func (m Message) Name() string { return m.Plan.ID(m.Saga) + " " + m.Label(m.Message) }
 
 // InNetwork says that the network's faults can still reach it.
 func (m Message) InNetwork() bool {

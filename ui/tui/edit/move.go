@@ -64,7 +64,7 @@ func (m Message) move(verb string) Action {
 			return nil, fmt.Errorf("%s is never sent", m.Name())
 		}
 		// The past is the same in both runs, and only this one has the right future to take a stamp from.
-		from := Point{plain.Trace, m.past, plain.Played, m.signalsUntil}
+		from := Point{plain.Teller, m.past, plain.Played, m.signalsUntil}
 		events := max(m.past, stepEnd(plain.Events, sent))
 		for nth := 1; nth <= mostCopies; nth++ {
 			words := m.Plan.ID(m.Saga) + " " + m.Role()

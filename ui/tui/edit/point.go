@@ -23,7 +23,7 @@ func mine(pos scenarios.Pos) bool { return strings.HasPrefix(pos.File, byHand) }
 
 // Point is a moment of a run. It stays good, on any goroutine, while the cursor moves on.
 type Point struct {
-	*trace.Trace
+	trace.Teller
 	// past is how many events have happened, and played is the run's Played.
 	past   int
 	played []int
@@ -44,7 +44,7 @@ func At(r *moment.Run) Point {
 			past = first
 		}
 	}
-	return Point{Trace: r.Trace, past: past, played: r.Played}
+	return Point{Teller: r.Teller, past: past, played: r.Played}
 }
 
 // stamp names the moment after so many events.

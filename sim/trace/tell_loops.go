@@ -1,0 +1,75 @@
+package trace
+
+import (
+	"fmt"
+
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+)
+
+// Loops has how many rows each `for_each` has given in each saga, which its first events cannot tell.
+type Loops map[loop]int
+
+type loop struct {
+	saga int32
+	each *plan.Each
+}
+
+// Count adds what some events tell.
+func (l Loops) Count(t *Trace) {
+	for i := range t.Events {
+		e := &t.Events[i]
+		if e.Message != nil {
+			l.countIn(e.Message)
+		}
+		if e.Work == nil || e.Work.Action.Each == nil {
+			continue
+		}
+		// Where all steps are one transaction no message has the number, but all rows end together.
+		if step := e.Work.Action; t.Plan.OneTransaction() && e.Kind == Committed && !step.Node.External {
+			l.atLeast(e.Saga, step.Each, step.Row+1)
+		}
+	}
+}
+
+func (l Loops) countIn(m *protocol.Message) {
+	for _, work := range [...]*plan.Work{m.Work, m.Cause} {
+		if work == nil || work.Action.Each == nil || m.Vars == nil {
+			continue
+		}
+		if rows, asked := work.Action.Each.Count(m.Vars); asked {
+			l.atLeast(m.Saga, work.Action.Each, rows)
+		}
+	}
+}
+
+func (l Loops) atLeast(saga int32, each *plan.Each, rows int) {
+	l[loop{saga, each}] = max(l[loop{saga, each}], rows)
+}
+
+// Row follows the name of a step with `for_each`, as in reserve 2/3. Where the run never tells the number of rows, the first goes by the name alone.
+func (l Loops) Row(saga int32, step *plan.Action) string {
+	switch rows := l[loop{saga, step.Each}]; {
+	case step.Row < rows:
+		return fmt.Sprintf(" %d/%d", step.Row+1, rows)
+	case step.Row > 0:
+		return fmt.Sprintf(" row %d", step.Row+1)
+	}
+	return ""
+}
+
+// RowOf is Row for the step that a message is named after.
+func (l Loops) RowOf(m *protocol.Message) string {
+	if m.Kind != protocol.Request && m.Kind != protocol.Reply {
+		return ""
+	}
+	return l.Row(m.Saga, m.Subject().Action)
+}
+
+// Role names the work of an event in a sentence: charge.undo, reserve 2/3, the job audit.
+func (l Loops) Role(e *Event) string {
+	if e.Work.Action.Job != nil {
+		return "the job " + e.Work.Role
+	}
+	return e.Work.Role + l.Row(e.Saga, e.Work.Action)
+}
