@@ -73,3 +73,16 @@ func (l Loops) Role(e *Event) string {
 	}
 	return e.Work.Role + l.Row(e.Saga, e.Work.Action)
 }
+
+// Unused says that an event is about a row which the `for_each` has not given, such as an undo that is sent in case it had.
+func (t Teller) Unused(e *Event) bool {
+	work := e.Work
+	if work == nil && e.Message != nil {
+		work = e.Message.Subject()
+	}
+	// One transaction runs no such row, and may end before the number is known.
+	if work == nil || e.Fault != "" || len(e.Changes) > 0 || t.Plan.OneTransaction() {
+		return false
+	}
+	return work.Action.Row >= max(1, t.Loops[loop{e.Saga, work.Action.Each}])
+}

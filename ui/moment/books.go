@@ -83,6 +83,9 @@ func (f *folder) foldBooks(e *trace.Event) {
 	case trace.Cleared:
 		f.note(Outbox, e, flight)
 	case trace.Marked:
+		if f.Unused(e) {
+			return
+		}
 		answer := e.Verdict.String()
 		if e.Note != "" {
 			answer = "none yet"

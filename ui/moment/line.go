@@ -77,6 +77,8 @@ func (f *folder) draw(i int, e *trace.Event) {
 		open = &f.Lines[n-1]
 	}
 	switch {
+	case f.Unused(e):
+		return
 	case e.Kind == trace.Arrived && !f.released(e):
 		f.arrival(&l, e)
 	case !l.Tag.set():
@@ -92,7 +94,7 @@ func (f *folder) draw(i int, e *trace.Event) {
 		l.From, l.To, l.Label, l.Shaft, l.Short = e.Message.From, e.Message.To, f.label(e.Message), l.Tag.Look, true
 	case e.Kind < trace.Arrived:
 		l.Tag.Word = f.label(e.Message) + " " + l.Tag.Word
-	case open != nil && open.Label != "" && !open.Tag.set() && open.To == e.Node && (e.Kind <= trace.Ignored || e.Kind >= trace.Precommitted):
+	case open != nil && open.Label != "" && !open.Tag.set() && open.To == e.Node && answersArrow(e, &f.Events[open.First]):
 		open.Tag, open.Last = l.Tag, i
 		return
 	case e.Kind == trace.Pausing && open != nil && open.To == e.Node && (open.Label == "" || open.From == open.To):
@@ -102,6 +104,14 @@ func (f *folder) draw(i int, e *trace.Event) {
 		l.Tag.Word = f.role(e) + " " + l.Tag.Word
 	}
 	f.Lines = append(f.Lines, l)
+}
+
+// answersArrow says that an event is what came of a message that has just arrived.
+func answersArrow(e, arrival *trace.Event) bool {
+	if e.Kind == trace.Awaiting || e.Kind == trace.Caught {
+		return e.Work == arrival.Work
+	}
+	return e.Kind <= trace.Ignored || e.Kind >= trace.Precommitted
 }
 
 // role names the work of an event in few words.

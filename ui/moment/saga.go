@@ -79,12 +79,7 @@ func (f *folder) foldSaga(e *trace.Event) {
 	} else {
 		f.setOutcome(s, s.ended)
 	}
-	if e.Work != nil && e.Work.Phase != scenarios.Status && (e.Message == nil || e.Message.Kind != protocol.Signal || answers(e)) {
-		was := s.states[e.Work.Action.Index]
-		if tag := f.stepState(e, was); tag != was && !slices.Contains(s.Parked, e.Work) || e.Kind == trace.Parked {
-			f.setStep(s, e.Work.Action, tag)
-		}
-	}
+	f.foldStep(s, e)
 }
 
 func answers(e *trace.Event) bool {

@@ -3,7 +3,10 @@ package moment
 import (
 	"slices"
 
+	"sagasim/scenarios"
 	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/trace"
 )
 
 // Step is how a step or a handler stands. The zero Tag is one that nobody has asked for.
@@ -37,6 +40,22 @@ func (s *Saga) shownRow(first *plan.Action) Step {
 		shown = first.Each.Rows[refused]
 	}
 	return Step{first.Name + s.loops.Row(s.Index, shown), s.states[shown.Index]}
+}
+
+func (f *folder) foldStep(s *Saga, e *trace.Event) {
+	// A signal names the step that it is for, and does not ask for it.
+	signal := e.Message != nil && e.Message.Kind == protocol.Signal && !answers(e)
+	if e.Work == nil || e.Work.Phase == scenarios.Status || signal || f.Unused(e) {
+		return
+	}
+	a := e.Work.Action
+	was := s.states[a.Index]
+	if tag := f.stepState(e, was); tag != was && !slices.Contains(s.Parked, e.Work) || e.Kind == trace.Parked {
+		f.setStep(s, a, tag)
+	}
+	if e.Kind == trace.Committed && len(e.Changes) > 0 && a.Undoes != nil && a.Undoes.Step() {
+		f.setStep(s, a.Undoes, Tag{Undone, "undone"})
+	}
 }
 
 func (f *folder) setStep(s *Saga, a *plan.Action, tag Tag) {

@@ -119,7 +119,7 @@ func (f *folder) outsideTag(e *trace.Event) Tag {
 func failureWord(why string) string {
 	switch {
 	case strings.HasSuffix(why, "(a deadlock)"):
-		return "deadlock victim"
+		return "deadlocked"
 	case strings.HasSuffix(why, "took its snapshot"):
 		return "cannot serialize"
 	}

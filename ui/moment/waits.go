@@ -19,7 +19,7 @@ func (f *folder) foldWaits(e *trace.Event) {
 	}
 	if e.Kind == trace.Locked {
 		f.waits[e.Saga] = append(f.waits[e.Saga], e)
-		f.note(Locks, e, waitKey(e), f.role(e)+" waits for "+f.awaited(e))
+		f.note(Locks, e, waitKey(e), f.waitWords(e))
 	}
 }
 
@@ -35,6 +35,14 @@ func (f *folder) endWaits(saga int32, e *trace.Event) {
 	if f.waits[saga] = left; left == nil {
 		delete(f.waits, saga)
 	}
+}
+
+func (f *folder) waitWords(e *trace.Event) string {
+	words := f.role(e) + " waits for " + f.awaited(e)
+	if e.Note == trace.Connection {
+		return words
+	}
+	return words + ": " + e.Note
 }
 
 func waitKey(wait *trace.Event) store.Row {

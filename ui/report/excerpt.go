@@ -19,11 +19,11 @@ func Excerpt(t *trace.Trace, r *sim.Result) Story { return storyOf(excerpt(t, r,
 
 func excerpt(t *trace.Trace, r *sim.Result, findings []*trace.Finding) []Line {
 	marked, cast := marks(findings), involved(t, r, findings)
-	raced := racesOf(t, r, findings)
+	teller, raced := t.Teller(), racesOf(t, r, findings)
 	var story []int
 	for i := range t.Events {
 		e := &t.Events[i]
-		aside := e.Plumbing() || e.Kind == trace.Found || e.Kind == trace.Executed && !raced.tells(i)
+		aside := e.Plumbing() || e.Kind == trace.Found || teller.Unused(e) || e.Kind == trace.Executed && !raced.tells(i)
 		if marked[i] || !aside && (e.Saga == trace.NoSaga || slices.Contains(cast, e.Saga)) {
 			story = append(story, i)
 		}
@@ -32,7 +32,7 @@ func excerpt(t *trace.Trace, r *sim.Result, findings []*trace.Finding) []Line {
 		return nil
 	}
 	var lines []Line
-	teller, next := t.Teller(), 0
+	next := 0
 	for _, at := range highlights(t, story, marked, raced) {
 		// To say that one event was left out takes as long as to tell it.
 		if at == next+1 {

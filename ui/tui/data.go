@@ -131,7 +131,7 @@ func (s *section) name(width int) ink.Line {
 		note = ink.Dim.Text(fmt.Sprintf(" (%d rows)", s.total))
 	}
 	if s.External {
-		name = ink.Join(name, ink.Dim.Text(" (external)"))
+		name = markExternal(name, width-note.Width())
 	}
 	return ink.Join(name.Clip(width-note.Width()), note)
 }

@@ -45,7 +45,9 @@ func newDiagram(p *player, lines []moment.Line, width int) *diagram {
 		for _, l := range lines {
 			wanted = append(wanted, l.To, l.From)
 		}
-		for _, id := range append(wanted, d.lanes...) {
+		// The client's lane is the first to give way.
+		others := slices.DeleteFunc(slices.Clone(d.lanes), func(id plan.NodeID) bool { return id == p.run.Plan.Client })
+		for _, id := range append(wanted, others...) {
 			if len(kept) < room && slices.Contains(d.lanes, id) && !slices.Contains(kept, id) {
 				kept = append(kept, id)
 			}
