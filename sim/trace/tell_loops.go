@@ -10,10 +10,13 @@ import (
 // Loops has how many rows each `for_each` has given in each saga, which its first events cannot tell.
 type Loops map[loop]int
 
+// loop goes by the index of the first row, since each replay of a run has a plan of its own.
 type loop struct {
-	saga int32
-	each *plan.Each
+	saga  int32
+	first int
 }
+
+func loopOf(saga int32, step *plan.Action) loop { return loop{saga, step.Index - step.Row} }
 
 // Count adds what some events tell.
 func (l Loops) Count(t *Trace) {
@@ -27,7 +30,7 @@ func (l Loops) Count(t *Trace) {
 		}
 		// Where all steps are one transaction no message has the number, but all rows end together.
 		if step := e.Work.Action; t.Plan.OneTransaction() && e.Kind == Committed && !step.Node.External {
-			l.atLeast(e.Saga, step.Each, step.Row+1)
+			l.atLeast(loopOf(e.Saga, step), step.Row+1)
 		}
 	}
 }
@@ -38,18 +41,16 @@ func (l Loops) countIn(m *protocol.Message) {
 			continue
 		}
 		if rows, asked := work.Action.Each.Count(m.Vars); asked {
-			l.atLeast(m.Saga, work.Action.Each, rows)
+			l.atLeast(loopOf(m.Saga, work.Action), rows)
 		}
 	}
 }
 
-func (l Loops) atLeast(saga int32, each *plan.Each, rows int) {
-	l[loop{saga, each}] = max(l[loop{saga, each}], rows)
-}
+func (l Loops) atLeast(of loop, rows int) { l[of] = max(l[of], rows) }
 
 // Row follows the name of a step with `for_each`, as in reserve 2/3. Where the run never tells the number of rows, the first goes by the name alone.
 func (l Loops) Row(saga int32, step *plan.Action) string {
-	switch rows := l[loop{saga, step.Each}]; {
+	switch rows := l[loopOf(saga, step)]; {
 	case step.Row < rows:
 		return fmt.Sprintf(" %d/%d", step.Row+1, rows)
 	case step.Row > 0:
@@ -84,5 +85,5 @@ func (t Teller) Unused(e *Event) bool {
 	if work == nil || e.Fault != "" || len(e.Changes) > 0 || t.Plan.OneTransaction() {
 		return false
 	}
-	return work.Action.Row >= max(1, t.Loops[loop{e.Saga, work.Action.Each}])
+	return work.Action.Row >= max(1, t.Loops[loopOf(e.Saga, work.Action)])
 }

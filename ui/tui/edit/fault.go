@@ -38,15 +38,21 @@ func reaches(f scenarios.Fault, events []trace.Event, landed int) bool {
 	case f.Kind == scenarios.Drop, f.Kind == scenarios.Duplicate, f.Kind == scenarios.Delay:
 		return handled || landing.Kind == trace.Delayed
 	case f.Kind == scenarios.Error, f.Kind == scenarios.Reject:
-		if slices.ContainsFunc(step, func(e trace.Event) bool { return e.Kind == trace.Awaiting }) && !slices.ContainsFunc(step, runsSQL) {
-			return false
-		}
-		return handled && !stopped(trace.Repeated, trace.Barred, trace.Skipped, trace.Joined, trace.Waiting, trace.TurnedAway, trace.Failed, trace.Released)
+		return handled && !heldBefore(f, events, landed) && !stopped(trace.Repeated, trace.Barred, trace.Skipped, trace.Joined, trace.Waiting, trace.TurnedAway, trace.Failed, trace.Released)
 	}
 	return handled && !stopped(trace.TurnedAway)
 }
 
-func runsSQL(e trace.Event) bool { return e.Kind == trace.Executed || e.Kind == trace.Committed }
+// heldBefore says that the message is held back for a signal before it comes to the step that a fault aims at.
+func heldBefore(f scenarios.Fault, events []trace.Event, landed int) bool {
+	for _, e := range events[landed:stepEnd(events, handlingEnd(events, landed))] {
+		if e.Kind == trace.Awaiting && e.Saga == events[landed].Saga {
+			earlier := e.Work.Action.Definition.Steps[:e.Work.Action.Index]
+			return !slices.ContainsFunc(earlier, func(step *plan.Action) bool { return step.Name == f.At.Name })
+		}
+	}
+	return false
+}
 
 // conceivable lists the faults for a message of its kind.
 func (m Message) conceivable() []scenarios.Fault {
@@ -118,24 +124,6 @@ func struck(f scenarios.Fault, events []trace.Event, i int) func(trace.Event) bo
 		}
 		return e.Fault == f.Kind && (e.Move == landing.Move || e.Move == end.Move)
 	}
-}
-
-// handlingEnd is an event of the move that ends the work on the message which landed at event i. That is a later one if it opens a transaction.
-func handlingEnd(events []trace.Event, i int) int {
-	landing, next := &events[i], stepEnd(events, i)
-	goesOn := func(e trace.Event) bool { return e.Kind == trace.Executed || e.Kind == trace.Locked }
-	if !slices.ContainsFunc(events[i:next], goesOn) {
-		return i
-	}
-	for j := next; j < len(events); j++ {
-		e := events[j]
-		ends := e.Flight == landing.Flight && e.Kind > trace.Arrived && e.Kind != trace.Resumed && !goesOn(e)
-		commits := e.Kind == trace.Committed && e.Saga == landing.Saga && (e.Work == landing.Work || landing.Work == nil && e.Work.Action.Step())
-		if ends || commits && !e.Work.Action.Node.External || e.Kind == trace.Down && e.Node == landing.Node {
-			return j
-		}
-	}
-	return i
 }
 
 var errStruckAlready = errors.New("the scenario has that fault there already")
