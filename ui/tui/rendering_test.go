@@ -9,6 +9,7 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/compare"
+	"sagasim/sim/search"
 	"sagasim/sim/simtest"
 	"sagasim/sim/trace"
 	"sagasim/ui/moment"
@@ -27,7 +28,7 @@ func outsideCases(t *testing.T) []string {
 	for _, name := range strings.Fields("approval cart reconciler repeats cancel-races-the-charge call-inside-a-transaction") {
 		files = append(files, cases+name+".toml")
 	}
-	return append(files, "testdata/outside.toml")
+	return append(files, outside)
 }
 
 func TestEveryRendererTakesEveryProtocol(t *testing.T) {
@@ -39,9 +40,24 @@ func TestEveryRendererTakesEveryProtocol(t *testing.T) {
 					renderScreens(t, path, column.Scenario)
 					renderReports(t, column.Scenario)
 				}
+				for _, c := range counterexamplesOf(t, sc) {
+					renderScreens(t, path, c.Scenario)
+					renderReports(t, c.Scenario)
+				}
 			}
 		})
 	}
+}
+
+func counterexamplesOf(t *testing.T, sc *scenarios.Scenario) []sim.Counterexample {
+	if sc.Explore == nil || len(sc.Expect.Findings) == 0 {
+		return nil
+	}
+	r, err := search.Check(t.Context(), sc, sim.Options{}, search.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r.Search.Counterexamples
 }
 
 func compared(t *testing.T, sc *scenarios.Scenario) *compare.Comparison {

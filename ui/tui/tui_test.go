@@ -227,8 +227,8 @@ func TestGoingBackShowsWhatGoingForwardDid(t *testing.T) {
 }
 
 func TestRandomKeysAndSizesFit(t *testing.T) {
-	keys := strings.Fields("l l l lllll h g G G j j k k pgdown tab 1 2 3 4 z enter enter enter space esc esc esc ? / + - f f f m n r d u : w b 日本 up down left right")
-	all := []screen{start(t, suite, ""), start(t, odd, "")}
+	keys := strings.Fields("l l l lllll h g G G j j k k pgdown tab 1 2 3 4 z enter enter enter space esc esc esc ? / + - f f f m n s r d u : w b 日本 up down left right")
+	all := []screen{start(t, suite, ""), start(t, odd, ""), start(t, outside, "")}
 	// A save may be typed at random. With no slash in a form, it stays in this folder.
 	t.Chdir(t.TempDir())
 	for _, s := range all {
