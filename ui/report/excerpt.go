@@ -23,7 +23,7 @@ func excerpt(t *trace.Trace, r *sim.Result, findings []*trace.Finding) []Line {
 	var story []int
 	for i := range t.Events {
 		e := &t.Events[i]
-		aside := e.Plumbing() || e.Kind == trace.Found || teller.Unused(e) || e.Kind == trace.Executed && !raced.tells(i)
+		aside := e.Plumbing() && !bringsSignal(t, e) || e.Kind == trace.Found || teller.Unused(e) || e.Kind == trace.Executed && !raced.tells(i)
 		if marked[i] || !aside && (e.Saga == trace.NoSaga || slices.Contains(cast, e.Saga)) {
 			story = append(story, i)
 		}
@@ -107,7 +107,7 @@ func highlights(t *trace.Trace, story []int, marked map[int]bool, raced races) [
 			c.rank = 1
 		case seen[h] && len(e.Changes) == 0:
 			c.rank = 3
-		case turningPoint(e), e.Kind == trace.TimedOut:
+		case turningPoint(e), bringsSignal(t, e), e.Kind == trace.TimedOut:
 			c.rank = 1
 		default:
 			c.rank = 2
@@ -126,6 +126,11 @@ func highlights(t *trace.Trace, story []int, marked map[int]bool, raced races) [
 	}
 	slices.Sort(places)
 	return places
+}
+
+// bringsSignal says that a handler gets a signal, of which no other event tells.
+func bringsSignal(t *trace.Trace, e *trace.Event) bool {
+	return e.Kind == trace.Arrived && e.Message.Asks() && t.Signals(e.Message)
 }
 
 func turningPoint(e *trace.Event) bool {
