@@ -36,6 +36,8 @@ const (
 	Completed
 	Aborted
 	Found
+	Signalled
+	Statement
 )
 
 // Tag is a happening in a word or two.
@@ -71,11 +73,13 @@ func (l Line) Shows(event int) bool { return l.First <= event && event <= l.Last
 func (f *folder) draw(i int, e *trace.Event) {
 	l := Line{At: e.At, Saga: e.Saga, First: i, Last: i, From: plan.Nowhere, To: e.Node, Tag: f.tag(e), Down: f.Down}
 	var open *Line
-	if n := len(f.Lines); n > 0 && f.Events[f.Lines[n-1].Last].Move == e.Move {
+	if n := len(f.Lines); n > f.Beats[len(f.Beats)-1].Lines && f.together(&f.Events[f.Lines[n-1].Last], e) {
 		open = &f.Lines[n-1]
 	}
 	switch {
-	case e.Kind == trace.Arrived:
+	case f.Unused(e):
+		return
+	case e.Kind == trace.Arrived && !f.released(e):
 		f.arrival(&l, e)
 	case !l.Tag.set():
 		if open != nil {
@@ -90,16 +94,49 @@ func (f *folder) draw(i int, e *trace.Event) {
 		l.From, l.To, l.Label, l.Shaft, l.Short = e.Message.From, e.Message.To, f.label(e.Message), l.Tag.Look, true
 	case e.Kind < trace.Arrived:
 		l.Tag.Word = f.label(e.Message) + " " + l.Tag.Word
-	case open != nil && open.Label != "" && !open.Tag.set() && open.To == e.Node && (e.Kind <= trace.Ignored || e.Kind >= trace.Precommitted):
+	case open != nil && open.Label != "" && !open.Tag.set() && open.To == e.Node && answersArrow(e, &f.Events[open.First]):
 		open.Tag, open.Last = l.Tag, i
 		return
 	case e.Kind == trace.Pausing && open != nil && open.To == e.Node && (open.Label == "" || open.From == open.To):
 		open.Tag.Word, open.Last = join(open.Tag.Word, l.Tag.Word), i
 		return
-	case e.Work != nil && e.Kind != trace.Noticed && e.Kind != trace.Pausing && e.Kind != trace.Released && e.Kind < trace.Inquired:
-		l.Tag.Word = e.Work.Role + " " + l.Tag.Word
+	case namesWork(e):
+		l.Tag.Word = f.role(e) + " " + l.Tag.Word
 	}
 	f.Lines = append(f.Lines, l)
+}
+
+// answersArrow says that an event is what came of a message that has just arrived.
+func answersArrow(e, arrival *trace.Event) bool {
+	if e.Kind == trace.Awaiting || e.Kind == trace.Caught {
+		return e.Work == arrival.Work
+	}
+	return e.Kind <= trace.Ignored || e.Kind >= trace.Precommitted
+}
+
+// role names the work of an event in few words.
+func (f *folder) role(e *trace.Event) string {
+	if e.Work.Action.Job != nil {
+		return "job " + e.Work.Role
+	}
+	return f.Role(e)
+}
+
+// namesWork says that an event's words on a line of their own need its work before them.
+func namesWork(e *trace.Event) bool {
+	switch e.Kind {
+	case trace.Noticed, trace.Pausing, trace.Released, trace.Inquired, trace.DecidedAlone, trace.Signalled:
+		return false
+	case trace.Executed:
+		// The saga in the margin says whose statement it is.
+		return e.Saga == trace.NoSaga
+	}
+	return e.Work != nil
+}
+
+// released says that an arrival is a request which its node has held back for a signal, and which has had its arrow.
+func (f *folder) released(e *trace.Event) bool {
+	return f.passing[e.Flight] == nil && f.awaiting[holder{e.Node, e.Saga}]
 }
 
 func (f *folder) arrival(l *Line, e *trace.Event) {
@@ -132,7 +169,7 @@ func (f *folder) arrival(l *Line, e *trace.Event) {
 	switch {
 	case m.Kind != protocol.Request:
 	case m.Work.Phase == scenarios.Do && f.twoPhase(m.Work):
-		l.Step = m.Work.Action.Name
+		l.Step = m.Work.Action.Name + f.RowOf(m)
 		l.Brief = "prepare" + strings.TrimPrefix(l.Label, "prepare "+l.Step)
 	case m.Work.Phase == scenarios.Undo && !f.twoPhase(m.Work):
 		l.Step = m.Work.Action.Name
@@ -148,11 +185,14 @@ func (f *folder) label(m *protocol.Message) string {
 	if m.Kind == protocol.Inquiry {
 		return "status?"
 	}
-	if m.Kind == protocol.Request && f.twoPhase(m.Work) {
-		verb := [...]string{
+	name := m.Role()
+	switch {
+	case m.Kind == protocol.Request && f.twoPhase(m.Work):
+		name = [...]string{
 			scenarios.Do: "prepare " + m.Work.Action.Name, scenarios.Precommit: "pre-commit", scenarios.Undo: "abort", scenarios.Confirm: "commit",
 		}[m.Work.Phase]
-		return verb + strings.TrimPrefix(trace.Label(m), m.Role())
+	case m.Kind == protocol.Request && f.Signals(m):
+		name = m.Event + ": " + name
 	}
-	return trace.Label(m)
+	return name + f.RowOf(m) + trace.Remarks(m)
 }

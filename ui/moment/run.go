@@ -17,7 +17,7 @@ const MaxEvents = 200_000
 
 // Run is a recorded run, and the Moment at its cursor.
 type Run struct {
-	*trace.Trace
+	trace.Teller
 	Moment
 	// Result is nil if the recording stopped at MaxEvents.
 	Result *sim.Result
@@ -28,6 +28,8 @@ type Run struct {
 	Lanes []plan.NodeID
 	// Played counts the events after each of the first moves, and so after each line of `moves` before a timed one.
 	Played []int
+	// Transactions has those that took time, by the indexes of their events.
+	Transactions map[int]*trace.Transaction
 
 	cursor  int
 	journal journal
@@ -70,7 +72,7 @@ func Record(ctx context.Context, sc *scenarios.Scenario) (*Run, error) {
 				r.Played = append(r.Played, len(w.Trace().Events))
 			}
 		})
-		if r.Trace = w.Trace(); err == nil && (w.Over() || w.Err() != nil) {
+		if r.Teller = w.Trace().Teller(); err == nil && (w.Over() || w.Err() != nil) {
 			r.Result, err = w.Run()
 		}
 		if err == nil {
@@ -119,6 +121,14 @@ func (r *Run) Name(id plan.NodeID) string {
 		return ""
 	}
 	return r.Plan.Nodes[id].Name
+}
+
+// Title is a node's name, which says if it is external.
+func (r *Run) Title(id plan.NodeID) string {
+	if r.Plan.Nodes[id].External {
+		return r.Name(id) + " (external)"
+	}
+	return r.Name(id)
 }
 
 // Written lists the rows that the current beat wrote, once for each write.

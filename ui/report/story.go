@@ -20,10 +20,19 @@ type Line struct {
 	Fault scenarios.FaultKind
 	// Marked says that a finding rests on the event, and Finding that the event is one.
 	Marked, Finding, Plumbing bool
+	// External says that its node is.
+	External bool
 	// Untimed hides a time that says nothing new.
 	Untimed bool
 	// Omitted is how many events of the story were left out just before this one.
 	Omitted int
+}
+
+func (l Line) title() string {
+	if l.External {
+		return l.Node + " (external)"
+	}
+	return l.Node
 }
 
 // Story is lines to tell, which need not be in memory. The zero Story has none.
@@ -44,9 +53,11 @@ func storyOf(lines []Line) (s Story) {
 }
 
 // WholeStory tells every event of a run, and marks those behind the findings. Run yields the events a few at a time.
-// It is played once now to measure the columns, and again whenever the story is told.
+// It is played once now to measure the columns and count the rows of each `for_each`, and again whenever the story is told.
 func WholeStory(run iter.Seq[*trace.Trace], findings []*trace.Finding) (s Story) {
+	loops := trace.Loops{}
 	for t := range run {
+		loops.Count(t)
 		for i := range t.Events {
 			s.fit(untold(t, i))
 		}
@@ -59,7 +70,7 @@ func WholeStory(run iter.Seq[*trace.Trace], findings []*trace.Finding) (s Story)
 		told := 0
 		for t := range run {
 			for i := range t.Events {
-				if !yield(tell(t, i, marked[told+i])) {
+				if !yield(tell(trace.Teller{Trace: t, Loops: loops}, i, marked[told+i])) {
 					return
 				}
 			}
@@ -75,7 +86,7 @@ func (s Story) empty() bool { return s.lines == nil }
 func (s *Story) fit(l Line) {
 	s.at = max(s.at, len("time"), len(l.At.String()))
 	s.saga = max(s.saga, len("saga"), ansi.StringWidth(Safe(l.Saga)))
-	s.node = max(s.node, len("node"), ansi.StringWidth(Safe(l.Node)))
+	s.node = max(s.node, len("node"), ansi.StringWidth(Safe(l.title())))
 }
 
 func marks(findings []*trace.Finding) map[int]bool {
@@ -88,8 +99,8 @@ func marks(findings []*trace.Finding) map[int]bool {
 	return marked
 }
 
-func tell(t *trace.Trace, i int, marked bool) Line {
-	line := untold(t, i)
+func tell(t trace.Teller, i int, marked bool) Line {
+	line := untold(t.Trace, i)
 	line.Text, line.Marked = t.Tell(&t.Events[i]), marked
 	return line
 }
@@ -102,7 +113,7 @@ func untold(t *trace.Trace, i int) Line {
 		line.Saga = t.Plan.ID(e.Saga)
 	}
 	if e.Node != plan.Nowhere && !line.Finding {
-		line.Node = t.Plan.Nodes[e.Node].Name
+		line.Node, line.External = t.Plan.Nodes[e.Node].Name, t.Plan.Nodes[e.Node].External
 	}
 	return line
 }
@@ -138,6 +149,6 @@ func (p *page) narrate(indent string, s Story) {
 		if l.Untimed {
 			when = ""
 		}
-		p.hang(indent+mark+columns(when, l.Saga, l.Node), ink, text)
+		p.hang(indent+mark+columns(when, l.Saga, l.title()), ink, text)
 	}
 }
