@@ -23,24 +23,14 @@ type adviser struct {
 }
 
 func (r *Result) advise(interrupt func() error) {
-	r.FitAdviceToRaces()
 	a := adviser{r, interrupt, map[string]*Result{}}
 	for _, f := range r.Findings {
 		switch {
 		case r.Plan.Sagas > advisedSagas && r.Foresees(f):
-		case check.Raced(f):
+		case f.Raced:
 			f.Advice += a.isolationFor(f)
 		default:
 			f.Advice = cmp.Or(a.safeguardsFor(f), a.externalFor(f), f.Advice)
-		}
-	}
-}
-
-// FitAdviceToRaces gives the anomalies of single transactions their own advice. Only its story tells such a finding from one of whole sagas.
-func (r *Result) FitAdviceToRaces() {
-	for _, f := range r.Findings {
-		if check.Raced(f) {
-			f.Advice = check.Countermeasure(r.Plan, f)
 		}
 	}
 }

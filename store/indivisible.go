@@ -4,7 +4,8 @@ import "slices"
 
 // Indivisible says that read committed runs a statement as if nothing could come between its reads and its transaction's commit,
 // or else as if that transaction ended with it: it is a plain SELECT, or writes one row and reads no other.
-func (st *Statement) Indivisible(s *Schema) bool {
+// It may also update every row, if none of the rivals that it can meet adds or deletes one.
+func (st *Statement) Indivisible(s *Schema, rivals []*Statement) bool {
 	ts := lex(st.sql)
 	if st.Verb == Select {
 		return st.text == st.sql
@@ -17,7 +18,7 @@ func (st *Statement) Indivisible(s *Schema) bool {
 		rows, _ := ts.list(ts.outermost("VALUES") + 1)
 		return len(rows) == 1
 	case Update:
-		return ts.oneRow(s, ts.outermost("UPDATE"))
+		return ts.oneRow(s, ts.outermost("UPDATE")) || !ts.has("WHERE", "FROM", "LIMIT") && !slices.ContainsFunc(rivals, st.changesRowsWith)
 	}
 	return ts.oneRow(s, ts.outermost("FROM"))
 }
@@ -28,4 +29,14 @@ func (st *Statement) rekeys(s *Schema) bool {
 		a := &st.Access[t.Index]
 		return a.Set.And(t.Entangled).Any() || a.Deletes && st.Verb != Delete
 	})
+}
+
+// changesRowsWith says that a rival adds or deletes rows in a table that the statement writes.
+func (st *Statement) changesRowsWith(rival *Statement) bool {
+	for i := range st.Access {
+		if theirs := &rival.Access[i]; st.Access[i].Writes() && (theirs.Inserts || theirs.Deletes) {
+			return true
+		}
+	}
+	return false
 }

@@ -126,6 +126,9 @@ func (s *step) outdated(l lock) *halt {
 	return serializationFailure(l.resource, "changed")
 }
 
+// SinceSnapshot ends the error of each serialization failure.
+const SinceSnapshot = "since this one took its snapshot"
+
 func serializationFailure(r resource, done string) *halt {
-	return &halt{failure: fmt.Sprintf("another transaction has %s %s since this one took its snapshot", done, r)}
+	return &halt{failure: fmt.Sprintf("another transaction has %s %s %s", done, r, SinceSnapshot)}
 }

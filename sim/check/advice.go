@@ -13,7 +13,7 @@ import (
 
 // Countermeasure is what a model can do about an isolation anomaly or a deadlock, or about what an external service does. It is empty for the rest.
 func Countermeasure(p *plan.Plan, f *trace.Finding) string {
-	if Raced(f) {
+	if f.Raced {
 		return cmp.Or(aroundExternal(p, f.Key), withinTransaction(f.Key))
 	}
 	return cmp.Or(aroundExternal(p, f.Key), betweenSagas(p, f.Key))
@@ -91,9 +91,9 @@ func guardsOf(p *plan.Plan, step string) (waits, requires bool) {
 }
 
 // advise says what to change in the model, for a finding that no safeguard cures.
-func advise(p *plan.Plan, key trace.Key) string {
-	_, otherwise := concernsOf(key)
-	return cmp.Or(aroundExternal(p, key), betweenSagas(p, key), otherwise)
+func advise(p *plan.Plan, f *trace.Finding) string {
+	_, otherwise := concernsOf(f.Key)
+	return cmp.Or(Countermeasure(p, f), otherwise)
 }
 
 // Safeguards lists those that are off: the ones that are likely to bear on a finding, and the others. It gives none where no design helps.

@@ -3,18 +3,11 @@ package check
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/trace"
 )
-
-// Raced says that a finding is an anomaly of transactions that were open together, and not one of whole sagas.
-func Raced(f *trace.Finding) bool {
-	under := func(level scenarios.Isolation) bool { return strings.HasPrefix(f.Detail, "Under "+string(level)+",") }
-	return Isolation(f.Kind) && (under(scenarios.ReadCommitted) || under(scenarios.RepeatableRead))
-}
 
 // withinTransaction is what the SQL of one transaction can do about a race.
 func withinTransaction(key trace.Key) string {

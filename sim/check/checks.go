@@ -156,7 +156,7 @@ func (c *Checks) Stepped(txn.Key, *plan.Work, bool) {}
 
 // Raced implements txn.Observer.
 func (c *Checks) Raced(own *txn.Commit, rivals []*txn.Commit) {
-	c.overlaps.report(c.overlaps.judge.Race(own, rivals))
+	c.overlaps.raced(own, rivals)
 }
 
 // Skipped implements saga.Observer.

@@ -38,9 +38,13 @@ func newFindings(p *plan.Plan, quiet bool) *Findings {
 
 // Report adds one case of a finding, in which these sagas are involved.
 func (f *Findings) Report(key trace.Key, story Story, sagas ...int32) {
+	f.add(key, false, story, sagas)
+}
+
+func (f *Findings) add(key trace.Key, raced bool, story Story, sagas []int32) {
 	found := f.of(key)
 	if found == nil {
-		found = &trace.Finding{Key: key}
+		found = &trace.Finding{Key: key, Raced: raced}
 		f.List = append(f.List, found)
 	}
 	if f.blame != nil && !key.Harmless {
@@ -53,7 +57,7 @@ func (f *Findings) Report(key trace.Key, story Story, sagas ...int32) {
 	if found.Cases == 1 {
 		found.Detail, found.Events = story()
 		slices.Sort(found.Events)
-		found.Events, found.Advice = slices.Compact(found.Events), advise(f.plan, key)
+		found.Events, found.Advice = slices.Compact(found.Events), advise(f.plan, found)
 	}
 	for _, saga := range sagas {
 		if !f.involved[involvement{found, saga}] {

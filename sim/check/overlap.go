@@ -98,11 +98,18 @@ func (c *overlaps) explains(reader, writer int32) bool {
 	return a != nil && b != nil && c.judge.Explains(a, b)
 }
 
+// raced judges a transaction with those that committed while it was open. A job's belongs to no saga.
+func (c *overlaps) raced(own *txn.Commit, rivals []*txn.Commit) {
+	if a := c.judge.Race(own, rivals); a != nil {
+		sagas := slices.DeleteFunc(slices.Compact(a.Sagas), func(saga int32) bool { return saga == trace.NoSaga })
+		c.verdicts.add(key(string(a.Kind), a.Work), true, a.Story, sagas)
+	}
+}
+
 func (c *overlaps) report(anomalies []serial.Anomaly) {
 	for _, a := range anomalies {
 		kind, sagas := string(a.Kind), slices.Compact(a.Sagas)
-		sagas = slices.DeleteFunc(sagas, func(saga int32) bool { return saga == trace.NoSaga })
-		if len(sagas) > 0 && (a.Kind == serial.WriteSkew || a.Kind == serial.CrossedWrites) {
+		if a.Kind == serial.WriteSkew || a.Kind == serial.CrossedWrites {
 			c.verdicts.holdToTheEnd(report{kind: kind, work: a.Work, sagas: sagas, story: a.Story})
 		} else {
 			c.verdicts.Report(trace.Key{Kind: kind, Step: a.Work.Action.Name, Harmless: a.Harmless}, a.Story, sagas...)

@@ -44,7 +44,6 @@ func (c *Comparison) measure(ctx context.Context, sc *scenarios.Scenario) (*Colu
 	}
 	column := &Column{Scenario: sc, Result: r, Unstruck: r.Unstruck, Outcomes: map[scenarios.Outcome]int{}, Links: links(r.Plan)}
 	r.Unstruck = nil
-	r.FitAdviceToRaces()
 	for _, key := range c.Keys {
 		column.Settings = append(column.Settings, scenarios.Setting{Key: key, Value: valueOf(sc, key)})
 	}

@@ -153,6 +153,8 @@ type Finding struct {
 	Events []int
 	// Steps are those that its story names, where no one step is in its key.
 	Steps []string
+	// Raced says that it is an anomaly of transactions that were open together, and not one of whole sagas.
+	Raced bool
 }
 
 // Is says whether an entry of a list of findings, such as expect.allow, stands for this one.

@@ -59,8 +59,12 @@ func (t Teller) tellExecuted(e *Event) string {
 	switch {
 	case len(e.Changes) > 0:
 		return told + ", not yet committed" + tellChanges(e)
+	case e.Work.SQL.Tx.Statements[e.Attempt].Guard:
+		return told + ": it is met"
+	case e.Note == NoRow:
+		return told + ": it finds no row"
 	case e.Note != "":
-		return told + ": " + e.Note
+		return told + ": it reads " + e.Note
 	}
 	return told + ", which changes nothing"
 }
@@ -79,10 +83,8 @@ func Verb(e *Event) string {
 	return verbs[e.Work.SQL.Tx.Statements[e.Attempt].Verb]
 }
 
-// Read is what the SELECT of an Executed event has found: balance = 50, or no row.
-func Read(e *Event) string {
-	return strings.TrimPrefix(strings.TrimPrefix(e.Note, "it reads "), "it finds ")
-}
+// NoRow is the Note of an Executed event whose SELECT has found none. That of one which has tells the row: balance = 50.
+const NoRow = "no row"
 
 func whySkipped(step *plan.Action) string {
 	switch {

@@ -9,8 +9,8 @@ import (
 	"sagasim/store"
 )
 
-// deadlock is the error of the victim.
-const deadlock = "it waits in a circle with another transaction, and the database makes it the victim (a deadlock)"
+// Deadlock is the error of the victim.
+const Deadlock = "it waits in a circle with another transaction, and the database makes it the victim (a deadlock)"
 
 // Progress is how an open transaction stands after a move.
 type Progress struct {
@@ -114,7 +114,7 @@ func (d *Databases) Advance(key Key) Progress {
 func (d *Databases) advance(s *session) (*session, Progress) {
 	switch {
 	case len(d.blockers(s)) > 0 && d.Deadlocked(s.Key):
-		return s, Progress{Status: Failed, Why: deadlock}
+		return s, Progress{Status: Failed, Why: Deadlock}
 	case len(d.blockers(s)) > 0:
 		return s, Progress{Status: Blocked, Conflict: d.conflictOf(s)}
 	case s.stage == guarding:
@@ -172,14 +172,12 @@ func (d *Databases) statement(s *session) (*session, Progress) {
 
 func tellReply(st *store.Statement, reply store.Reply) string {
 	switch {
-	case st.Guard:
-		return "it is met"
-	case st.Verb != store.Select:
+	case st.Guard || st.Verb != store.Select:
 		return ""
 	case reply.First == "":
-		return "it finds no row"
+		return trace.NoRow
 	}
-	return "it reads " + store.Describe(st.Columns, reply.First.Values())
+	return store.Describe(st.Columns, reply.First.Values())
 }
 
 // seal checks what a commit does.

@@ -30,7 +30,7 @@ func (r *Run) Parts(f *trace.Finding) []Part {
 	if known || !check.Isolation(f.Kind) {
 		return parts
 	}
-	if check.Raced(f) {
+	if f.Raced {
 		r.parts[f] = r.raceParts(f)
 		return r.parts[f]
 	}
@@ -86,7 +86,7 @@ func (r *Run) reads(tx *trace.Transaction) (parts []Part) {
 		return nil
 	}
 	for i := tx.First; i <= tx.Last; i++ {
-		if e := &r.Events[i]; r.Transactions[i] == tx && e.Kind == trace.Executed && e.Note != "" {
+		if e := &r.Events[i]; r.Transactions[i] == tx && e.Kind == trace.Executed && e.Work.SQL.Tx.Statements[e.Attempt].Verb == store.Select {
 			parts = append(parts, Part{Event: i, Role: "read"})
 		}
 	}

@@ -29,7 +29,7 @@ func statementWords(e *trace.Event) string {
 	case st.Guard:
 		return "require is met"
 	case st.Verb == store.Select:
-		return verb + " " + trace.Read(e)
+		return verb + " " + e.Note
 	case len(e.Changes) == 0:
 		return verb + " no row"
 	case len(e.Changes) > 1:

@@ -8,6 +8,8 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/trace"
+	"sagasim/sim/txn"
+	"sagasim/store"
 )
 
 var fixedTags = map[trace.Kind]Tag{
@@ -118,9 +120,9 @@ func (f *folder) outsideTag(e *trace.Event) Tag {
 // failureWord tells the errors that a race brings from all others.
 func failureWord(why string) string {
 	switch {
-	case strings.HasSuffix(why, "(a deadlock)"):
+	case why == txn.Deadlock:
 		return "deadlocked"
-	case strings.HasSuffix(why, "took its snapshot"):
+	case strings.HasSuffix(why, store.SinceSnapshot):
 		return "cannot serialize"
 	}
 	return "error"

@@ -41,7 +41,8 @@ func (o *Ownership) divisible(p *plan.Plan, n *plan.Node) *plan.Source {
 			continue
 		}
 		st, source := contended[0], cmp.Or(w.SQL, w.Action.Wait).Source()
-		if len(contended) > 1 || n.Isolation != scenarios.ReadCommitted || !st.Indivisible(n.Schema) || o.showsNumbers(st, o.rivals(p, w, st, works)) {
+		rivals := o.rivals(p, w, st, works)
+		if len(contended) > 1 || n.Isolation != scenarios.ReadCommitted || !st.Indivisible(n.Schema, rivals) || o.showsNumbers(st, rivals) {
 			return source
 		}
 		// It could see what the others have done after this one's read, and before its commit.

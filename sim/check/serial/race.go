@@ -30,8 +30,8 @@ type race struct {
 	stamps map[*store.Table]store.Columns
 }
 
-// Race judges a transaction that has just committed, with those that did while it was open.
-func (j *Judge) Race(own *txn.Commit, others []*txn.Commit) []Anomaly {
+// Race judges a transaction that has just committed, with those that did while it was open. It gives nil if some order explains them.
+func (j *Judge) Race(own *txn.Commit, others []*txn.Commit) *Anomaly {
 	r := &race{world: j.World, names: j.plan, own: j.transaction(own, len(others))}
 	for i, other := range others {
 		if rival := j.transaction(other, i); rival.conflicts(r.own) {
@@ -55,7 +55,7 @@ func (j *Judge) Race(own *txn.Commit, others []*txn.Commit) []Anomaly {
 		}
 		consistent = consistent || other.ownAgrees
 	}
-	return []Anomaly{r.anomaly(last, consistent)}
+	return r.anomaly(last, consistent)
 }
 
 func (j *Judge) transaction(c *txn.Commit, place int) (works transaction) {
@@ -116,7 +116,7 @@ func (r *race) orders() (all [][]transaction) {
 }
 
 // anomaly names a race that no order explains. Last is the one with the transaction at its commit.
-func (r *race) anomaly(last *rerun, consistent bool) Anomaly {
+func (r *race) anomaly(last *rerun, consistent bool) *Anomaly {
 	rival := r.rivals[len(r.rivals)-1]
 	mine, theirs := r.own.firstConflict(rival)
 	kind := WriteSkew
@@ -128,7 +128,7 @@ func (r *race) anomaly(last *rerun, consistent bool) Anomaly {
 		kind = ReadSkew
 	}
 	story := func() (string, []int) { return r.tell(kind, mine, theirs, last) }
-	return Anomaly{Kind: kind, Work: mine.Work, Sagas: []int32{mine.Saga, theirs.Saga}, Story: story}
+	return &Anomaly{Kind: kind, Work: mine.Work, Sagas: []int32{mine.Saga, theirs.Saga}, Story: story}
 }
 
 // overwritten finds a rival's write to a cell that the transaction then does more than add to.
