@@ -14,6 +14,7 @@ func BenchmarkWorkloads(b *testing.B) {
 		options    sim.Options
 	}{
 		{file: "bench.toml", name: "steady", sagas: 10_000},
+		{file: "bench.toml", name: "read-committed", sagas: 10_000},
 		{file: "bench.toml", name: "chaos", sagas: 10_000},
 		{file: "loads.toml", name: "30000-trips", sagas: 3_000},
 		{file: "loads.toml", name: "5000-deliveries", sagas: 5_000},

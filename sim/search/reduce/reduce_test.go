@@ -29,6 +29,7 @@ func obstacles(t *testing.T, keys string) []sim.Obstacle {
 func TestAReductionIsOffOnlyWhereItIsUnsound(t *testing.T) {
 	const (
 		ordered, named, timed = "row order, symmetry", "symmetry", "frozen clock, composition"
+		committed             = "design.isolation = \"read-committed\"\n"
 		audits                = `setup.order = "CREATE TABLE log (who, at); CREATE TRIGGER audit AFTER INSERT ON orders BEGIN INSERT INTO log `
 		stamps                = "setup.order = \"CREATE TABLE log (who TEXT, at INTEGER)\"\npatch.create.undo = \"INSERT INTO log VALUES (:saga, :now)\"\n"
 		joins                 = "INTEGER); CREATE TABLE old (who, at); CREATE TRIGGER guard BEFORE INSERT ON orders BEGIN SELECT RAISE(ABORT, 'no') FROM log JOIN old USING "
@@ -79,6 +80,11 @@ patch.create.undo = "SELECT id FROM orders WHERE id = :saga; INSERT INTO offers 
 
 		offers + `patch.create.require = "SELECT n FROM offers WHERE buyer = :saga"`:                                      ordered,
 		strings.Replace(offers, "seller)", "n)", 1) + `patch.create.require = "SELECT n FROM offers WHERE buyer = :saga"`: "row order",
+
+		committed: "",
+		committed + `patch.reserve.do = "UPDATE items SET available = available - 1"`:                                                    "",
+		committed + `patch.reserve.do = "UPDATE items SET available = available - 1 WHERE available > 5"`:                                "whole transactions",
+		committed + `patch.reserve = { do = "UPDATE items SET available = available - 1", undo = "DELETE FROM items WHERE sku = :sku" }`: "whole transactions",
 
 		`patch.create.require = "SELECT :now < 5000"`: timed,
 		stamps: "",
