@@ -19,6 +19,7 @@ func (r *reader) check(m *Model) {
 		}
 		r.checkOrder(saga)
 		r.checkAwaits(saga)
+		r.checkCatches(saga)
 	}
 	for i := range m.Jobs {
 		if job := &m.Jobs[i]; job.Service != "" {
@@ -92,7 +93,8 @@ func (r *reader) checkUndoes(m *Model, h Handler) {
 		r.fail(h.keys["refused"], "%q is an undo, whose refusal is retried as an error, so it cannot have `refused`", h.Name)
 	}
 	check := func(service string, manyTimes bool) {
-		if service != h.Service {
+		// An unknown service is a mistake already, and may be this one misspelt.
+		if known := m.ServiceNames(); service != h.Service && slices.Contains(known, service) && slices.Contains(known, h.Service) {
 			r.fail(pos, "%q must be in the same service as %q, which it undoes", h.Name, h.Undoes)
 		}
 		if manyTimes {
@@ -137,6 +139,21 @@ func (r *reader) checkAwaits(saga Saga) {
 	for _, signal := range saga.Signals {
 		if signal.Cancels && len(saga.Steps) == 0 {
 			r.fail(signal.Pos, "saga %q has no steps to cancel; put a handler with end = \"aborted\" on %q", saga.Name, signal.Name)
+		}
+	}
+}
+
+// checkCatches keeps each `catch` a variable of its own, since it would overwrite another in silence.
+func (r *reader) checkCatches(saga Saga) {
+	for i, step := range saga.Steps {
+		if step.Catch == "" {
+			continue
+		}
+		same := func(name string) bool { return loose(name) == loose(step.Catch) }
+		if slices.ContainsFunc(saga.Input, func(in Input) bool { return same(in.Name) }) {
+			r.fail(step.keys["catch"], "%q is already an input of saga %q; give the catch a name of its own", step.Catch, saga.Name)
+		} else if j := slices.IndexFunc(saga.Steps[:i], func(s Step) bool { return same(s.Catch) }); j >= 0 {
+			r.fail(step.keys["catch"], "%q is already the catch of %q; give each a name of its own", step.Catch, saga.Steps[j].Name)
 		}
 	}
 }

@@ -49,7 +49,9 @@ func sendingText(s Sending) string {
 	ps := pairs{{"name", quote(s.Name)}}
 	ps.addIf(s.Saga != "", "saga", quote(s.Saga))
 	ps.addIf(s.At != 0, "at", s.At.toml())
-	ps.addIf(len(s.Input) > 0, "input", pairs(each(s.Input, inputPair)).inline())
+	// Sagas may spell one input differently, and a file can give it only once.
+	input := slices.CompactFunc(slices.Clone(s.Input), func(a, b Input) bool { return loose(a.Name) == loose(b.Name) })
+	ps.addIf(len(input) > 0, "input", pairs(each(input, inputPair)).inline())
 	return ps.inline()
 }
 

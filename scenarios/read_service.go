@@ -3,6 +3,8 @@ package scenarios
 import (
 	"path/filepath"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
 )
 
 func (r *reader) service(n *node) Service {
@@ -14,19 +16,19 @@ func (r *reader) service(n *node) Service {
 	case file == nil:
 	case s.Schema.Set:
 		r.fail(file.pos, "a service takes either schema or schema_file; put further SQL in a scenario's setup")
+	case file.kind != unstable.String:
+		r.wrong(file, "text in quotes")
+	// A mistake in the file quotes its lines, and a model may come from anyone.
+	case !strings.EqualFold(filepath.Ext(file.text), ".sql"):
+		r.fail(file.pos, "schema_file must name a file that ends in .sql, not %q", clip(file.text))
 	default:
-		s.SchemaFile = beside(file.pos.File, r.text(file))
+		s.SchemaFile = beside(file.pos.File, file.text)
 		s.Schema = r.schemaFile(s.SchemaFile, file.pos)
 	}
 	return s
 }
 
-// schemaFile reads only a .sql file, since a mistake in it quotes its lines, and a model may come from anyone.
 func (r *reader) schemaFile(path string, named Pos) SQL {
-	if !strings.EqualFold(filepath.Ext(path), ".sql") {
-		r.fail(named, "schema_file must name a file that ends in .sql, not %q", clip(filepath.Base(path)))
-		return SQL{}
-	}
 	data, err := readNamedFile(path)
 	if err != nil {
 		r.fail(named, "cannot use %q as a schema: %v", clip(path), reason(err))
