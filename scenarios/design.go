@@ -76,20 +76,55 @@ const (
 	Degrade GiveUp = "degrade"
 	Email   GiveUp = "email"
 	Ignore  GiveUp = "ignore"
+	Stop    GiveUp = "stop"
 )
 
-// Standalone is the value of `orchestrator` that gives the coordinator a node of its own.
-const Standalone = "standalone"
+// Exhausted is what becomes of a step whose retries run out.
+type Exhausted string
+
+// The ends of such a step.
+const (
+	Abort Exhausted = "abort"
+	Park  Exhausted = "park"
+	Hang  Exhausted = "hang"
+)
+
+// Transport is how a coordinator reaches a service.
+type Transport string
+
+// The transports.
+const (
+	ByBroker Transport = "broker"
+	ByCall   Transport = "call"
+)
+
+// UndoOrder is how a coordinator asks for a saga's undos.
+type UndoOrder string
+
+// The orders of undos.
+const (
+	Reverse  UndoOrder = "reverse"
+	Parallel UndoOrder = "parallel"
+)
+
+// The values of `orchestrator` that name no service: a node of its own, and the service of the first step.
+const (
+	Standalone   = "standalone"
+	FirstService = "first-service"
+)
 
 // Design is the mechanisms that carry a model, with every layer applied.
 // A duration of `never` or `forever` is Forever, and a count of `forever` is Endless.
 type Design struct {
-	Protocol     Protocol
-	Orchestrator string
-	SagaLog      bool
-	Delivery     Delivery
-	Ordering     Ordering
-	UndoUnknown  bool
+	// Preset is the name or the path of the one that the other keys are laid over.
+	Preset                   string
+	Protocol                 Protocol
+	Orchestrator             string
+	SagaLog                  bool
+	Delivery                 Delivery
+	Ordering                 Ordering
+	UndoOrder                UndoOrder
+	UndoUnknown, UndoRefused bool
 
 	Poll, Redeliver, Latency, Jitter Duration
 	Backoff, BackoffMax              Duration
@@ -111,12 +146,14 @@ type ServiceDesign struct {
 	DedupTTL  Duration
 	Barrier   bool
 	Isolation Isolation
+	Transport Transport
 }
 
 // StepDesign is the keys that one step or handler can override.
 type StepDesign struct {
 	Timeout                  Duration
 	Retries, RecoveryRetries int
+	Exhausted                Exhausted
 	GiveUp                   GiveUp
 }
 

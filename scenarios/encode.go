@@ -27,8 +27,12 @@ func Encode(dir string, scs ...*Scenario) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
+		preset, err := presetFrom(dir, sc.Design.Preset)
+		if err != nil {
+			return nil, err
+		}
 		r.models[key] = sc.Model.unpatched
-		blocks = append(blocks, "[[scenario]]\n"+scenarioPairs(sc, ref).lines())
+		blocks = append(blocks, "[[scenario]]\n"+scenarioPairs(sc, ref, preset).lines())
 	}
 	data := []byte(strings.Join(blocks, "\n"))
 	if _, err := r.file(filepath.Join(dir, "(unsaved)"), data); err != nil {
@@ -50,8 +54,20 @@ func refFrom(dir, key string) (string, error) {
 	return fileRef(filepath.ToSlash(path)), err
 }
 
-func scenarioPairs(sc *Scenario, ref string) pairs {
-	design, horizon := designPairs(sc)
+// presetFrom is how a file in dir names a preset.
+func presetFrom(dir, ref string) (string, error) {
+	if ref == NoPreset || slices.Contains(BuiltInPresets, ref) {
+		return ref, nil
+	}
+	path, err := filepath.Abs(ref)
+	if err != nil {
+		return "", err
+	}
+	return refFrom(dir, path)
+}
+
+func scenarioPairs(sc *Scenario, ref, preset string) pairs {
+	design, horizon := designPairs(sc, preset)
 	starts := startTexts(sc)
 	ps := pairs{{"name", quote(sc.Name)}}
 	ps.addIf(sc.About != "", "about", quote(sc.About))
@@ -75,15 +91,20 @@ func scenarioPairs(sc *Scenario, ref string) pairs {
 }
 
 // designPairs gives the keys that turn the design of the model's file into the scenario's, and whether the horizon is one.
-func designPairs(sc *Scenario) (ps pairs, horizon bool) {
+func designPairs(sc *Scenario, preset string) (ps pairs, horizon bool) {
 	r, sofar := newReader(), Scenario{Model: sc.Model, Design: defaultDesign, Horizon: defaultHorizon}
 	listed := map[string]bool{}
-	for _, c := range winners(sc.Model, sc.Model.design) {
-		r.apply(&sofar, Setting{c.key, c.values[0]}, c.pos)
+	design := winners(sc.Model, sc.Model.design)
+	r.applyFirsts(&sofar, design)
+	for _, c := range design {
 		listed[c.key] = c.listed
 	}
+	if sofar.Design.Preset != sc.Design.Preset || listed[PresetKey] {
+		r.applyPreset(&sofar, sc.Design.Preset, Pos{}, func(string) bool { return false })
+		ps.add(PresetKey, quote(preset))
+	}
 	changed := sc.Changed()
-	for _, k := range designKeys {
+	for _, k := range slices.DeleteFunc(Keys(), func(k Key) bool { return k.Name == PresetKey }) {
 		for _, a := range slices.Concat([]address{{key: k}}, sc.Design.overrides(k), sofar.Design.overrides(k)) {
 			s := Setting{a.String(), k.show(sc.Design.seenBy(a))}
 			// An override that repeats the plain key still matters, once --set changes that key.

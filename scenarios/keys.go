@@ -32,12 +32,16 @@ const (
 )
 
 var designKeys = []Key{
+	newKey(PresetKey, "A framework as it comes out of the box. Other keys are laid over it.",
+		func(d *Design) *string { return &d.Preset }, (*reader).presetRef, func(s string) string { return s }, append([]string{NoPreset}, BuiltInPresets...)...),
 	enumKey("protocol", "How the steps of a saga are driven.",
 		func(d *Design) *Protocol { return &d.Protocol }, Orchestration, Choreography, RoutingSlip, TwoPhase, ThreePhase, Direct, Monolith),
 	newKey(orchestratorKey, "Where the coordinator lives: on its own, or inside a service that it dies with.",
-		func(d *Design) *string { return &d.Orchestrator }, (*reader).host, func(s string) string { return s }, Standalone),
+		func(d *Design) *string { return &d.Orchestrator }, (*reader).host, func(s string) string { return s }, Standalone, FirstService),
 	boolKey("saga_log", "Whether the coordinator remembers its sagas after a crash.",
-		func(d *Design) *bool { return &d.SagaLog }),
+		func(d *Design) *bool { return &d.SagaLog }, true),
+	enumKey("transport", "Whether the coordinator reaches a service through the broker, or by a plain call that fails if it breaks.",
+		func(d *Design) *Transport { return &d.Transport }, ByBroker, ByCall).perService(),
 	enumKey("publish", "How a service gets a message out together with its commit.",
 		func(d *Design) *Publish { return &d.Publish }, Outbox, CDC, EventStore, SendAfter, SendFirst).perService(),
 	durationKey("poll", "How often the outbox is emptied, or the log reader saves its place.",
@@ -47,7 +51,7 @@ var designKeys = []Key{
 	durationKey("dedup_ttl", "How long a service remembers the requests that it has handled.",
 		func(d *Design) *Duration { return &d.DedupTTL }, (*reader).span, "forever", "1s", "1m", "7d").perService(),
 	boolKey("barrier", "Whether an undo that arrives first does nothing, and blocks its late step.",
-		func(d *Design) *bool { return &d.Barrier }).perService(),
+		func(d *Design) *bool { return &d.Barrier }, true).perService(),
 	enumKey(IsolationKey, "How far a service's transactions are kept apart. PostgreSQL's default is read-committed.",
 		func(d *Design) *Isolation { return &d.Isolation }, Serializable, RepeatableRead, ReadCommitted).perService(),
 	enumKey("delivery", "Whether a message that was not acknowledged is delivered again.",
@@ -64,16 +68,22 @@ var designKeys = []Key{
 		func(d *Design) *Duration { return &d.Timeout }, (*reader).pauseOrNever, "1s", "100ms", "10s", "never").perStep(),
 	retriesKey("retries", "How many more times a step is tried after an error or a timeout.",
 		func(d *Design) *int { return &d.Retries }, "3", "0", "1", "10", "forever").perStep(),
+	enumKey("exhausted", "What becomes of a step whose retries run out: the saga aborts, parks, or waits for good.",
+		func(d *Design) *Exhausted { return &d.Exhausted }, Abort, Park, Hang).perStep(),
 	durationKey("backoff", "The pause before the first retry. It doubles each time.",
-		func(d *Design) *Duration { return &d.Backoff }, (*reader).pause, "100ms", "10ms", "1s"),
+		func(d *Design) *Duration { return &d.Backoff }, (*reader).duration, "100ms", "0ms", "10ms", "1s"),
 	durationKey("backoff_max", "The longest pause between retries.",
 		func(d *Design) *Duration { return &d.BackoffMax }, (*reader).pause, "30s", "1s", "5m"),
 	boolKey("undo_unknown", "Whether a step that never answered is undone too, in case it committed.",
-		func(d *Design) *bool { return &d.UndoUnknown }),
+		func(d *Design) *bool { return &d.UndoUnknown }, true),
+	boolKey("undo_refused", "Whether a step that said no is undone too.",
+		func(d *Design) *bool { return &d.UndoRefused }, false),
+	enumKey("undo_order", "Whether a coordinator asks for the undos one at a time, last step first, or all at once.",
+		func(d *Design) *UndoOrder { return &d.UndoOrder }, Reverse, Parallel),
 	retriesKey("recovery_retries", "How many more times work that must not fail, such as an undo, is tried.",
 		func(d *Design) *int { return &d.RecoveryRetries }, "forever", "0", "2", "10").perStep(),
 	enumKey("give_up", "What happens when work that must not fail runs out of retries.",
-		func(d *Design) *GiveUp { return &d.GiveUp }, Ticket, Degrade, Email, Ignore).perStep(),
+		func(d *Design) *GiveUp { return &d.GiveUp }, Ticket, Degrade, Email, Ignore, Stop).perStep(),
 	durationKey("deadline", "How long a saga may take to reach its point of no return.",
 		func(d *Design) *Duration { return &d.Deadline }, (*reader).span, "never", "2s", "30s", "5m"),
 	durationKey("reconcile", "How often a sweep tries parked and forgotten work again.",
@@ -117,8 +127,8 @@ func enumKey[T ~string](name, meaning string, field func(*Design) *T, words ...T
 	return newKey(name, meaning, field, read, func(word T) string { return string(word) }, texts(words)...)
 }
 
-func boolKey(name, meaning string, field func(*Design) *bool) Key {
-	return newKey(name, meaning, field, (*reader).boolean, strconv.FormatBool, "true", "false")
+func boolKey(name, meaning string, field func(*Design) *bool, usual bool) Key {
+	return newKey(name, meaning, field, (*reader).boolean, strconv.FormatBool, strconv.FormatBool(usual), strconv.FormatBool(!usual))
 }
 
 func durationKey(name, meaning string, field func(*Design) *Duration, read func(*reader, *node) Duration, values ...string) Key {

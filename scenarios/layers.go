@@ -11,6 +11,8 @@ type choice struct {
 	values []string
 	listed bool
 	pos    Pos
+	// layer counts those that come before its own.
+	layer int
 }
 
 // layer reads one design table.
@@ -66,16 +68,35 @@ func flatten(prefix string, entries []*node) []*node {
 func winners(m *Model, layers ...[]choice) []choice {
 	var won []choice
 	index := map[string]int{}
-	for _, c := range slices.Concat(layers...) {
-		c.key = m.keyAsDeclared(c.key)
-		if i, ok := index[c.key]; ok {
-			won[i] = c
-			continue
+	for number, layer := range layers {
+		for _, c := range layer {
+			c.key, c.layer = m.keyAsDeclared(c.key), number
+			if i, ok := index[c.key]; ok {
+				won[i] = c
+				continue
+			}
+			index[c.key] = len(won)
+			won = append(won, c)
 		}
-		index[c.key] = len(won)
-		won = append(won, c)
 	}
 	return won
+}
+
+// applyFirsts lays the first value of each choice over a scenario's design.
+func (r *reader) applyFirsts(sc *Scenario, design []choice) {
+	var preset *choice
+	for i, c := range design {
+		if c.key == PresetKey {
+			preset = &design[i]
+		} else {
+			r.apply(sc, Setting{c.key, c.values[0]}, c.pos)
+		}
+	}
+	if preset != nil {
+		r.applyPreset(sc, preset.values[0], preset.pos, func(key string) bool {
+			return slices.ContainsFunc(design, func(c choice) bool { return c.key == key && c.layer >= preset.layer })
+		})
+	}
 }
 
 // expand gives the scenario once for each combination of the values in its design.
@@ -86,24 +107,18 @@ func (r *reader) expand(sc Scenario, design []choice) []*Scenario {
 			return nil
 		}
 	}
-	var lists []choice
-	for _, c := range design {
-		if c.listed {
-			lists = append(lists, c)
-		} else {
-			r.apply(&sc, Setting{c.key, c.values[0]}, c.pos)
-		}
-	}
 	all := make([]*Scenario, total)
 	for i := range all {
-		one, stride := sc.ownDesign(), total
+		one, stride, picked := sc.ownDesign(), total, slices.Clone(design)
 		var listed []string
-		for _, c := range lists {
+		for j, c := range design {
 			stride /= len(c.values)
-			s := Setting{c.key, c.values[i/stride%len(c.values)]}
-			r.apply(one, s, c.pos)
-			listed = append(listed, s.String())
+			picked[j].values = c.values[i/stride%len(c.values):]
+			if c.listed {
+				listed = append(listed, Setting{c.key, picked[j].values[0]}.String())
+			}
 		}
+		r.applyFirsts(one, picked)
 		if listed != nil {
 			one.Name += "[" + strings.Join(listed, ",") + "]"
 		}

@@ -80,7 +80,7 @@ func (t *Task) Under(countermeasure int, designed *Scenario) *Scenario {
 	if countermeasure >= 0 {
 		sc = *t.Countermeasures[countermeasure].Scenario
 	}
-	sc.Design, sc.Settings = designed.Design, designed.Settings
+	sc.Preset, sc.Design, sc.Settings = designed.Preset, designed.Design, designed.Settings
 	return &sc
 }
 

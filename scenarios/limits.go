@@ -10,6 +10,8 @@ const (
 	MaxValues = 1_000_000
 	// MaxDesignKeys holds for one design table, overrides included.
 	MaxDesignKeys = 500
+	// MaxPresetChanges bounds the designs that `advise` can try.
+	MaxPresetChanges = 16
 	// MaxName is in characters.
 	MaxName = 200
 	// MaxMistakes is where one reading stops reporting.

@@ -160,3 +160,12 @@ func each[T, U any](items []T, convert func(T) U) []U {
 	}
 	return converted
 }
+
+// hosts lists the values that `orchestrator` can take.
+func (m *Model) hosts() []string {
+	hosts := append(m.ServiceNames(), Standalone)
+	if _, taken := spelled(FirstService, hosts); taken {
+		return hosts
+	}
+	return append(hosts, FirstService)
+}

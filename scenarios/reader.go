@@ -10,12 +10,14 @@ type reader struct {
 	mistakes map[Mistake]bool
 	// models holds those that scenarios have named, by built-in name or absolute path. It is nil for a broken one.
 	models map[string]*Model
+	// presets holds those that designs have named. It is nil for a broken one.
+	presets map[string]*Preset
 	// checked holds the unpatched models that have been validated.
 	checked map[*Model]bool
 }
 
 func newReader() *reader {
-	return &reader{mistakes: map[Mistake]bool{}, models: map[string]*Model{}, checked: map[*Model]bool{}}
+	return &reader{mistakes: map[Mistake]bool{}, models: map[string]*Model{}, presets: map[string]*Preset{}, checked: map[*Model]bool{}}
 }
 
 func (r *reader) full() bool { return len(r.mistakes) >= MaxMistakes }

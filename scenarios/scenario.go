@@ -10,7 +10,9 @@ type Scenario struct {
 	// Model has the scenario's patches applied.
 	Model  *Model
 	Design Design
-	// Settings are the keys that some layer set, each with the value that won.
+	// Preset is nil without one.
+	Preset *Preset
+	// Settings are the keys, but for the preset, that some layer set, each with the value that won.
 	Settings []Setting
 	// places has where each was set, by its key.
 	places map[string]Pos

@@ -133,7 +133,7 @@ func (sc *Scenario) sets(key string) bool {
 	return slices.ContainsFunc(sc.Settings, func(s Setting) bool { return s.Key == key })
 }
 
-// apply lays a canonical setting over a design that no other scenario shares.
+// apply lays a canonical setting, other than a preset, over a design that no other scenario shares.
 func (r *reader) apply(sc *Scenario, s Setting, pos Pos) {
 	if s.Key == horizonKey {
 		sc.Horizon = r.pause(textNode(s.Key, s.Value, pos))
@@ -143,7 +143,7 @@ func (r *reader) apply(sc *Scenario, s Setting, pos Pos) {
 	switch {
 	case a.scope == serviceScope && !r.resolve(pos, "service", &a.owner, sc.Model.ServiceNames()),
 		a.scope == stepScope && !r.resolve(pos, "step or handler", &a.owner, sc.Model.StepNames()),
-		s.Key == orchestratorKey && !r.resolve(pos, "service", &s.Value, append(sc.Model.ServiceNames(), Standalone)):
+		s.Key == orchestratorKey && !r.resolve(pos, "service", &s.Value, sc.Model.hosts()):
 		return
 	}
 	s.Key = a.String()
@@ -165,31 +165,37 @@ func (sc *Scenario) Place(key string) (Setting, Pos) {
 	if !sc.sets(key) {
 		key = key[strings.LastIndex(key, ".")+1:]
 	}
+	if !sc.sets(key) && sc.Preset.states(key) {
+		return Setting{key, sc.Design.Get(key)}, sc.places[PresetKey]
+	}
 	return Setting{key, sc.Design.Get(key)}, cmp.Or(sc.places[key], sc.Pos)
 }
 
 // With is a copy of the scenario with one more layer of design. A plain key leaves the overrides of services and steps alone.
 func (sc *Scenario) With(settings ...Setting) (*Scenario, error) {
 	r, changed := newReader(), sc.ownDesign()
+	var layer []choice
 	for _, s := range settings {
 		if s, ok := r.setting(textNode(s.Key, s.Value, setFlag)); ok {
-			r.apply(changed, s, setFlag)
+			layer = append(layer, choice{key: s.Key, values: []string{s.Value}, pos: setFlag})
 		}
 	}
+	r.applyFirsts(changed, layer)
 	return r.result(changed)
 }
 
-// Changed lists what sets the design apart from the default one, in the order of Keys.
+// Changed lists the preset, and what sets the design apart from that or else from the default one, in the order of Keys.
 // That includes an override which gives one service or step the default back.
 func (sc *Scenario) Changed() []Setting {
 	var changed []Setting
+	base := sc.Preset.design()
 	for _, k := range designKeys {
-		plain := k.show(&sc.Design)
-		if plain != k.Default {
+		plain, usual := k.show(&sc.Design), k.show(&base)
+		if plain != usual {
 			changed = append(changed, Setting{k.Name, plain})
 		}
 		for _, a := range sc.Design.overrides(k) {
-			if own := k.show(sc.Design.seenBy(a)); own != plain || own != k.Default && sc.sets(a.String()) {
+			if own := k.show(sc.Design.seenBy(a)); own != plain || own != usual && sc.sets(a.String()) {
 				changed = append(changed, Setting{a.String(), own})
 			}
 		}

@@ -196,9 +196,13 @@ func (c *Host) follow(index int32, note protocol.Note) {
 		c.faults.Lift(index, work)
 		c.registry.Park(index, work, id)
 		c.setCallTimer(index, note)
+	case protocol.Hung:
+		c.faults.Lift(index, work)
+		c.setCallTimer(index, note)
+		event.Kind = trace.Hung
+		c.kernel.Emit(event)
 	case protocol.Answered:
 		c.closeCall(index, work)
-		c.registry.Unpark(index, work)
 		event.Kind = trace.Answered
 		c.kernel.Emit(event)
 	case protocol.Abandoned:
@@ -230,6 +234,7 @@ func (c *Host) closeCall(index int32, work *plan.Work) {
 	c.kernel.Progress()
 	c.registry.CancelTimer(&c.sagas.Edit(index).calls[work.Action.Index], index)
 	c.faults.Lift(index, work)
+	c.registry.Unpark(index, work)
 }
 
 // Crash is the loss of a node's memory. Without a saga log, the coordinator there forgets every saga.

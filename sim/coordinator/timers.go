@@ -24,12 +24,15 @@ func (c *Host) defineTimers() {
 	})
 }
 
-// futile says that a call is retried without end, and that one more copy of it would only join those that wait for an outage to pass.
+// futile says that a call is retried without end, and that one more copy of it would only fail, or join those that wait for an outage to pass.
 func (c *Host) futile(timer *kernel.Entry) bool {
 	step := c.stepOf(timer)
 	work := c.Log(timer.Saga).Busy(step)
 	if !work.Endless() || c.Log(timer.Saga).Awaiting(step) || !c.kernel.Down(step.Node.ID) && !c.kernel.Down(c.plan.Broker) {
 		return false
+	}
+	if step.Node.Called {
+		return c.kernel.Down(step.Node.ID) && !c.Log(timer.Saga).Open(step)
 	}
 	copies := 0
 	count := func(e *kernel.Entry) {
@@ -54,7 +57,7 @@ func (c *Host) Retrying(timer *kernel.Entry) (down plan.NodeID, begun bool) {
 	}
 	log, step := c.Log(timer.Saga), c.stepOf(timer)
 	call := log.Steps[step.Index]
-	runsOut := !log.Busy(step).Endless() && !call.Parked && !log.Awaiting(step) && step.Timeout != scenarios.Forever
+	runsOut := !log.Busy(step).Endless() && !call.Parked && !log.Awaiting(step) && !log.Hanging(step) && step.Timeout != scenarios.Forever
 	for _, id := range [...]plan.NodeID{c.plan.Broker, step.Node.ID} {
 		if runsOut && c.kernel.Down(id) {
 			return id, call.Attempt > 1 || !log.Open(step)
@@ -95,15 +98,17 @@ func (c *Host) newCallTimer(index int32, step *plan.Action, at scenarios.Duratio
 func (c *Host) setCallTimer(index int32, note protocol.Note) scenarios.Duration {
 	work, step := note.Work, note.Work.Action
 	timer := c.newCallTimer(index, step, c.kernel.After(step.Timeout))
-	sweep := note.Kind == protocol.Parked || note.Kind == protocol.Asked && step.Timeout == scenarios.Forever
+	sweep := note.Kind == protocol.Parked || note.Kind == protocol.Hung || note.Kind == protocol.Asked && step.Timeout == scenarios.Forever
 	switch {
 	case note.Kind == protocol.Awaiting:
 		timer.At, timer.Background, timer.Rounds = c.kernel.After(step.AwaitFor), false, 0
+	case note.Kind == protocol.Parked && work.Final():
+		timer.At = scenarios.Forever
 	case sweep:
 		timer.At = c.kernel.NextMultiple(c.plan.Design.Reconcile)
 		c.kernel.MarkEndless(&timer)
 	case note.Kind == protocol.Pausing:
-		timer.At = c.kernel.After(protocol.Backoff(c.plan.Design, note.Attempt))
+		timer.At = c.kernel.After(protocol.Backoff(c.plan.Design, work, note.Attempt))
 		if work.Endless() {
 			c.kernel.MarkEndless(&timer)
 		}
@@ -135,7 +140,7 @@ func (c *Host) fireCall(timer *kernel.Entry) {
 	case open && step.Timeout != scenarios.Forever:
 		event.Kind = trace.TimedOut
 		c.kernel.Emit(event)
-	case open || call.Parked:
+	case open || call.Parked || s.log.Hanging(step):
 		c.kernel.Emit(event)
 	}
 	turn := c.nodes.Wake(timer)
@@ -168,7 +173,7 @@ func (c *Host) fireDeadline(timer *kernel.Entry) {
 // RetryParked is a person trying a parked call again. It says whether the coordinator has that call, and is not trying it already.
 func (c *Host) RetryParked(index int32, work *plan.Work) bool {
 	log, step := c.Log(index), work.Action
-	if !step.Step() || log.Busy(step) != work || log.Open(step) || log.Awaiting(step) {
+	if !step.Step() || work.Final() || log.Busy(step) != work || log.Open(step) || log.Awaiting(step) {
 		return false
 	}
 	c.registry.SetTimer(&c.sagas.Edit(index).calls[step.Index], c.newCallTimer(index, step, c.kernel.Now()))

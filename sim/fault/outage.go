@@ -11,14 +11,14 @@ import (
 // TimeMatters says that an outage can do more than make one call of each saga late: something runs out, piles up or is lost meanwhile.
 // Where it cannot, a search places those delays in its stead, and so has far fewer states.
 func TimeMatters(p *plan.Plan) bool {
-	several := p.Coordinated() && (p.Prepares || slices.ContainsFunc(p.Actions(), Forks))
+	several := p.Coordinated() && (p.Prepares || SideBySide(p))
 	return p.Clock || several || OutlastsCalls(p)
 }
 
 // OutlastsCalls says that an outage can do harm even where every call is retried without end.
 func OutlastsCalls(p *plan.Plan) bool {
 	d := p.Design
-	if p.ComparesTime() || p.LastingTimers() || d.Reconcile != scenarios.Forever ||
+	if p.ComparesTime() || p.LastingTimers() || d.Reconcile != scenarios.Forever || p.PlainCalls() ||
 		!d.SagaLog || d.Delivery == scenarios.AtMostOnce || d.Ordering != scenarios.Unordered {
 		return true
 	}
@@ -61,7 +61,7 @@ func (in *Injector) lastsToEffect(point scenarios.CrashPoint, m *protocol.Messag
 	n, d := in.plan.Nodes[m.To], in.plan.Design
 	switch point {
 	case scenarios.BeforeCommit:
-		return m.Kind == protocol.Start && in.plan.Sagas > 1 || d.Delivery == scenarios.AtMostOnce || n.Publish == scenarios.SendFirst || n.Dedup == scenarios.MarkFirst
+		return m.Kind == protocol.Start && in.plan.Sagas > 1 || d.Delivery == scenarios.AtMostOnce || m.Plain() || n.Publish == scenarios.SendFirst || n.Dedup == scenarios.MarkFirst
 	case scenarios.AfterPublish:
 		stallsTimers := m.To == in.plan.Coordinator && in.requestsWait
 		return !m.ForCoordinator() && !n.Absorbs() || stallsTimers || in.plan.Precommits
@@ -71,11 +71,15 @@ func (in *Injector) lastsToEffect(point scenarios.CrashPoint, m *protocol.Messag
 
 // brokerMatters says that an outage of the broker can do more than one of the node whose turn it is: lose a send, or hold up two ways at once.
 func brokerMatters(p *plan.Plan) bool {
-	return slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites) || p.Prepares || slices.ContainsFunc(p.Actions(), Forks)
+	return slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites) || p.Prepares || SideBySide(p)
 }
 
-// Forks says that an action may run beside another of its saga.
-func Forks(a *plan.Action) bool {
+// SideBySide says that two works of one saga may be asked for at once.
+func SideBySide(p *plan.Plan) bool {
+	return p.Design.UndoOrder == scenarios.Parallel && p.Coordinated() || slices.ContainsFunc(p.Actions(), forks)
+}
+
+func forks(a *plan.Action) bool {
 	return a.Handler != nil || len(a.Next) > 1 || len(a.After) == 0 && a.Index > 0
 }
 

@@ -53,7 +53,7 @@ func (s persistentSource) strike(kind scenarios.FaultKind, m *protocol.Message, 
 	case attempt != 1 || s.persistentOn(m.Saga, work).kinds != 0:
 	case !work.Endless():
 		s.offerFirst(kind, m)
-	case kind == scenarios.Drop && m.Kind == protocol.Reply && work.Action.Timeout != scenarios.Forever:
+	case kind == scenarios.Drop && m.Kind == protocol.Reply && (work.Action.Timeout != scenarios.Forever || m.Plain()):
 		// A link that is cut one way lets every retry through, and none of their replies. It heals when a retry changes nothing.
 		s.offerOne(kind, m, work.Action.Node.Reruns())
 	}
@@ -72,9 +72,11 @@ func (s persistentSource) offerFirst(kind scenarios.FaultKind, m *protocol.Messa
 	case kind == scenarios.Error:
 		s.offerOne(scenarios.Error, m, retried)
 	// A drop is the first thing that a message can meet, so both are chosen there.
-	case kind == scenarios.Drop && timesOut:
-		s.offerOne(scenarios.Drop, m, retried || s.plan.Design.Delivery != scenarios.AtMostOnce)
-		s.offerOne(scenarios.Delay, m, retried)
+	case kind == scenarios.Drop && (timesOut || m.Plain()):
+		s.offerOne(scenarios.Drop, m, retried || s.plan.Design.Delivery != scenarios.AtMostOnce && !m.Plain())
+		if timesOut {
+			s.offerOne(scenarios.Delay, m, retried)
+		}
 	}
 }
 

@@ -13,8 +13,10 @@ var CrashPoints = []scenarios.CrashPoint{scenarios.BeforeCommit, scenarios.After
 // Reaches says whether a kind of fault is worth aiming at a message: it can strike there, and does what no simpler kind does.
 func Reaches(p *plan.Plan, kind scenarios.FaultKind, m *protocol.Message) bool {
 	switch kind {
-	case scenarios.Drop, scenarios.Duplicate, scenarios.Delay, scenarios.Crash:
+	case scenarios.Drop, scenarios.Delay, scenarios.Crash:
 		return Travels(p, m)
+	case scenarios.Duplicate:
+		return Travels(p, m) && !m.Plain()
 	case scenarios.Timeout:
 		return m.Work != nil && m.Call()
 	case scenarios.Error, scenarios.Reject:
@@ -56,7 +58,9 @@ func Aims(p *plan.Plan, m *protocol.Message) (faults []scenarios.Fault) {
 		return faults
 	}
 	for _, kind := range []scenarios.FaultKind{scenarios.Drop, scenarios.Delay, scenarios.Duplicate} {
-		add(kind, m.Target(), "")
+		if Reaches(p, kind, m) {
+			add(kind, m.Target(), "")
+		}
 	}
 	for _, kind := range []scenarios.FaultKind{scenarios.Timeout, scenarios.Error, scenarios.Reject} {
 		if Reaches(p, kind, m) {

@@ -82,9 +82,9 @@ func (in *Injector) NoteOverlap() {
 
 // partition gives the partition that cuts a message off, if one does.
 func (in *Injector) partition(m *protocol.Message) (hit *Hit) {
-	// All but a start pass through the broker, which is so at one end of each of their two legs.
+	// All but a start and a plain call pass through the broker, which is so at one end of each of their two legs.
 	is := func(end, node plan.NodeID) bool {
-		return end == node || end == in.plan.Broker && m.Kind != protocol.Start
+		return end == node || end == in.plan.Broker && m.Kind != protocol.Start && !m.Plain()
 	}
 	for _, i := range in.byKind[indexOf(scenarios.Partition)] {
 		if !in.counters[i].active {

@@ -76,7 +76,7 @@ func (k *Kernel) attemptIdentity(e *Entry, mayForget bool) uint64 {
 	m := e.Message
 	if !m.Call() {
 		if e.Tries > 0 && m.Work != nil && m.Work.Endless() {
-			return uint64(protocol.Backoff(k.plan.Design, e.Tries))
+			return uint64(protocol.Backoff(k.plan.Design, m.Work, e.Tries))
 		}
 		return uint64(e.Tries)
 	}

@@ -24,7 +24,24 @@ func (n *Network) Lose(e *kernel.Entry, at plan.NodeID, cause scenarios.FaultKin
 	event.Fault, event.Note = cause, why
 	n.kernel.Emit(event)
 	n.OnLoss(e.Message)
+	if e.Message.Plain() && n.kernel.Calls.Standing(e.Message) != protocol.Past {
+		n.breakCall(e.Message)
+	}
 	n.Acknowledge(e)
+}
+
+// breakCall tells the coordinator that a plain call has failed. The news crosses no network, and waits for it if it is down.
+func (n *Network) breakCall(lost *protocol.Message) {
+	e := n.Envelope(lost.Break(n.plan.Coordinator))
+	e.At, e.Local, e.Exempt = n.kernel.Now(), true, true
+	if !n.kernel.Untimed() {
+		e.At = n.kernel.After(n.plan.Design.Latency)
+	}
+	// A coordinator that dies of it each time must not keep the run alive.
+	if lost.Broken {
+		n.kernel.MarkEndless(&e)
+	}
+	n.kernel.Schedule(e)
 }
 
 // Miss takes a delivery whose receiver has died without acknowledging it.
@@ -38,6 +55,8 @@ func (n *Network) miss(e kernel.Entry, hit *fault.Hit) {
 		n.AwaitSweep(e)
 	case e.Message.Kind == protocol.Start:
 		n.Lose(&e, to, hit.Kind, "a client's call is never delivered again")
+	case e.Message.Plain():
+		n.Lose(&e, to, hit.Kind, "a plain call is never delivered again")
 	case n.plan.Design.Delivery == scenarios.AtMostOnce:
 		n.Lose(&e, to, hit.Kind, "delivery is at most once")
 	default:

@@ -40,8 +40,8 @@ func (n *Network) Arrive(e *kernel.Entry) bool {
 func (n *Network) Awaited(e *kernel.Entry) plan.NodeID {
 	m := e.Message
 	switch {
-	case m.Kind == protocol.Start && !e.Sweep:
-		// A client's call does not wait.
+	case m.Kind == protocol.Start && !e.Sweep, m.Plain() && !m.Broken:
+		// A call does not wait.
 	case !e.Local && !e.Sweep && n.kernel.Down(n.plan.Broker):
 		return n.plan.Broker
 	case n.kernel.Down(m.To):
@@ -56,6 +56,8 @@ func (n *Network) cross(e *kernel.Entry) bool {
 	case awaited != plan.Nowhere:
 		n.thinOut(e, awaited)
 		n.kernel.Stall(e, awaited)
+	case n.kernel.Down(e.Message.To) && e.Message.Plain():
+		n.Lose(e, e.Message.To, scenarios.Outage, "its receiver is down, and a plain call does not wait")
 	case n.kernel.Down(e.Message.To):
 		n.Lose(e, e.Message.To, scenarios.Outage, "its receiver is down, and a client's call does not wait")
 	case e.Exempt:
@@ -99,17 +101,23 @@ func (n *Network) meetFaults(e *kernel.Entry) (through bool) {
 		n.miss(*e, drop)
 		return false
 	}
-	if duplicate := n.faults.Strike(scenarios.Duplicate, m, e.Attempt()); duplicate != nil {
-		twin := n.Envelope(m)
-		twin.Repeat = kernel.Duplicated
-		n.registry.History(e.Saga).Messages++
-		n.postpone(twin, trace.Duplicated, duplicate)
+	if !m.Plain() {
+		n.meetDuplicate(e)
 	}
 	delay := n.faults.Strike(scenarios.Delay, m, e.Attempt())
 	if delay != nil {
 		n.postpone(*e, trace.Delayed, delay)
 	}
 	return delay == nil
+}
+
+func (n *Network) meetDuplicate(e *kernel.Entry) {
+	if duplicate := n.faults.Strike(scenarios.Duplicate, e.Message, e.Attempt()); duplicate != nil {
+		twin := n.Envelope(e.Message)
+		twin.Repeat = kernel.Duplicated
+		n.registry.History(e.Saga).Messages++
+		n.postpone(twin, trace.Duplicated, duplicate)
+	}
 }
 
 // postpone makes a message late. The network's faults then spare it.

@@ -91,7 +91,7 @@ func (n *Network) Send(e kernel.Entry, late scenarios.Duration) {
 		e.Timed, e.Exempt = true, true
 		n.emitDue(&e, trace.Delayed, e.Message.From, scenarios.Timeout)
 	}
-	if n.plan.Design.Ordering == scenarios.Unordered || e.Message.Delay() > 0 {
+	if n.plan.Design.Ordering == scenarios.Unordered || e.Message.Delay() > 0 || e.Message.Plain() {
 		n.kernel.Schedule(e)
 	} else {
 		n.enqueue(e)

@@ -111,8 +111,10 @@ func (n *Nodes) publish(t *Turn, messages []*protocol.Message) {
 			e.late, e.Background = timeout.For, e.Background && timeout.Recurs
 		}
 		switch {
-		case mode == scenarios.SendAfter && crash == scenarios.AfterCommit:
+		case crash == scenarios.AfterCommit && (mode == scenarios.SendAfter || m.Plain() && !dual):
 			n.network.Lose(&e.Entry, id, scenarios.Crash, "its sender died between the commit and the send")
+		case m.Plain():
+			n.network.Send(e.Entry, e.late)
 		case dual && n.kernel.Down(n.plan.Broker):
 			n.network.Lose(&e.Entry, id, scenarios.Outage, "the broker is down, and nothing has kept it")
 		case dual || prompt:

@@ -153,6 +153,7 @@ func (c *compiler) nodes() {
 		level := c.isolationOf(service)
 		n := c.Nodes[c.node(service.Name, c.define(service.Name, level, texts...))]
 		n.External, n.Prepares, n.Isolation = service.External, c.Prepares && !service.External, level
+		n.Called = n.Transport == scenarios.ByCall && c.Coordinated()
 		if c.budget.Err() != nil {
 			c.Services = len(c.Nodes)
 			return
@@ -160,18 +161,35 @@ func (c *compiler) nodes() {
 	}
 	c.Services = len(c.Nodes)
 	c.Sim, c.pure = c.define("sim", scenarios.Serializable, scenarios.SQL{Text: simTables}), c.define("when", scenarios.Serializable, scenarios.SQL{})
-	switch d := c.Design; {
+	switch {
 	case c.Driver == ByServices:
 		c.Coordinator = Nowhere
 	case c.OneTransaction():
-		c.Coordinator = c.node(string(d.Protocol), nil)
+		c.Coordinator = c.node(string(c.Design.Protocol), nil)
 		c.Nodes[c.Coordinator].Isolation = c.weakestIsolation()
-	case d.Orchestrator == scenarios.Standalone:
+	case c.host() == scenarios.Standalone:
 		c.Coordinator = c.node(scenarios.OrchestratorNode, nil)
 	default:
-		c.Coordinator = c.Node(d.Orchestrator)
+		c.Coordinator = c.Node(c.host())
 	}
 	c.Broker, c.Client = c.node(scenarios.BrokerNode, nil), c.node(scenarios.ClientNode, nil)
+}
+
+// host names the service that the coordinator lives in, or is scenarios.Standalone.
+// The first service is that of the model's first step which is in a service of ours.
+func (c *compiler) host() string {
+	model, host := c.Scenario.Model, c.Design.Orchestrator
+	if host != scenarios.FirstService || slices.Contains(model.ServiceNames(), host) {
+		return host
+	}
+	for _, saga := range model.Sagas {
+		for _, step := range saga.Steps {
+			if !c.Nodes[c.Node(step.Service)].External {
+				return step.Service
+			}
+		}
+	}
+	return scenarios.Standalone
 }
 
 func (c *compiler) queries() {

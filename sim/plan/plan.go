@@ -66,6 +66,8 @@ type Node struct {
 	Schema *store.Schema
 	// External says that it is not ours, and Prepares that its steps hold their locks until the saga's decision.
 	External, Prepares bool
+	// Called says that a coordinator reaches it by plain calls.
+	Called bool
 	scenarios.ServiceDesign
 }
 
@@ -156,6 +158,14 @@ type Work struct {
 	// Done hear of its commit, and Refused of its refusal.
 	Done, Refused []Listener
 }
+
+// PlainCalls says that a coordinator reaches some service by plain calls.
+func (p *Plan) PlainCalls() bool {
+	return slices.ContainsFunc(p.Nodes, func(n *Node) bool { return n.Called })
+}
+
+// Final says that the work, once it is parked, is never tried again.
+func (w *Work) Final() bool { return w.Recovery && w.Action.GiveUp == scenarios.Stop }
 
 // DualWrites says that the node sends apart from its commit, with nothing to keep a message in between.
 func (n *Node) DualWrites() bool {

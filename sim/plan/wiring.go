@@ -38,6 +38,10 @@ func (c *compiler) saga(model *scenarios.Saga) *Definition {
 func (c *compiler) action(s *Definition, name, service string) *Action {
 	a := &Action{Name: name, Definition: s, Index: len(s.Actions), Node: c.Nodes[c.Node(service)], StepDesign: c.Design.Step(name)}
 	a.AwaitFor = scenarios.Forever
+	// Locks are too dear to hold for a person.
+	if c.Atomic() {
+		a.Exhausted = scenarios.Abort
+	}
 	a.Do = a.newWork(scenarios.Do)
 	a.Undo = a.newWork(scenarios.Undo)
 	a.Confirm = a.newWork(scenarios.Confirm)

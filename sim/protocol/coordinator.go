@@ -28,6 +28,8 @@ const (
 	Caught
 	// Unawaited ends the wait for a signal that has not come.
 	Unawaited
+	// Hung leaves a call that has failed to the sweep, with no ticket.
+	Hung
 	Parked
 	Dismissed
 	NoDeadline
@@ -104,7 +106,7 @@ func (c *Coordinator) Timer(step *plan.Action) {
 		c.signalMissed(step)
 	case call.Status == pausing:
 		c.ask(work)
-	case step.Timeout == scenarios.Forever:
+	case step.Timeout == scenarios.Forever || call.Status == hanging:
 		// Nothing has timed out, so an answer to either copy will do.
 		call.Attempt--
 		c.ask(work)
@@ -203,12 +205,15 @@ func (c *Coordinator) failed(step *plan.Action, retriable bool) {
 		c.note(step, Note{Kind: Pausing})
 	case work.Phase == scenarios.Precommit:
 		c.abandon(step)
+	case needed && Hangs(work):
+		call.Status = hanging
+		c.note(step, Note{Kind: Hung})
+	case needed && Parks(work):
+		call.Status, call.Parked = pausing, true
+		c.note(step, Note{Kind: Parked})
 	case !work.Recovery:
 		c.abandon(step)
 		c.abort()
-	case Parks(work):
-		call.Status, call.Parked = pausing, true
-		c.note(step, Note{Kind: Parked})
 	default:
 		c.close(step, Note{Kind: Dismissed})
 		if call.Phase == scenarios.Do {
@@ -227,7 +232,7 @@ func (c *Coordinator) confirm() {
 func (c *Coordinator) abort() {
 	c.Stage = Aborting
 	for i, step := range c.steps() {
-		if c.Steps[i].Status == pausing && c.Steps[i].Phase.BeforeDecision() {
+		if call := c.Steps[i]; (call.Status == pausing || call.Status == hanging) && call.Phase.BeforeDecision() {
 			c.abandon(step)
 		}
 		if c.Awaiting(step) {

@@ -50,6 +50,8 @@ const (
 	pausing
 	// awaiting is the wait for a signal.
 	awaiting
+	// hanging is a call that has failed with nobody to act on that. A late answer is still taken.
+	hanging
 )
 
 // result is what became of a step's do.
@@ -84,7 +86,7 @@ func (l *Log) Standing(m *Message) Standing {
 		return Past
 	}
 	switch call := &l.Steps[work.Action.Index]; {
-	case call.Phase == work.Phase && call.Attempt == m.Attempt && call.Status == open:
+	case call.Phase == work.Phase && call.Attempt == m.Attempt && (call.Status == open || call.Status == hanging):
 		return Awaited
 	case call.Phase == work.Phase && call.Attempt >= m.Attempt:
 		return Past
@@ -105,6 +107,11 @@ func (l *Log) Busy(step *plan.Action) *plan.Work {
 
 // Open says that an attempt at the step is waiting for its answer.
 func (l *Log) Open(step *plan.Action) bool { return l.Steps[step.Index].Status == open }
+
+// Hanging says that the step's call has failed, and that the coordinator waits for it all the same.
+func (l *Log) Hanging(step *plan.Action) bool {
+	return l.Stage != Unknown && l.Steps[step.Index].Status == hanging
+}
 
 // Awaiting says that the step waits for its signal.
 func (l *Log) Awaiting(step *plan.Action) bool {
@@ -191,5 +198,5 @@ func (call StepLog) attempts(step *plan.Action, d *scenarios.Design) uint64 {
 	case !step.Work(call.Phase).Endless(), step.Node.Reruns() && call.Attempt <= ChangingRetries:
 		return uint64(call.Attempt)
 	}
-	return 1<<56 | uint64(Backoff(d, call.Attempt))
+	return 1<<56 | uint64(Backoff(d, step.Work(call.Phase), call.Attempt))
 }

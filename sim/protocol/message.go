@@ -48,6 +48,8 @@ type Message struct {
 	Slot uint8
 	// Origin is a step: in a chain of undos the one that refused, and in an inquiry the asker's lead.
 	Origin uint8
+	// Broken says that nobody has sent this error: it is what a caller makes of a plain call that breaks.
+	Broken bool
 	// Saga is told by whose share of a world's hash the message is in.
 	Saga int32 `hash:"-"`
 	// Attempt counts a coordinator's calls for one work, from 1. It is 0 in any other message.
@@ -65,6 +67,15 @@ type Message struct {
 
 // Call says that the message is a coordinator's command, or the reply to one.
 func (m *Message) Call() bool { return m.Attempt > 0 }
+
+// Plain says that the message goes straight between a coordinator and a service, with no broker.
+func (m *Message) Plain() bool { return m.Call() && m.Subject().Action.Node.Called }
+
+// Break gives the error that the caller sees when a plain call, or its reply, is lost.
+func (m *Message) Break(coordinator plan.NodeID) *Message {
+	work := m.Subject()
+	return &Message{Kind: Reply, Verdict: Failed, Broken: true, From: work.Action.Node.ID, To: coordinator, Saga: m.Saga, Attempt: m.Attempt, Cause: work}
+}
 
 // Asks says that the message asks for its work to be done.
 func (m *Message) Asks() bool { return m.Work != nil && (m.Kind == Start || m.Kind == Request) }
@@ -161,6 +172,9 @@ func (m *Message) RoleKey() uint64 {
 // Hash goes on with the message, but for its Attempt, which matters only as the coordinator's log sees it.
 func (m *Message) Hash(h store.Hash, n *plan.Namer) store.Hash {
 	h = h.Mix(uint64(m.Kind)<<56 | uint64(m.Verdict)<<48 | uint64(m.Slot)<<40 | uint64(m.Origin)<<32 | uint64(m.RoleIndex()))
+	if m.Broken {
+		h = h.Mix(1)
+	}
 	if m.Skipped != 0 {
 		h = h.Mix(m.Skipped)
 	}

@@ -17,7 +17,7 @@ func init() {
 	})
 }
 
-// orchestrate runs the steps as their order allows, and then the confirms or the undos, one at a time.
+// orchestrate runs the steps as their order allows, and then the confirms or the undos.
 func orchestrate(c *Coordinator) {
 	if c.Stage == Forward {
 		if !beginReadySteps(c) {
@@ -28,11 +28,15 @@ func orchestrate(c *Coordinator) {
 	if c.busy() {
 		return
 	}
-	if work := nextConclusion(c); work != nil {
-		c.ask(work)
-		return
+	atOnce := c.Stage == Aborting && c.Out.plan.Design.UndoOrder == scenarios.Parallel
+	for work := nextConclusion(c); work != nil; work = nextConclusion(c) {
+		if c.ask(work); !atOnce {
+			return
+		}
 	}
-	c.end()
+	if !c.busy() {
+		c.end()
+	}
 }
 
 // beginReadySteps begins each step whose turn has come, and says whether all have succeeded.
@@ -73,6 +77,7 @@ func nextConclusion(c *Coordinator) *plan.Work {
 func (call StepLog) needsUndo(step *plan.Action, p *plan.Plan) bool {
 	// An undo with no SQL is still worth sending after a write that may be late, as it raises the barrier.
 	worthIt := step.HasUndo() || call.Result == unanswered && step.Do.Writes()
-	mayHaveRun := call.Result == done || call.Result == unanswered && p.Design.UndoUnknown
-	return p.Compensates && call.Phase == scenarios.Do && worthIt && mayHaveRun
+	saidNo := call.Result == declined && call.Attempt > 0
+	undone := call.Result == done || call.Result == unanswered && p.Design.UndoUnknown || saidNo && p.Design.UndoRefused
+	return p.Compensates && call.Phase == scenarios.Do && worthIt && undone
 }

@@ -9,18 +9,31 @@ import (
 const ChangingRetries = 16
 
 // Backoff is the pause after a work's n-th attempt.
-func Backoff(d *scenarios.Design, n int32) scenarios.Duration {
+func Backoff(d *scenarios.Design, work *plan.Work, n int32) scenarios.Duration {
 	pause := d.Backoff
+	// Without a pause, endless retries could keep the clock still.
+	if pause == 0 && work.Endless() {
+		return scenarios.Millisecond
+	}
 	for ; n > 1 && pause > 0 && pause < d.BackoffMax && pause < scenarios.Forever/4; n-- {
 		pause *= 2
 	}
 	return min(pause, d.BackoffMax)
 }
 
-// Parks says that a work whose retries are used up goes to a person, and is not dropped.
+// Parks says that a work whose retries are used up holds its saga where it is, and is neither dropped nor a reason to abort.
 func Parks(work *plan.Work) bool {
 	a := work.Action
-	return a.GiveUp == scenarios.Ticket || a.GiveUp == scenarios.Degrade || a == a.Definition.Pivot && work.Phase == scenarios.Do
+	if !work.Recovery {
+		return a.Exhausted == scenarios.Park
+	}
+	dropped := a.GiveUp == scenarios.Email || a.GiveUp == scenarios.Ignore
+	return !dropped || a == a.Definition.Pivot && work.Phase == scenarios.Do
+}
+
+// Hangs says that nobody acts on it when a work's retries are used up.
+func Hangs(work *plan.Work) bool {
+	return work.Action.Exhausted == scenarios.Hang && work.Action.Step() && work.Phase == scenarios.Do
 }
 
 // RetriesTimeout says that a coordinator may ask again for a work that has timed out. Locks are too dear to hold for that.

@@ -14,14 +14,16 @@ func (r *Registry) Parked(index int32, work *plan.Work) bool {
 // Degraded says that no new saga of a definition may start, as one of its kind is parked.
 func (r *Registry) Degraded(def *plan.Definition) bool { return r.degraded[def.Index] > 0 }
 
-// Park hands a work whose attempts are used up to a person, with a ticket.
+// Park holds a saga at a work whose attempts are used up. Unless that is final, a person gets a ticket.
 func (r *Registry) Park(index int32, work *plan.Work, node plan.NodeID) {
 	if r.Parked(index, work) {
 		return
 	}
 	r.kernel.Progress()
 	r.kernel.Emit(trace.Event{Kind: trace.Parked, Saga: index, Node: node, Work: work})
-	r.notify(index, work, node, scenarios.Ticket)
+	if !work.Final() {
+		r.notify(index, work, node, scenarios.Ticket)
+	}
 	r.countParked(index, work, 1)
 }
 

@@ -31,7 +31,7 @@ func (r *request) fail(injected scenarios.FaultKind, refusal string) {
 // retry keeps a message in its receiver's memory, to try again after the backoff.
 func (s *Services) retry(e kernel.Entry, work *plan.Work) {
 	e.Tries++
-	e.At = s.kernel.After(protocol.Backoff(s.plan.Design, e.Tries))
+	e.At = s.kernel.After(protocol.Backoff(s.plan.Design, work, e.Tries))
 	e.Local, e.Timed, e.Exempt, e.Resumed, e.Background = true, true, true, false, false
 	if work.Endless() {
 		s.kernel.MarkEndless(&e)
@@ -56,12 +56,15 @@ func (s *Services) followRetry(m *protocol.Message) {
 // giveUp takes a request whose retries are used up.
 func (r *request) giveUp() {
 	switch {
+	case protocol.Hangs(r.work):
+		r.s.faults.Lift(r.msg.Saga, r.work)
+		r.commit(&commit{event: r.event(trace.Hung)})
+	case protocol.Parks(r.work):
+		r.commit(&commit{parks: true})
 	case !r.work.Recovery:
 		e := r.event(trace.Refused)
 		e.Note = "its retries are used up"
 		r.commit(&commit{answer: r.ownRefusal(), event: e})
-	case protocol.Parks(r.work):
-		r.commit(&commit{parks: true})
 	case r.work.Action.Handler != nil:
 		r.commit(&commit{dismisses: true})
 	default:
@@ -86,8 +89,10 @@ func (r *request) park() {
 		return
 	}
 	s.registry.Park(saga, r.work, r.Node.ID)
-	r.edit().ticket = r.msg
-	s.network.AwaitSweep(s.network.Envelope(r.msg))
+	if !r.work.Final() {
+		r.edit().ticket = r.msg
+		s.network.AwaitSweep(s.network.Envelope(r.msg))
+	}
 }
 
 // Ticket gives the request that a service has parked for a saga's work, or nil.

@@ -72,6 +72,8 @@ const (
 	Abandoned
 	Dismissed
 	// Parked waits for a person, and Swept is tried again by one, or by the sweep.
+	// Hung is a do that has failed with nobody to act on that.
+	Hung
 	Parked
 	Swept
 	// Noticed is a ticket or an email, as Note says.

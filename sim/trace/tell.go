@@ -129,6 +129,9 @@ func (t Teller) tellMessage(e *Event) string {
 	case Lost:
 		return label + " is lost: " + e.Note
 	}
+	if m.Broken {
+		return fmt.Sprintf("gets an error for %s, as its call to %s has broken", t.Role(e), t.Plan.Nodes[m.From].Name)
+	}
 	return "receives " + label
 }
 
@@ -228,7 +231,12 @@ func (t Teller) tellDecision(e *Event) string {
 		return "gives up " + t.Role(e) + ", with no answer of yes or no"
 	case Dismissed:
 		return "gives up " + t.Role(e) + " for good, and goes on without it"
+	case Hung:
+		return "does nothing about the failure of " + t.Role(e) + ", so the saga goes on waiting for it"
 	case Parked:
+		if e.Work.Final() {
+			return "gives " + t.Role(e) + " up for good: the saga stops here, and nothing tries it again"
+		}
 		return "parks the saga, as " + t.Role(e) + " has used up its attempts"
 	case Swept:
 		return "goes back to " + t.Role(e) + " for one more attempt"

@@ -18,7 +18,7 @@ var fixedTags = map[trace.Kind]Tag{
 	trace.Resumed: {Retry, "goes on"}, trace.Refused: {Refused, "refused"},
 	trace.Prepared: {Prepared, "prepared"}, trace.Expired: {Timer, "mark expires"}, trace.Ignored: {Skipped, "ignored"},
 	trace.TimedOut: {Timer, "timed out"}, trace.Abandoned: {Failed, "given up"}, trace.Dismissed: {Failed, "dropped"},
-	trace.Parked: {Parked, "parked"}, trace.Swept: {Retry, "tried again"}, trace.DeadlinePassed: {Timer, "deadline"},
+	trace.Hung: {Failed, "no answer"}, trace.Parked: {Parked, "parked"}, trace.Swept: {Retry, "tried again"}, trace.DeadlinePassed: {Timer, "deadline"},
 	trace.Forgotten: {Crashed, "saga forgotten"}, trace.Wiped: {Crashed, "tables lost"}, trace.Rebuilt: {Restarted, "tables rebuilt"},
 	trace.Duplicated: {Copy, "duplicated"}, trace.Precommitted: {Prepared, "pre-committed"}, trace.Inquired: {Timer, "asks the others"},
 	trace.Caught: {Skipped, "refusal caught"},

@@ -28,6 +28,8 @@ func (o *Ownership) divisible(p *plan.Plan, n *plan.Node) *plan.Source {
 		return p.Setting("protocol")
 	case n.Dedup == scenarios.MarkFirst || n.Dedup == scenarios.MarkAfter:
 		return p.Setting("service." + n.Name + ".dedup")
+	case n.Called:
+		return p.Setting("service." + n.Name + ".transport")
 	case p.Design.Delivery == scenarios.AtMostOnce:
 		return p.Setting("delivery")
 	}
@@ -97,7 +99,7 @@ func mayOverlap(p *plan.Plan, a, b *plan.Work) bool {
 	}
 	inTurn := x.Step() && y.Step() && (x.Follows&y.Bit() != 0 || y.Follows&x.Bit() != 0)
 	givesUp := slices.ContainsFunc(x.Definition.Works, func(w *plan.Work) bool { return w.Recovery && !w.Endless() })
-	orderly := p.Coordinated() && p.Design.UndoUnknown && p.Design.SagaLog && n.Barrier && !givesUp
+	orderly := p.Coordinated() && p.Design.UndoUnknown && p.Design.UndoOrder == scenarios.Reverse && p.Design.SagaLog && n.Barrier && !givesUp
 	return !inTurn || !orderly
 }
 

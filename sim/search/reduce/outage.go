@@ -20,7 +20,7 @@ func standsIn(p *plan.Plan) bool {
 // delayStandsIn says that `delay always` does all that an outage can which ends in the midst of finite retries.
 // It holds up one call, where an outage can hold up several.
 func delayStandsIn(p *plan.Plan) bool {
-	several := p.Sagas > 1 || slices.ContainsFunc(p.Actions(), fault.Forks)
+	several := p.Sagas > 1 || fault.SideBySide(p)
 	return p.Allows(scenarios.Delay) && (!several || !fault.OutlastsCalls(p))
 }
 

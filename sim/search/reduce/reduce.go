@@ -72,7 +72,7 @@ func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
 	}
 	weigh(symmetry, &s.Symmetry, several, againstSymmetry(p))
 	weigh(deadMessages, &s.DeadMessages, true, againstDeadMessages(p))
-	weigh(outages, &s.Outages, PlacesOutages(p), setting(p, scenarios.MaxDelayKey, p.Design.MaxDelay != scenarios.Forever))
+	weigh(outages, &s.Outages, PlacesOutages(p), cmp.Or(setting(p, scenarios.MaxDelayKey, p.Design.MaxDelay != scenarios.Forever), plainCall(p)))
 	return s, obstacles
 }
 
@@ -110,6 +110,16 @@ func againstComposition(p *plan.Plan) *plan.Source {
 		// When a saga starts then decides what comes first: its sweep, or its other timers.
 		setting(p, "reconcile", p.Design.Reconcile != scenarios.Forever && (p.LastingTimers() || len(p.Scenario.Faults) > 0)),
 	)
+}
+
+// plainCall finds a service whose outage is an error for its callers, and no delay.
+func plainCall(p *plan.Plan) *plan.Source {
+	for _, n := range p.Nodes {
+		if n.Called {
+			return p.Setting("service." + n.Name + ".transport")
+		}
+	}
+	return nil
 }
 
 func degrading(p *plan.Plan) *plan.Source {

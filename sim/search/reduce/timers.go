@@ -13,7 +13,7 @@ func retrySpan(p *plan.Plan, def *plan.Definition) (longest scenarios.Duration) 
 		if w.Endless() {
 			continue
 		}
-		attempt := protocol.Backoff(p.Design, int32(w.Retries))
+		attempt := protocol.Backoff(p.Design, w, int32(w.Retries))
 		if w.Action.Timeout != scenarios.Forever {
 			attempt += w.Action.Timeout
 		}
