@@ -23,7 +23,7 @@ type emitter struct {
 // checkEmitters warns of each handler that runs once, though an event can come to it twice.
 func (c *compiler) checkEmitters() {
 	for _, s := range c.Definitions {
-		events := emitters{s, map[string][]emitter{}}
+		events := emitters{s, c.Jobs, map[string][]emitter{}}
 		for _, a := range s.Actions {
 			// An undo is meant to run once, however often it is asked for.
 			if a.Handler == nil || a.Repeats() || a.Undoes != nil {
@@ -57,6 +57,7 @@ func twice(all []emitter) string {
 // emitters finds those of a saga's events, on demand.
 type emitters struct {
 	*Definition
+	jobs  []*Action
 	known map[string][]emitter
 }
 
@@ -68,10 +69,20 @@ func (s emitters) of(event string) (all []emitter) {
 	if event == s.Name+".completed" || event == s.Name+".aborted" {
 		all = append(all, emitter{name: "the saga's end", needs: []answer{{yes: event == s.Name+".completed"}}})
 	}
+	if slices.ContainsFunc(s.Signals, func(signal *Signal) bool { return signal.Name == event }) {
+		all = append(all, emitter{name: "the signal"})
+	}
+	for _, job := range s.jobs {
+		if slices.Contains(job.Job.Emit, event) {
+			all = append(all, emitter{name: "the job " + job.Name})
+		}
+	}
 	for _, a := range s.Actions {
 		switch {
 		case a.Row == 1 && (event == a.Name+".done" || event == a.Name+".undone"):
 			all = append(all, emitter{name: a.Name, often: true})
+		case a.Handler == nil && a.Row == 0 && a.Each == nil && event == a.Name+".undone":
+			all = append(all, emitter{name: a.Name, needs: []answer{{yes: false}}})
 		case a.Handler == nil:
 		case slices.Contains(a.Handler.Emit, event):
 			all = append(all, emitter{a.Name, append(s.needs(a), answer{a.Name, true}), a.Repeats()})
