@@ -4,11 +4,12 @@ import "testing"
 
 func TestDefaultDesign(t *testing.T) {
 	equal(t, one("").Design, Design{
+		Preset: NoPreset, UndoOrder: Reverse,
 		Protocol: Orchestration, Orchestrator: Standalone, SagaLog: true, Delivery: AtLeastOnce, Ordering: Unordered, UndoUnknown: true,
 		Poll: 50 * Millisecond, Redeliver: 5 * Second, Latency: 10 * Millisecond, Backoff: 100 * Millisecond, BackoffMax: 30 * Second,
 		Deadline: Forever, Reconcile: Forever, Patience: 5 * Second, MaxDelay: Forever,
-		ServiceDesign: ServiceDesign{Publish: Outbox, Dedup: Inbox, DedupTTL: Forever, Barrier: true, Isolation: Serializable},
-		StepDesign:    StepDesign{Timeout: Second, Retries: 3, RecoveryRetries: Endless, GiveUp: Ticket},
+		ServiceDesign: ServiceDesign{Publish: Outbox, Dedup: Inbox, DedupTTL: Forever, Barrier: true, Isolation: Serializable, Transport: ByBroker},
+		StepDesign:    StepDesign{Timeout: Second, Retries: 3, RecoveryRetries: Endless, Exhausted: Abort, GiveUp: Ticket},
 	})
 }
 
@@ -26,7 +27,7 @@ func TestOverridesOutliveLaterPlainKeys(t *testing.T) {
 	sc := one(`design = { service.stock.dedup = "inbox", step.charge.retries = 0 }`)
 	before := meaning(sc)
 	later := must(sc.With(must(ParseSetting("Dedup = None")), Setting{"barrier", "false"}, Setting{"retries", "9"}, Setting{"horizon", "2h"}))
-	equal(t, later.Design.Service("stock"), ServiceDesign{Publish: Outbox, Dedup: Inbox, DedupTTL: Forever, Isolation: Serializable})
+	equal(t, later.Design.Service("stock"), ServiceDesign{Publish: Outbox, Dedup: Inbox, DedupTTL: Forever, Isolation: Serializable, Transport: ByBroker})
 	equal(t, each([]string{"service.order.dedup", "step.charge.retries", "step.create.retries", "nonsense"}, later.Design.Get), []string{"none", "0", "9", ""})
 	equal(t, each(later.Changed(), Setting.String), []string{"dedup=none", "service.stock.dedup=inbox", "barrier=false", "retries=9", "step.charge.retries=0"})
 	equal(t, later.Horizon, 2*Hour)

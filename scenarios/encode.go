@@ -66,6 +66,12 @@ func presetFrom(dir, ref string) (string, error) {
 	return refFrom(dir, path)
 }
 
+// Line is the TOML by which a design in a file in dir names the preset.
+func (p *Preset) Line(dir string) (string, error) {
+	ref, err := presetFrom(dir, p.Ref)
+	return PresetKey + " = " + quote(ref), err
+}
+
 func scenarioPairs(sc *Scenario, ref, preset string) pairs {
 	design, horizon := designPairs(sc, preset)
 	starts := startTexts(sc)

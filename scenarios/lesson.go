@@ -69,6 +69,17 @@ func (t *Task) Permits(s Setting) bool {
 	return s.Value == t.Scenario.Design.Get(s.Key) || slices.Contains(t.Open, Setting{Key: key}) || slices.Contains(t.Open, Setting{key, s.Value})
 }
 
+// Breach finds a value of an edit's design that the task does not permit. It looks at every key, as a preset changes many.
+func (t *Task) Breach(sc *Scenario) (Setting, bool) {
+	plain := each(designKeys, func(k Key) Setting { return Setting{Key: k.Name} })
+	for _, s := range slices.Concat(plain, sc.Changed(), t.Scenario.Changed()) {
+		if s.Value = sc.Design.Get(s.Key); !t.Permits(s) {
+			return s, true
+		}
+	}
+	return Setting{}, false
+}
+
 // Chosen is the index of the countermeasure that an edit of the task's scenario has on, or -1.
 func (t *Task) Chosen(sc *Scenario) int {
 	return slices.IndexFunc(t.Countermeasures, func(c Countermeasure) bool { return c.Scenario.Model == sc.Model })

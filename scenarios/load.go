@@ -41,6 +41,9 @@ func (r *reader) document(path, ref string, data []byte) *document {
 	if root == nil {
 		return nil
 	}
+	if isPreset(path, root) {
+		return r.presetDocument(path, root)
+	}
 	top := r.fields(root, "the file", "service", "saga", "handler", "job", "invariant", "design", "scenario", "lesson")
 	doc := &document{path: path, design: r.layer(top.get["design"]), scenarios: top.get["scenario"].list(), top: top}
 	if slices.ContainsFunc([]string{"service", "saga", "handler", "job", "invariant"}, func(key string) bool { return top.get[key] != nil }) {

@@ -60,7 +60,7 @@ func TestMistakesInScenarios(t *testing.T) {
 		{"design.latency = §", "inf", "'1s'", "not a duration"},
 		{"design.latency = §", "'forever'", "'3650d'", "that ends"},
 		{"design.latency = §", "'3651d'", "'3650d'", "limit of 3650d"},
-		{"design.§ = 0", "backoff", "poll", "backoff must be above 0"},
+		{"design.§ = 0", "backoff_max", "backoff", "backoff_max must be above 0"},
 		{"design.§ = 0", "redeliver", "jitter", "redeliver must be above 0"},
 		{"design.§ = 0", "reconcile", "latency", "reconcile must be above 0"},
 		{"design.§ = 0", "timeout", "retries", "timeout must be above 0"},

@@ -105,6 +105,11 @@ func (m *Model) Files() []string {
 	return slices.DeleteFunc(files, func(path string) bool { return path == "" })
 }
 
+// Files lists those of the scenario's model and of its preset.
+func (sc *Scenario) Files() []string {
+	return slices.DeleteFunc(append(sc.Model.Files(), sc.Preset.Path()), func(path string) bool { return path == "" })
+}
+
 // Path is the model's file, or empty for a built-in one.
 func (m *Model) Path() string {
 	if slices.Contains(BuiltInModels, m.Ref) {

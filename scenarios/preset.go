@@ -46,9 +46,23 @@ type Change struct {
 // LoadPreset reads a built-in preset by its name, or a team's own by its path. Its error is Mistakes.
 func LoadPreset(ref string) (*Preset, error) {
 	r := newReader()
-	n := textNode(PresetKey, ref, Pos{File: "--preset"})
+	n := textNode(PresetKey, ref, Pos{})
 	p := r.preset(r.presetRef(n), n.pos)
 	return p, r.err()
+}
+
+// Path is the preset's file. It is empty for a built-in one, and for nil.
+func (p *Preset) Path() string {
+	if p == nil || slices.Contains(BuiltInPresets, p.Ref) {
+		return ""
+	}
+	return p.Ref
+}
+
+// Usual is the value that a plain key has under the preset alone. For nil that is its default.
+func (p *Preset) Usual(key string) string {
+	d := p.design()
+	return d.Get(key)
 }
 
 // states says that the preset gives a key its value. It may be nil.

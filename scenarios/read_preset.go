@@ -12,7 +12,7 @@ func (r *reader) presetRef(n *node) string {
 	if name, ok := spelled(n.text, names); ok {
 		return name
 	}
-	if !strings.EqualFold(filepath.Ext(n.text), ".toml") {
+	if !isTOML(n.text) {
 		r.unknown(n.pos, "preset", n.text, names)
 		return NoPreset
 	}
@@ -34,6 +34,11 @@ func (r *reader) preset(ref string, pos Pos) *Preset {
 	if root == nil {
 		return nil
 	}
+	return r.presetOf(ref, root)
+}
+
+// presetOf reads the top table of a preset's file.
+func (r *reader) presetOf(ref string, root *node) *Preset {
 	f := r.fields(root, "a preset", "title", "version", "about", "assumes", "approximates", "sources", "design", "change")
 	r.need(f, "design")
 	p := &Preset{Ref: ref, Title: filepath.Base(ref), Settings: r.plainSettings(f.get["design"])}
@@ -48,6 +53,25 @@ func (r *reader) preset(ref string, pos Pos) *Preset {
 	}
 	r.presets[ref] = p
 	return p
+}
+
+func isTOML(path string) bool { return strings.EqualFold(filepath.Ext(path), ".toml") }
+
+// isPreset says that a file has a key which only a preset takes, and none which only a file of scenarios does.
+func isPreset(path string, root *node) bool {
+	fits := func(n *node, table *shape) bool {
+		return slices.ContainsFunc(table.Properties, func(p property) bool { return p.key == fold(n.key) })
+	}
+	only := func(one, other *shape) bool {
+		return slices.ContainsFunc(root.items, func(n *node) bool { return fits(n, one) && !fits(n, other) })
+	}
+	return isTOML(path) && only(presetShape(), fileShape()) && !only(fileShape(), presetShape())
+}
+
+// presetDocument lets a preset's file lie in a folder of scenarios: as a model's file does, it has one of its own.
+func (r *reader) presetDocument(path string, root *node) *document {
+	p := r.presetOf(filepath.Clean(path), root)
+	return &document{path: path, design: []choice{{key: PresetKey, values: []string{p.Ref}, pos: root.pos}}, top: fields{pos: root.pos}}
 }
 
 func presetFile(ref string) (path string, data []byte, err error) {

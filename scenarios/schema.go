@@ -10,7 +10,12 @@ import (
 func Schema() ([]byte, error) {
 	root := fileShape()
 	// Draft 7 is the newest that TOML editors agree on.
-	root.Version, root.Description = "http://json-schema.org/draft-07/schema#", "A sagasim file: a model, a design, scenarios, or any mix of them."
+	root.Version, root.Description = "http://json-schema.org/draft-07/schema#", "A sagasim file: a model, a design, scenarios, or any mix of them; or else a preset."
+	for _, p := range presetShape().Properties {
+		if p.key != "design" {
+			root.Properties = append(root.Properties, property{p.key, "Only in a preset's file. " + p.meaning, p.shape})
+		}
+	}
 	root.Definitions = definitions()
 	data, err := json.MarshalIndent(root, "", "  ")
 	return append(data, '\n'), err
@@ -102,6 +107,8 @@ func (k Key) shape() *shape {
 	switch {
 	case takes("some-name"):
 		return either(wordOf(k.Values...), textShape)
+	case takes("some.toml"):
+		return either(wordOf(k.Values...), textLike(`\.[tT][oO][mM][lL]$`))
 	case takes("true"):
 		return boolShape
 	case takes("7s"):

@@ -28,6 +28,20 @@ func fileShape() *shape {
 	)
 }
 
+func presetShape() *shape {
+	return table("a preset", []string{"design"},
+		property{"title", "The framework's name.", textShape},
+		property{"version", "The version that it describes.", textShape},
+		property{"about", "How the framework runs a saga, in a sentence or two.", textShape},
+		property{"assumes", "How the framework is taken to be used.", namesShape},
+		property{"approximates", "Where the keys only come near it.", namesShape},
+		property{"sources", "Where the facts come from.", namesShape},
+		property{"design", "The keys that it has out of the box.", defined("design")},
+		property{"change", "What a user of the framework can change.", listOf(table("a change", []string{"how", "design"},
+			property{"how", "What to do, in the framework's terms.", textShape},
+			property{"design", "The keys that stand for it.", defined("design")}))})
+}
+
 var workProperties = []property{
 	{"name", "The name by which faults, patches and findings refer to it.", textShape},
 	{"service", "The service in whose database it runs.", textShape},

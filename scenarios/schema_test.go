@@ -62,6 +62,8 @@ func TestSchemaRejectsWhatTheReaderDoes(t *testing.T) {
 		{`about = "x"`, "about", "abuot"},
 		{`design.dedup = "none"`, "dedup", "dedupe"},
 		{`design.dedup = ["none", "inbox"]`, "inbox", "inbx"},
+		{`design.preset = "temporal"`, "temporal", "temporl"},
+		{`design.preset = ["dtm", "presets/lra.toml"]`, ".toml", ".yaml"},
 		{`design.timeout = "500ms"`, `"500ms"`, "500"},
 		{`design.step.charge.retries = 1`, "retries = 1", "barrier = true"},
 		{`design."service.stock.barrier" = false`, "barrier", "barier"},
@@ -101,6 +103,7 @@ func TestSchemaHasTheReadersKeys(t *testing.T) {
 		}
 	}
 	walk(fileShape())
+	walk(presetShape())
 	for name, s := range definitions() {
 		// A design is read by Keys, as the schema is.
 		if name != "design" {

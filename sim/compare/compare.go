@@ -31,6 +31,11 @@ type Comparison struct {
 // Run plays the scenario's timed run under each design, on every core. Its seed deals each the same inputs and faults.
 // The error is the context's, or else that of the first design that has a mistake.
 func Run(ctx context.Context, sc *scenarios.Scenario, designs ...Design) (*Comparison, error) {
+	return RunKeeping(ctx, sc, nil, designs...)
+}
+
+// RunKeeping is Run with settings that stand beside each design, and so win over a preset in it.
+func RunKeeping(ctx context.Context, sc *scenarios.Scenario, kept []scenarios.Setting, designs ...Design) (*Comparison, error) {
 	c := &Comparison{Scenario: sc, Columns: make([]*Column, len(designs))}
 	for _, start := range sc.Starts {
 		c.Sagas += start.Count
@@ -42,7 +47,7 @@ func Run(ctx context.Context, sc *scenarios.Scenario, designs ...Design) (*Compa
 	varied := make([]*scenarios.Scenario, len(designs))
 	errs := make([]error, len(designs))
 	for i, design := range designs {
-		varied[i], errs[i] = sc.With(design...)
+		varied[i], errs[i] = sc.With(slices.Concat(kept, design)...)
 		if errs[i] != nil {
 			return nil, errs[i]
 		}

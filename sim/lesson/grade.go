@@ -32,11 +32,8 @@ type Verdict struct {
 
 // Grade judges an attempt. One that could not be checked to the end does not pass.
 func Grade(ctx context.Context, task *scenarios.Task, a Attempt, options search.Options) (Verdict, error) {
-	for _, s := range slices.Concat(a.Scenario.Changed(), task.Scenario.Changed()) {
-		s.Value = a.Scenario.Design.Get(s.Key)
-		if !task.Permits(s) {
-			return failed("This task does not allow %s. Put it back to %s.", s, task.Scenario.Design.Get(s.Key)), nil
-		}
+	if s, found := task.Breach(a.Scenario); found {
+		return failed("This task does not allow %s. Put it back to %s.", s, task.Scenario.Design.Get(s.Key)), nil
 	}
 	if task.Kind == scenarios.Fix {
 		return gradeFix(ctx, task, task.Under(task.Chosen(a.Scenario), a.Scenario), options)

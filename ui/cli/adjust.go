@@ -8,13 +8,9 @@ import (
 
 // adjust applies --set, --fault and --seed. A flag that fits no scenario is a mistake of the whole command.
 func (a *app) adjust(entries []entry) error {
-	var settings []scenarios.Setting
-	for _, text := range a.sets {
-		s, err := scenarios.ParseSetting(text)
-		if err != nil {
-			return err
-		}
-		settings = append(settings, s)
+	settings, err := a.layer()
+	if err != nil {
+		return err
 	}
 	for i := range entries {
 		entries[i].err = a.apply(&entries[i], settings)
@@ -23,6 +19,18 @@ func (a *app) adjust(entries []entry) error {
 		return entries[0].err
 	}
 	return nil
+}
+
+// layer reads the --set flags, which are one layer of design.
+func (a *app) layer() (settings []scenarios.Setting, err error) {
+	for _, text := range a.sets {
+		s, err := scenarios.ParseSetting(text)
+		if err != nil {
+			return nil, err
+		}
+		settings = append(settings, s)
+	}
+	return settings, nil
 }
 
 func (a *app) apply(e *entry, settings []scenarios.Setting) error {

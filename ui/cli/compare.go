@@ -16,8 +16,8 @@ import (
 const (
 	// showpiece is the scenario of the built-in suite that is compared when none is named.
 	showpiece = "rush"
-	// compareWidth keeps a comparison fit to paste anywhere.
-	compareWidth = 80
+	// pasteWidth keeps a text fit to paste anywhere.
+	pasteWidth = 80
 )
 
 func (a *app) compareCommand() *cobra.Command {
@@ -27,6 +27,7 @@ func (a *app) compareCommand() *cobra.Command {
 		Short: "Measure one scenario under several designs, side by side",
 		Example: `  sagasim compare
   sagasim compare -s outbox-keeps-the-event --vary publish
+  sagasim compare -s retry-charges-twice --vary preset --set dedup=inbox
   sagasim compare shop.toml -s sale --vary protocol=orchestration,2pc --vary timeout=1s,10s`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, files []string) error { return a.compare(cmd.Context(), files, lists) },
@@ -43,7 +44,7 @@ func (a *app) compare(ctx context.Context, files, lists []string) error {
 		return err
 	}
 	style := a.style(os.Stdout)
-	style.Width = min(style.Width, compareWidth)
+	style.Width = min(style.Width, pasteWidth)
 	write, err := pickFormat(a.format, map[string]func(*compare.Comparison) error{
 		"text":     func(c *compare.Comparison) error { return report.CompareText(os.Stdout, style, c) },
 		"markdown": func(c *compare.Comparison) error { return report.CompareMarkdown(os.Stdout, c) },
@@ -54,11 +55,12 @@ func (a *app) compare(ctx context.Context, files, lists []string) error {
 	if err != nil {
 		return err
 	}
-	designs, err := a.designs(e.Scenario, lists)
+	kept, _ := a.layer() // Loading has checked it.
+	designs, err := designsOf(e.Scenario, kept, lists)
 	if err != nil {
 		return err
 	}
-	c, err := compare.Run(ctx, e.Scenario, designs...)
+	c, err := compare.RunKeeping(ctx, e.Scenario, kept, designs...)
 	if err != nil {
 		return err
 	}
@@ -68,7 +70,7 @@ func (a *app) compare(ctx context.Context, files, lists []string) error {
 	return write(c)
 }
 
-func (a *app) designs(sc *scenarios.Scenario, lists []string) ([]compare.Design, error) {
+func designsOf(sc *scenarios.Scenario, kept []scenarios.Setting, lists []string) ([]compare.Design, error) {
 	designs, err := compare.Vary(sc, lists...)
 	if err != nil {
 		mistakes := slices.Clone(report.MistakesOf(err))
@@ -77,8 +79,7 @@ func (a *app) designs(sc *scenarios.Scenario, lists []string) ([]compare.Design,
 		}
 		return nil, mistakes
 	}
-	for _, text := range a.sets {
-		set, _ := scenarios.ParseSetting(text) // Loading has checked it.
+	for _, set := range kept {
 		if slices.ContainsFunc(designs[0], func(s scenarios.Setting) bool { return s.Key == set.Key }) {
 			return nil, fmt.Errorf("--set %s would do nothing, since %s is what varies; vary another key, as in --vary publish", set, set.Key)
 		}

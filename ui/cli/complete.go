@@ -16,7 +16,11 @@ type candidates func(files []string, typed string) []string
 // completeFlag has the shell offer those candidates that begin with what was typed.
 func completeFlag(cmd *cobra.Command, flag string, all candidates) {
 	// This fails only for a flag that does not exist.
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, files []string, typed string) ([]string, cobra.ShellCompDirective) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, completion(all)))
+}
+
+func completion(all candidates) cobra.CompletionFunc {
+	return func(_ *cobra.Command, files []string, typed string) ([]string, cobra.ShellCompDirective) {
 		var offered []string
 		directive, seen := cobra.ShellCompDirectiveNoFileComp, map[string]bool{}
 		for _, candidate := range all(files, typed) {
@@ -30,7 +34,15 @@ func completeFlag(cmd *cobra.Command, flag string, all candidates) {
 			}
 		}
 		return offered, directive
-	}))
+	}
+}
+
+func presetNames([]string, string) (names []string) {
+	all, _ := builtInPresets() // One with mistakes has nothing to offer.
+	for _, p := range all {
+		names = append(names, p.Ref+"\t"+p.Title)
+	}
+	return names
 }
 
 func (a *app) scenarioNames(files []string, typed string) (names []string) {

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	_ "embed"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,11 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sagasim/scenarios"
 	"sagasim/ui/report"
 )
-
-//go:embed starter.toml
-var starter []byte
 
 const nextSteps = `Wrote %s: a saga that enrols a student in a class. Try these, then make it yours:
 
@@ -24,28 +22,70 @@ const nextSteps = `Wrote %s: a saga that enrols a student in a class. Try these,
   sagasim%[2]s
 `
 
+const nextStepsWithPreset = `Wrote %s: a saga that enrols a student in a class, on %[3]s.
+Its scenarios expect what goes wrong there. Try these, then make it yours:
+
+  sagasim presets %[4]s
+  sagasim run%[2]s
+  sagasim explore%[2]s -s enrols
+  sagasim advise%[2]s -s enrols
+  sagasim%[2]s
+`
+
 func initCommand() *cobra.Command {
-	return &cobra.Command{
+	var preset string
+	cmd := &cobra.Command{
 		Use:   "init [FILE]",
 		Short: "Write a small saga to start from",
 		Long:  "init writes a short, commented saga to FILE, or else to " + defaultFile + ". It never replaces anything.",
-		Args:  cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		Example: `  sagasim init
+  sagasim init --preset temporal`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
 			path, argument := defaultFile, ""
 			if len(args) == 1 {
 				path, argument = args[0], " "+shellQuote(asArgument(args[0]))
 			}
-			if err := writeStarter(path); err != nil {
-				return err
+			if cmd.Flags().Changed("preset") {
+				return initWithPreset(cmd.Context(), path, argument, preset)
 			}
-			_, err := fmt.Printf(nextSteps, report.Safe(path), report.Safe(argument))
-			return err
+			return initPlain(path, argument)
 		},
 	}
+	cmd.Flags().StringVar(&preset, "preset", "", "start from the framework with this `NAME`, or from a preset's file")
+	completeFlag(cmd, "preset", presetNames)
+	return cmd
+}
+
+func initPlain(path, argument string) error {
+	if err := writeStarter(path, starter); err != nil {
+		return err
+	}
+	_, err := fmt.Printf(nextSteps, report.Safe(path), report.Safe(argument))
+	return err
+}
+
+func initWithPreset(ctx context.Context, path, argument, ref string) error {
+	p, err := scenarios.LoadPreset(ref)
+	switch {
+	case err != nil:
+		return err
+	case p == nil:
+		return initPlain(path, argument)
+	}
+	text, err := starterUnder(ctx, p, path)
+	if err != nil {
+		return err
+	}
+	if err := writeStarter(path, text); err != nil {
+		return err
+	}
+	_, err = fmt.Printf(nextStepsWithPreset, report.Safe(path), report.Safe(argument), report.Safe(p.Title), report.Safe(shellQuote(asArgument(p.Ref))))
+	return err
 }
 
 // writeStarter creates the file exclusively, which refuses a link too. A rename would replace whatever had just appeared there.
-func writeStarter(path string) error {
+func writeStarter(path, text string) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	switch {
 	case errors.Is(err, fs.ErrExist):
@@ -55,7 +95,7 @@ func writeStarter(path string) error {
 	case err != nil:
 		return err
 	}
-	_, err = file.Write(starter)
+	_, err = file.WriteString(text)
 	if err = errors.Join(err, file.Close()); err != nil {
 		return errors.Join(err, os.Remove(path))
 	}

@@ -24,9 +24,9 @@ type entry struct {
 	err error
 }
 
-// comesFrom says that a file holds the scenario or its model.
+// comesFrom says that a file holds the scenario, its model or its preset.
 func (e entry) comesFrom(path string) bool {
-	return outfile.Among(path, append(e.Model.Files(), e.path)...)
+	return outfile.Among(path, append(e.Files(), e.path)...)
 }
 
 // read gives the scenarios of the files that load, and the mistakes of those that do not.

@@ -50,7 +50,7 @@ func (s *saver) replaceable() error {
 	case !info.Mode().IsRegular():
 		return refuse("is not a plain file")
 	case slices.ContainsFunc(s.inputs, func(e entry) bool { return e.comesFrom(s.path) }):
-		return refuse("is being searched, or holds the model")
+		return refuse("is being searched, or holds the model or the preset")
 	case !beginsWith(s.path, savedMark):
 		return refuse("was not written by explore, so it is left alone")
 	}

@@ -1,6 +1,7 @@
 package moment
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -101,7 +102,7 @@ func (f *folder) foldBooks(e *trace.Event) {
 		}
 	case trace.Forgotten:
 		f.note(SagaLog, e, saga)
-	case trace.Asked, trace.Answered, trace.Abandoned, trace.Parked, trace.Awaiting, trace.Ended:
+	case trace.Asked, trace.Answered, trace.Abandoned, trace.Hung, trace.Parked, trace.Awaiting, trace.Ended:
 		if e.Node == f.Plan.Coordinator && f.Plan.Coordinated() {
 			f.note(SagaLog, e, saga, f.logEntry(e))
 		}
@@ -114,11 +115,8 @@ func (f *folder) logEntry(e *trace.Event) string {
 	if e.Kind == trace.Ended {
 		return string(e.Outcome)
 	}
-	what := map[trace.Kind]string{trace.Asked: "asked", trace.Answered: e.Verdict.String(), trace.Abandoned: "given up", trace.Parked: "parked"}
-	if e.Kind == trace.Awaiting {
-		return f.role(e) + " " + f.tag(e).Word
-	}
-	return f.role(e) + " " + what[e.Kind]
+	what := map[trace.Kind]string{trace.Asked: "asked", trace.Answered: e.Verdict.String()}
+	return f.role(e) + " " + cmp.Or(what[e.Kind], f.tag(e).Word)
 }
 
 func (f *folder) foldLocks(e *trace.Event, flight store.Row) {

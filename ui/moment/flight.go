@@ -31,7 +31,7 @@ func (m *Moment) Flights() []*Flight {
 }
 
 func (f *folder) foldFlight(i int, e *trace.Event) {
-	if e.Message == nil {
+	if e.Message == nil || e.Message.Broken {
 		return
 	}
 	flight, now := f.passing[e.Flight], Flight{Message: e.Message, Last: e.Kind, Until: e.Until, Event: i, live: true}

@@ -79,6 +79,12 @@ func (f *folder) draw(i int, e *trace.Event) {
 	switch {
 	case f.Unused(e):
 		return
+	case e.Kind <= trace.Arrived && e.Message != nil && e.Message.Broken:
+		// Nobody has sent this error, so it has no arrow.
+		if e.Kind != trace.Arrived {
+			return
+		}
+		l.Tag = Tag{Failed, f.role(e) + " call broken"}
 	case e.Kind == trace.Arrived && !f.released(e):
 		f.arrival(&l, e)
 	case !l.Tag.set():

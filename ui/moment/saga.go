@@ -19,7 +19,7 @@ type Saga struct {
 	Index      int32
 	Definition *plan.Definition
 	Outcome    scenarios.Outcome
-	// Parked is the work that waits for a person.
+	// Parked is the work that holds the saga up. Unless it is Final, it waits for a person.
 	Parked []*plan.Work
 
 	// ended is how it was ended, which parked work can hide.
@@ -69,7 +69,7 @@ func (f *folder) foldSaga(e *trace.Event) {
 		s.ended = scenarios.Running
 	case e.Kind == trace.Parked:
 		set(f.j, &s.Parked, append(slices.Clip(s.Parked), e.Work))
-	case e.Kind == trace.Answered, f.Plan.Coordinator != e.Node && answers(e) && (!f.Plan.Coordinated() || !e.Work.Action.Step()):
+	case e.Kind == trace.Answered, e.Kind == trace.Abandoned, f.Plan.Coordinator != e.Node && answers(e) && (!f.Plan.Coordinated() || !e.Work.Action.Step()):
 		if i := slices.Index(s.Parked, e.Work); i >= 0 {
 			set(f.j, &s.Parked, slices.Concat(s.Parked[:i], s.Parked[i+1:]))
 		}
@@ -150,7 +150,7 @@ func (f *folder) stepState(e *trace.Event, was Tag) Tag {
 		}
 	case trace.Refused, trace.Skipped, trace.Waiting, trace.Prepared, trace.Precommitted, trace.Joined, trace.Awaiting, trace.Locked:
 		return f.tag(e)
-	case trace.TimedOut, trace.Abandoned, trace.Dismissed, trace.Parked:
+	case trace.TimedOut, trace.Abandoned, trace.Dismissed, trace.Hung, trace.Parked:
 		tag := f.tag(e)
 		return Tag{tag.Look, join(doing, tag.Word)}
 	}

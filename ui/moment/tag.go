@@ -18,7 +18,7 @@ var fixedTags = map[trace.Kind]Tag{
 	trace.Resumed: {Retry, "goes on"}, trace.Refused: {Refused, "refused"},
 	trace.Prepared: {Prepared, "prepared"}, trace.Expired: {Timer, "mark expires"}, trace.Ignored: {Skipped, "ignored"},
 	trace.TimedOut: {Timer, "timed out"}, trace.Abandoned: {Failed, "given up"}, trace.Dismissed: {Failed, "dropped"},
-	trace.Hung: {Failed, "no answer"}, trace.Parked: {Parked, "parked"}, trace.Swept: {Retry, "tried again"}, trace.DeadlinePassed: {Timer, "deadline"},
+	trace.Hung: {Waiting, "left hanging"}, trace.Swept: {Retry, "tried again"}, trace.DeadlinePassed: {Timer, "deadline"},
 	trace.Forgotten: {Crashed, "saga forgotten"}, trace.Wiped: {Crashed, "tables lost"}, trace.Rebuilt: {Restarted, "tables rebuilt"},
 	trace.Duplicated: {Copy, "duplicated"}, trace.Precommitted: {Prepared, "pre-committed"}, trace.Inquired: {Timer, "asks the others"},
 	trace.Caught: {Skipped, "refusal caught"},
@@ -70,6 +70,11 @@ func (f *folder) tag(e *trace.Event) Tag {
 		return Tag{Timer, "commits alone"}
 	case trace.Pausing:
 		return Tag{Retry, "retry in " + (e.Until - e.At).String()}
+	case trace.Parked:
+		if e.Work.Final() {
+			return Tag{Failed, "stopped for good"}
+		}
+		return Tag{Parked, "parked"}
 	case trace.Noticed:
 		return Tag{Parked, e.Note + " for a person"}
 	case trace.Ended:

@@ -173,20 +173,6 @@ func (t sheetText) coupling() (terms [][2]string) {
 	return terms
 }
 
-func (t sheetText) section(title string) {
-	t.line("")
-	t.hang("", bold, title)
-}
-
-func (t sheetText) bullets(title string, sentences []string) {
-	if len(sentences) > 0 {
-		t.section(title)
-	}
-	for _, sentence := range sentences {
-		t.hang(gutter+t.glyph("• ", "- "), plain, sentence)
-	}
-}
-
 func (t sheetText) terms(title string, terms [][2]string) {
 	t.section(title)
 	width := 0

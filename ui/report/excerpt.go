@@ -135,7 +135,7 @@ func bringsSignal(t *trace.Trace, e *trace.Event) bool {
 
 func turningPoint(e *trace.Event) bool {
 	switch e.Kind {
-	case trace.Committed, trace.Refused, trace.Lost, trace.Waiting, trace.Abandoned, trace.Dismissed, trace.Parked, trace.DeadlinePassed, trace.Forgotten,
+	case trace.Committed, trace.Refused, trace.Lost, trace.Waiting, trace.Abandoned, trace.Dismissed, trace.Hung, trace.Parked, trace.DeadlinePassed, trace.Forgotten,
 		trace.DecidedAlone, trace.Expired, trace.Barred, trace.Ended, trace.Awaiting, trace.Signalled, trace.Missed, trace.Caught, trace.Polled:
 		return true
 	}

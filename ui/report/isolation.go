@@ -57,7 +57,8 @@ func newAssumed(all []*scenarios.Scenario) assumed {
 }
 
 func isolationSettings(sc *scenarios.Scenario) []scenarios.Setting {
-	return slices.DeleteFunc(sc.Changed(), func(s scenarios.Setting) bool { return !strings.HasSuffix(s.Key, scenarios.IsolationKey) })
+	overrides := slices.DeleteFunc(sc.Changed(), func(s scenarios.Setting) bool { return !strings.HasSuffix(s.Key, "."+scenarios.IsolationKey) })
+	return append(overrides, scenarios.Setting{Key: scenarios.IsolationKey, Value: string(sc.Design.Isolation)})
 }
 
 // beside takes a pass, and gives what its own line must say.

@@ -65,6 +65,20 @@ func (p *page) hang(head string, ink ansi.Style, text string) {
 	}
 }
 
+func (p *page) section(title string) {
+	p.line("")
+	p.hang("", bold, title)
+}
+
+func (p *page) bullets(title string, sentences []string) {
+	if len(sentences) > 0 {
+		p.section(title)
+	}
+	for _, sentence := range sentences {
+		p.hang(gutter+p.glyph("• ", "- "), plain, sentence)
+	}
+}
+
 // wrap breaks at spaces alone, so that names with hyphens and paths stay whole for whoever copies or searches them.
 func wrap(text string, width int) string {
 	var rows []string

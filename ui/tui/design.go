@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,6 +14,8 @@ import (
 type designer struct {
 	// was is the scenario on the screen, and now has the changes so far.
 	was, now *scenarios.Scenario
+	// layer has those changes. It is laid over was each time, so that passing through a preset loses none of the scenario's keys.
+	layer []scenarios.Setting
 	// rows are the keys, each followed by its overrides. Name is the whole name of either.
 	rows    []scenarios.Key
 	chosen  int
@@ -81,15 +82,18 @@ func (d *designer) set(text string) {
 	if d.mistake = err; err != nil {
 		return
 	}
-	if d.course != nil && !d.course.task().Permits(s) {
-		d.mistake = fmt.Errorf("this task does not allow %s", s)
-		return
+	layer := slices.DeleteFunc(slices.Clone(d.layer), func(old scenarios.Setting) bool { return old.Key == s.Key })
+	if s != (scenarios.Setting{Key: scenarios.PresetKey, Value: d.was.Design.Preset}) {
+		layer = append(layer, s)
 	}
-	sc, err := d.now.With(s)
+	sc, err := d.was.With(layer...)
 	if d.mistake = err; err != nil {
 		return
 	}
-	d.now = sc
+	if d.mistake = d.course.objects(sc); d.mistake != nil {
+		return
+	}
+	d.now, d.layer = sc, layer
 	d.list()
 	d.typed.set("")
 	if i := slices.IndexFunc(d.rows, func(k scenarios.Key) bool { return k.Name == s.Key }); i >= 0 {
@@ -98,16 +102,18 @@ func (d *designer) set(text string) {
 }
 
 func (d *designer) changes() (changes []string) {
-	for _, k := range d.rows {
-		plain := k.Name[strings.LastIndex(k.Name, ".")+1:]
-		value := d.now.Design.Get(k.Name)
+	all := edit.Changes(d.was, d.now)
+	for _, s := range all {
 		// An override that merely follows its plain key is no change of its own.
-		if value != d.was.Design.Get(k.Name) && (plain == k.Name || !slices.Contains(changes, plain+"="+value)) {
-			changes = append(changes, k.Name+"="+value)
+		if plain := plainKey(s.Key); plain == s.Key || !slices.Contains(all, scenarios.Setting{Key: plain, Value: s.Value}) {
+			changes = append(changes, s.String())
 		}
 	}
 	return changes
 }
+
+// plainKey is the key that an override overrides.
+func plainKey(name string) string { return name[strings.LastIndex(name, ".")+1:] }
 
 func (d *designer) update(m *model, msg tea.Msg) tea.Cmd {
 	key, _ := msg.(tea.KeyMsg)

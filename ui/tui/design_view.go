@@ -3,6 +3,8 @@ package tui
 import (
 	"slices"
 
+	"sagasim/scenarios"
+	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
 )
 
@@ -39,13 +41,20 @@ func (d *designer) draw(m *model, screen []ink.Line) []ink.Line {
 		if wide {
 			note = ink.Plain.Text(k.Meaning)
 		}
+		usual := d.now.Preset.Usual(plainKey(k.Name))
 		switch {
 		case now != was:
 			value, note = ink.Good.Text("  "+now), ink.Good.Text("was "+was)
-		case now != k.Default && !wide:
-			value, note = ink.Warn.Text("* "+now), ink.Warn.Text("the default is "+k.Default)
-		case now != k.Default:
+		case k.Name == scenarios.PresetKey:
+		case now != usual && !wide:
+			value, note = ink.Warn.Text("* "+now), ink.Warn.Text(usualWords(d.now.Preset, usual))
+		case now != usual:
 			value = ink.Warn.Text("* " + now)
+		case now != k.Default && !wide:
+			note = ink.Accent.Text("from the preset")
+		}
+		if p := d.now.Preset; p != nil && k.Name == scenarios.PresetKey {
+			note = ink.Accent.Text(" " + report.PresetTitle(p))
 		}
 		if chosen {
 			name, value = ink.Title.Text(k.Name), ink.Title.Text("◀ "+now+" ▶")
@@ -60,4 +69,11 @@ func (d *designer) draw(m *model, screen []ink.Line) []ink.Line {
 		foot[0] = foot[0].Over(width-9, ink.Accent.Text(" ↓ more "))
 	}
 	return prompt(m, screen, "Design: what if?", append(body, foot...), "↑↓ choose", "←→ change", "enter replay", "type a value, or key=value", "esc cancel")
+}
+
+func usualWords(p *scenarios.Preset, value string) string {
+	if p == nil {
+		return "the default is " + value
+	}
+	return "the preset has " + value
 }

@@ -76,10 +76,7 @@ func faultItem(f scenarios.Fault, msg edit.Message, receiver string) menuItem {
 func nodePage(r *moment.Run) menuPage {
 	var items []menuItem
 	for _, id := range append(slices.Clone(r.Lanes), r.Plan.Broker) {
-		name, words := r.Name(id), "It is down until you restart it. Messages wait."
-		if id == r.Plan.Broker {
-			words = "No message moves until you restart it."
-		}
+		name, words := r.Name(id), whileDown(r.Plan, id)
 		switch {
 		case !fault.CanGoDown(r.Plan, id):
 		case slices.Contains(r.Down, id):
@@ -89,6 +86,19 @@ func nodePage(r *moment.Run) menuPage {
 		}
 	}
 	return menuPage{"Nodes", numbered(items)}
+}
+
+// whileDown says what killing a node does.
+func whileDown(p *plan.Plan, id plan.NodeID) string {
+	switch {
+	case id == p.Broker && p.PlainCalls():
+		return "Only plain calls move until you restart it."
+	case id == p.Broker:
+		return "No message moves until you restart it."
+	case p.Nodes[id].Called, id == p.Coordinator && p.PlainCalls():
+		return "It is down until you restart it. Its calls break."
+	}
+	return "It is down until you restart it. Messages wait."
 }
 
 func (m *model) openArrivals(int) tea.Cmd {
@@ -116,13 +126,18 @@ func (m *model) openRetries(int) tea.Cmd {
 		name := r.Plan.ID(saga) + " " + w.Role
 		items = append(items, menuItem{"", tag(moment.Parked, name), "One more attempt, at " + w.Action.Node.Name + ".", acting(edit.At(r).Retry(saga, w), "You try "+name+" again.")})
 	}
+	none := "No saga is parked at this moment."
 	for _, s := range r.Sagas {
 		for _, w := range s.Parked {
-			add(s.Index, w)
+			if w.Final() {
+				none = w.Role + ` was given up for good, by give_up = "stop". Nothing can retry it.`
+			} else {
+				add(s.Index, w)
+			}
 		}
 	}
 	if len(items) == 1 {
 		return items[0].pick(m)
 	}
-	return m.offer("Retry by hand", "No saga is parked at this moment.", menuPage{items: numbered(items)})
+	return m.offer("Retry by hand", none, menuPage{items: numbered(items)})
 }

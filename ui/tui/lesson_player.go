@@ -62,7 +62,10 @@ func (c *course) offers(k *scenarios.Key) bool {
 	if c == nil {
 		return true
 	}
-	k.Values = slices.DeleteFunc(slices.Clone(k.Values), func(v string) bool { return !c.task().Permits(scenarios.Setting{Key: k.Name, Value: v}) })
+	k.Values = slices.DeleteFunc(slices.Clone(k.Values), func(v string) bool {
+		sc, err := c.task().Scenario.With(scenarios.Setting{Key: k.Name, Value: v})
+		return err != nil || c.objects(sc) != nil
+	})
 	open := false
 	for _, s := range c.task().Open {
 		if s.Key == k.Name && s.Value != "" && !slices.Contains(k.Values, s.Value) {
@@ -71,6 +74,17 @@ func (c *course) offers(k *scenarios.Key) bool {
 		open = open || s.Key == k.Name
 	}
 	return open
+}
+
+// objects says what the task does not allow in a design. Outside a course, all is allowed.
+func (c *course) objects(sc *scenarios.Scenario) error {
+	if c == nil {
+		return nil
+	}
+	if s, found := c.task().Breach(sc); found {
+		return fmt.Errorf("this task does not allow %s", s)
+	}
+	return nil
 }
 
 // openCountermeasures offers the task's changes to the model. One is on at a time.

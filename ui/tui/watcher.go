@@ -26,7 +26,7 @@ type reloaded struct {
 func (w *watcher) add(all []*scenarios.Scenario, mistakes scenarios.Mistakes) {
 	names := map[string]bool{}
 	for _, sc := range all {
-		for _, path := range append(sc.Model.Files(), sc.Pos.File) {
+		for _, path := range append(sc.Files(), sc.Pos.File) {
 			names[path] = true
 		}
 	}

@@ -40,10 +40,8 @@ func Rebase(edited, old, fresh *scenarios.Scenario) (sc *scenarios.Scenario, dro
 	}
 	copied := *fresh
 	sc = &copied
-	for _, s := range slices.Concat(old.Changed(), edited.Changed()) {
-		if s.Value = edited.Design.Get(s.Key); s.Value != old.Design.Get(s.Key) {
-			try(sc.With(s))
-		}
+	for _, s := range Changes(old, edited) {
+		try(sc.With(s))
 	}
 	if edited.Seed != old.Seed {
 		sc.Seed = edited.Seed
@@ -57,6 +55,24 @@ func Rebase(edited, old, fresh *scenarios.Scenario) (sc *scenarios.Scenario, dro
 	sc.Faults = carry(edited.Faults, old.Faults, fresh.Faults, func(f scenarios.Fault) bool { return mine(f.Pos) })
 	sc.Moves = carry(edited.Moves, old.Moves, fresh.Moves, func(m scenarios.Move) bool { return mine(m.Pos) })
 	return sc, dropped + unsent
+}
+
+// Changes lists the settings that, one after another, turn the design of old into that of edited. Another preset comes first.
+func Changes(old, edited *scenarios.Scenario) (changes []scenarios.Setting) {
+	if edited.Design.Preset != old.Design.Preset {
+		changes = append(changes, scenarios.Setting{Key: scenarios.PresetKey, Value: edited.Design.Preset})
+		// Whoever applies the changes learns that the preset can no longer be read.
+		if under, err := old.With(changes...); err == nil {
+			old = under
+		}
+	}
+	for _, s := range slices.Concat(old.Changed(), edited.Changed()) {
+		s.Value = edited.Design.Get(s.Key)
+		if s.Value != old.Design.Get(s.Key) && !slices.Contains(changes, s) {
+			changes = append(changes, s)
+		}
+	}
+	return changes
 }
 
 // declared is those of a start's inputs that its saga still has.

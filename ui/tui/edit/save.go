@@ -40,6 +40,9 @@ func Save(ctx context.Context, sc *scenarios.Scenario, path string, how Saving, 
 	if how == Replace && outfile.Among(path, sc.Model.Files()...) {
 		return fmt.Errorf("%s holds the scenario's model, so it cannot be replaced", path)
 	}
+	if outfile.Among(path, sc.Preset.Path()) {
+		return fmt.Errorf("%s is the scenario's preset; choose another file", path)
+	}
 	text, err := scenarios.Encode(filepath.Dir(path), sc)
 	if err != nil {
 		return err
@@ -98,7 +101,9 @@ func passes(ctx context.Context, want *scenarios.Scenario, path string, text []b
 	}
 	sc := file.Scenarios[len(file.Scenarios)-1]
 	for _, s := range slices.Concat(sc.Changed(), want.Changed()) {
-		if sc.Design.Get(s.Key) != want.Design.Get(s.Key) {
+		// From another folder, a preset's file goes by another path.
+		sameFile := s.Key == scenarios.PresetKey && outfile.Among(sc.Preset.Path(), want.Preset.Path())
+		if sc.Design.Get(s.Key) != want.Design.Get(s.Key) && !sameFile {
 			return fmt.Errorf("the [design] of %s would change its %s; choose another file", path, s.Key)
 		}
 	}
