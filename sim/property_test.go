@@ -52,6 +52,8 @@ func TestSafeguardsKeepEverySagaAtomic(t *testing.T) {
 		`protocol = "routing-slip"`, `protocol = "routing-slip", deadline = "2s"`, `protocol = "3pc", patience = "never"`,
 		`orchestrator = "s0", publish = "cdc", ordering = "service", deadline = "2s", jitter = "30ms"`,
 		`protocol = "choreography", publish = "event-store", ordering = "saga", deadline = "2s"`,
+		`transport = "call", undo_refused = true, undo_order = "parallel", orchestrator = "first-service"`,
+		`transport = "call", protocol = "2pc"`, `exhausted = "park", reconcile = "1m", deadline = "90s"`, `exhausted = "hang", reconcile = "1m"`,
 	} {
 		t.Run(design, func(t *testing.T) {
 			t.Parallel()
@@ -113,11 +115,14 @@ func TestOnlyOverlappingSagasMeetAnomalies(t *testing.T) {
 
 // Whatever the design, a run ends, and tracing it changes nothing.
 func TestAnyDesignRunsTheSameTwice(t *testing.T) {
-	for seed := range 2 * *models {
-		g := simtest.New(seed/2, 6)
+	for seed := range 3 * *models {
+		g := simtest.New(seed/3, 6)
 		keys := concurrent + g.Design(5)
-		if seed%2 == 1 {
+		switch seed % 3 {
+		case 1:
 			keys = together + g.Design(5, g.Isolation()) + g.AddOutside()
+		case 2:
+			keys = concurrent + g.Framework()
 		}
 		sc, text := g.Scenario(t, keys+g.Faults(5))
 		plain, err := sim.Run(sc, sim.Options{})

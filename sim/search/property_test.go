@@ -40,7 +40,10 @@ func TestTheSearchFindsWhatRandomRunsFind(t *testing.T) {
 		g := simtest.Any(seed ^ seed>>1)
 		start := [...]string{"", "start = [{ count = 2 }]\n"}[seed%2]
 		keys := g.Design(2)
-		if seed%3 == 2 {
+		switch {
+		case *only == "framework" || seed%3 == 1:
+			keys = g.Framework()
+		case seed%3 == 2:
 			keys = g.Design(2, g.Isolation()) + g.AddOutside()
 		}
 		sc, text := g.Scenario(t, start+keys+`explore = { runs = 60, kinds = ["drop", "delay", "duplicate", "error", "reject", "crash"] }`)

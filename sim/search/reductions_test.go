@@ -26,7 +26,7 @@ var without = map[string]func(*reduce.Set){
 	"any":                func(s *reduce.Set) { *s = reduce.Set{Abstraction: sim.Abstraction{Remember: true}} },
 }
 
-var only = flag.String("only", "", "gives every model of the test of reductions these keys: isolation or outside")
+var only = flag.String("only", "", "gives every model of the test of reductions these keys: isolation, outside or framework")
 
 // generated makes a scenario of any sort of model, with any protocol.
 func generated(t *testing.T, seed uint64) (*scenarios.Scenario, string) {
@@ -57,7 +57,11 @@ func generated(t *testing.T, seed uint64) (*scenarios.Scenario, string) {
 	if *only == "outside" || *only == "" && seed%4 == 2 || len(level) > 0 && seed%5 == 0 {
 		outside = g.AddOutside()
 	}
-	return g.Scenario(t, size+g.Design(2, level...)+outside+g.Faults(max(0, dice.IntN(12)-9)))
+	design := g.Design(2, level...)
+	if *only == "framework" || *only == "" && seed%4 == 3 {
+		design = g.Framework()
+	}
+	return g.Scenario(t, size+design+outside+g.Faults(max(0, dice.IntN(12)-9)))
 }
 
 // shown is all that a search says, but for its size and its counterexamples.

@@ -152,6 +152,24 @@ func (g *Generator) Design(n int, more ...string) string {
 	return "design = { " + strings.Join(append(chosen, more...), ", ") + " }\n"
 }
 
+// Framework writes a design with some of the keys that frameworks need, over a preset or the defaults.
+func (g *Generator) Framework() string {
+	keys := []string{
+		g.pick("transport", "service.s0.transport") + ` = "call"`, `exhausted = "` + g.pick("park", "hang") + `"`, "undo_refused = true",
+		`undo_order = "parallel"`, `recovery_retries = 1, give_up = "stop"`, `backoff = "0ms"`, `orchestrator = "first-service"`,
+		"retries = " + g.pick("0", "1", "1", `"forever"`), `timeout = "never"`, `dedup = "inbox", barrier = true`,
+		g.pick(`deadline = "1.5s"`, `reconcile = "1m"`, `protocol = "choreography"`, `protocol = "2pc"`),
+	}
+	var chosen []string
+	if g.rand.IntN(2) == 0 {
+		chosen = append(chosen, `preset = "`+g.pick(scenarios.BuiltInPresets...)+`"`)
+	}
+	for _, i := range g.rand.Perm(len(keys))[:g.rand.IntN(4)+3-3*len(chosen)] {
+		chosen = append(chosen, keys[i])
+	}
+	return "design = { " + strings.Join(chosen, ", ") + " }\n"
+}
+
 // Isolation writes a level below serializable, as a key of a design.
 func (g *Generator) Isolation() string {
 	return fmt.Sprintf("isolation = %q", g.pick("read-committed", "read-committed", "repeatable-read"))
