@@ -23,7 +23,7 @@ func (g *Generator) AddOutside() string {
 		}
 		catches := g.oneIn(4)
 		if catches {
-			patch(step, "catch", "missed")
+			patch(step, "catch", "missed_"+step)
 		}
 		if g.oneIn(4) {
 			patch(step, "await", "go")
