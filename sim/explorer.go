@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 
+	"sagasim/scenarios"
 	"sagasim/sim/check"
 	"sagasim/sim/check/serial"
 	"sagasim/sim/kernel"
@@ -140,6 +141,16 @@ func (x *Explorer) Imminent(entries []*kernel.Entry) []*kernel.Entry {
 		entries = slices.AppendSeq(entries, x.nodes.Unsent(id))
 	}
 	return entries
+}
+
+// RunsAgain says that a request which was not acknowledged is yet to come back to a service that will run it anew.
+func (x *Explorer) RunsAgain() bool {
+	for e := range x.kernel.Pending {
+		if m := e.Message; m != nil && e.Repeat == kernel.Redelivered && m.Asks() && m.Work.Action.Node.Dedup == scenarios.NoDedup {
+			return true
+		}
+	}
+	return false
 }
 
 // Interleaves says that a node's transactions run a statement at a time.

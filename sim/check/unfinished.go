@@ -27,10 +27,7 @@ func (c *liveness) findUnfinished() {
 			c.noteEntry(&waiters[i].Entry, unfinished{work: waiters[i].Work, waiter: &waiters[i], down: plan.Nowhere})
 		}
 		c.noteEntries(c.Kernel.Stalled(n.ID), unfinished{down: n.ID})
-		relay := unfinished{down: c.Plan.Broker}
-		if c.Kernel.Down(n.ID) {
-			relay.down = n.ID
-		}
+		relay := unfinished{down: c.lastDown(c.Plan.Broker, n.ID)}
 		for e := range c.Nodes.Unsent(n.ID) {
 			c.noteEntry(e, relay)
 		}
@@ -88,16 +85,22 @@ func (c *liveness) noteEntry(e *kernel.Entry, u unfinished) {
 
 // unanswered finds what holds up a coordinator's call, which may be an earlier attempt than its last.
 func (c *liveness) unanswered(saga int32, work *plan.Work) unfinished {
-	u, at := unfinished{work: work, down: plan.Nowhere}, work.Action.Node.ID
+	at := work.Action.Node.ID
+	u := unfinished{work: work, down: c.lastDown(at, c.Plan.Broker, c.Plan.Coordinator)}
 	if waiters := c.Services.Waiters(at); c.Services.Waiting(saga) > 0 {
 		if i := slices.IndexFunc(waiters, func(w service.Waiter) bool { return w.Saga == saga && w.Work == work }); i >= 0 {
 			u.waiter = &waiters[i]
 		}
 	}
-	for _, id := range [...]plan.NodeID{at, c.Plan.Broker, c.Plan.Coordinator} {
+	return u
+}
+
+// lastDown is the last of some nodes that is down, or plan.Nowhere.
+func (c *liveness) lastDown(nodes ...plan.NodeID) plan.NodeID {
+	for _, id := range slices.Backward(nodes) {
 		if c.Kernel.Down(id) {
-			u.down = id
+			return id
 		}
 	}
-	return u
+	return plan.Nowhere
 }

@@ -33,6 +33,8 @@ type job struct {
 	// timer is the Seq of its next tick, which is due then. It is zero while only a commit could give the job something to do.
 	timer uint64
 	due   scenarios.Duration
+	// limit is the Seq of the timer at its next limit, or zero.
+	limit uint64
 	// seen names its service's data at the end of the last move.
 	seen store.Hash
 	// changes counts its runs that have changed data since anything else has.
@@ -71,6 +73,8 @@ type Jobs struct {
 	out   *protocol.Output
 	// tick is when a job must run. chance lets an untimed run have it sooner, as its rounds may have begun at any time.
 	tick, chance kernel.TimerKind
+	// limit only moves the clock of an untimed run.
+	limit kernel.TimerKind
 	// statement goes on with a transaction that is open.
 	statement kernel.TimerKind
 	// untimed says that the run began so. It then leaves out the ticks before the next limit.

@@ -7,7 +7,7 @@ import (
 	"sagasim/sim/trace"
 )
 
-// defineTimers defines the three kinds. Their Key is the job's index.
+// defineTimers defines the four kinds. Their Key is the job's index.
 func (j *Jobs) defineTimers() {
 	k := j.parts.Kernel
 	role := func(timer *kernel.Entry) string { return j.parts.Plan.Jobs[timer.Key].Name }
@@ -18,6 +18,10 @@ func (j *Jobs) defineTimers() {
 	j.chance = k.Define(kernel.TimerType{
 		Class: kernel.Optional, Fire: j.fireEarly, Role: role, Verb: scenarios.RunVerb,
 		Futile: func(timer *kernel.Entry) bool { return j.jobs[timer.Key].timer == 0 || k.Down(timer.Node) },
+	})
+	j.limit = k.Define(kernel.TimerType{
+		Class: kernel.Housekeeping, Fire: j.passLimit, Role: role, Verb: scenarios.LimitVerb,
+		Cancelled: func(timer *kernel.Entry) bool { return j.jobs[timer.Key].limit != timer.Seq },
 	})
 	j.statement = k.Define(kernel.TimerType{
 		Fire: func(timer *kernel.Entry) { j.advance(j.parts.Plan.Jobs[timer.Key]) }, Role: role, Verb: scenarios.NextVerb,
@@ -48,6 +52,7 @@ func (j *Jobs) EndMove() {
 		if at := j.nextRound(a); !own.stirred && (own.timer == 0 || at < own.due) {
 			j.setTick(a, at)
 		}
+		j.setLimit(a)
 		if !j.ran {
 			own.changes = 0
 		}
@@ -74,6 +79,38 @@ func (j *Jobs) setTick(a *plan.Action, at scenarios.Duration) {
 	k.Schedule(timer)
 }
 
+// setLimit has an untimed run stop at the next moment from which a job would act otherwise, since it may run just then.
+func (j *Jobs) setLimit(a *plan.Action) {
+	k, own := j.parts.Kernel, &j.jobs[a.Index]
+	own.limit = 0
+	if !k.Untimed() {
+		return
+	}
+	if at := j.NextLimit(a); at != scenarios.Forever {
+		timer := k.NewTimer(j.timerOf(j.limit, a), trace.NoSaga, at)
+		timer.Background, timer.Rounds = true, 0
+		own.limit = timer.Seq
+		k.Schedule(timer)
+	}
+}
+
+// passLimit takes a job up again whose rounds have been let lie, as they changed nothing.
+func (j *Jobs) passLimit(timer *kernel.Entry) {
+	k, a := j.parts.Kernel, j.parts.Plan.Jobs[timer.Key]
+	j.setLimit(a)
+	if own := &j.jobs[a.Index]; own.timer != 0 && own.due < k.Now() {
+		j.setTick(a, j.nextRound(a))
+		j.withdrawChance(a)
+		j.offerChance(a)
+	}
+}
+
+func (j *Jobs) withdrawChance(a *plan.Action) {
+	if k := j.parts.Kernel; k.Untimed() {
+		k.Extract(func(e *kernel.Entry) bool { return e.Timer == j.timerOf(j.chance, a) })
+	}
+}
+
 func (j *Jobs) timerOf(kind kernel.TimerKind, a *plan.Action) kernel.Timer {
 	return kernel.Timer{Kind: kind, Node: a.Node.ID, Key: int32(a.Index)}
 }
@@ -90,9 +127,7 @@ func (j *Jobs) fire(timer *kernel.Entry) {
 		k.Stall(timer, timer.Node)
 		return
 	}
-	if k.Untimed() {
-		k.Extract(func(e *kernel.Entry) bool { return e.Timer == j.timerOf(j.chance, a) })
-	}
+	j.withdrawChance(a)
 	if j.parts.Databases.Interleaves(a.Node) {
 		j.open(a)
 	} else {

@@ -20,6 +20,8 @@ type Commit struct {
 	// Result is nil for a step that was passed over, and for one that has only a `wait`.
 	Result  *store.Result
 	Skipped bool
+	// waited has the arguments of its `wait`, in a race.
+	waited store.Args `hash:"-"`
 	// Vars are those that it passed on, which follow from the results so far.
 	Vars *plan.Vars `hash:"-"`
 	// Seq is its place among the commits of a run. Only the order of those that conflict matters.
@@ -117,4 +119,12 @@ func (c *Commit) Hash(h store.Hash, n *plan.Namer) store.Hash {
 		rows = rows.Plus(row)
 	}
 	return h.Then(rows)
+}
+
+// wait is the guard that the commit has passed, or nil.
+func (c *Commit) wait() *plan.SQL {
+	if a := c.Work.Action; c.Work == a.Do {
+		return a.Wait
+	}
+	return nil
 }

@@ -36,6 +36,12 @@ func (o *Ownership) divisible(p *plan.Plan, n *plan.Node) *plan.Source {
 		return inv.Always && slices.ContainsFunc(inv.Query.Tables, func(t *store.Table) bool { return t.Schema == n.Schema })
 	})
 	for _, w := range works {
+		// A lock bears on others even where nobody writes its row.
+		for _, q := range []*plan.SQL{w.SQL, w.Action.Wait} {
+			if q != nil && q.Tx.Locks() {
+				return q.Source()
+			}
+		}
 		contended := slices.DeleteFunc(w.Statements(), func(st *store.Statement) bool { return len(o.rivals(p, w, st, works)) == 0 })
 		if len(contended) == 0 {
 			continue

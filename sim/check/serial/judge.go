@@ -54,6 +54,7 @@ type Judge struct {
 // trial is the judging of some sagas together.
 type trial struct {
 	world World
+	jobs  []*plan.Action
 	sagas []*Saga
 	// commits are theirs, in the order of the run.
 	commits []*Commit
@@ -67,7 +68,7 @@ type trial struct {
 }
 
 func (j *Judge) open(sagas, bystanders []*Saga) *trial {
-	t := &trial{world: j.World, sagas: slices.Clone(sagas)}
+	t := &trial{world: j.World, jobs: j.plan.Jobs, sagas: slices.Clone(sagas)}
 	for _, s := range sagas {
 		t.commits = append(t.commits, s.Commits...)
 	}

@@ -65,7 +65,10 @@ func (j *Judge) transaction(c *txn.Commit, place int) (works transaction) {
 			continue
 		}
 		commit := &Commit{Saga: t.Saga.Index, Work: t.Work, Args: t.Args, Result: t.Result, Moment: t.Moment, Seq: place<<16 | i}
-		commit.Footprint = j.footprint(t.Work, t.Args, store.Args{}, t.Result, func(s *scope) bool { return s.index >= 0 })
+		if wait := commit.wait(); wait != nil {
+			commit.waited = wait.Bind(t.Vars, t.Saga.ID, t.Moment.At, func() uint64 { return 0 })
+		}
+		commit.Footprint = j.footprint(t.Work, t.Args, commit.waited, t.Result, func(*scope) bool { return true })
 		works = append(works, commit)
 	}
 	return works

@@ -1,6 +1,7 @@
 package serial
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -68,29 +69,54 @@ func (r *replay) run(c *Commit) *turn {
 	if !r.due(c) {
 		return nil
 	}
-	a, before := c.Work.Action, r.data[c.service()]
-	if c.Work == a.Do && a.Wait != nil {
-		args, _ := r.inform(c, a.Wait, r.bind(c, a.Wait))
-		if res := r.ask(c, before, a.Wait.Tx, args); res == nil || res.Refused() {
-			r.refuse(c)
-			return nil
+	u, through := r.try(c, r.data[c.service()])
+	// What it needs may have been a job's doing, and a job may run at any moment.
+	if !through {
+		if polled := r.afterJobs(c); polled != nil {
+			u, through = r.try(c, polled)
+		}
+	}
+	if !through {
+		r.refuse(c)
+		return nil
+	}
+	if u != nil {
+		r.data[c.service()], r.turns = u.result.Next, append(r.turns, u)
+	}
+	return u
+}
+
+// try runs a commit on some data. One without SQL has no turn.
+func (r *replay) try(c *Commit, before *store.State) (u *turn, through bool) {
+	if wait := c.wait(); wait != nil {
+		args, _ := r.inform(c, wait, r.bind(c, wait))
+		if res := r.ask(c, before, wait.Tx, args); res == nil || res.Refused() {
+			return nil, false
 		}
 	}
 	if c.Work.SQL == nil {
-		return nil
+		return nil, true
 	}
-	u := &turn{Commit: c, before: before, args: c.Args}
+	u = &turn{Commit: c, before: before, args: c.Args}
 	if c.Skipped {
 		u.args = r.bind(c, c.Work.SQL)
 	}
 	u.args, u.takes = r.inform(c, c.Work.SQL, u.args)
 	u.result = r.ask(c, before, c.Work.SQL.Tx, u.args)
-	if u.result == nil || u.result.Refused() {
-		r.refuse(c)
-		return nil
+	return u, u.result != nil && !u.result.Refused()
+}
+
+// afterJobs is the data of a commit's service once each of its jobs has run, or nil if they change nothing.
+func (r *replay) afterJobs(c *Commit) (after *store.State) {
+	for _, job := range r.jobs {
+		if q := job.Do.SQL; job.Node.ID == c.service() {
+			res := r.ask(c, cmp.Or(after, r.data[c.service()]), q.Tx, q.Bind(nil, "", c.At, func() uint64 { return 0 }))
+			if res != nil && !res.Refused() && res.Altered {
+				after = res.Next
+			}
+		}
 	}
-	r.data[c.service()], r.turns = u.result.Next, append(r.turns, u)
-	return u
+	return after
 }
 
 // due says whether a commit is to run: an undo if its do has, and a step if its `when` holds.

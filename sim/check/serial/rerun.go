@@ -21,6 +21,8 @@ type rerun struct {
 	// results has one for each work that has gone through, and refused is the first that has not.
 	results map[*Commit]*store.Result
 	refused *Commit
+	// waits says that it is its `wait` which has stopped that one.
+	waits bool
 	// numbers has, for each id that it has drawn, the one that the run drew in its place.
 	numbers map[int64]int64
 	// ownAgrees and rivalsAgree say that those have done what they did in the run, and answersAgree that all were told the same.
@@ -63,8 +65,10 @@ func (r *race) play(order []transaction) *rerun {
 	p.ownAgrees, p.rivalsAgree, p.answersAgree = true, true, true
 	for _, t := range order {
 		for i, c := range t {
-			res := r.world.Suppose(r.world.DB(c.service()), p.data[c.service()], c.Work.SQL.Tx, p.argsOf(c, t[:i]))
-			through := res != nil && !res.Refused()
+			res := p.run(c, c.Work.SQL, p.argsOf(c, t[:i]))
+			waits := c.wait() != nil && p.run(c, c.wait(), c.waited) == nil
+			through := res != nil && !waits
+			p.waits = p.waits || waits && p.refused == nil
 			if through {
 				p.keep(c, res)
 			} else {
@@ -81,6 +85,14 @@ func (r *race) play(order []transaction) *rerun {
 		}
 	}
 	return p
+}
+
+// run gives nil for SQL that does not go through.
+func (p *rerun) run(c *Commit, q *plan.SQL, args store.Args) *store.Result {
+	if res := p.world.Suppose(p.world.DB(c.service()), p.data[c.service()], q.Tx, args); res != nil && !res.Refused() {
+		return res
+	}
+	return nil
 }
 
 // argsOf gives a work what the earlier works of its transaction have returned here.
@@ -205,6 +217,9 @@ func (p *rerun) missedRow() bool {
 // tell says what the transaction would have done, had it run after its rivals.
 func (p *rerun) tell() string {
 	const after = "One after the other, it "
+	if p.waits {
+		return after + "would have had to wait."
+	}
 	if p.refused != nil {
 		return after + "would have been refused."
 	}
