@@ -130,7 +130,7 @@ func (t Teller) tellMessage(e *Event) string {
 		return label + " is lost: " + e.Note
 	}
 	if m.Broken {
-		return fmt.Sprintf("gets an error for %s, as its call to %s has broken", t.Role(e), t.Plan.Nodes[m.From].Name)
+		return fmt.Sprintf("gets an error for %s, as its call to %s has broken", m.Cause.Role+t.RowOf(m), t.Plan.Nodes[m.From].Name)
 	}
 	return "receives " + label
 }
