@@ -12,6 +12,8 @@ import (
 
 // Generator writes one model. The same seed gives the same text.
 type Generator struct {
+	// pivot is the index of that step, or one past them all.
+	pivot    int
 	rand     *rand.Rand
 	services int
 	steps    []string
@@ -48,9 +50,9 @@ never = "SELECT n FROM s%[1]d.shelf WHERE n + (SELECT total(n) FROM s%[1]d.log) 
 	}
 	g.model.WriteString("[saga.buy]\ninput = { gift = 0 }\n")
 	n := 2 + g.rand.IntN(maxSteps-1)
-	pivot := g.rand.IntN(2 * n)
+	g.pivot = g.rand.IntN(2 * n)
 	for i := range n {
-		g.step(i, pivot)
+		g.step(i)
 	}
 	if g.oneIn(3) {
 		fmt.Fprintf(&g.model, "[[handler]]\nname = \"notify\"\nservice = \"s0\"\non = \"%s.done\"\ndo = \"INSERT INTO log VALUES (:saga, 'notify', 0)\"\n",
@@ -71,7 +73,7 @@ func (g *Generator) oneIn(n int) bool { return g.rand.IntN(n) == 0 }
 
 func (g *Generator) pick(from ...string) string { return from[g.rand.IntN(len(from))] }
 
-func (g *Generator) step(i, pivot int) {
+func (g *Generator) step(i int) {
 	name := fmt.Sprint("t", i)
 	line := func(key, value string) { fmt.Fprintf(&g.model, "%s = %s\n", key, value) }
 	sql := func(key, text string) { line(key, `"`+strings.ReplaceAll(text, "NAME", name)+`"`) }
@@ -80,7 +82,7 @@ func (g *Generator) step(i, pivot int) {
 	sql("service", fmt.Sprint("s", g.rand.IntN(g.services)))
 	var after []string
 	for j, earlier := range g.steps {
-		if i == pivot || j == pivot || g.chain || g.oneIn(2) {
+		if i == g.pivot || j == g.pivot || g.chain || g.oneIn(2) {
 			after = append(after, `"`+earlier+`"`)
 		}
 	}
@@ -95,13 +97,13 @@ func (g *Generator) step(i, pivot int) {
 	case kind == 1:
 		sql("do", "UPDATE shelf SET note = 'NAME'; "+record)
 		sql("undo", "UPDATE shelf SET note = 'undone'; "+record)
-	case i > pivot:
+	case i > g.pivot:
 		sql("do", record)
 	default:
 		sql("do", "UPDATE shelf SET n = n - 1; INSERT INTO log VALUES (:saga, 'NAME', 1)")
 		sql("undo", "UPDATE shelf SET n = n + 1; INSERT INTO log VALUES (:saga, 'NAME', -1)")
 	}
-	if i == pivot {
+	if i == g.pivot {
 		line("pivot", "true")
 	}
 	if g.oneIn(4) {

@@ -18,7 +18,8 @@ func (g *Generator) AddOutside() string {
 	g.model.WriteString("[saga.buy.signal.go]\ninput = { word = 'yes' }\n")
 	for i := 0; g.hasSteps && i < len(g.steps); i++ {
 		step := g.steps[i]
-		if g.oneIn(4) {
+		// A pivot's second row is past the pivot, where a refusal would never end.
+		if g.oneIn(4) && i != g.pivot {
 			patch(step, "for_each", g.pick("SELECT 1 AS line UNION ALL SELECT 2", "SELECT 1 AS line WHERE 0", "SELECT value AS line FROM json_each('[1,2]') WHERE :saga != ''"))
 		}
 		catches := g.oneIn(4)

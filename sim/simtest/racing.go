@@ -32,9 +32,9 @@ INSERT INTO board VALUES (1, '', '', 0, 0);
 	}
 	g.model.WriteString("[saga.buy]\ninput = { v = 'given' }\n")
 	steps := 2 + g.rand.IntN(2)
-	pivot := g.rand.IntN(2 * steps)
+	g.pivot = g.rand.IntN(2 * steps)
 	for i := range steps {
-		g.step(i, pivot)
+		g.step(i)
 	}
 	events := []string{"buy.completed", "buy.aborted", "buy.started"}
 	for _, step := range g.steps {
@@ -63,16 +63,16 @@ func (g *racing) mark(service, name string) string {
 
 func (g *racing) service() string { return fmt.Sprint("s", g.rand.IntN(g.services)) }
 
-func (g *racing) step(i, pivot int) {
+func (g *racing) step(i int) {
 	name, service := fmt.Sprint("t", i), g.service()
 	var after []string
 	for j, earlier := range g.steps {
-		if i == pivot || j == pivot || g.oneIn(2) {
+		if i == g.pivot || j == g.pivot || g.oneIn(2) {
 			after = append(after, `"`+earlier+`"`)
 		}
 	}
 	g.steps = append(g.steps, name)
-	fmt.Fprintf(&g.model, "[[saga.buy.step]]\nname = %q\nservice = %q\nafter = [%s]\npivot = %t\n", name, service, strings.Join(after, ", "), i == pivot)
+	fmt.Fprintf(&g.model, "[[saga.buy.step]]\nname = %q\nservice = %q\nafter = [%s]\npivot = %t\n", name, service, strings.Join(after, ", "), i == g.pivot)
 	do, undo := g.mark(service, name), g.mark(service, "un"+name)
 	if g.returned && (i == 0 || g.oneIn(3)) {
 		do += fmt.Sprintf("; SELECT %s AS v", g.pick("'"+name+"'", "(SELECT prev FROM board WHERE id = 1)"))
