@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sagasim/scenarios"
@@ -18,6 +19,8 @@ var starter string
 
 // starterDesign begins the part of the starter that a preset replaces.
 const starterDesign = "# Every safeguard is on by default."
+
+const starterIsolation = `isolation = "read-committed"   # PostgreSQL's default: the statements of two transactions can interleave`
 
 // presetScenarios takes the preset's title and line, and then what each scenario expects.
 const presetScenarios = `# %s as it comes out of the box. A key beside the preset wins over it: add those that your system has.
@@ -46,6 +49,9 @@ func starterUnder(ctx context.Context, p *scenarios.Preset, path string) (string
 	design, err := p.Line(filepath.Dir(path))
 	if err != nil {
 		return "", err
+	}
+	if !slices.ContainsFunc(p.Settings, func(s scenarios.Setting) bool { return s.Key == scenarios.IsolationKey }) {
+		design += "\n" + starterIsolation
 	}
 	model, _, _ := strings.Cut(starter, starterDesign)
 	var expects [3]string

@@ -84,7 +84,7 @@ func (f *folder) draw(i int, e *trace.Event) {
 		if e.Kind != trace.Arrived {
 			return
 		}
-		l.Tag = Tag{Failed, f.role(e) + " call broken"}
+		l.Tag = Tag{Failed, e.Message.Cause.Role + f.RowOf(e.Message) + " call broken"}
 	case e.Kind == trace.Arrived && !f.released(e):
 		f.arrival(&l, e)
 	case !l.Tag.set():

@@ -8,6 +8,9 @@ import (
 	"sagasim/sim/compare"
 )
 
+// wordyColumns is the most that leave room in a table for a row of sentences.
+const wordyColumns = 8
+
 // CompareMarkdown writes a comparison as one table, and what it comes to.
 func CompareMarkdown(w io.Writer, c *compare.Comparison) error {
 	p, s := newPage(w, Style{}), newSheet(c)
@@ -41,10 +44,12 @@ func CompareMarkdown(w io.Writer, c *compare.Comparison) error {
 		}
 	}
 	sentences := slices.Concat(s.conclusions(), s.notes())
-	if _, _, differ := extremes(s, knowledge); differ {
+	if _, _, differ := extremes(s, knowledge); differ && len(c.Columns) <= wordyColumns {
 		write(s.row("who must know of whom", knowledge))
 	} else {
-		sentences = append(sentences, "Who must know of whom, under every design: "+knowledge(c.Columns[0])+".")
+		for _, term := range s.coupling() {
+			sentences = append(sentences, "Who must know of whom, under "+term[0]+": "+term[1]+".")
+		}
 	}
 	p.line("")
 	for _, sentence := range sentences {

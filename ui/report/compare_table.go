@@ -165,9 +165,9 @@ func span(d scenarios.Duration) string {
 	return ((d + unit/2) / unit * unit).String()
 }
 
-// settingName leaves out the key of a protocol, whose name says enough.
+// settingName leaves out the key of a protocol or a preset, whose name says enough.
 func settingName(s scenarios.Setting) string {
-	if s.Key == compare.ProtocolKey {
+	if s.Key == compare.ProtocolKey || s.Key == scenarios.PresetKey && s.Value != scenarios.NoPreset {
 		return s.Value
 	}
 	return s.String()
@@ -193,6 +193,17 @@ func knowledge(c *compare.Column) string {
 		return "nobody"
 	}
 	return strings.Join(parts, "; ")
+}
+
+// coupling has an entry for each different answer to who must know of whom.
+func (s sheet) coupling() (terms [][2]string) {
+	for _, c := range s.Columns {
+		alike := s.where(func(other *compare.Column) bool { return slices.Equal(other.Links, c.Links) })
+		if alike.Columns[0] == c {
+			terms = append(terms, [2]string{strings.Join(alike.names(), ", "), knowledge(c)})
+		}
+	}
+	return terms
 }
 
 func (s sheet) heading() string {

@@ -162,17 +162,6 @@ func (t sheetText) margin(inset, name string, width int) string {
 	return inset + pad(Safe(name), width)
 }
 
-// coupling has an entry for each different answer to who must know of whom.
-func (t sheetText) coupling() (terms [][2]string) {
-	for _, c := range t.Columns {
-		alike := t.where(func(other *compare.Column) bool { return slices.Equal(other.Links, c.Links) })
-		if alike.Columns[0] == c {
-			terms = append(terms, [2]string{strings.Join(alike.names(), ", "), knowledge(c)})
-		}
-	}
-	return terms
-}
-
 func (t sheetText) terms(title string, terms [][2]string) {
 	t.section(title)
 	width := 0
