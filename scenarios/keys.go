@@ -153,8 +153,8 @@ func retriesKey(name, meaning string, field func(*Design) *int, values ...string
 }
 
 func (r *reader) host(n *node) string {
-	if fold(n.text) == Standalone {
-		return Standalone
+	if word, ok := spelled(n.text, []string{Standalone, FirstService}); ok {
+		return word
 	}
 	return r.name(n)
 }

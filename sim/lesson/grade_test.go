@@ -3,6 +3,7 @@ package lesson
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -63,6 +64,7 @@ var answers = map[string]struct {
 	"7.1": {[]string{"crash:start,point=before-commit"}, map[string]string{"crash:start,point=after-commit": "asks for"}},
 	"7.2": {[]string{"publish=outbox", "publish=cdc", "publish=event-store"}, map[string]string{"publish=send-first": "found another"}},
 	"8.1": {[]string{"recovery_retries=forever", "give_up=ticket + reconcile=10m", "give_up=degrade + reconcile=1m"}, map[string]string{
+		"give_up=stop": "very run", "give_up=stop + reconcile=1m": "very run", "exhausted=park": "does not allow", "preset=temporal": "does not allow preset",
 		"give_up=ticket": "very run", "recovery_retries=10": "found another", "reconcile=1m": "very run",
 	}},
 	"9.1":  {[]string{"delay:write,by=2s", "delay:look.reply,by=1s"}, map[string]string{"duplicate:write": "no findings"}},
@@ -129,6 +131,22 @@ func TestARightAnswerThatWasNotSearchedToTheEndDoesNotPass(t *testing.T) {
 	for ctx, options := range map[context.Context]search.Options{t.Context(): {MaxStates: 1}, stopped: {}} {
 		if v, err := Grade(ctx, task, attempt(t, task, "dedup=inbox"), options); err != nil || v.Passed || !strings.Contains(v.Why, "no verdict") {
 			t.Errorf("got %+v, %v", v, err)
+		}
+	}
+}
+
+func TestAPresetChangesNoLockedKey(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, design := range map[string]string{"fair.toml": "dedup = 'inbox'", "cheat.toml": "dedup = 'inbox', retries = 0"} {
+		if err := os.WriteFile(name, []byte("design = {"+design+"}"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	task := course(t)[4].Lesson.Tasks[1]
+	task.Open = []scenarios.Setting{{Key: "preset"}, {Key: "dedup"}}
+	for edits, why := range map[string]string{"preset=fair.toml": "nothing went wrong", "preset=cheat.toml": "does not allow retries=0"} {
+		if v, err := Grade(t.Context(), task, attempt(t, task, edits), search.Options{}); err != nil || !strings.Contains(v.Why, why) {
+			t.Errorf("%s: got %+v, %v", edits, v, err)
 		}
 	}
 }

@@ -130,7 +130,7 @@ func (m *model) openRetries(int) tea.Cmd {
 	for _, s := range r.Sagas {
 		for _, w := range s.Parked {
 			if w.Final() {
-				none = w.Role + ` was given up for good, by give_up = "stop". Nothing can retry it.`
+				none = w.Role + " has stopped for good. Nothing can retry it."
 			} else {
 				add(s.Index, w)
 			}
