@@ -106,6 +106,11 @@ func (r *request) write(c *commit) {
 	if r.work.Phase == scenarios.Undo || r.work.Phase == scenarios.Do && c.answer != nil {
 		s.unhold(saga, r.work.Action)
 	}
+	// Nobody need try a step again that has been undone.
+	if do := r.work.Action.Do; r.work.Phase == scenarios.Undo && !r.msg.Call() && s.registry.Parked(saga, do) {
+		s.editWork(saga, do).ticket = nil
+		s.registry.Unpark(saga, do)
+	}
 	if r.Node.Prepares && r.work.Phase == scenarios.Undo {
 		s.breakOff(saga, r.Node.ID)
 	}

@@ -15,7 +15,8 @@ import (
 
 // ample gives some of the possible entries that commute with all that can happen before them, or nil if it finds none.
 func (w *Worker) ample(possible []int, faultsLeft bool) []int {
-	if w.independence == nil || len(possible) < 2 {
+	// A plain call does not wait for a node that is down, so it does not commute with that node's return.
+	if w.independence == nil || len(possible) < 2 || w.AnyDown() && w.Plan().PlainCalls() {
 		return nil
 	}
 	agenda := w.Agenda()
