@@ -79,9 +79,9 @@ func (f *folder) draw(i int, e *trace.Event) {
 	switch {
 	case f.Unused(e):
 		return
-	case e.Kind <= trace.Arrived && e.Message != nil && e.Message.Broken:
-		// Nobody has sent this error, so it has no arrow.
-		if e.Kind != trace.Arrived {
+	case e.Message != nil && e.Message.Broken:
+		// Nobody has sent this error, so it has no arrow. A crash may break both legs of a call, which is told once.
+		if e.Kind != trace.Arrived || i+1 < len(f.Events) && f.Events[i+1].Kind == trace.Ignored {
 			return
 		}
 		l.Tag = Tag{Failed, e.Message.Cause.Role + f.RowOf(e.Message) + " call broken"}

@@ -51,15 +51,17 @@ func (d *designer) draw(m *model, screen []ink.Line) []ink.Line {
 		case now != usual:
 			value = ink.Warn.Text("* " + now)
 		case now != k.Default && !wide:
-			note = ink.Accent.Text("from the preset")
+			value, note = ink.Accent.Text("  "+now), ink.Accent.Text("from the preset")
+		case now != k.Default:
+			value = ink.Accent.Text("  " + now)
 		}
 		if p := d.now.Preset; p != nil && k.Name == scenarios.PresetKey {
-			note = ink.Accent.Text(" " + report.PresetTitle(p))
+			note = ink.Accent.Text(report.PresetTitle(p))
 		}
 		if chosen {
 			name, value = ink.Title.Text(k.Name), ink.Title.Text("◀ "+now+" ▶")
 		}
-		line := ink.Join(pointer(chosen), ink.Space(1), name.Fit(nameWidth), value.Fit(max(valueWidth, value.Width())), note)
+		line := ink.Join(pointer(chosen), ink.Space(1), name.Fit(nameWidth), value.Fit(max(valueWidth, value.Width()+1)), note)
 		if chosen && d.typed.Value() != "" {
 			line = ink.Join(pointer(true), ink.Space(1), name.Fit(nameWidth+2), d.typed.line(width-nameWidth-4))
 		}

@@ -25,13 +25,12 @@ func playing(t *testing.T, keys string) screen {
 	return start(t, "x.toml", "x")
 }
 
-func (s screen) designed(want string) screen {
+func (s screen) designed(want string) {
 	s.Helper()
 	d := &s.player.scenario.Design
 	if got := d.Get("preset") + " " + d.Get("dedup") + " " + d.Get("retries"); got != want {
 		s.Errorf("the design is %s, want %s", got, want)
 	}
-	return s
 }
 
 func TestTheDesignDialogBeginsWithThePresets(t *testing.T) {
@@ -87,6 +86,7 @@ func TestWhatFrameworksDoIsDrawn(t *testing.T) {
 		shows                []string
 	}{
 		{"transport = 'call'", "{ kind = 'drop', at = 'charge.reply' }", "G z / charge enter", []string{"charge call broken, retry in", "no error"}},
+		{"transport = 'call'", "{ kind = 'crash', at = 'charge' }", "G z", []string{"charge call broken", "no ignored"}},
 		{"transport = 'call'", "", "lll f", []string{"drop", "no duplicate"}},
 		{"service.stock.transport = 'call'", "", "G f", []string{"Its calls break", "Messages wait", "Only plain calls move"}},
 		{"retries = 0, exhausted = 'hang'", failing, "G r", []string{"create (left hanging)", "stuck", "No saga is parked", "no ticket"}},
