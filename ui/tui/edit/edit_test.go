@@ -159,3 +159,18 @@ func TestSavingIntoAFile(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryFaultOnOfferStrikesUnderAPreset(t *testing.T) {
+	for _, name := range []string{"axon", "camunda", "dtm", "fn-flow"} {
+		r := recordText(t, "design.preset = '"+name+"'\nfaults = [{ kind = 'drop', at = 'charge.reply' }, { kind = 'reject', at = 'create' }]")
+		for ; !r.AtEnd(); r.Seek(r.Cursor() + 1) {
+			for _, m := range Messages(r, 10) {
+				for _, f := range m.Faults() {
+					if _, err := m.Strike(f)(t.Context()); err != nil {
+						t.Errorf("%s, %s, %s: %v", name, m.Name(), f, err)
+					}
+				}
+			}
+		}
+	}
+}
