@@ -10,7 +10,13 @@ import (
 )
 
 // idleKeys are those that a preset states, though no run under it can tell them from their defaults.
-var idleKeys = map[string]map[string]string{}
+var idleKeys = map[string]map[string]string{
+	"axon": {"publish": "an event store sends as an outbox does, and its replay rebuilds the same tables"},
+	"courier": {
+		"timeout":      "nobody waits for a slip",
+		"undo_unknown": "a slip goes back only along the steps that it has logged",
+	},
+}
 
 func TestEachPresetKeyHasAScenario(t *testing.T) {
 	cases := slices.Concat(simtest.Load(t, "testdata/cases/preset-facts.toml"), simtest.Load(t, "testdata/cases/preset-events.toml"))

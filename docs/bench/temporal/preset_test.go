@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"log/slog"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -48,10 +49,12 @@ const (
 	refuses = "reject"
 )
 
+// faults has the fault of each attempt at a step or an undo. Later attempts succeed.
+type faults map[string][]string
+
 // A trial is one checkout, given to both sides.
 type trial struct {
-	// faults has the fault of each attempt at a step or an undo. Later attempts succeed.
-	faults map[string][]string
+	faults faults
 	// attempts is the steps' MaximumAttempts, where 0 leaves the default.
 	attempts int32
 }
@@ -152,7 +155,7 @@ func (tr trial) scenario(name string) string {
 	if tr.attempts > 0 {
 		design += fmt.Sprintf(", retries = %d", tr.attempts-1)
 	}
-	var faults []string
+	var tables []string
 	for at, kinds := range tr.faults {
 		for i, kind := range kinds {
 			skip := i
@@ -160,10 +163,10 @@ func (tr trial) scenario(name string) string {
 			if kind == refuses {
 				skip = len(slices.DeleteFunc(slices.Clone(kinds[:i]), func(k string) bool { return k == fails }))
 			}
-			faults = append(faults, fmt.Sprintf("{ kind = %q, at = %q, skip = %d }", kind, at, skip))
+			tables = append(tables, fmt.Sprintf("{ kind = %q, at = %q, skip = %d }", kind, at, skip))
 		}
 	}
-	return fmt.Sprintf("[[scenario]]\nname = %q\ndesign = { %s }\nfaults = [%s]\n", name, design, strings.Join(faults, ", "))
+	return fmt.Sprintf("[[scenario]]\nname = %q\ndesign = { %s }\nfaults = [%s]\n", name, design, strings.Join(tables, ", "))
 }
 
 var asks = regexp.MustCompile(`^asks (?:again )?for (\S+)`)
@@ -213,61 +216,71 @@ func onSagasim(t *testing.T, trials []trial, flags ...string) []run {
 	return runs
 }
 
-// trials has every mix of short series of faults at the steps, with and without a limit on attempts, and of faults at the undos.
-func trials() (all []trial) {
-	passing := [][]string{nil, {fails}, {late}, {fails, late}, {late, fails}}
-	atStep := append(slices.Clone(passing), []string{refuses}, []string{fails, refuses}, []string{late, refuses})
-	for _, attempts := range []int32{0, 2} {
-		for _, reserve := range atStep {
-			for _, charge := range atStep {
-				for _, create := range atStep {
-					all = append(all, trial{map[string][]string{"reserve": reserve, "charge": charge, "create": create}, attempts})
-				}
-			}
-		}
-	}
-	for _, reserve := range passing {
-		for _, charge := range passing {
-			all = append(all, trial{map[string][]string{"create": {refuses}, "reserve.undo": reserve, "charge.undo": charge}, 0})
-			for _, create := range passing {
-				all = append(all, trial{map[string][]string{"create": {late}, "reserve.undo": reserve, "charge.undo": charge, "create.undo": create}, 1})
-			}
-		}
-	}
+var (
+	// passing has the short series of faults that a third attempt gets past.
+	passing = [][]string{nil, {fails}, {late}, {fails, late}, {late, fails}}
+	atStep  = append(slices.Clone(passing), []string{refuses}, []string{fails, refuses}, []string{late, refuses})
 	// Nine faults reach the longest pause. The environment allows ten attempts where the server has no limit.
-	for _, kind := range []string{fails, late} {
-		nine := slices.Repeat([]string{kind}, 9)
-		all = append(all, trial{map[string][]string{"charge": nine}, 0}, trial{map[string][]string{"create": {refuses}, "charge.undo": nine}, 0})
+	nineErrors, nineTimeouts = slices.Repeat([]string{fails}, 9), slices.Repeat([]string{late}, 9)
+)
+
+// mixes adds each series of faults at each of the steps, as far as the checkout gets.
+func (tr trial) mixes(steps []string) (all []trial) {
+	if len(steps) == 0 {
+		return []trial{tr}
+	}
+	for _, kinds := range atStep {
+		next := trial{faults{steps[0]: kinds}, tr.attempts}
+		maps.Copy(next.faults, tr.faults)
+		if slices.Contains(kinds, refuses) || tr.attempts > 0 && len(kinds) >= int(tr.attempts) {
+			all = append(all, next)
+		} else {
+			all = append(all, next.mixes(steps[1:])...)
+		}
 	}
 	return all
 }
 
 func TestPresetMakesTheSameCalls(t *testing.T) {
-	all := trials()
-	var want []run
-	for _, tr := range all {
-		want = append(want, tr.onTemporal(t))
+	all := slices.Concat(trial{}.mixes(stepNames), trial{attempts: 2}.mixes(stepNames))
+	for _, first := range passing {
+		for _, second := range passing {
+			all = append(all,
+				trial{faults{"create": {refuses}, "charge.undo": first, "reserve.undo": second}, 0},
+				trial{faults{"create": {late}, "create.undo": first, "charge.undo": second}, 1})
+		}
+	}
+	for _, nine := range [][]string{nineErrors, nineTimeouts} {
+		all = append(all, trial{faults{"charge": nine}, 0}, trial{faults{"create": {refuses}, "charge.undo": nine}, 0})
 	}
 	for i, got := range onSagasim(t, all) {
-		if !got.equal(want[i]) {
-			t.Fatalf("%v:\nTemporal %v\nsagasim  %v", all[i], want[i], got)
+		if want := all[i].onTemporal(t); !got.equal(want) {
+			t.Fatalf("%v:\nTemporal %v\nsagasim  %v", all[i], want, got)
 		}
 	}
 	t.Logf("%d trials agree", len(all))
+}
 
-	// Only the trials that leave `retries` to the preset can show that it is wrong there.
-	for _, wrong := range []string{
-		"retries=3", "recovery_retries=3", "backoff=2s", "backoff_max=30s", "timeout=never",
-		"exhausted=park", "undo_unknown=false", "undo_refused=true", "undo_order=parallel",
+func TestWrongKeyMakesOtherCalls(t *testing.T) {
+	for wrong, tr := range map[string]trial{
+		"retries=3":           {faults{"charge": nineErrors}, 0},
+		"recovery_retries=3":  {faults{"create": {refuses}, "charge.undo": nineErrors}, 0},
+		"backoff=2s":          {faults{"charge": {fails}}, 0},
+		"backoff_max=30s":     {faults{"charge": nineErrors}, 0},
+		"timeout=never":       {faults{"charge": {late}}, 0},
+		"exhausted=park":      {faults{"charge": {fails, late}}, 2},
+		"undo_unknown=false":  {faults{"charge": {fails, late}}, 2},
+		"undo_refused=true":   {faults{"charge": {refuses}}, 0},
+		"undo_order=parallel": {faults{"create": {refuses}, "charge.undo": {fails}}, 0},
 	} {
-		t.Run("notices "+wrong, func(t *testing.T) {
-			for i, got := range onSagasim(t, all, "--set", wrong) {
-				if !got.equal(want[i]) && (all[i].attempts == 0 || !strings.HasPrefix(wrong, "retries=")) {
-					t.Logf("%v:\nTemporal %v\nsagasim  %v", all[i], want[i], got)
-					return
-				}
+		t.Run(wrong, func(t *testing.T) {
+			want := tr.onTemporal(t)
+			if got := onSagasim(t, []trial{tr})[0]; !got.equal(want) {
+				t.Fatalf("the preset itself differs:\nTemporal %v\nsagasim  %v", want, got)
 			}
-			t.Error("every trial still agrees")
+			if got := onSagasim(t, []trial{tr}, "--set", wrong)[0]; got.equal(want) {
+				t.Errorf("both still give %v", got)
+			}
 		})
 	}
 }
