@@ -129,7 +129,11 @@ func (n *Nodes) Revive(id plan.NodeID) {
 func (n *Nodes) Die(t *Turn) {
 	id, downtime := t.Node.ID, t.Crash.For
 	n.Stop(id, t.Crash)
-	n.network.Miss(*t.Entry)
+	if t.replied {
+		n.network.Acknowledge(t.Entry)
+	} else {
+		n.network.Miss(*t.Entry)
+	}
 	switch {
 	case t.Crash.Holds:
 		n.awaitReturn(id)

@@ -1,6 +1,8 @@
 package node
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/fault"
 	"sagasim/sim/kernel"
@@ -21,6 +23,8 @@ type Turn struct {
 	Resends bool
 	// Interim says that its commit is short of an answer, so that there is no reply to make late.
 	Interim bool
+	// replied says that it has answered a plain call. A crash then breaks that reply, if anything, and not the request.
+	replied bool
 }
 
 // Survives says that the node lives long enough to commit.
@@ -75,6 +79,7 @@ func (n *Nodes) BeginCommit(t *Turn, messages []*protocol.Message) {
 func (n *Nodes) End(t *Turn, messages []*protocol.Message) {
 	if t.Survives() {
 		n.registry.Publish(messages)
+		t.replied = slices.ContainsFunc(messages, func(m *protocol.Message) bool { return m.Kind == protocol.Reply && m.Plain() })
 	}
 	if t.Node.Publish != scenarios.SendFirst && t.Survives() {
 		n.publish(t, messages)
