@@ -130,6 +130,7 @@ func (c *Checks) Answered(t *txn.Txn) {
 func (c *Checks) Committed(t *txn.Txn) {
 	if t.Work.Action.Job != nil {
 		c.isolation.log(t, nil)
+		c.overlaps.polled(t)
 		return
 	}
 	c.atomicity.committed(t)

@@ -51,6 +51,16 @@ func (h *crowdHistory) add(s *plan.Saga, c *serial.Commit) {
 	}
 }
 
+func (h *crowdHistory) poll(c *serial.Commit) {
+	h.seq++
+	c.Seq = h.seq
+	for _, s := range h.sagas {
+		if polled := s.WithPoll(c); polled != nil {
+			s.Polls = polled.Polls
+		}
+	}
+}
+
 func (h *crowdHistory) retire(s *serial.Saga) []*serial.Saga {
 	h.sagas[s.Index], h.retired = s, append(h.retired, s)
 	near := h.met[s.Index]

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"sagasim/sim/check/serial"
@@ -12,6 +13,8 @@ import (
 // history has what sagas have committed, for as long as a saga that is under way may have to be judged with them.
 type history interface {
 	add(*plan.Saga, *serial.Commit)
+	// poll takes the commit of a job.
+	poll(*serial.Commit)
 	// of gives a saga's commits, or nil.
 	of(saga int32) *serial.Saga
 	// retire takes a copy of a saga that has its outcome, and lists the others that it may have met, the nearest first.
@@ -50,8 +53,8 @@ func (h *fullHistory) of(saga int32) *serial.Saga {
 }
 
 func (h *fullHistory) add(s *plan.Saga, c *serial.Commit) {
+	c.Seq = h.nextSeq()
 	for _, o := range h.sagas {
-		c.Seq = max(c.Seq, o.Commits[len(o.Commits)-1].Seq+1)
 		for _, earlier := range o.Commits {
 			if earlier.Footprint.Conflicts(&c.Footprint) {
 				h.conflicts = append(h.conflicts, conflict{earlier, c})
@@ -59,9 +62,26 @@ func (h *fullHistory) add(s *plan.Saga, c *serial.Commit) {
 		}
 	}
 	if i := h.place(s.Index); i >= 0 {
-		h.sagas[i] = &serial.Saga{Saga: s, Commits: append(slices.Clip(h.sagas[i].Commits), c)}
+		h.sagas[i] = &serial.Saga{Saga: s, Commits: append(slices.Clip(h.sagas[i].Commits), c), Polls: h.sagas[i].Polls}
 	} else {
 		h.sagas = append(h.sagas, &serial.Saga{Saga: s, Commits: []*serial.Commit{c}})
+	}
+}
+
+func (h *fullHistory) nextSeq() (seq int) {
+	for _, s := range h.sagas {
+		seq = max(seq, s.Commits[len(s.Commits)-1].Seq+1)
+		for _, c := range s.Polls {
+			seq = max(seq, c.Seq+1)
+		}
+	}
+	return seq
+}
+
+func (h *fullHistory) poll(c *serial.Commit) {
+	c.Seq = h.nextSeq()
+	for i, s := range h.sagas {
+		h.sagas[i] = cmp.Or(s.WithPoll(c), s)
 	}
 }
 
@@ -93,7 +113,7 @@ func (h *fullHistory) forget() {
 	h.conflicts = slices.DeleteFunc(h.conflicts, func(c conflict) bool { return !kept[c.earlier.Saga] })
 }
 
-var commitTag, conflictTag = state.Tag("commit"), state.Tag("conflict")
+var commitTag, conflictTag, pollTag = state.Tag("commit"), state.Tag("conflict"), state.Tag("poll")
 
 func (h *fullHistory) hash(sum *state.Hasher) {
 	for _, s := range h.sagas {
@@ -102,6 +122,10 @@ func (h *fullHistory) hash(sum *state.Hasher) {
 			if !c.Footprint.Empty() || c.Skipped {
 				sum.Add(s.Index, c.Hash(commitTag, sum.Namer))
 			}
+		}
+		for _, c := range s.Polls {
+			next := slices.IndexFunc(s.Commits, func(own *serial.Commit) bool { return own.Seq > c.Seq })
+			sum.Add(s.Index, c.Hash(pollTag.Mix(uint64(next)), sum.Namer))
 		}
 	}
 	for _, c := range h.conflicts {

@@ -46,6 +46,15 @@ func (c *overlaps) committed(t *txn.Txn) {
 	c.history.add(t.Saga, commit)
 }
 
+// polled takes the commit of a job.
+func (c *overlaps) polled(t *txn.Txn) {
+	if c.judge.Polls {
+		commit := &serial.Commit{Saga: trace.NoSaga, Work: t.Work, Args: t.Args, Result: t.Result, Moment: t.Moment}
+		commit.Footprint = c.judge.Footprint(t.Work, t.Args, store.Args{}, t.Result)
+		c.history.poll(commit)
+	}
+}
+
 // skipped takes a step that was passed over. In another order, its `when` might have held.
 func (c *overlaps) skipped(s *plan.Saga, step *plan.Action) {
 	if c.judge.Possible && c.history.of(s.Index) != nil {
@@ -58,9 +67,10 @@ func (c *overlaps) retire(s *plan.Saga, outcome scenarios.Outcome) {
 	if live == nil {
 		return
 	}
-	own := &serial.Saga{Saga: s, Outcome: outcome, Commits: live.Commits}
+	own := &serial.Saga{Saga: s, Outcome: outcome, Commits: live.Commits, Polls: live.Polls}
 	near := c.history.retire(own)
 	c.report(c.judge.Alone(own))
+	c.report(c.judge.Polled(own))
 
 	left := len(near)
 	if c.Plan.Sagas > FewSagas {
@@ -98,21 +108,25 @@ func (c *overlaps) explains(reader, writer int32) bool {
 	return a != nil && b != nil && c.judge.Explains(a, b)
 }
 
-// raced judges a transaction with those that committed while it was open. A job's belongs to no saga.
+// raced judges a transaction with those that committed while it was open.
 func (c *overlaps) raced(own *txn.Commit, rivals []*txn.Commit) {
 	if a := c.judge.Race(own, rivals); a != nil {
-		sagas := slices.DeleteFunc(slices.Compact(a.Sagas), func(saga int32) bool { return saga == trace.NoSaga })
-		c.verdicts.add(key(string(a.Kind), a.Work), true, a.Story, sagas)
+		c.verdicts.add(key(string(a.Kind), a.Work), true, a.Story, involved(a))
 	}
 }
 
 func (c *overlaps) report(anomalies []serial.Anomaly) {
 	for _, a := range anomalies {
-		kind, sagas := string(a.Kind), slices.Compact(a.Sagas)
+		kind, sagas := string(a.Kind), involved(&a)
 		if a.Kind == serial.WriteSkew || a.Kind == serial.CrossedWrites {
 			c.verdicts.holdToTheEnd(report{kind: kind, work: a.Work, sagas: sagas, story: a.Story})
 		} else {
 			c.verdicts.Report(trace.Key{Kind: kind, Step: a.Work.Action.Name, Harmless: a.Harmless}, a.Story, sagas...)
 		}
 	}
+}
+
+// involved lists the sagas of an anomaly. A job belongs to none.
+func involved(a *serial.Anomaly) []int32 {
+	return slices.DeleteFunc(slices.Compact(a.Sagas), func(saga int32) bool { return saga == trace.NoSaga })
 }

@@ -38,6 +38,18 @@ type Saga struct {
 	// Outcome is empty while it is under way.
 	Outcome scenarios.Outcome `hash:"-"`
 	Commits []*Commit
+	// Polls are commits of jobs that have changed what it had read.
+	Polls []*Commit
+}
+
+// WithPoll gives the saga with one more of those, or nil if the commit does not bear on it, or follows one of that job which does.
+func (s *Saga) WithPoll(c *Commit) *Saga {
+	last := s.Commits[len(s.Commits)-1]
+	known := slices.ContainsFunc(s.Polls, func(o *Commit) bool { return o.Work == c.Work && o.Seq > last.Seq })
+	if s.Retired() || known || !slices.ContainsFunc(s.Commits, func(own *Commit) bool { return c.Footprint.disturbs(&own.Footprint) }) {
+		return nil
+	}
+	return &Saga{Saga: s.Saga, Commits: s.Commits, Polls: append(slices.Clip(s.Polls), c)}
 }
 
 // Retired says that nothing more can happen to the saga.

@@ -11,6 +11,8 @@ import (
 type Contention struct {
 	// Possible says that there is anything to judge.
 	Possible bool
+	// Polls says that a job can change what a saga selects in one step and uses in another.
+	Polls bool
 
 	plan *plan.Plan
 	// scopes is indexed by definition, and then by work.
@@ -60,6 +62,7 @@ func NewContention(p *plan.Plan) *Contention {
 	for _, works := range c.scopes {
 		c.Possible = c.Possible || len(slices.DeleteFunc(slices.Clone(works), uncontended)) > 1
 	}
+	c.Possible = c.Possible || c.Polls
 	return c
 }
 
@@ -126,7 +129,9 @@ func (c *Contention) weigh(scopes []*scope, several bool) {
 			}
 			def := writer.work.Action.Definition
 			races := def == reader.work.Action.Definition && c.orders[def.Index].concurrent(writer.work, reader.work) && takesSelected(reader.work)
-			if races || several && !writer.apart(reader) {
+			polls := writer.work.Action.Job != nil && slices.ContainsFunc(reader.work.Action.Definition.Works, takesSelected)
+			c.Polls = c.Polls || polls
+			if races || polls || several && !writer.apart(reader) {
 				c.contend(writer)
 				c.contend(reader)
 				c.racing[def.Index] = c.racing[def.Index] || races

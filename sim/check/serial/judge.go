@@ -144,6 +144,15 @@ func (j *Judge) Alone(s *Saga) []Anomaly {
 	return j.open([]*Saga{s}, nil).lostUpdates(func(a, b *turn) bool { return order.concurrent(a.Work, b.Work) }, true)
 }
 
+// Polled finds where a saga has written a cell from a value of it that a job had since changed.
+func (j *Judge) Polled(s *Saga) []Anomaly {
+	if len(s.Polls) == 0 {
+		return nil
+	}
+	jobs := &Saga{Saga: j.plan.JobSaga(), Commits: s.Polls}
+	return j.open([]*Saga{s, jobs}, nil).lostUpdates(func(theirs, _ *turn) bool { return theirs.Saga == jobs.Index }, true)
+}
+
 // Explains says that some order of two sagas leaves exactly what they did.
 func (j *Judge) Explains(a, b *Saga) bool {
 	if !a.Crosses(b) {

@@ -10,7 +10,12 @@ import (
 )
 
 // whose names a commit in a sentence: o1's charge.
-func (t *trial) whose(c *Commit) string { return t.id(c.Saga) + "'s " + c.Work.Role }
+func (t *trial) whose(c *Commit) string {
+	if c.Work.Action.Job != nil {
+		return "the job " + c.Work.Role
+	}
+	return t.id(c.Saga) + "'s " + c.Work.Role
+}
 
 func (t *trial) id(saga int32) string { return t.saga(saga).ID.String() }
 
