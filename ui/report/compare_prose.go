@@ -110,11 +110,12 @@ func (s sheet) consistency() (said []string) {
 func (s sheet) races() (said []string) {
 	completed := func(c *compare.Column) int { return c.Outcomes[scenarios.Completed] }
 	served := s.where(func(c *compare.Column) bool { return completed(c) > 0 })
-	if fast, slow, differ := extremes(served, func(c *compare.Column) scenarios.Duration { return c.P50 }); differ {
+	// Times are compared as they are printed, so that no sentence contrasts 1m with 1m.
+	if fast, slow, differ := extremes(served, func(c *compare.Column) scenarios.Duration { return rounded(c.P50) }); differ {
 		said = append(said, fmt.Sprintf("A typical saga completes in %s under %s, and in %s under %s.",
 			span(fast.Columns[0].P50), fast.who(), span(slow.Columns[0].P50), slow.who()))
 	}
-	if _, most, differ := extremes(s, func(c *compare.Column) scenarios.Duration { return c.Waited }); differ {
+	if _, most, differ := extremes(s, func(c *compare.Column) scenarios.Duration { return rounded(c.Waited) }); differ {
 		said = append(said, fmt.Sprintf("Sagas queue longest for each other's locks under %s: %s in all.", most.who(), span(most.Columns[0].Waited)))
 	}
 	if few, many, differ := extremes(s, completed); differ {

@@ -148,11 +148,14 @@ func latency(c *compare.Column, d scenarios.Duration) string {
 }
 
 // span rounds a duration to about three figures.
-func span(d scenarios.Duration) string {
+func span(d scenarios.Duration) string { return rounded(d).String() }
+
+// rounded is a duration as span prints it.
+func rounded(d scenarios.Duration) scenarios.Duration {
 	unit := scenarios.Millisecond
 	switch {
 	case d < unit || d > scenarios.Forever-scenarios.Minute:
-		return d.String()
+		return d
 	case d >= scenarios.Hour:
 		unit = scenarios.Minute
 	case d >= scenarios.Minute:
@@ -162,7 +165,7 @@ func span(d scenarios.Duration) string {
 	case d >= scenarios.Second:
 		unit *= 10
 	}
-	return ((d + unit/2) / unit * unit).String()
+	return (d + unit/2) / unit * unit
 }
 
 // settingName leaves out the key of a protocol, whose name says enough.

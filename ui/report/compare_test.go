@@ -58,3 +58,29 @@ about = "\u001b[2J"
 		}
 	}
 }
+
+func TestComparisonContrastsOnlyTimesThatItPrintsApart(t *testing.T) {
+	for at, contrasted := range map[string]bool{"0ms": true, "2h": false} {
+		file, err := scenarios.Parse("late.toml", fmt.Appendf(nil, `
+service.a.schema = "CREATE TABLE t (n)"
+saga.s.signal.go = {}
+saga.s.step = [{ name = "add", service = "a", await = "go", do = "INSERT INTO t VALUES (1)", undo = "" }]
+scenario = [{ name = "late", signals = { name = "go", at = %q } }]
+`, at))
+		if err != nil {
+			t.Fatal(err)
+		}
+		designs, err := compare.Vary(file.Scenarios[0], "protocol")
+		if err != nil {
+			t.Fatal(err)
+		}
+		c, err := compare.Run(t.Context(), file.Scenarios[0], designs...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		said := strings.Join(sheet{c, c.Columns}.conclusions(), " ")
+		if strings.Contains(said, "completes in") != contrasted {
+			t.Errorf("with a signal at %s: %s", at, said)
+		}
+	}
+}
