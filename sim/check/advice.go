@@ -26,7 +26,7 @@ func aroundExternal(p *plan.Plan, key trace.Key) string {
 	case a == nil || !a.Node.External:
 	case key.Harmless:
 		return "Nothing has to change."
-	case key.Kind == Orphan && a.Step():
+	case key.Kind == Orphan && movable(p, key.Step):
 		return OnOurSide(a.Node.Name) + " Or move " + key.Step + " past the pivot."
 	case key.Kind == Orphan, key.Kind == DuplicateEffect, key.Kind == EmptyUndo, Isolation(key.Kind):
 		return OnOurSide(a.Node.Name)
@@ -62,6 +62,9 @@ func betweenSagas(p *plan.Plan, key trace.Key) string {
 		if waits {
 			lock = "making the `wait` hold " + key.Step + " back for as long as the write can be undone"
 		}
+		if !movableBeside(p, key.Step) {
+			return "Try " + lock + "."
+		}
 		return "Try " + lock + ". Or move the write past the pivot, where it is never undone."
 	case LostUpdate:
 		return fmt.Sprintf("Try a commutative update in %s (SET n = n - 1), or %s, or %s.", key.Step, reread, lock)
@@ -92,13 +95,13 @@ func guardsOf(p *plan.Plan, step string) (waits, requires bool) {
 
 // advise says what to change in the model, for a finding that no safeguard cures.
 func advise(p *plan.Plan, f *trace.Finding) string {
-	_, otherwise := concernsOf(f.Key)
+	_, otherwise := concernsOf(p, f.Key)
 	return cmp.Or(Countermeasure(p, f), otherwise)
 }
 
 // Safeguards lists those that are off: the ones that are likely to bear on a finding, and the others. It gives none where no design helps.
 func Safeguards(p *plan.Plan, key trace.Key) (likely, others []scenarios.Setting) {
-	concerns, _ := concernsOf(key)
+	concerns, _ := concernsOf(p, key)
 	if concerns == nil {
 		return nil, nil
 	}
@@ -122,7 +125,7 @@ func Safeguards(p *plan.Plan, key trace.Key) (likely, others []scenarios.Setting
 // safeguardKeys are those whose default keeps a promise. The rest only set times and numbers.
 var safeguardKeys = []string{"dedup", "dedup_ttl", "barrier", "undo_unknown", "publish", "delivery", "saga_log", "recovery_retries", "give_up"}
 
-func concernsOf(key trace.Key) (keys []string, otherwise string) {
+func concernsOf(p *plan.Plan, key trace.Key) (keys []string, otherwise string) {
 	switch key.Kind {
 	case DuplicateEffect:
 		return []string{"dedup", "dedup_ttl"}, "Try making " + key.Step + " idempotent, so that a second run changes nothing."
@@ -130,7 +133,7 @@ func concernsOf(key trace.Key) (keys []string, otherwise string) {
 		return []string{"barrier"}, "Try an undo that changes nothing unless its do has."
 	case Orphan:
 		return []string{"protocol", "barrier", "undo_unknown", "recovery_retries", "dedup", "publish"},
-			"Try giving " + key.Step + " an undo that always follows, or moving it past the pivot."
+			"Try giving " + key.Step + " an undo that always follows" + orPastPivot(p, key.Step) + "."
 	case MissingEffect:
 		return []string{"publish", "dedup", "recovery_retries", "delivery"}, "Try ending the saga only after " + key.Step + " has committed."
 	case SplitOutcome:

@@ -70,8 +70,11 @@ func (a *Advice) countermeasure(f *trace.Finding) string {
 	case a.Broken.Plan.Abandons() && (invariant || f.Kind == check.Orphan):
 		return "The protocol was kept, and `direct` never undoes a step. Try --set protocol=orchestration."
 	case invariant:
-		return "Unless another finding causes it, try a semantic lock, or a `require` that rereads what the invariant rests on, " +
-			"or moving the step that breaks it past the pivot."
+		advice := "Unless another finding causes it, try a semantic lock, or a `require` that rereads what the invariant rests on"
+		if check.AnyMovable(a.Broken.Plan) {
+			advice += ", or moving the step that breaks it past the pivot"
+		}
+		return advice + "."
 	}
 	return cmp.Or(check.Countermeasure(a.Broken.Plan, f), f.Advice)
 }
