@@ -59,6 +59,9 @@ func (c *atomicity) committed(t *txn.Txn) {
 	}
 	if undone := t.Work.Compensates(); undone != nil {
 		c.undone(t, undone, altered)
+		if altered && !again {
+			c.undoneAgain(t, undone)
+		}
 	}
 	e.committed = true
 	if altered {

@@ -41,6 +41,8 @@ type effect struct {
 	listed bool
 	// result is that of the last commit that changed data, or of the prepare. The rows that it wrote are hashed with the data.
 	result *store.Result `hash:"-"`
+	// undos are those that have changed data since, where more than one can run.
+	undos *undoing
 }
 
 // moments is when a work had that result, and when its undo last ran.
@@ -59,6 +61,9 @@ func hashLedger(h *state.Hasher, saga int32, l *ledger) (sum store.Hash) {
 		changed, standing := e.changed && !a.Node.Absorbs(), e.standing && works[i] == a.Do && owesUndo(a)
 		if bits := state.Bits(e.committed, e.prepared, changed, standing, e.listed); bits != 0 {
 			sum = sum.Plus(e.changedOn.Hash(effectTag.Mix(uint64(i)<<16 | bits)))
+		}
+		if e.committed && works[i] == a.Do && severalUndos(a) {
+			sum = sum.Plus(e.hashUndos(h, undosTag.Mix(uint64(i))))
 		}
 	}
 	return sum
