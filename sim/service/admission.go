@@ -9,9 +9,14 @@ import (
 	"sagasim/sim/txn"
 )
 
-// contested says what a request must wait for before it can begin, where transactions take time. Without Blockers it need not.
+const barrierRow = "its row of the barrier"
+
+// contested says what a request must wait for before it can begin. Without Blockers it need not.
 // A mark in the inbox and a row of the barrier are unique keys, which a transaction inserts first.
 func (r *request) contested() txn.Conflict {
+	if r.undoesPrepared() {
+		return txn.Conflict{Blockers: []int32{r.msg.Saga}, Wanted: barrierRow}
+	}
 	if !r.s.databases.Interleaves(r.Node) {
 		return txn.Conflict{}
 	}
@@ -42,7 +47,7 @@ func (r *request) sharedWith(other *protocol.Message) string {
 	case other.Work == r.work && (!r.msg.Asks() || marks && markID(other) == markID(r.msg)):
 		return "its mark in the inbox"
 	case r.Node.Barrier && (undoes(r.work, other.Work) || undoes(other.Work, r.work)):
-		return "its row of the barrier"
+		return barrierRow
 	}
 	return ""
 }

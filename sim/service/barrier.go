@@ -29,6 +29,12 @@ func (s *Services) ran(saga int32, do *plan.Work) bool {
 	return s.work(saga, do).committed || s.databases.Locks(do.Action.Node.ID).Prepared(saga, do)
 }
 
+// undoesPrepared says that the request is a handler's undo of a step that may yet roll back, so that the barrier has no answer for it.
+func (r *request) undoesPrepared() bool {
+	step := r.work.Action.Undoes
+	return step != nil && r.Node.Barrier && r.Node.Prepares && r.s.databases.Locks(r.Node.ID).Prepared(r.msg.Saga, step.Do)
+}
+
 // barred says whether the barrier answers a request: a do after its undo, or an undo with no do.
 func (r *request) barred() bool {
 	if undone := r.work.Compensates(); undone != nil {
