@@ -147,7 +147,7 @@ func (c *liveness) tellSilence(s *plan.Saga) (string, []int) {
 		if missing := c.Services.MissingEvents(s.Index, a); missing != "" {
 			reasons = append(reasons, fmt.Sprintf("%s waits in %s for %s", a.Name, a.Node.Name, missing))
 		}
-		if a.Await != nil && (c.Services.Awaiting(s.Index, a) || c.Coordinator.Log(s.Index).Awaiting(a)) {
+		if c.awaits(s.Index, a) {
 			reasons = append(reasons, fmt.Sprintf("%s waits for the signal %s, which never comes, and has no await_for", a.Name, a.Await.Name))
 		}
 		refused := c.Services.Answered(s.Index, a.Do) && !c.ledgers.effect(s.Index, a.Do).committed

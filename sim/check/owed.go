@@ -70,6 +70,11 @@ func (c *liveness) reportUnheard(s *plan.Saga) {
 	}
 }
 
+// awaits says that a step waits for its signal, wherever the protocol keeps that.
+func (c *liveness) awaits(saga int32, step *plan.Action) bool {
+	return step.Await != nil && (c.Services.Awaiting(saga, step) || c.Coordinator.Log(saga).Awaiting(step))
+}
+
 // owed is the work for want of which a saga has gone silent, or nil.
 func (c *liveness) owed(s *plan.Saga) *plan.Work {
 	def := s.Definition
@@ -77,6 +82,11 @@ func (c *liveness) owed(s *plan.Saga) *plan.Work {
 	open := func(w *plan.Work) bool { return !c.Services.Answered(s.Index, w) }
 	refused := func(a *plan.Action) bool {
 		return !open(a.Do) && !committed(a.Do) && c.ledgers.Get(s.Index).skipped&a.Bit() == 0
+	}
+	aborting := slices.ContainsFunc(def.Steps, func(a *plan.Action) bool { return refused(a) && !c.ledgers.effect(s.Index, a.Do).prepared })
+	// The steps before one that awaits may be only prepared, or not have run at all.
+	if i := slices.IndexFunc(def.Steps, func(a *plan.Action) bool { return c.awaits(s.Index, a) }); i >= 0 && !aborting {
+		return def.Steps[i].Do
 	}
 	if slices.ContainsFunc(def.Steps, refused) {
 		for _, a := range slices.Backward(def.Steps) {

@@ -1,6 +1,8 @@
 package service
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
@@ -12,30 +14,65 @@ const pastDeadline, cancelled = "the saga's deadline has passed", "the saga has 
 
 // defineDeadline defines the deadline of a saga that services drive. The first service keeps it as a timer, and sends a cancel.
 // Where messages carry it, the timer is no node's: it only marks the moment from which any service can see that the time is up.
+// So it does in a monolith.
 func (s *Services) defineDeadline() {
 	t := kernel.TimerType{
 		Fire:      s.sendCancel,
 		Cancelled: func(timer *kernel.Entry) bool { return !s.sagas.Get(timer.Saga).deadline.timer.Is(timer) },
 		Role:      func(*kernel.Entry) string { return scenarios.DeadlineRole },
 	}
-	if s.plan.CarriesDeadline {
-		t.Fire = func(timer *kernel.Entry) { s.expire(timer.Saga) }
-		t.Cancelled = func(timer *kernel.Entry) bool { return s.registry.Get(timer.Saga) == nil }
+	if s.marksDeadline() {
+		t.Fire, t.Cancelled = s.passDeadline, s.outlived
 	}
 	s.deadlineTimer = s.kernel.Define(t)
 }
 
+// marksDeadline says that the deadline only marks a moment, and sends nothing. Such a timer does not keep its saga under way.
+func (s *Services) marksDeadline() bool { return s.plan.CarriesDeadline || s.plan.OneTransaction() }
+
+func (s *Services) passDeadline(timer *kernel.Entry) {
+	if s.plan.OneTransaction() {
+		s.kernel.Emit(trace.Event{Kind: trace.DeadlinePassed, Saga: timer.Saga, Node: timer.Node})
+	}
+	s.expire(timer.Saga)
+}
+
+// outlived says that such a timer has no step left to refuse.
+func (s *Services) outlived(timer *kernel.Entry) bool {
+	saga := timer.Saga
+	return s.registry.Get(saga) == nil ||
+		s.plan.OneTransaction() && (s.registry.EndedAs(saga, scenarios.Completed) || s.registry.EndedAs(saga, scenarios.Aborted))
+}
+
+// endsAwait says that such a timer will end a step's wait for its signal, which must then keep the saga under way.
+func (s *Services) endsAwait(saga int32, step *plan.Action) bool {
+	return s.marksDeadline() && s.sagas.Get(saga).deadline.begun && !step.PastPivot
+}
+
+// deadlineKeeper is the node at which a saga's deadline runs. It is Nowhere if the services have none to keep.
+func (s *Services) deadlineKeeper(def *plan.Definition) plan.NodeID {
+	switch {
+	case s.plan.Design.Deadline == scenarios.Forever || len(def.Steps) == 0:
+	case s.plan.Driver == plan.ByServices:
+		return def.First.Node.ID
+	case s.plan.OneTransaction() && slices.ContainsFunc(def.Steps, func(step *plan.Action) bool { return step.Await != nil }):
+		// Any other has asked for all its steps at its start.
+		return s.plan.Coordinator
+	}
+	return plan.Nowhere
+}
+
 // beginDeadline takes the arrival of a saga's start.
 func (s *Services) beginDeadline(saga int32) {
-	def, limit := s.registry.Get(saga).Definition, s.plan.Design.Deadline
-	if limit == scenarios.Forever || s.plan.Driver != plan.ByServices || len(def.Steps) == 0 || s.sagas.Get(saga).deadline.begun {
+	keeper := s.deadlineKeeper(s.registry.Get(saga).Definition)
+	if keeper == plan.Nowhere || s.sagas.Get(saga).deadline.begun {
 		return
 	}
 	own := &s.sagas.Edit(saga).deadline
 	own.begun = true
-	timer := s.kernel.NewTimer(kernel.Timer{Kind: s.deadlineTimer, Node: def.First.Node.ID}, saga, s.kernel.After(limit))
+	timer := s.kernel.NewTimer(kernel.Timer{Kind: s.deadlineTimer, Node: keeper}, saga, s.kernel.After(s.plan.Design.Deadline))
 	timer.Background = false
-	if s.plan.CarriesDeadline {
+	if s.marksDeadline() {
 		s.kernel.Schedule(timer)
 	} else {
 		s.registry.SetTimer(&own.timer, timer)

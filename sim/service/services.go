@@ -144,7 +144,7 @@ func (s *Services) DecidedEvents(saga int32, handler *plan.Action) state.IDs {
 
 // Keeps says that an entry is a timer on which a service acts.
 func (s *Services) Keeps(e *kernel.Entry) bool {
-	return e.Kind == s.termination.timerKind || e.Kind == s.awaitTimer || e.Kind == s.deadlineTimer && !s.plan.CarriesDeadline
+	return e.Kind == s.termination.timerKind || e.Kind == s.awaitTimer || e.Kind == s.deadlineTimer && !s.marksDeadline()
 }
 
 func (s *Services) output() *protocol.Output {

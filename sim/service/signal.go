@@ -78,6 +78,9 @@ func (s *Services) hold(m *protocol.Message, step *plan.Action) {
 		held.Kind = protocol.Request
 	}
 	own.held = &held
+	if s.endsAwait(m.Saga, step) {
+		s.registry.Retain(m.Saga)
+	}
 	timer := s.kernel.NewTimer(kernel.Timer{Kind: s.awaitTimer, Node: m.To, Key: int32(step.Do.Index)}, m.Saga, s.kernel.After(step.AwaitFor))
 	timer.Background, timer.Rounds = false, 0
 	s.registry.SetTimer(&own.timer, timer)
@@ -92,6 +95,9 @@ func (s *Services) unhold(saga int32, step *plan.Action) *protocol.Message {
 	own := &s.editWork(saga, step.Do).await
 	held := own.held
 	own.held = nil
+	if s.endsAwait(saga, step) {
+		s.registry.Release(saga)
+	}
 	s.registry.CancelTimer(&own.timer, saga)
 	return held
 }
