@@ -14,13 +14,10 @@ func (p *Plan) Interleaves() bool {
 	return slices.ContainsFunc(p.Nodes[:p.Services], (*Node).Interleaves)
 }
 
-// isolationOf is the level of a service. Where all are one database, that has one level, and a call to an external one takes no time.
+// isolationOf is the level of a service. Where all are one database, that has one level. An external one is no part of it.
 func (c *compiler) isolationOf(service scenarios.Service) scenarios.Isolation {
-	switch {
-	case !c.OneTransaction():
+	if !c.OneTransaction() || service.External {
 		return c.Design.Service(service.Name).Isolation
-	case service.External:
-		return scenarios.Serializable
 	}
 	return c.weakestIsolation()
 }

@@ -30,14 +30,19 @@ type opened struct {
 var openedTag = state.Tag("opened")
 
 func (o *opened) hash(n *plan.Namer) store.Hash {
-	sum := openedTag.Mix(uint64(o.id)<<2 | state.Bits(o.injected != "", o.whole.entered))
+	sum := openedTag.Mix(uint64(o.id)<<3 | state.Bits(o.injected != "", o.whole.entered, o.whole.calling))
 	if c := o.crash; c != nil {
 		sum = sum.Then(store.HashOf(c.Point)).Mix(uint64(c.For)).Then(store.HashOf(c.Kind)).Mix(state.Bits(c.Holds, c.Recurs, c.Persistent))
 	}
+	sum = sum.Mix(o.whole.declined).Mix(uint64(o.whole.reached))
 	return n.Vars(sum.Mix(uint64(o.whole.next)).Mix(o.whole.skipped).Mix(o.whole.caught), o.whole.vars)
 }
 
+// keyOf is that of the transaction which an entry goes on with. For a whole that is calling, it is the external service's.
 func (s *Services) keyOf(e *kernel.Entry) txn.Key {
+	if callee := s.calleeOf(e); callee != nil {
+		return txn.Key{Pool: callee.ID, Saga: e.Saga, ID: e.Session}
+	}
 	return txn.Key{Pool: s.databases.PoolOf(e.Message.To), Saga: e.Saga, ID: e.Session}
 }
 
@@ -64,6 +69,7 @@ func (s *Services) openedFor(e *kernel.Entry) *opened {
 
 // close rolls back what is left of a request's transaction, and gives what was remembered of it.
 func (s *Services) close(e *kernel.Entry) opened {
+	s.hangUp(e)
 	o, own := *s.openedFor(e), s.sagas.Edit(e.Saga)
 	s.databases.Release(s.keyOf(e))
 	own.opened = slices.DeleteFunc(own.opened, func(other opened) bool { return other.id == o.id })
@@ -76,7 +82,7 @@ func (s *Services) Continue(e *kernel.Entry) {
 	turn := node.Turn{Entry: e, Saga: s.registry.Get(e.Saga), Node: s.plan.Nodes[e.Message.To]}
 	resumed := e.Resumed
 	if e.Message.Work == nil {
-		s.advanceWhole(&turn)
+		s.continueWhole(&turn)
 	} else {
 		s.current.load(s, turn)
 		s.current.advance()
@@ -178,7 +184,8 @@ func (s *Services) ChooseVictim() {
 // wakePool tries the requests that the end of a transaction may have released.
 func (s *Services) wakePool(pool plan.NodeID) {
 	for _, n := range s.plan.Nodes {
-		if s.databases.PoolOf(n.ID) == pool {
+		// A whole waits at its own node, even for an external service.
+		if s.databases.PoolOf(n.ID) == pool || s.plan.OneTransaction() && n.ID == s.plan.Coordinator {
 			s.resumeFirst(n.ID, trace.NoSaga)
 		}
 	}

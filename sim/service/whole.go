@@ -19,6 +19,12 @@ type whole struct {
 	skipped, caught uint64
 	// entered says that an open transaction has begun the next work.
 	entered bool
+	// calling says that the next work is open in an external service.
+	calling bool
+	// reached is how far a try that takes no time had got when its last call was answered. No fault strikes there again, and no call is made again.
+	reached int
+	// declined is those of caught that a fault or an external service refused, which running the SQL again would not show.
+	declined uint64
 }
 
 // setback is why a whole does not commit.
@@ -27,7 +33,9 @@ type setback struct {
 	work *plan.Work
 	// waits says that its `wait` is not true, and awaits that its signal has not come.
 	waits, awaits bool
-	injected      scenarios.FaultKind
+	// calls says that it is an external service's, and takes time.
+	calls    bool
+	injected scenarios.FaultKind
 	// refusal is the reason for a no, and failure that for an error which no fault has injected.
 	refusal, failure string
 }
@@ -38,8 +46,17 @@ func (s *Services) serveWhole(turn *node.Turn) {
 		s.openWhole(turn)
 		return
 	}
-	all := whole{vars: turn.Saga.Input}
+	s.runWhole(turn, whole{vars: turn.Saga.Input})
+}
+
+// runWhole makes a try that takes no time, as far as its end or a call that does.
+func (s *Services) runWhole(turn *node.Turn, all whole) {
 	txns, stop := s.tryWhole(turn.Saga, &all, turn.Entry)
+	if stop.calls {
+		s.open(turn.Entry, opened{whole: all})
+		s.call(turn, stop.work)
+		return
+	}
 	s.endWhole(turn, &all, txns, stop)
 }
 
@@ -60,9 +77,18 @@ func (s *Services) tryWhole(saga *plan.Saga, all *whole, start *kernel.Entry) (t
 		if work == nil {
 			return txns, stop
 		}
-		at := work.Action.Node
-		t := s.databases.TryOn(data[at.ID], saga, work, all.vars)
-		if stop := s.setbackOf(&t, work, start); stop.work != nil {
+		at, exposed := work.Action.Node, start
+		if all.next < all.reached {
+			exposed = nil
+		}
+		var t txn.Txn
+		if start != nil && s.takesTime(work) {
+			stop = s.dial(work, exposed)
+		} else {
+			t = s.databases.TryOn(data[at.ID], saga, work, all.vars)
+			stop = s.setbackOf(&t, work, exposed)
+		}
+		if stop.work != nil {
 			if all.catches(stop) {
 				continue
 			}
@@ -94,9 +120,11 @@ func (s *Services) nextInWhole(saga *plan.Saga, all *whole) (*plan.Work, setback
 			}
 		}
 		switch own := s.work(saga.Index, work); {
+		case work == step.Do && all.declined&step.Bit() != 0:
+			all.catch(step)
 		case (all.skipped|all.caught)&step.Bit() != 0, work == step.Confirm && work.SQL == nil:
 			all.pass(work, all.vars)
-		case step.Node.External && own.committed && !step.Node.Reruns():
+		case step.Node.External && own.committed && (!step.Node.Reruns() || all.next < all.reached):
 			all.pass(work, all.vars.Restore(work.SQL, own.kept))
 		default:
 			return work, setback{}
@@ -163,6 +191,13 @@ func (all *whole) catches(stop setback) bool {
 	if !refused || step.Catch == "" || stop.work != step.Do {
 		return false
 	}
-	all.next, all.vars, all.caught = all.next+1, all.vars.Caught(step, true), all.caught|step.Bit()
+	if stop.injected != "" || step.Node.External {
+		all.declined |= step.Bit()
+	}
+	all.catch(step)
 	return true
+}
+
+func (all *whole) catch(step *plan.Action) {
+	all.next, all.vars, all.caught = all.next+1, all.vars.Caught(step, true), all.caught|step.Bit()
 }

@@ -22,16 +22,52 @@ func (s *Services) advanceWhole(turn *node.Turn) {
 	e, key := turn.Entry, s.keyOf(turn.Entry)
 	var txns []txn.Txn
 	progress, stop := s.nextStatement(turn)
+	if stop.calls {
+		s.call(turn, stop.work)
+		return
+	}
 	if stop.work == nil && s.databases.IsOpen(key) {
 		if s.goesOn(e, s.databases.InHand(key), s.openedFor(e).whole.vars, progress) {
 			return
 		}
 		txns = s.databases.End(key, progress)
 	}
-	all := s.close(e).whole
+	s.closeWhole(turn, txns, stop)
+}
+
+func (s *Services) closeWhole(turn *node.Turn, txns []txn.Txn, stop setback) {
+	all := s.close(turn.Entry).whole
 	if s.kernel.Err() == nil {
 		s.endWhole(turn, &all, txns, stop)
-		s.wakePool(key.Pool)
+		s.wakePool(turn.Node.ID)
+	}
+}
+
+// continueWhole takes the next move of a whole that is open.
+func (s *Services) continueWhole(turn *node.Turn) {
+	switch {
+	case s.openedFor(turn.Entry).whole.calling:
+		s.advanceCall(turn)
+	case s.databases.Interleaves(turn.Node):
+		s.advanceWhole(turn)
+	default:
+		// A serializable transaction holds nothing during a call, so its own SQL runs again on the latest data.
+		before := s.close(turn.Entry).whole
+		s.runWhole(turn, whole{vars: turn.Saga.Input, reached: before.next, declined: before.declined})
+	}
+}
+
+// setbackAt is what a statement's progress means for a whole.
+func setbackAt(work *plan.Work, progress txn.Progress) setback {
+	switch progress.Status {
+	case txn.Refused:
+		return setback{work: work, refusal: progress.Why}
+	case txn.Failed:
+		return setback{work: work, failure: progress.Why}
+	case txn.Waiting:
+		return setback{work: work, waits: true}
+	default:
+		return setback{}
 	}
 }
 
@@ -43,18 +79,8 @@ func (s *Services) nextStatement(turn *node.Turn) (txn.Progress, setback) {
 			return txn.Progress{}, stop
 		}
 		progress := s.databases.Advance(key)
-		stop := setback{work: s.databases.InHand(key)}
-		switch progress.Status {
-		case txn.Refused:
-			stop.refusal = progress.Why
-		case txn.Failed:
-			stop.failure = progress.Why
-		case txn.Waiting:
-			stop.waits = true
-		default:
-			return progress, setback{}
-		}
-		if !all.entered || !all.catches(stop) {
+		stop := setbackAt(s.databases.InHand(key), progress)
+		if stop.work == nil || !all.entered || !all.catches(stop) {
 			return progress, stop
 		}
 		all.entered = false
@@ -86,6 +112,9 @@ func (s *Services) enterNext(turn *node.Turn, all *whole) setback {
 
 // enter begins a work in the saga's transaction, or commits it if it is external.
 func (s *Services) enter(turn *node.Turn, all *whole, work *plan.Work) setback {
+	if s.takesTime(work) {
+		return s.dial(work, turn.Entry)
+	}
 	if work.Action.Node.External {
 		t := s.databases.Try(turn.Saga, work, all.vars)
 		stop := s.setbackOf(&t, work, turn.Entry)

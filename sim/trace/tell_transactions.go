@@ -82,7 +82,7 @@ func (g *grouping) goOn(i int, e *Event) {
 
 func (g *grouping) begin(i int, e *Event) *Transaction {
 	tx := &Transaction{First: i, pool: e.Node}
-	if g.Plan.OneTransaction() {
+	if g.Plan.OneTransaction() && !e.Work.Action.Node.External {
 		tx.pool = g.Plan.Coordinator
 	}
 	g.open[g.ownerOf(e)] = tx

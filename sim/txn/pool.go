@@ -66,9 +66,9 @@ func (d *Databases) Interleaves(n *plan.Node) bool {
 	return n.Interleaves() && !state.At(d.Whole, int(n.ID))
 }
 
-// PoolOf is the node whose connections a node's transactions use: itself, unless all services are one database.
+// PoolOf is the node whose connections a node's transactions use: itself, unless it is one of the services that are one database.
 func (d *Databases) PoolOf(id plan.NodeID) plan.NodeID {
-	if d.plan.OneTransaction() {
+	if d.plan.OneTransaction() && !d.plan.Nodes[id].External {
 		return d.plan.Coordinator
 	}
 	return id
