@@ -85,12 +85,14 @@ func (p *Preset) design() Design {
 
 // applyPreset puts a preset in the place of the scenario's last. Settings of the keys that it states give way to it, unless they win.
 func (r *reader) applyPreset(sc *Scenario, ref string, pos Pos, wins func(key string) bool) {
-	p, settings, places := r.preset(ref, pos), sc.Settings, sc.places
-	sc.Preset, sc.Design, sc.Settings, sc.places = p, p.design(), nil, map[string]Pos{PresetKey: pos}
-	sc.Design.Preset = ref
+	p, settings := r.preset(ref, pos), slices.Concat(sc.beneath, sc.Settings)
+	sc.Preset, sc.Design, sc.Settings, sc.beneath = p, p.design(), nil, nil
+	sc.Design.Preset, sc.places = ref, withEntry(sc.places, PresetKey, pos)
 	for _, s := range settings {
-		if !p.states(s.Key) || wins(s.Key) {
-			r.apply(sc, s, places[s.Key])
+		if p.states(s.Key) && !wins(s.Key) {
+			sc.beneath = append(sc.beneath, s)
+		} else {
+			r.apply(sc, s, sc.places[s.Key])
 		}
 	}
 }

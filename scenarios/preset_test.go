@@ -171,3 +171,16 @@ func TestMistakesInNamingAPreset(t *testing.T) {
 		{"design.§preset = 'dtm'", "service.stock.", "", "preset"},
 	})
 }
+
+func TestAKeyThatGaveWayHoldsAgainWithoutThePreset(t *testing.T) {
+	file, err := Parse("test.toml", []byte("design.retries = 5\n[[scenario]]\nname = 'x'\ndesign.preset = 'dtm'\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for preset, want := range map[string]string{"dtm": "forever", "camunda": "2", NoPreset: "5"} {
+		sc, err := file.Scenarios[0].With(Setting{PresetKey, preset})
+		if err != nil || sc.Design.Get("retries") != want {
+			t.Errorf("under %s: retries = %s (%v), want %s", preset, sc.Design.Get("retries"), err, want)
+		}
+	}
+}

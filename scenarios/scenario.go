@@ -14,6 +14,8 @@ type Scenario struct {
 	Preset *Preset
 	// Settings are the keys, but for the preset, that some layer set, each with the value that won.
 	Settings []Setting
+	// beneath are those that have given way to the preset, and hold again if another takes its place.
+	beneath []Setting
 	// places has where each was set, by its key.
 	places map[string]Pos
 	Seed   int64

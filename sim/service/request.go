@@ -216,6 +216,8 @@ func whyAgain(e *kernel.Entry) string {
 		return ": its request was sent again"
 	case e.Message.Attempt > 1 && e.Message.Plain():
 		return ": the first call broke or timed out, so the coordinator asked again"
+	case e.Message.Attempt > 1 && e.Message.Work.Action.Timeout == scenarios.Forever:
+		return ": the coordinator had no yes or no for an earlier attempt, and asked again"
 	case e.Message.Attempt > 1:
 		return ": its first reply did not come in time, so the coordinator asked again"
 	case e.Message.ID > 1 && !e.Message.Work.Action.Repeats():
