@@ -66,7 +66,7 @@ func (j *Judge) transaction(c *txn.Commit, place int) (works transaction) {
 		}
 		commit := &Commit{Saga: t.Saga.Index, Work: t.Work, Args: t.Args, Result: t.Result, Moment: t.Moment, Seq: place<<16 | i}
 		if wait := commit.wait(); wait != nil {
-			commit.waited = wait.Bind(t.Vars, t.Saga.ID, t.Moment.At, func() uint64 { return 0 })
+			commit.waited = wait.Bind(t.Vars, t.Saga.ID, t.At, func() uint64 { return 0 })
 		}
 		commit.Footprint = j.footprint(t.Work, t.Args, commit.waited, t.Result, func(*scope) bool { return true })
 		works = append(works, commit)
