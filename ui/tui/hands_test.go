@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
-	"github.com/fsnotify/fsnotify"
 
 	"sagasim/scenarios"
 	"sagasim/sim"
@@ -112,21 +111,10 @@ func TestReload(t *testing.T) {
 	save("model.toml", model)
 	save("x.toml", "[[scenario]]\nname = 'x'\nmodel = 'model.toml'")
 	s := start(t, filepath.Join(dir, "x.toml"), "x").keys("d dedup=none enter g l f u l").shows("42→43", "3/")
-	files, err := fsnotify.NewWatcher()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer files.Close() //nolint:errcheck // It only listens.
-	w := &watcher{files, map[string]bool{}}
-	w.add(s.list.all, nil)
+	reloaded := s.watching(t)
 	reload := func(name, text string) screen {
 		save(name, text)
-		s.watcher = w
-		msg := s.watch()()
-		s.watcher = nil
-		_, cmd := s.Update(msg)
-		s.await(cmd)
-		return s
+		return reloaded()
 	}
 	reload("model.toml", strings.Replace(model, "41", "71", 1)).shows("Reloaded", "3/", "dedup=none", "+1 fault", "73")
 	reload("x.toml", "[[scenario]]\nname = 'x'\nmodle = 1").shows("x.toml:3", "modle = 1", "no 1 Messages")

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fsnotify/fsnotify"
-
 	"sagasim/scenarios"
 )
 
@@ -82,21 +80,10 @@ scenario = [{ name = "x" }]`
 	write("a.sql", "CREATE TABLE t (n); INSERT INTO t VALUES (500)")
 	write("x.toml", model)
 	s := start(t, filepath.Join(dir, "x.toml"), "x").until("awaits go").keys("s down").enter("9").keys("G").shows("509")
-	files, err := fsnotify.NewWatcher()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer files.Close() //nolint:errcheck // It only listens.
-	w := &watcher{files, map[string]bool{}}
-	w.add(s.list.all, nil)
+	reloaded := s.watching(t)
 	reload := func(name, text string) screen {
 		write(name, text)
-		s.watcher = w
-		msg := s.watch()()
-		s.watcher = nil
-		_, cmd := s.Update(msg)
-		s.await(cmd)
-		return s
+		return reloaded()
 	}
 	reload("a.sql", "CREATE TABLE t (n); INSERT INTO t VALUES (700)").shows("Reloaded", "709")
 	reload("x.toml", strings.NewReplacer("signal.go", "signal.run", `"go"`, `"run"`).Replace(model)).shows("Left out: 1 change", "aborted")

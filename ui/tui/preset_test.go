@@ -4,8 +4,6 @@ import (
 	"os"
 	"testing"
 
-	"github.com/fsnotify/fsnotify"
-
 	"sagasim/scenarios"
 )
 
@@ -49,21 +47,10 @@ func TestPassingThroughPresetsLosesNoKey(t *testing.T) {
 
 func TestAPresetOutlivesReloadsAndSaves(t *testing.T) {
 	s := playing(t, "design.preset = 'ours.toml'")
-	files, err := fsnotify.NewWatcher()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer files.Close() //nolint:errcheck // It only listens.
-	w := &watcher{files, map[string]bool{}}
-	w.add(s.list.all, nil)
+	reloaded := s.watching(t)
 	reload := func(path, text string) screen {
 		put(t, path, text)
-		s.watcher = w
-		msg := s.watch()()
-		s.watcher = nil
-		_, cmd := s.Update(msg)
-		s.await(cmd)
-		return s
+		return reloaded()
 	}
 	s.keys("d dedup=inbox enter")
 	reload("ours.toml", "design = { dedup = 'none', retries = 8 }").designed("ours.toml inbox 8")

@@ -7,6 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
+	"github.com/fsnotify/fsnotify"
 
 	"sagasim/scenarios"
 )
@@ -275,5 +276,25 @@ func BenchmarkKeyInAHugeRun(b *testing.B) {
 				s.keys(keys)
 			}
 		})
+	}
+}
+
+// watching begins to watch the screen's files. It gives a way to wait for their next change, and take that in.
+func (s screen) watching(t *testing.T) func() screen {
+	t.Helper()
+	files, err := fsnotify.NewWatcher()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = files.Close() })
+	w := &watcher{files, map[string]bool{}}
+	w.add(s.list.all, nil)
+	return func() screen {
+		s.watcher = w
+		msg := s.watch()()
+		s.watcher = nil
+		_, cmd := s.Update(msg)
+		s.await(cmd)
+		return s
 	}
 }
