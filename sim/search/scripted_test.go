@@ -17,7 +17,11 @@ func TestTheSearchFindsWhatOneScriptedFaultFinds(t *testing.T) {
 		g := simtest.Any(seed)
 		g.AddTimeLimits()
 		sagas := 1 + int(seed%4)/3
-		keys := [...]string{"", "start = [{ count = 2 }]\n"}[sagas-1] + g.Design(2)
+		design := g.Design(2)
+		if *only == "framework" || seed%3 == 1 {
+			design = g.Framework()
+		}
+		keys := [...]string{"", "start = [{ count = 2 }]\n"}[sagas-1] + design
 		sc, text := g.Scenario(t, keys)
 		sc.Explore = &scenarios.Explore{Faults: sagas}
 		searched := check(t, sc, Options{MaxStates: 3 * *quickStates, Workers: 1})
