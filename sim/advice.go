@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sagasim/scenarios"
@@ -48,7 +49,7 @@ func (a *adviser) isolationFor(f *trace.Finding) string {
 // externalFor is the advice for a finding that the safeguards would cure if external services had them too, and else "".
 func (a *adviser) externalFor(f *trace.Finding) string {
 	likely, others := check.Safeguards(a.result.Plan, f.Key)
-	all := slices.Concat(likely, others)
+	all := check.SettingsOf(check.Together(slices.Concat(likely, others)))
 	lacking := check.Lacking(a.result.Plan.Scenario, all)
 	if len(lacking) == 0 || !a.goneWith(f, all) {
 		return ""
@@ -65,30 +66,69 @@ func (a *adviser) keeping(settings []scenarios.Setting) string {
 	return " (with " + tellSettings(kept, " and ") + ", as what is external stays as it is)"
 }
 
-// safeguardsFor names each safeguard that cures a finding alone, or else a few that do together. It gives "" if all of them would not.
+// safeguardsFor names each change that cures a finding alone, or else a few that do together. It gives "" if it finds none.
 func (a *adviser) safeguardsFor(f *trace.Finding) string {
+	sc := a.result.Plan.Scenario
 	likely, others := check.Safeguards(a.result.Plan, f.Key)
-	likely, others = check.Ours(a.result.Plan.Scenario, likely), check.Ours(a.result.Plan.Scenario, others)
-	alone := slices.DeleteFunc(slices.Clone(likely), func(s scenarios.Setting) bool { return !a.cures(f, s) })
-	if len(alone) > 0 {
-		return "Try " + tellSettings(alone, ", or ") + a.keeping(alone) + "."
+	likely, others = check.Ours(sc, likely), check.Ours(sc, others)
+	if alone := slices.DeleteFunc(slices.Clone(likely), func(c scenarios.Change) bool { return !a.cures(f, c.Settings...) }); len(alone) > 0 {
+		if check.Framework(sc) != nil {
+			// Each is a sentence or two, and the preset lists the usual ones first.
+			return a.tell(alone[:1])
+		}
+		return "Try " + tellSettings(check.SettingsOf(alone), ", or ") + a.keeping(check.SettingsOf(alone)) + "."
 	}
 	// The likely ones come last, and so are the last to be spared.
-	needed := slices.Concat(others, likely)
-	if len(needed) == 0 || !a.cures(f, needed...) {
-		return ""
+	if needed := a.fewest(f, slices.Concat(others, likely)); needed != nil {
+		return a.tell(check.Together(needed))
+	}
+	return ""
+}
+
+// fewest finds changes that cure a finding together, and spares those that it can. It gives nil if it finds none.
+func (a *adviser) fewest(f *trace.Finding, all []scenarios.Change) []scenarios.Change {
+	cure := func(changes []scenarios.Change) bool {
+		return len(changes) > 0 && a.cures(f, check.SettingsOf(check.Together(changes))...)
+	}
+	without := func(changes []scenarios.Change, i int) []scenarios.Change {
+		return slices.Concat(changes[:i], changes[i+1:])
+	}
+	// One change may spoil what the others do.
+	needed := all
+	for i := 0; !cure(needed); i++ {
+		if i == len(all) {
+			return nil
+		}
+		needed = without(all, i)
 	}
 	for i := 0; i < len(needed); {
-		if fewer := slices.Concat(needed[:i], needed[i+1:]); len(fewer) > 0 && a.cures(f, fewer...) {
+		if fewer := without(needed, i); cure(fewer) {
 			needed = fewer
 		} else {
 			i++
 		}
 	}
-	if len(needed) == 1 {
-		return "Try " + tellSettings(needed, "") + a.keeping(needed) + "."
+	return needed
+}
+
+// tell words changes that must all be made.
+func (a *adviser) tell(changes []scenarios.Change) string {
+	settings, framework := check.SettingsOf(changes), check.Framework(a.result.Plan.Scenario)
+	together := ""
+	if len(changes) > 1 {
+		together = " together"
 	}
-	return "Try " + tellSettings(needed, " and ") + " together" + a.keeping(needed) + "."
+	if framework == nil {
+		return "Try " + tellSettings(settings, " and ") + together + a.keeping(settings) + "."
+	}
+	var told []string
+	for _, c := range changes {
+		told = append(told, strings.TrimSuffix(c.How, ".")+" ("+tellSettings(c.Settings, ", ")+")")
+	}
+	if together != "" {
+		together = fmt.Sprintf(", %d changes together", len(changes))
+	}
+	return "With " + framework.Title + together + ": " + strings.Join(told, ". ") + a.keeping(settings) + "."
 }
 
 // cures says that a finding is gone with some settings, which leave the external services as they are.
@@ -124,7 +164,7 @@ func tellSettings(settings []scenarios.Setting, between string) string {
 	var told []string
 	for _, s := range settings {
 		value := `"` + s.Value + `"`
-		if s.Value == "true" || s.Value == "false" {
+		if _, err := strconv.Atoi(s.Value); err == nil || s.Value == "true" || s.Value == "false" {
 			value = s.Value
 		}
 		told = append(told, s.Key+" = "+value)

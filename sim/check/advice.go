@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
@@ -68,7 +67,11 @@ func betweenSagas(p *plan.Plan, key trace.Key) string {
 	case FuzzyRead:
 		return fmt.Sprintf("Try reading once and passing the value on, or %s, or %s.", reread, lock)
 	case ReadSkew:
-		return fmt.Sprintf("Try a semantic lock that %s waits for, or read from one read model, or use protocol = \"2pc\".", key.Step)
+		ways := fmt.Sprintf("Try a semantic lock that %s waits for, or read from one read model", key.Step)
+		if Framework(p.Scenario) != nil {
+			return ways + "."
+		}
+		return ways + `, or use protocol = "2pc".`
 	case WriteSkew:
 		return fmt.Sprintf("Try checking and writing in one transaction, with a `require` or a constraint in the step that writes, or %s.", lock)
 	case CrossedWrites:
@@ -93,43 +96,48 @@ func guardsOf(p *plan.Plan, step string) (waits, requires bool) {
 // advise says what to change in the model, for a finding that no safeguard cures.
 func advise(p *plan.Plan, f *trace.Finding) string {
 	_, otherwise := concernsOf(f.Key)
+	// The usual words name keys that a framework may fix, or that do nothing for a step that hangs.
+	if a := actionNamed(p, f.Step); f.Kind == Stuck && (Framework(p.Scenario) != nil || a != nil && a.Exhausted == scenarios.Hang) {
+		otherwise = "If something keeps failing, mend the cause. If the saga waits, try a timer or a job that ends it."
+	}
 	return cmp.Or(Countermeasure(p, f), otherwise)
 }
 
-// Safeguards lists those that are off: the ones that are likely to bear on a finding, and the others. It gives none where no design helps.
-func Safeguards(p *plan.Plan, key trace.Key) (likely, others []scenarios.Setting) {
+// Safeguards lists the changes that may cure a finding: the ones that are likely to, and the others. It gives none where no design helps.
+func Safeguards(p *plan.Plan, key trace.Key) (likely, others []scenarios.Change) {
 	concerns, _ := concernsOf(key)
 	if concerns == nil {
 		return nil, nil
 	}
-	for _, setting := range p.Scenario.Changed() {
-		name := setting.Key[strings.LastIndex(setting.Key, ".")+1:]
-		safeguard := scenarios.Setting{Key: setting.Key, Value: defaultOf(name)}
+	framework := Framework(p.Scenario) != nil
+	for _, c := range Changes(p.Scenario) {
 		switch {
-		case setting.Value == safeguard.Value || !weakens(p, name, setting.Value):
-		case slices.Contains(concerns, name):
-			likely = append(likely, safeguard)
-		case slices.Contains(safeguardKeys, name):
-			others = append(others, safeguard)
+		case !framework && !weakened(p, c.Settings[0].Key):
+		case Sets(c, concerns...):
+			likely = append(likely, c)
+		case framework || Sets(c, safeguardKeys...):
+			others = append(others, c)
 		}
 	}
-	if split := key.Kind == SplitOutcome || key.Kind == Orphan; split && p.Precommits && p.Design.Patience != scenarios.Forever {
-		likely = append(likely, scenarios.Setting{Key: "patience", Value: "never"})
+	if split := key.Kind == SplitOutcome || key.Kind == Orphan; split && !framework && p.Precommits && p.Design.Patience != scenarios.Forever {
+		likely = append(likely, scenarios.Change{Settings: []scenarios.Setting{{Key: "patience", Value: "never"}}})
 	}
 	return likely, others
 }
 
 // safeguardKeys are those whose default keeps a promise. The rest only set times and numbers.
-var safeguardKeys = []string{"dedup", "dedup_ttl", "barrier", "undo_unknown", "publish", "delivery", "saga_log", "recovery_retries", "give_up"}
+var safeguardKeys = []string{
+	"dedup", "dedup_ttl", "barrier", "undo_unknown", "undo_refused", "publish", "delivery", "transport", "saga_log", "exhausted", "recovery_retries", "give_up",
+}
 
 func concernsOf(key trace.Key) (keys []string, otherwise string) {
 	switch key.Kind {
 	case DuplicateEffect:
 		return []string{"dedup", "dedup_ttl"}, "Try making " + key.Step + " idempotent, so that a second run changes nothing."
 	case EmptyUndo:
-		return []string{"barrier"}, "Try an undo that changes nothing unless its do has."
+		return []string{"barrier", "undo_refused"}, "Try an undo that changes nothing unless its do has."
 	case Orphan:
-		return []string{"protocol", "barrier", "undo_unknown", "recovery_retries", "dedup", "publish"},
+		return []string{"protocol", "barrier", "undo_unknown", "recovery_retries", "dedup", "publish", "exhausted", "transport", "give_up", "undo_order"},
 			"Try giving " + key.Step + " an undo that always follows, or moving it past the pivot."
 	case MissingEffect:
 		return []string{"publish", "dedup", "recovery_retries", "delivery"}, "Try ending the saga only after " + key.Step + " has committed."
@@ -137,9 +145,9 @@ func concernsOf(key trace.Key) (keys []string, otherwise string) {
 		return []string{"publish", "dedup", "dedup_ttl", "barrier"},
 			"Try a `require` on both endings, so that only the first to commit can end the saga."
 	case Parked:
-		return []string{"recovery_retries"}, "Try mending what keeps failing."
+		return []string{"recovery_retries", "exhausted", "transport", "give_up"}, "Try mending what keeps failing."
 	case Stuck:
-		keys = []string{"publish", "saga_log", "delivery", "timeout"}
+		keys = []string{"publish", "saga_log", "delivery", "timeout", "exhausted", "transport", "give_up"}
 		if key.Step == "" {
 			return keys, "Try a deadline or a timer that ends the saga when nothing else does."
 		}
@@ -148,9 +156,9 @@ func concernsOf(key trace.Key) (keys []string, otherwise string) {
 	return nil, ""
 }
 
-// weakens says whether a value that is not the default gives up a promise.
-func weakens(p *plan.Plan, key, value string) bool {
-	switch key {
+// weakened says whether a key that is not at its default gives up a promise.
+func weakened(p *plan.Plan, key string) bool {
+	switch value := p.Design.Get(key); plainKey(key) {
 	case "protocol":
 		return p.Abandons()
 	case "publish":
@@ -161,9 +169,4 @@ func weakens(p *plan.Plan, key, value string) bool {
 		return value == "never"
 	}
 	return true
-}
-
-func defaultOf(name string) string {
-	keys := scenarios.Keys()
-	return keys[slices.IndexFunc(keys, func(k scenarios.Key) bool { return k.Name == name })].Default
 }

@@ -18,12 +18,17 @@ func externalServices(sc *scenarios.Scenario) (names []string) {
 	return names
 }
 
-// Ours leaves out the settings that are overrides for an external service.
-func Ours(sc *scenarios.Scenario, settings []scenarios.Setting) []scenarios.Setting {
-	return slices.DeleteFunc(slices.Clone(settings), func(s scenarios.Setting) bool {
-		name := s.Key[strings.LastIndex(s.Key, ".")+1:]
-		return slices.ContainsFunc(externalServices(sc), func(service string) bool { return s.Key == overrideKey(service, name) })
-	})
+// Ours leaves out the overrides for external services, and the changes that do nothing without them.
+func Ours(sc *scenarios.Scenario, changes []scenarios.Change) (ours []scenarios.Change) {
+	for _, c := range changes {
+		c.Settings = slices.DeleteFunc(slices.Clone(c.Settings), func(s scenarios.Setting) bool {
+			return slices.ContainsFunc(externalServices(sc), func(service string) bool { return s.Key == overrideKey(service, plainKey(s.Key)) })
+		})
+		if alters(sc, c.Settings) {
+			ours = append(ours, c)
+		}
+	}
+	return ours
 }
 
 // Keeping lists the overrides that keep the external services as they are, when some settings are applied.

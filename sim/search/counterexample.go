@@ -7,6 +7,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/plan"
 	"sagasim/sim/script"
 	"sagasim/sim/search/reduce"
 	"sagasim/sim/trace"
@@ -97,16 +98,16 @@ func find(r *sim.Result, key trace.Key) *trace.Finding {
 
 // shows runs a scenario, and gives the result if that has the finding and made all of its moves.
 func (s *survey) shows(sc *scenarios.Scenario, key trace.Key, options sim.Options) *sim.Result {
-	r, err := s.play(sc, options)
+	r, err := playVariant(s.plan, sc, options)
 	if err != nil || find(r, key) == nil || len(r.PassedOver) > 0 {
 		return nil
 	}
 	return r
 }
 
-// play runs a variant of the searched scenario, and compiles it only if it has to.
-func (s *survey) play(sc *scenarios.Scenario, options sim.Options) (*sim.Result, error) {
-	if p := s.plan.Vary(sc); p != nil {
+// playVariant runs a variant of a plan's scenario, and compiles it only if it has to.
+func playVariant(of *plan.Plan, sc *scenarios.Scenario, options sim.Options) (*sim.Result, error) {
+	if p := of.Vary(sc); p != nil {
 		return sim.Play(p, options)
 	}
 	return sim.Run(sc, options)
@@ -115,13 +116,17 @@ func (s *survey) play(sc *scenarios.Scenario, options sim.Options) (*sim.Result,
 // tracedSagas is the most sagas in a counterexample whose trace is kept.
 const tracedSagas = 1000
 
-func traced(sc *scenarios.Scenario) sim.Options {
+// traced is how a counterexample is played. Nobody reads those of a search that only wants enough.
+func (s *survey) traced(sc *scenarios.Scenario) sim.Options {
+	if s.options.enough != nil {
+		return sim.Options{}
+	}
 	return sim.Options{Trace: sc.Sagas() <= tracedSagas, Advise: true}
 }
 
 // replay runs a counterexample as its users will.
 func (s *survey) replay(sc *scenarios.Scenario, key trace.Key, faults int) (sim.Counterexample, error) {
-	return s.example(sc, s.shows(sc, key, traced(sc)), key, faults)
+	return s.example(sc, s.shows(sc, key, s.traced(sc)), key, faults)
 }
 
 // example takes the run of a counterexample. One that did not show its finding would be a fault of the search.

@@ -89,7 +89,7 @@ func (r *sampled) quick(w *sim.Explorer, s *survey) {
 }
 
 func (r *sampled) full(s *survey) {
-	result, err := s.play(r.scenario, sim.Options{Interrupt: s.interrupt})
+	result, err := playVariant(s.plan, r.scenario, sim.Options{Interrupt: s.interrupt})
 	if err != nil {
 		r.err = err
 		return

@@ -31,7 +31,7 @@ func (s *survey) proveTimed(key trace.Key, faults int) (sim.Counterexample, erro
 	sc := s.blank(key)
 	sc.Moves = own.Moves
 	// The scenario's own moves need not all be possible.
-	r, err := s.play(sc, traced(sc))
+	r, err := playVariant(s.plan, sc, s.traced(sc))
 	if err != nil {
 		return sim.Counterexample{}, err
 	}

@@ -42,7 +42,7 @@ func TestThePageOfLimitsIsTrue(t *testing.T) {
 		"More deliveries": n(sim.ItemsPerSaga), `"What if"`: n(check.MaxQuestions), "More such": n(check.QuestionsPerCommit), "Runs of a job": n(job.MaxChanges),
 
 		"Sagas in a search of every": n(search.MaxSagas), "Sagas in a search of random": n(search.MaxSampledSagas),
-		"Combinations of picks": n(search.MaxDraws), "Changed design": n(search.MaxAdviceKeys), "States": n(search.DefaultMaxStates), "Memory, unless": humanize.Bytes(defaultMaxMemory),
+		"Combinations of picks": n(search.MaxDraws), "Changes that": n(search.MaxAdviceChanges), "States": n(search.DefaultMaxStates), "Memory, unless": humanize.Bytes(defaultMaxMemory),
 		"Steps for": n(check.MaxTimingWork), "More steps after": n(check.FreeTimingWork),
 
 		"Sagas under `--trace`": n(traceSagas), "Events that": n(traceEvents), "Events from": n(excerptEvents),
