@@ -44,9 +44,11 @@ func find(t *testing.T, page string, pattern *regexp.Regexp) []string {
 
 func hasAnchor(t *testing.T, page, anchor string) bool {
 	t.Helper()
-	return slices.ContainsFunc(find(t, page, heading), func(title string) bool {
-		return strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(title), ""), " ", "-") == anchor
-	})
+	return slices.ContainsFunc(find(t, page, heading), func(title string) bool { return anchorOf(title) == anchor })
+}
+
+func anchorOf(title string) string {
+	return strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(title), ""), " ", "-")
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {

@@ -143,7 +143,11 @@ func (a *adviser) goneWith(f *trace.Finding, settings []scenarios.Setting) bool 
 		r = a.play(settings)
 		a.tried[name] = r
 	}
-	return r != nil && !slices.ContainsFunc(r.Findings, func(o *trace.Finding) bool { return o.Key == f.Key })
+	// To trade one finding for another is no cure.
+	return r != nil && !slices.ContainsFunc(r.Findings, func(o *trace.Finding) bool {
+		had := slices.ContainsFunc(a.result.Findings, func(old *trace.Finding) bool { return old.Key == o.Key })
+		return o.Key == f.Key || !had && !a.result.Foresees(o)
+	})
 }
 
 // play gives nil for a run without a verdict.

@@ -33,6 +33,8 @@ type trouble struct {
 	trace.Moment
 	// lasting says that it tells more than the timeouts that follow it.
 	lasting bool
+	// hung is the saga's last work to run out of attempts with nobody to act on that. It outlasts later troubles.
+	hung *trouble
 }
 
 func (c *liveness) watch(e *trace.Event, at trace.Moment) {
@@ -48,6 +50,9 @@ func (c *liveness) watch(e *trace.Event, at trace.Moment) {
 		t = trouble{why: "the coordinator crashed without a saga log, and forgot it", lasting: true}
 	case trace.Parked:
 		t = c.troubles[e.Saga]
+	case trace.Hung:
+		t = c.troubles[e.Saga]
+		t.hung = &trouble{work: e.Work, why: t.why, Moment: at}
 	case trace.TimedOut:
 		t = c.troubles[e.Saga]
 		if !t.lasting || t.work != e.Work {
@@ -56,7 +61,7 @@ func (c *liveness) watch(e *trace.Event, at trace.Moment) {
 	default:
 		return
 	}
-	t.Moment = at
+	t.Moment, t.hung = at, cmp.Or(t.hung, c.troubles[e.Saga].hung)
 	c.troubles[e.Saga] = t
 }
 
@@ -106,13 +111,40 @@ func (c *liveness) reportStuck(s *plan.Saga, outcome scenarios.Outcome, work *pl
 func (c *liveness) reportParked(s *plan.Saga, work *plan.Work) {
 	c.findings.Report(key(Parked, work), func() (string, []int) {
 		t := c.troubles[s.Index]
-		return fmt.Sprintf("%s is in a person's hands, with a ticket: its %s used up its attempts in %s (%s).",
-			s.ID, work.Role, work.Action.Node.Name, cmp.Or(t.why, "none succeeded")), []int{t.Event}
+		fate := "is in a person's hands, with a ticket"
+		if work.Final() {
+			fate = "has stopped for good, with no ticket, and nothing tries it again"
+		}
+		return fmt.Sprintf("%s %s: %s.", s.ID, fate, usedUp(work, t.why)), []int{t.Event}
 	}, s.Index)
+}
+
+func usedUp(work *plan.Work, why string) string {
+	return fmt.Sprintf("its %s used up its attempts in %s (%s)", work.Role, work.Action.Node.Name, cmp.Or(why, "none succeeded"))
+}
+
+// tellHanging tells of a step that has failed, and is waited for all the same. It gives "" if the saga has none.
+func (c *liveness) tellHanging(s *plan.Saga) (string, []int) {
+	t := c.troubles[s.Index].hung
+	if t == nil {
+		return "", nil
+	}
+	hangs := !c.Services.Answered(s.Index, t.work)
+	if c.Plan.Coordinated() {
+		hangs = c.Coordinator.Log(s.Index).Hanging(t.work.Action)
+	}
+	switch {
+	case !hangs:
+		return "", nil
+	case c.Plan.Coordinated() && c.Plan.Design.Reconcile != scenarios.Forever:
+		return usedUp(t.work, t.why) + ", and only the sweep tries it again, in vain", []int{t.Event}
+	}
+	return usedUp(t.work, t.why) + ", and nobody acts on that: there is no undo, no ticket and no further attempt", []int{t.Event}
 }
 
 func (c *liveness) tellUnfinished(s *plan.Saga, u *unfinished) (string, []int) {
 	its, at := "its "+u.work.Role, u.work.Action.Node.Name
+	hanging, events := c.tellHanging(s)
 	switch t, troubled := c.troubles[s.Index]; {
 	case u.waiter != nil && len(u.waiter.Blockers) > 0 && u.waiter.Wanted != "":
 		lock := (&trace.Trace{Plan: c.Plan}).TellLock(s.Index, u.waiter.Wanted, u.waiter.Blockers)
@@ -122,6 +154,8 @@ func (c *liveness) tellUnfinished(s *plan.Saga, u *unfinished) (string, []int) {
 	case u.waiter != nil:
 		condition := strings.Join(strings.Fields(u.work.Action.Wait.Text()), " ")
 		return fmt.Sprintf("%s waits in %s for `%s` to be true", its, at, condition), []int{u.waiter.Since.Event}
+	case hanging != "" && t.hung.work == u.work:
+		return hanging, events
 	case u.down != plan.Nowhere:
 		return fmt.Sprintf("%s waits for %s, which is down", its, c.Plan.Nodes[u.down].Name), nil
 	case u.queued:
@@ -135,8 +169,10 @@ func (c *liveness) tellUnfinished(s *plan.Saga, u *unfinished) (string, []int) {
 // tellSilence says why nothing more happens to a saga that has not ended.
 func (c *liveness) tellSilence(s *plan.Saga) (string, []int) {
 	var reasons []string
-	var events []int
-	if t, troubled := c.troubles[s.Index]; troubled && t.work == nil {
+	hanging, events := c.tellHanging(s)
+	if t, troubled := c.troubles[s.Index]; hanging != "" {
+		reasons = []string{hanging}
+	} else if troubled && t.work == nil {
 		reason := t.why
 		if t.message != nil {
 			reason = fmt.Sprintf("%s was lost at %s (%s), and nothing sends it again", t.message.Role(), t.At, t.why)

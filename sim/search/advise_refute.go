@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -49,7 +50,7 @@ func (c *chooser) refute(ctx context.Context, set changeSet, p *plan.Plan) (foun
 			continue
 		}
 		c.runs = slices.Insert(slices.Delete(c.runs, i, i+1), 0, run)
-		if c.tried > triedSets {
+		if c.tried > cmp.Or(c.options.triedSets, triedSets) {
 			c.generalise(ctx, run, set, shown[:1])
 		}
 	}
@@ -80,8 +81,17 @@ func (c *chooser) generalise(ctx context.Context, run *scenarios.Scenario, set c
 	}
 	var free changeSet
 	for i := range c.changes {
-		if one := changeSet(1) << i; stay(one) && (free == 0 || stay(free|one)) {
-			free |= one
+		if stay(1 << i) {
+			free |= 1 << i
+		}
+	}
+	// Some may cure it together.
+	if alone := free; !stay(alone) {
+		free = 0
+		for i := range c.changes {
+			if one := alone & (1 << i); one != 0 && stay(free|one) {
+				free |= one
+			}
 		}
 	}
 	c.rules = append(c.rules, rule{set, ^free, found})

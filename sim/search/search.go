@@ -36,6 +36,8 @@ type Options struct {
 	reductions *reduce.Set
 	// alwaysComposes has even a small search use the product, for the tests of that.
 	alwaysComposes bool
+	// triedSets takes the place of the constant, for the tests of that.
+	triedSets int
 	// enough stops the search at a finding.
 	enough func(trace.Key) bool
 }

@@ -25,7 +25,7 @@ func check(t *testing.T, sc *scenarios.Scenario, options Options) *sim.Result {
 	return r
 }
 
-func parse(t *testing.T, keys string) *scenarios.Scenario {
+func parse(t testing.TB, keys string) *scenarios.Scenario {
 	t.Helper()
 	file, err := scenarios.Parse("test.toml", []byte("[[scenario]]\nname = \"test\"\n"+keys))
 	if err != nil {
@@ -109,7 +109,7 @@ func fix(sc *scenarios.Scenario, all []*scenarios.Scenario) *scenarios.Scenario 
 	if sc.Design.Barrier && sc.Design.UndoUnknown {
 		return nil
 	}
-	fixed, _ := sc.With(safeguards(sc)...)
+	fixed, _ := sc.With(putBack(sc)...)
 	return fixed
 }
 
@@ -181,7 +181,7 @@ explore = { runs = 12, kinds = ["duplicate", "drop"] }`), Options{})
 	if sc.Sagas() != 1 || len(sc.Faults) != 1 || check(t, sc, Options{}).Passed() {
 		t.Errorf("%d sagas, faults %v", sc.Sagas(), sc.Faults)
 	}
-	if fixed, _ := sc.With(safeguards(sc)...); !check(t, fixed, Options{}).Passed() {
+	if fixed, _ := sc.With(putBack(sc)...); !check(t, fixed, Options{}).Passed() {
 		t.Error("it fails with the inbox too")
 	}
 }

@@ -55,7 +55,7 @@ func TestAnOutdatedCounterexampleIsJudgedByASearch(t *testing.T) {
 		if r := check(t, sc, Options{}); r.Passed() || len(r.PassedOver) == 0 {
 			t.Errorf("%s passes, though its bug is still there", sc.Name)
 		}
-		fixed, _ := sc.With(safeguards(sc)...)
+		fixed, _ := sc.With(putBack(sc)...)
 		if r := check(t, fixed, Options{}); !r.Passed() || r.Search == nil {
 			t.Errorf("%s: %v once it is fixed", sc.Name, r.Failures())
 		}

@@ -21,8 +21,9 @@ func (a *app) adviseCommand() *cobra.Command {
 	v := &adviser{app: a}
 	cmd := &cobra.Command{
 		Use:   "advise [FILE]",
-		Short: "Find the fewest safeguards to put back that make the search clean",
+		Short: "Find the fewest changes of design that make the search clean",
 		Example: `  sagasim advise --set dedup=none --set barrier=false --set undo_unknown=false
+  sagasim advise --set preset=temporal
   sagasim advise -s last-book-refused-for-nothing --faults 1`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, files []string) error { return v.advise(cmd.Context(), files) },

@@ -61,13 +61,13 @@ func (a *Advice) incurable() []*trace.Finding {
 	return a.Incurable
 }
 
-// countermeasure is what is left to try when every safeguard is on.
+// countermeasure is what is left to try when no change of design helps.
 func (a *Advice) countermeasure(f *trace.Finding) string {
 	invariant := strings.HasPrefix(f.Kind, check.Invariant)
 	switch {
 	case a.External[f.Key] != nil:
 		return check.OnOurSide(a.External[f.Key]...)
-	case a.Broken.Plan.Abandons() && (invariant || f.Kind == check.Orphan):
+	case a.Broken.Plan.Abandons() && check.Framework(a.Broken.Plan.Scenario) == nil && (invariant || f.Kind == check.Orphan):
 		return "The protocol was kept, and `direct` never undoes a step. Try --set protocol=orchestration."
 	case invariant:
 		return "Unless another finding causes it, try a semantic lock, or a `require` that rereads what the invariant rests on, " +

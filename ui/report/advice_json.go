@@ -3,6 +3,8 @@ package report
 import (
 	"encoding/json"
 	"io"
+
+	"sagasim/scenarios"
 )
 
 type jsonAdvice struct {
@@ -13,19 +15,34 @@ type jsonAdvice struct {
 	Findings   []jsonFinding `json:"findings"`
 	Cures      []jsonCure    `json:"cures"`
 	Incurable  []jsonFinding `json:"incurable"`
+	Presumed   bool          `json:"presumed,omitempty"`
+}
+
+type jsonChange struct {
+	How string                     `json:"how"`
+	Set map[string]json.RawMessage `json:"set"`
 }
 
 type jsonCure struct {
-	Flags  string                     `json:"flags"`
-	Set    map[string]json.RawMessage `json:"set"`
-	Proof  jsonSearch                 `json:"proof"`
-	Before jsonMeasures               `json:"before"`
-	After  jsonMeasures               `json:"after"`
+	Flags   string                     `json:"flags"`
+	Set     map[string]json.RawMessage `json:"set"`
+	Proof   jsonSearch                 `json:"proof"`
+	Before  jsonMeasures               `json:"before"`
+	After   jsonMeasures               `json:"after"`
+	Changes []jsonChange               `json:"changes,omitempty"`
+}
+
+func cureSettingsJSON(settings []scenarios.Setting) map[string]json.RawMessage {
+	set := map[string]json.RawMessage{}
+	for _, s := range settings {
+		set[s.Key] = typed(s.Key, s.Value)
+	}
+	return set
 }
 
 // AdviceJSON writes advice for programs.
 func AdviceJSON(w io.Writer, a *Advice) error {
-	j := jsonAdvice{headOf(a.Broken.Plan.Scenario), a.Status().String(), a.Incomplete, searchJSON(a.Broken.Search), []jsonFinding{}, []jsonCure{}, []jsonFinding{}}
+	j := jsonAdvice{headOf(a.Broken.Plan.Scenario), a.Status().String(), a.Incomplete, searchJSON(a.Broken.Search), []jsonFinding{}, []jsonCure{}, []jsonFinding{}, a.Presumed}
 	for _, f := range a.Broken.Unexpected() {
 		found := findingJSON(f, false)
 		found.jsonExample = exampleJSON(a.Broken, f)
@@ -33,9 +50,11 @@ func AdviceJSON(w io.Writer, a *Advice) error {
 	}
 	for i, cure := range a.Cures {
 		cost := func(column int) jsonMeasures { return measuresJSON(a.Costs.Columns[column], a.Costs.Watched) }
-		c := jsonCure{a.Flags[i], map[string]json.RawMessage{}, searchJSON(&cure.Proof), cost(0), cost(i + 1)}
-		for _, s := range cure.Settings {
-			c.Set[s.Key] = typed(s.Key, s.Value)
+		c := jsonCure{a.Flags[i], cureSettingsJSON(cure.Settings), searchJSON(&cure.Proof), cost(0), cost(i + 1), nil}
+		for _, change := range cure.Changes {
+			if change.How != "" {
+				c.Changes = append(c.Changes, jsonChange{change.How, cureSettingsJSON(change.Settings)})
+			}
 		}
 		j.Cures = append(j.Cures, c)
 	}

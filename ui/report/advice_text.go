@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
+	"sagasim/sim/check"
 	"sagasim/sim/compare"
 	"sagasim/sim/plan"
 )
@@ -32,14 +34,17 @@ func AdviceText(w io.Writer, style Style, a *Advice) error {
 	}
 	if left := a.incurable(); len(left) > 0 {
 		p.line("")
-		p.hang("", bold, fmt.Sprintf("No design can help: with the protocol kept (%s) and %s, the search still has %s.",
-			broken.Plan.Design.Protocol, allSafeguards(broken.Plan), Count(len(left), "finding")))
+		p.hang("", bold, a.noCure())
 		for _, f := range left {
 			p.line("")
 			p.line(indent + p.paint(red, p.glyph("▲ ", "# ")+f.String()))
 			p.hang(indent+"  ", plain, f.Detail)
 			p.hang(indent+"  "+p.paint(cyan, "countermeasure: "), plain, a.countermeasure(f))
 		}
+	}
+	if a.Presumed {
+		p.line("")
+		p.hang("", faint, "There were too many sets of changes to try each. Some were ruled out by a run that fails with like sets, so a better one is unlikely, but possible.")
 	}
 	switch {
 	case a.Incomplete != "":
@@ -53,29 +58,68 @@ func AdviceText(w io.Writer, style Style, a *Advice) error {
 	return p.out.Flush()
 }
 
-func allSafeguards(p *plan.Plan) string {
+// noCure heads the findings that are left.
+func (a *Advice) noCure() string {
+	p, left := a.Broken.Plan, Count(len(a.Incurable), "finding")
+	ours := ""
 	if slices.ContainsFunc(p.Nodes, func(n *plan.Node) bool { return n.External }) {
-		return "every safeguard on in the services that are not external"
+		ours = " in the services that are not external"
 	}
-	return "every safeguard on"
+	framework := check.Framework(p.Scenario)
+	switch {
+	case framework == nil:
+		return fmt.Sprintf("No design can help: with the protocol kept (%s) and the best choice of safeguards%s, the search still has %s.", p.Design.Protocol, ours, left)
+	case len(a.Cures) == 0:
+		return fmt.Sprintf("No set of the changes that %s allows%s makes the search clean, or leaves less than it has now: %s.", framework.Title, ours, left)
+	}
+	return fmt.Sprintf("No set of the changes that %s allows%s makes the search clean. The above leaves the least: %s.", framework.Title, ours, left)
+}
+
+// cureTitle says how much of a cure is needed, as far as that is proved.
+func (a *Advice) cureTitle(i int) string {
+	title, framework := "Cure", check.Framework(a.Broken.Plan.Scenario)
+	if len(a.Incurable) > 0 {
+		title = "Partial cure"
+	}
+	if len(a.Cures) > 1 {
+		title += fmt.Sprintf(" %d of %d", i+1, len(a.Cures))
+	}
+	if framework != nil {
+		title += " for " + framework.Title
+	}
+	if len(a.Cures) > 1 {
+		title += ", any of which will do"
+	}
+	n := len(a.Cures[i].Changes)
+	need := "put back " + oneOrCount(n, "safeguard")
+	switch {
+	case n > 1 && a.Incomplete == "" && !a.Presumed:
+		need = fmt.Sprintf("all %d of these must change, and no fewer will do", n)
+		if n == 2 {
+			need = "both of these must change, and neither is enough alone"
+		}
+	case framework != nil:
+		need = "make " + oneOrCount(n, "change")
+	}
+	return title + ": " + need
+}
+
+func oneOrCount(n int, noun string) string {
+	if n == 1 {
+		return "one " + noun
+	}
+	return Count(n, noun)
 }
 
 func (p *page) cure(a *Advice, i int) {
 	cure := &a.Cures[i]
-	title, need := "Cure", "put back one safeguard"
-	if len(a.Cures) > 1 {
-		title = fmt.Sprintf("Cure %d of %d, any of which will do", i+1, len(a.Cures))
-	}
-	switch n := len(cure.Settings) - cure.Kept; {
-	case n > 1 && a.Incomplete != "":
-		need = fmt.Sprintf("put back %d safeguards", n)
-	case n == 2:
-		need = "both of these must change, and neither is enough alone"
-	case n > 2:
-		need = fmt.Sprintf("all %d of these must change, and no fewer will do", n)
-	}
 	p.line("")
-	p.hang("", bold, title+": "+need)
+	p.hang("", bold, a.cureTitle(i))
+	for _, c := range cure.Changes {
+		if c.How != "" {
+			p.hang(indent+"- ", plain, c.How+" ("+strings.Join(settingWords(c.Settings), ", ")+")")
+		}
+	}
 	p.line(indent + p.paint(cyan, a.Flags[i]))
 	if cure.Kept > 0 {
 		p.hang(indent+p.paint(faint, "external, so kept as it is: "), plain, Commas(settingWords(cure.Settings[len(cure.Settings)-cure.Kept:])))
@@ -85,7 +129,7 @@ func (p *page) cure(a *Advice, i int) {
 		label = "evidence: "
 	}
 	if len(a.Incurable) > 0 {
-		result += " that a safeguard can cure"
+		result += " but those below"
 	}
 	p.hang(indent+p.paint(faint, label), plain, result+" in "+Extent(&cure.Proof))
 	pair := *a.Costs

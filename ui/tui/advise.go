@@ -14,7 +14,7 @@ import (
 	"sagasim/ui/tui/ink"
 )
 
-// adviceScreen finds the fewest safeguards that make a search clean, and applies them.
+// adviceScreen finds the fewest changes that make a search clean, and applies them.
 type adviceScreen struct {
 	scenario *scenarios.Scenario
 	scope    scenarios.Explore
@@ -84,7 +84,7 @@ func (s *adviceScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	}
 	switch {
 	case s.job.running():
-		intro := ink.Plain.Wrap("One search as it is, and one more for each set of safeguards to put back.", width)
+		intro := ink.Plain.Wrap("One search as it is, and one more for each set of changes that may cure it.", width)
 		return page(ink.Warn.Text("searching…"), slices.Concat(intro, []ink.Line{nil}, searching(s.job, s.scenario, s.scope, width)), nil, "esc stop")
 	case s.err != nil:
 		return page(ink.Alarm.Text("✗ cannot advise"), explain(s.err, width), nil, "esc back")
@@ -95,8 +95,11 @@ func (s *adviceScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	var passages [][2]int
 	for i, flags := range s.advice.Flags {
 		at := slices.IndexFunc(texts, func(text string) bool { return strings.TrimSpace(text) == report.ForLog(report.Safe(flags)) })
-		length := slices.Index(append(texts[at:len(texts):len(texts)], ""), "")
-		if passages = append(passages, [2]int{at - 1, at + length}); i == s.chosen {
+		first, length := at, slices.Index(append(texts[at:len(texts):len(texts)], ""), "")
+		for first > 0 && texts[first-1] != "" {
+			first--
+		}
+		if passages = append(passages, [2]int{first, at + length}); i == s.chosen {
 			body[at] = ink.Join(ink.Space(2), pointer(true), ink.Chosen.Text(" "+flags+" "))
 		}
 	}
