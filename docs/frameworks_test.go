@@ -24,12 +24,14 @@ const frameworksOpening = `# Frameworks out of the box
 What one and two faults do to a checkout under each framework's [preset](presets.md), and the fewest changes that prevent it.
 The checkout is the built-in shop: ` + "`reserve` a book, `charge` the card, `create`" + ` the order. Its SQL has no guards of its own.
 A fault is one mishap, such as an error, a crash, or a message that is lost, late or repeated. "Clean" means that [no run](guarantees.md) with up to two of them goes wrong.
+Each section has one example of each harm. Its command tells the whole stories, and with ` + "`advise` in place of `explore`" + ` it proves the changes.
+In the examples ` + "`start` is the customer's request, `charge` the request for that step, `charge.reply` its answer and `charge.undo`" + ` its compensation.
 
 These are verdicts on the presets, and no framework was run for them: [Presets](presets.md) says what each assumes.
 Most frameworks leave these guards to their users on purpose, so the counts are no ranking.
 ` + "`go test ./docs -run Frameworks -update`" + ` writes this page from the searches.
 
-| Framework | One fault can | Two can also | Changes to make it clean |
+| Framework | With one fault it can | With two it can also | Changes to make it clean |
 |---|---|---|---|
 `
 
@@ -39,9 +41,9 @@ var harmWords = map[string][2]string{
 	check.Orphan:                           {"leave work behind", "The checkout is called off, but a step's work stays"},
 	check.EmptyUndo:                        {"undo what was never done", "An undo takes back work that was never done"},
 	check.MissingEffect:                    {"skip work", "The checkout completes without a step's work"},
-	check.SplitOutcome:                     {"end it both ways", "The checkout both completes and is called off"},
-	check.Stuck:                            {"hang it", "The checkout never ends"},
-	check.Parked:                           {"halt it", "The checkout halts half done, and needs a person"},
+	check.SplitOutcome:                     {"end both ways", "The checkout both completes and is called off"},
+	check.Stuck:                            {"never end", "The checkout never ends"},
+	check.Parked:                           {"halt half done", "The checkout halts half done, and needs a person"},
 	check.Invariant + "stock-is-conserved": {"", "the stock count is wrong"},
 	check.Invariant + "paid-once":          {"", "the customer has paid the wrong amount"},
 }
@@ -128,10 +130,10 @@ func (f framework) row() string {
 
 func (f framework) section() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "\n## %s\n\n`sagasim explore -s happy-path --set preset=%s` tells each story, and `advise` in place of `explore` proves the changes.\n\n", f.preset.Title, f.preset.Ref)
+	fmt.Fprintf(&b, "\n## %s\n\n`sagasim explore -s happy-path --set preset=%s`\n\n", f.preset.Title, f.preset.Ref)
 	for i, label := range []string{"One fault", "Two faults"} {
 		for _, c := range f.firstWith(i + 1) {
-			fmt.Fprintf(&b, "- **%s.** %s. After %s%s.\n", label, f.words(c.Finding)[1], faultsOf(c), f.damage(c))
+			fmt.Fprintf(&b, "- **%s:** %s. %s.%s\n", label, f.faultsOf(c), f.words(c.Finding)[1], f.damage(c))
 		}
 	}
 	for i, cure := range f.Cures {
@@ -170,15 +172,33 @@ func (f framework) damage(c sim.Counterexample) string {
 	if broken == nil {
 		return ""
 	}
-	return ", " + strings.Join(broken, " and ")
+	return " In the end " + strings.Join(broken, " and ") + "."
 }
 
-func faultsOf(c sim.Counterexample) string {
-	var faults []string
-	for _, m := range c.Scenario.Moves {
-		if script.Faults(m) > 0 {
-			faults = append(faults, "`"+m.Line+"`")
+var faultWords = map[scenarios.FaultKind]string{
+	scenarios.Reject: "is refused", scenarios.Error: "meets an error", scenarios.Delay: "is late", scenarios.Drop: "is lost",
+	scenarios.Duplicate: "arrives twice", scenarios.Crash: "crashes its receiver", scenarios.Outage: "meets an outage",
+}
+
+func (f framework) faultsOf(c sim.Counterexample) string {
+	lines, err := script.Parse(c.Scenario)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	var told []string
+	for _, line := range lines {
+		for _, choice := range line.Faults[:line.Faults.Count()] {
+			words := "`" + strings.TrimPrefix(line.Target, "o1 ") + "` " + faultWords[choice.Kind]
+			if choice.Always {
+				words += " at every attempt"
+			} else if choice.Point != "" {
+				words += " (" + strings.ReplaceAll(string(choice.Point), "-", " ") + ")"
+			}
+			told = append(told, words)
 		}
 	}
-	return strings.Join(faults, " and ")
+	if len(told) != c.Faults {
+		f.t.Fatalf("%s: no words for the faults in %v", f.preset.Ref, c.Scenario.Moves)
+	}
+	return strings.Join(told, " and ")
 }

@@ -118,6 +118,16 @@ func TestAdvice(t *testing.T) {
 	analyse(t, suite, "last-book-refused-for-nothing").do("e").sees("Proved clean", "Harmless", "dirty-read")
 }
 
+func TestAdviceSpeaksOfThePreset(t *testing.T) {
+	b := analyse(t, suite, "happy-path")
+	sc, err := b.player.scenario.With(scenarios.Setting{Key: scenarios.PresetKey, Value: "dtm"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	b.player.scenario = sc
+	b.do("a").sees("Cure for DTM", "BranchBarrier", "› dedup=inbox")
+}
+
 func TestFindCureProveAndSave(t *testing.T) {
 	b := analyse(t, suite, "retry-charges-twice")
 	b.savedTo = filepath.Join(t.TempDir(), "proof.toml")
