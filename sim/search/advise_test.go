@@ -77,8 +77,10 @@ func TestAdviceUnderAPreset(t *testing.T) {
 		{"a change that does harm is left out", carelessKeys + retryChange + undoChange, "", "[{Undo it. [undo_unknown=true]}]", true},
 		{"a fixed key is not offered", noDedup + undoChange, "", "", false},
 		{"the least that is left", "design = { dedup = 'none', saga_log = false }\n" + retryChange + keyChange, "", "[{Use a key. [dedup=inbox]}]", false},
-		{"a key laid over it", "design = { dedup = 'message-id', retries = 0 }\n" + retryChange, ", dedup = 'none'",
-			"[{Take back your own setting of dedup. [dedup=message-id]}]", true},
+		{"a key laid over it", "design = { retries = 0 }\n" + retryChange, ", dedup = 'none'",
+			"[{Take back your own setting of dedup. [dedup=inbox]}]", true},
+		{"back to the preset, not the default", "design = { publish = 'cdc' }\n" + retryChange, ", publish = 'send-first'",
+			"[{Take back your own setting of publish. [publish=cdc]}]", true},
 		{"an override gives way", noDedup + keyChange, ", service.stock.dedup = 'none'", "[{Use a key. [dedup=inbox service.stock.dedup=inbox]}]", true},
 		{"no changes listed", noDedup, "", "[{ [dedup=inbox]}]", true},
 	} {
