@@ -101,7 +101,8 @@ func (c *chooser) beaten(set changeSet, found harms) bool {
 
 // try searches a set, unless a known run rules it out.
 func (c *chooser) try(ctx context.Context, set changeSet) error {
-	if c.presumedBeaten(set) {
+	found := c.presumed(set)
+	if c.beaten(set, found) {
 		return nil
 	}
 	cure, p, err := c.compile(set)
@@ -109,8 +110,7 @@ func (c *chooser) try(ctx context.Context, set changeSet) error {
 		return err
 	}
 	defer p.Close()
-	found := c.refute(ctx, set, p)
-	if c.beaten(set, found) {
+	if found = c.refute(ctx, set, p, found); c.beaten(set, found) {
 		return nil
 	}
 	r, err := sim.Play(p, sim.Options{Interrupt: interrupt(ctx)})

@@ -40,18 +40,17 @@ func (c *chooser) remember(r *sim.Result) {
 	}
 }
 
-// refute replays known runs under a set's plan until the set is beaten, and gives their findings.
-func (c *chooser) refute(ctx context.Context, set changeSet, p *plan.Plan) (found harms) {
+// refute replays known runs under a set's plan until the set is beaten, and adds their findings to those found.
+func (c *chooser) refute(ctx context.Context, set changeSet, p *plan.Plan, found harms) harms {
 	c.tried++
 	for i := 0; i < len(c.runs) && !c.beaten(set, found); i++ {
 		run, known := c.runs[i], len(found)
-		shown := c.replay(ctx, run, p)
-		if found = found.with(shown...); len(found) == known {
+		if found = found.with(c.replay(ctx, run, p)...); len(found) == known {
 			continue
 		}
 		c.runs = slices.Insert(slices.Delete(c.runs, i, i+1), 0, run)
 		if c.tried > cmp.Or(c.options.triedSets, triedSets) {
-			c.generalise(ctx, run, set, shown[:1])
+			c.generalise(ctx, run, set, harms{found[known]})
 		}
 	}
 	return found
@@ -94,19 +93,15 @@ func (c *chooser) generalise(ctx context.Context, run *scenarios.Scenario, set c
 			}
 		}
 	}
-	c.rules = append(c.rules, rule{set, ^free, found})
+	c.rules, c.Presumed = append(c.rules, rule{set, ^free, found}), true
 }
 
-func (c *chooser) presumedBeaten(set changeSet) bool {
-	var found harms
+// presumed gives the findings that the rules expect of a set.
+func (c *chooser) presumed(set changeSet) (found harms) {
 	for _, r := range c.rules {
-		if (set^r.set)&r.matter != 0 {
-			continue
-		}
-		if found = found.with(r.found...); c.beaten(set, found) {
-			c.Presumed = true
-			return true
+		if (set^r.set)&r.matter == 0 {
+			found = found.with(r.found...)
 		}
 	}
-	return false
+	return found
 }
