@@ -111,7 +111,7 @@ func (r *Result) Failures() []Failure {
 		failures = append(failures, Failure{sc.Expect.Pos, "findings", list(sc.Expect.Findings), list(found)})
 	}
 	for _, f := range r.Unstruck {
-		failures = append(failures, Failure{f.Pos, "fault " + f.String(), "it strikes", "it never struck"})
+		failures = append(failures, Failure{f.Pos, "fault " + f.String(), "it strikes", "it never struck" + whyUnstruck(r.Plan, f)})
 	}
 	return failures
 }
@@ -124,4 +124,15 @@ func list(names []string) string {
 		return "none"
 	}
 	return strings.Join(slices.Sorted(slices.Values(names)), ", ")
+}
+
+// whyUnstruck goes on with the reason, if the design leaves a fault nothing to strike.
+func whyUnstruck(p *plan.Plan, f scenarios.Fault) string {
+	switch {
+	case f.Kind == scenarios.Duplicate && p.PlainCalls():
+		return ": a plain call is never duplicated"
+	case f.Node == scenarios.OrchestratorNode && !p.Coordinated():
+		return ": " + string(p.Design.Protocol) + " has no coordinator"
+	}
+	return ""
 }

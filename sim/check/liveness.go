@@ -160,6 +160,8 @@ func (c *liveness) tellUnfinished(s *plan.Saga, u *unfinished) (string, []int) {
 		return fmt.Sprintf("%s waits for %s, which is down", its, c.Plan.Nodes[u.down].Name), nil
 	case u.queued:
 		return fmt.Sprintf("%s waits in the queue of %s, behind a message that never gets through", its, at), nil
+	case troubled && u.work.Action.Step() && u.work.Action.Node.Called:
+		return fmt.Sprintf("the coordinator is still calling %s for %s, and each time %s", at, its, t.why), []int{t.Event}
 	case troubled:
 		return fmt.Sprintf("%s is still being retried in %s, and each time %s", its, at, t.why), []int{t.Event}
 	}

@@ -84,6 +84,9 @@ func (c *liveness) owed(s *plan.Saga) *plan.Work {
 		return !open(a.Do) && !committed(a.Do) && c.ledgers.Get(s.Index).skipped&a.Bit() == 0
 	}
 	aborting := slices.ContainsFunc(def.Steps, func(a *plan.Action) bool { return refused(a) && !c.ledgers.effect(s.Index, a.Do).prepared })
+	if i := slices.IndexFunc(def.Steps, c.Coordinator.Log(s.Index).Hanging); i >= 0 {
+		return def.Steps[i].Do
+	}
 	// The steps before one that awaits may be only prepared, or not have run at all.
 	if i := slices.IndexFunc(def.Steps, func(a *plan.Action) bool { return c.awaits(s.Index, a) }); i >= 0 && !aborting {
 		return def.Steps[i].Do

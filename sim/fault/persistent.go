@@ -55,12 +55,18 @@ func (s persistentSource) strike(kind scenarios.FaultKind, m *protocol.Message, 
 		s.offerFirst(kind, m)
 	case kind == scenarios.Drop && m.Kind == protocol.Reply && (work.Action.Timeout != scenarios.Forever || m.Plain()):
 		// A link that is cut one way lets every retry through, and none of their replies. It heals when a retry changes nothing.
-		s.offerOne(kind, m, work.Action.Node.Reruns())
+		s.offerOne(kind, m, work.Action.Node.Reruns() || s.outlivesMarks(work))
 	}
 	if s.persistentOn(m.Saga, work) != (persistentFault{setOf(kind), m.Kind == protocol.Reply}) {
 		return nil
 	}
 	return &Hit{Kind: kind, Persistent: true, Holds: kind == scenarios.Delay}
+}
+
+// outlivesMarks says that each retry of a work may come after its mark has expired.
+func (s persistentSource) outlivesMarks(work *plan.Work) bool {
+	a, pause := work.Action, protocol.Backoff(s.plan.Design, work, 1)
+	return a.Node.DedupTTL <= pause || a.Timeout != scenarios.Forever && a.Node.DedupTTL-pause <= a.Timeout
 }
 
 // offerFirst lets the move choose a persistent fault. It offers only those that do more than a single fault would.

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -39,13 +40,34 @@ about  = "Billing says no."
 faults = [{ kind = "reject", at = "bill" }]
 %s
 [[scenario]]
-name    = "any-two-faults"
-about   = "Every order of messages, with up to two faults anywhere."
-explore = { faults = 2 }
+%s
 %s`
 
+// starterSearches are those that the starter can end with. It takes the first that is over within starterStates.
+var starterSearches = []string{`name    = "any-two-faults"
+about   = "Every order of messages, with up to two faults anywhere."
+explore = { faults = 2 }`, `name    = "any-one-fault"
+about   = "Every order of messages, with one fault anywhere. Two would take long under this preset."
+explore = { faults = 1 }`, `name    = "random-faults"
+about   = "Runs with random faults. A search of every run would take long under this preset."
+explore = { runs = 500 }`}
+
+const starterStates = 50_000
+
+// errUnfinished says that a scenario of the starter has come to no verdict.
+var errUnfinished = errors.New("cannot tell what the starter should expect under this preset")
+
 // starterUnder is the starter under a preset, for a file at path. It runs the scenarios to learn what they should expect.
-func starterUnder(ctx context.Context, p *scenarios.Preset, path string) (string, error) {
+func starterUnder(ctx context.Context, p *scenarios.Preset, path string) (text string, err error) {
+	for _, last := range starterSearches {
+		if text, err = starterWith(ctx, p, path, last); !errors.Is(err, errUnfinished) {
+			break
+		}
+	}
+	return text, err
+}
+
+func starterWith(ctx context.Context, p *scenarios.Preset, path, last string) (string, error) {
 	design, err := p.Line(filepath.Dir(path))
 	if err != nil {
 		return "", err
@@ -56,19 +78,19 @@ func starterUnder(ctx context.Context, p *scenarios.Preset, path string) (string
 	model, _, _ := strings.Cut(starter, starterDesign)
 	var expects [3]string
 	text := func() string {
-		return model + fmt.Sprintf(presetScenarios, report.Safe(p.Title), design, expects[0], expects[1], expects[2])
+		return model + fmt.Sprintf(presetScenarios, report.Safe(p.Title), design, expects[0], expects[1], last, expects[2])
 	}
 	file, err := scenarios.Parse(path, []byte(text()))
 	if err != nil {
 		return "", err
 	}
 	for i, sc := range file.Scenarios {
-		r, err := search.Check(ctx, sc, sim.Options{}, search.Options{})
+		r, err := search.Check(ctx, sc, sim.Options{}, search.Options{MaxStates: starterStates})
 		if err != nil {
 			return "", err
 		}
 		if r.Incomplete != "" {
-			return "", fmt.Errorf("cannot tell what %s should expect under this preset: %s", sc.Name, r.Incomplete)
+			return "", fmt.Errorf("%w: in %s, %s", errUnfinished, sc.Name, r.Incomplete)
 		}
 		expects[i] = expectation(r)
 	}
