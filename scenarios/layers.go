@@ -82,20 +82,32 @@ func winners(m *Model, layers ...[]choice) []choice {
 	return won
 }
 
-// applyFirsts lays the first value of each choice over a scenario's design.
+// applyFirsts lays the first value of each choice over a scenario's design. Only the last preset counts.
 func (r *reader) applyFirsts(sc *Scenario, design []choice) {
-	var preset *choice
-	for i, c := range design {
-		if c.key == PresetKey {
-			preset = &design[i]
-		} else {
-			r.apply(sc, Setting{c.key, c.values[0]}, c.pos)
+	for _, c := range design {
+		r.applyChoice(sc, c, c.values[0])
+	}
+	for _, c := range slices.Backward(design) {
+		if c.isPreset() {
+			r.applyPreset(sc, c.values[0], c.pos, winsOver(c, design))
+			return
 		}
 	}
-	if preset != nil {
-		r.applyPreset(sc, preset.values[0], preset.pos, func(key string) bool {
-			return slices.ContainsFunc(design, func(c choice) bool { return c.key == key && c.layer >= preset.layer })
-		})
+}
+
+func (c choice) isPreset() bool { return c.key == PresetKey }
+
+// applyChoice leaves out a preset, which comes once all other keys are known.
+func (r *reader) applyChoice(sc *Scenario, c choice, value string) {
+	if !c.isPreset() {
+		r.apply(sc, Setting{c.key, value}, c.pos)
+	}
+}
+
+// winsOver says of a key whether a design has it beside its preset, or in a later layer.
+func winsOver(preset choice, design []choice) func(key string) bool {
+	return func(key string) bool {
+		return slices.ContainsFunc(design, func(c choice) bool { return c.key == key && c.layer >= preset.layer })
 	}
 }
 
@@ -107,18 +119,29 @@ func (r *reader) expand(sc Scenario, design []choice) []*Scenario {
 			return nil
 		}
 	}
+	// The keys that have one value are applied once for all combinations.
+	varying := slices.DeleteFunc(slices.Clone(design), func(c choice) bool { return !c.listed && !c.isPreset() })
+	for _, c := range design {
+		if !c.listed {
+			r.applyChoice(&sc, c, c.values[0])
+		}
+	}
+	preset := slices.IndexFunc(varying, choice.isPreset)
 	all := make([]*Scenario, total)
 	for i := range all {
-		one, stride, picked := sc.ownDesign(), total, slices.Clone(design)
-		var listed []string
-		for j, c := range design {
+		one, stride := sc.ownDesign(), total
+		var values, listed []string
+		for _, c := range varying {
 			stride /= len(c.values)
-			picked[j].values = c.values[i/stride%len(c.values):]
-			if c.listed {
-				listed = append(listed, Setting{c.key, picked[j].values[0]}.String())
+			value := c.values[i/stride%len(c.values)]
+			r.applyChoice(one, c, value)
+			if values = append(values, value); c.listed {
+				listed = append(listed, Setting{c.key, value}.String())
 			}
 		}
-		r.applyFirsts(one, picked)
+		if preset >= 0 {
+			r.applyPreset(one, values[preset], varying[preset].pos, winsOver(varying[preset], design))
+		}
 		if listed != nil {
 			one.Name += "[" + strings.Join(listed, ",") + "]"
 		}

@@ -65,7 +65,8 @@ func isPreset(path string, root *node) bool {
 	only := func(one, other *shape) bool {
 		return slices.ContainsFunc(root.items, func(n *node) bool { return fits(n, one) && !fits(n, other) })
 	}
-	return isTOML(path) && only(presetShape(), fileShape()) && !only(fileShape(), presetShape())
+	preset, file := presetShape(), fileShape()
+	return isTOML(path) && only(preset, file) && !only(file, preset)
 }
 
 // presetDocument lets a preset's file lie in a folder of scenarios: as a model's file does, it has one of its own.

@@ -112,10 +112,10 @@ func (d *Databases) Advance(key Key) Progress {
 
 // advance changes nothing but the session that it gives.
 func (d *Databases) advance(s *session) (*session, Progress) {
-	switch {
-	case len(d.blockers(s)) > 0 && d.Deadlocked(s.Key):
+	switch blocked := len(d.blockers(s)) > 0; {
+	case blocked && d.Deadlocked(s.Key):
 		return s, Progress{Status: Failed, Why: Deadlock}
-	case len(d.blockers(s)) > 0:
+	case blocked:
 		return s, Progress{Status: Blocked, Conflict: d.conflictOf(s)}
 	case s.stage == guarding:
 		return d.guard(s)
