@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 )
 
 // Lesson is a story, a prediction, a scenario to play, and tasks that the engine grades.
@@ -65,7 +64,7 @@ type Countermeasure struct {
 
 // Permits says whether the learner may make a setting. An override goes by the key that it overrides.
 func (t *Task) Permits(s Setting) bool {
-	key := s.Key[strings.LastIndex(s.Key, ".")+1:]
+	key := PlainKey(s.Key)
 	return s.Value == t.Scenario.Design.Get(s.Key) || slices.Contains(t.Open, Setting{Key: key}) || slices.Contains(t.Open, Setting{key, s.Value})
 }
 

@@ -14,6 +14,9 @@ type Setting struct{ Key, Value string }
 
 func (s Setting) String() string { return s.Key + "=" + s.Value }
 
+// PlainKey is the key that an override overrides: dedup for service.stock.dedup. A plain key is its own.
+func PlainKey(key string) string { return key[strings.LastIndex(key, ".")+1:] }
+
 // setting reads one value of a design key, and gives both in their canonical spelling.
 func (r *reader) setting(n *node) (Setting, bool) {
 	if fold(n.key) == horizonKey {
@@ -163,7 +166,7 @@ func (r *reader) apply(sc *Scenario, s Setting, pos Pos) {
 // Place finds the setting that gives a key its value, and where that stands. For a service's or a step's key it may be the plain one.
 func (sc *Scenario) Place(key string) (Setting, Pos) {
 	if !sc.sets(key) {
-		key = key[strings.LastIndex(key, ".")+1:]
+		key = PlainKey(key)
 	}
 	if !sc.sets(key) && sc.Preset.states(key) {
 		return Setting{key, sc.Design.Get(key)}, sc.places[PresetKey]

@@ -68,7 +68,7 @@ func (l *timeLimits) ahead() []scenarios.Duration {
 		for _, a := range w.plan.Group(index).Definition.Actions {
 			for _, q := range a.AllSQL() {
 				if q.Clock() {
-					l.room = append(l.room, l.of(a, q, q.Bind(vars, store.String(w.plan.ID(index)), 0, func() uint64 { return 0 }))...)
+					l.room = append(l.room, l.of(a, q, q.Bind(vars, store.String(w.plan.ID(index)), 0, plan.NoDice))...)
 				}
 			}
 		}
@@ -94,7 +94,7 @@ func (l *timeLimits) ofJob(job *plan.Action) []scenarios.Duration {
 	if !q.Clock() {
 		return nil
 	}
-	return l.of(job, q, q.Bind(nil, "", 0, func() uint64 { return 0 }))
+	return l.of(job, q, q.Bind(nil, "", 0, plan.NoDice))
 }
 
 // variables is all that any node or message knows of a saga.

@@ -186,7 +186,7 @@ func (ts tokens) sql() string {
 func MayReturn(sql, name string) bool {
 	ts := lex(sql)
 	for i, t := range ts {
-		if sameName(t.name(), name) || t.is("*") && ts.at(i-1).is("SELECT", "RETURNING", "DISTINCT", ",", ".") {
+		if SameName(t.name(), name) || t.is("*") && ts.at(i-1).is("SELECT", "RETURNING", "DISTINCT", ",", ".") {
 			return ts.has("SELECT", "RETURNING")
 		}
 	}

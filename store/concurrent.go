@@ -111,11 +111,7 @@ func (s *Schema) watchAttempts(c *conn) *Error {
 		if t.View {
 			continue
 		}
-		old := fmt.Sprint(len(t.Columns)+1, ", ", t.fields("old."))
-		for _, trigger := range [...][2]string{{"INSERT", "0, " + t.fields("new.")}, {"UPDATE", old + ", " + t.fields("new.")}, {"DELETE", old}} {
-			fmt.Fprintf(&sql, "CREATE TEMP TRIGGER %[1]sbefore_%[2]s_%[3]d BEFORE %[2]s ON main.%[4]s BEGIN SELECT %[1]schange(%[6]d, %[5]s); END;",
-				ownPrefix, trigger[0], t.Index, quote(t.Name), trigger[1], ^t.Index)
-		}
+		t.writeLogTriggers(&sql, "before_", "BEFORE", ^t.Index)
 		for _, name := range [...]string{t.shadowName(), t.scratchName()} {
 			sql.WriteString(strings.Replace(t.createCopy(name), "TABLE", "TEMP TABLE", 1))
 		}

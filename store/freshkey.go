@@ -22,7 +22,7 @@ func (tx *Tx) MatchesNull(variable string) bool {
 	return slices.ContainsFunc(tx.Statements, func(st *Statement) bool {
 		ts := lex(st.sql)
 		for i, t := range ts {
-			if t.kind == parameter && sameName(t.text[1:], variable) && ts.at(i-1).is("IS") {
+			if t.kind == parameter && SameName(t.text[1:], variable) && ts.at(i-1).is("IS") {
 				return true
 			}
 		}

@@ -152,7 +152,7 @@ func (st *Statement) sortsByName(names *Names, s *Schema) bool {
 			}
 			// Rows that all have its own name in a column cannot be sorted by that.
 			own := slices.ContainsFunc(st.Access[i].Pins, func(p Pin) bool {
-				return p.Column == column && p.Param >= 0 && sameName(st.Params[p.Param], names.Own)
+				return p.Column == column && p.Param >= 0 && SameName(st.Params[p.Param], names.Own)
 			})
 			if sorts || !own && (joins || t.indexed(name)) {
 				return true

@@ -105,7 +105,7 @@ func rewrite(sql string, schemas []*Schema) *Query {
 func qualified(ts tokens, i int, schemas []*Schema) *Table {
 	if ts.at(i+1).is(".") && !ts.at(i-1).is(".") {
 		for _, s := range schemas {
-			if sameName(s.Name, ts[i].name()) {
+			if SameName(s.Name, ts[i].name()) {
 				return s.Table(ts.at(i + 2).name())
 			}
 		}

@@ -237,13 +237,19 @@ func (s *Schema) watch(c *conn) *Error {
 		if t.View {
 			continue
 		}
-		old := fmt.Sprint(len(t.Columns)+1, ", ", t.fields("old."))
-		for _, trigger := range [...][2]string{{"INSERT", "0, " + t.fields("new.")}, {"UPDATE", old + ", " + t.fields("new.")}, {"DELETE", old}} {
-			fmt.Fprintf(&sql, "CREATE TEMP TRIGGER %[1]s%[2]s_%[3]d AFTER %[2]s ON main.%[4]s BEGIN SELECT %[1]schange(%[3]d, %[5]s); END;",
-				ownPrefix, trigger[0], t.Index, quote(t.Name), trigger[1])
-		}
+		t.writeLogTriggers(&sql, "", "AFTER", t.Index)
 	}
 	return c.script(sql.String(), trusted)
+}
+
+// writeLogTriggers writes the triggers that log each write to a table under a number. Their names begin with a prefix.
+func (t *Table) writeLogTriggers(sql *strings.Builder, prefix, when string, number int) {
+	old := fmt.Sprint(len(t.Columns)+1, ", ", t.fields("old."))
+	for _, trigger := range [...][2]string{{"INSERT", "0, " + t.fields("new.")}, {"UPDATE", old + ", " + t.fields("new.")}, {"DELETE", old}} {
+		event, values := trigger[0], trigger[1]
+		fmt.Fprintf(sql, "CREATE TEMP TRIGGER %s%s%s_%d %s %s ON main.%s BEGIN SELECT %schange(%d, %s); END;",
+			ownPrefix, prefix, event, t.Index, when, event, quote(t.Name), ownPrefix, number, values)
+	}
 }
 
 // suggest adds the names that exist to an error about one that does not.

@@ -52,7 +52,7 @@ func (s *Schema) stamped(ts tokens, variable string) (columns []Column, only boo
 			rest = slices.DeleteFunc(rest, func(t token) bool { return slices.Contains(a.value, t) })
 		}
 	}
-	takesTime := func(t token) bool { return t.kind == parameter && sameName(t.text[1:], variable) }
+	takesTime := func(t token) bool { return t.kind == parameter && SameName(t.text[1:], variable) }
 	return columns, !traitsOf(rest).clock && !slices.ContainsFunc(rest, takesTime)
 }
 

@@ -167,10 +167,11 @@ func (tx *Tx) link(st *Statement, parameters, fixed []string) *Error {
 
 // IndexOfName finds a name as SQL does, in any letter case, and however its accents were typed.
 func IndexOfName(names []string, name string) int {
-	return slices.IndexFunc(names, func(n string) bool { return sameName(n, name) })
+	return slices.IndexFunc(names, func(n string) bool { return SameName(n, name) })
 }
 
-func sameName(a, b string) bool { return strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b)) }
+// SameName says that two names are one to SQL.
+func SameName(a, b string) bool { return strings.EqualFold(norm.NFC.String(a), norm.NFC.String(b)) }
 
 // Locate finds the first statement that takes a variable from the arguments, and the offset of the variable.
 func (tx *Tx) Locate(param string) (part, offset int) {

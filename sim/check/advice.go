@@ -165,7 +165,7 @@ func concernsOf(p *plan.Plan, key trace.Key) (keys []string, otherwise string) {
 
 // weakened says whether a key that is not at its default gives up a promise.
 func weakened(p *plan.Plan, key string) bool {
-	switch value := p.Design.Get(key); plainKey(key) {
+	switch value := p.Design.Get(key); scenarios.PlainKey(key) {
 	case "protocol":
 		return p.Abandons()
 	case "publish":

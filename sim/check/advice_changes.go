@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"sagasim/scenarios"
 )
@@ -20,8 +19,8 @@ func Framework(sc *scenarios.Scenario) *scenarios.Preset {
 // Only under a Framework do they have a How.
 func Changes(sc *scenarios.Scenario) (changes []scenarios.Change) {
 	for _, own := range sc.Changed() {
-		name := plainKey(own.Key)
-		back := scenarios.Setting{Key: own.Key, Value: usualValue(sc.Preset, name)}
+		name := scenarios.PlainKey(own.Key)
+		back := scenarios.Setting{Key: own.Key, Value: sc.Preset.Usual(name)}
 		if name == scenarios.PresetKey || name == scenarios.MaxDelayKey || back == own {
 			continue
 		}
@@ -47,8 +46,9 @@ func allowedBy(preset *scenarios.Preset) (changes []scenarios.Change) {
 	if len(preset.Changes) > 0 {
 		return preset.Changes
 	}
+	var none *scenarios.Preset
 	for _, s := range preset.Settings {
-		if usual := usualValue(nil, s.Key); usual != s.Value && s.Key != scenarios.MaxDelayKey {
+		if usual := none.Usual(s.Key); usual != s.Value && s.Key != scenarios.MaxDelayKey {
 			changes = append(changes, scenarios.Change{Settings: []scenarios.Setting{{Key: s.Key, Value: usual}}})
 		}
 	}
@@ -60,7 +60,7 @@ func withOverrides(sc *scenarios.Scenario, plain []scenarios.Setting) []scenario
 	settings := slices.Clone(plain)
 	for _, s := range plain {
 		for _, own := range sc.Settings {
-			if own.Key != s.Key && plainKey(own.Key) == s.Key && own.Value != s.Value {
+			if own.Key != s.Key && scenarios.PlainKey(own.Key) == s.Key && own.Value != s.Value {
 				settings = append(settings, scenarios.Setting{Key: own.Key, Value: s.Value})
 			}
 		}
@@ -94,18 +94,5 @@ func SettingsOf(changes []scenarios.Change) (settings []scenarios.Setting) {
 
 // Sets says that a change has one of these keys, for all or for one service or step.
 func Sets(c scenarios.Change, keys ...string) bool {
-	return slices.ContainsFunc(c.Settings, func(s scenarios.Setting) bool { return slices.Contains(keys, plainKey(s.Key)) })
-}
-
-func plainKey(key string) string { return key[strings.LastIndex(key, ".")+1:] }
-
-// usualValue is what a preset gives a plain key, or else its default. The preset may be nil.
-func usualValue(preset *scenarios.Preset, name string) string {
-	if preset != nil {
-		if i := slices.IndexFunc(preset.Settings, func(s scenarios.Setting) bool { return s.Key == name }); i >= 0 {
-			return preset.Settings[i].Value
-		}
-	}
-	keys := scenarios.Keys()
-	return keys[slices.IndexFunc(keys, func(k scenarios.Key) bool { return k.Name == name })].Default
+	return slices.ContainsFunc(c.Settings, func(s scenarios.Setting) bool { return slices.Contains(keys, scenarios.PlainKey(s.Key)) })
 }

@@ -22,7 +22,7 @@ func externalServices(sc *scenarios.Scenario) (names []string) {
 func Ours(sc *scenarios.Scenario, changes []scenarios.Change) (ours []scenarios.Change) {
 	for _, c := range changes {
 		c.Settings = slices.DeleteFunc(slices.Clone(c.Settings), func(s scenarios.Setting) bool {
-			return slices.ContainsFunc(externalServices(sc), func(service string) bool { return s.Key == overrideKey(service, plainKey(s.Key)) })
+			return slices.ContainsFunc(externalServices(sc), func(service string) bool { return s.Key == overrideKey(service, scenarios.PlainKey(s.Key)) })
 		})
 		if alters(sc, c.Settings) {
 			ours = append(ours, c)

@@ -86,7 +86,7 @@ func (w *writer) alone() bool {
 }
 
 func (w *writer) bind(work *plan.Work, now scenarios.Duration) store.Args {
-	return work.SQL.Bind(w.vars, w.id, now, func() uint64 { return 0 })
+	return work.SQL.Bind(w.vars, w.id, now, plan.NoDice)
 }
 
 // after is the state once a work of the writer has run as well. One that fails changes nothing.

@@ -73,7 +73,7 @@ func keyNames() (names []string) {
 }
 
 func worthTrying(sc *scenarios.Scenario, key string) []string {
-	name := strings.ToLower(strings.TrimSpace(key[strings.LastIndex(key, ".")+1:]))
+	name := strings.ToLower(strings.TrimSpace(scenarios.PlainKey(key)))
 	switch i := slices.Index(keyNames(), name); {
 	case i < 0:
 		return nil

@@ -107,7 +107,7 @@ func (c *compiler) changes(s *Definition, model *scenarios.Saga, name string) bo
 func argumentsOf(q *SQL, inputs []scenarios.Input) (all []store.Row, known bool) {
 	all = []store.Row{""}
 	for _, name := range q.Tx.Params {
-		in := inputs[slices.IndexFunc(inputs, func(in scenarios.Input) bool { return store.IndexOfName([]string{in.Name}, name) == 0 })]
+		in := inputs[slices.IndexFunc(inputs, func(in scenarios.Input) bool { return store.SameName(in.Name, name) })]
 		values := in.Pick
 		if !in.Drawn() {
 			values = []scenarios.Value{in.Value}

@@ -124,3 +124,6 @@ func (p *Plan) Values(v *Vars) iter.Seq2[string, store.Value] {
 		}
 	}
 }
+
+// NoDice stands for the dice of Bind where SQL is only asked about, and no run depends on what it draws.
+func NoDice() uint64 { return 0 }

@@ -78,7 +78,7 @@ func (t *Tables) input(saga int32) store.Value {
 		object := map[string]json.RawMessage{}
 		for name, v := range t.plan.Values(vars) {
 			object[name] = jsonValue(v)
-			nested := func(in scenarios.Input) bool { return in.Nested && store.IndexOfName([]string{in.Name}, name) == 0 }
+			nested := func(in scenarios.Input) bool { return in.Nested && store.SameName(in.Name, name) }
 			if slices.ContainsFunc(t.plan.Group(saga).Input, nested) && json.Valid([]byte(v.String())) {
 				object[name] = json.RawMessage(v.String())
 			}

@@ -3,8 +3,6 @@ package report
 import (
 	"encoding/json"
 	"io"
-
-	"sagasim/scenarios"
 )
 
 type jsonAdvice struct {
@@ -32,14 +30,6 @@ type jsonCure struct {
 	Changes []jsonChange               `json:"changes,omitempty"`
 }
 
-func cureSettingsJSON(settings []scenarios.Setting) map[string]json.RawMessage {
-	set := map[string]json.RawMessage{}
-	for _, s := range settings {
-		set[s.Key] = typed(s.Key, s.Value)
-	}
-	return set
-}
-
 // AdviceJSON writes advice for programs.
 func AdviceJSON(w io.Writer, a *Advice) error {
 	j := jsonAdvice{headOf(a.Broken.Plan.Scenario), a.Status().String(), a.Incomplete, searchJSON(a.Broken.Search), []jsonFinding{}, []jsonCure{}, []jsonFinding{}, a.Presumed}
@@ -50,10 +40,10 @@ func AdviceJSON(w io.Writer, a *Advice) error {
 	}
 	for i, cure := range a.Cures {
 		cost := func(column int) jsonMeasures { return measuresJSON(a.Costs.Columns[column], a.Costs.Watched) }
-		c := jsonCure{a.Flags[i], cureSettingsJSON(cure.Settings), searchJSON(&cure.Proof), cost(0), cost(i + 1), nil}
+		c := jsonCure{a.Flags[i], typedSettings(cure.Settings), searchJSON(&cure.Proof), cost(0), cost(i + 1), nil}
 		for _, change := range cure.Changes {
 			if change.How != "" {
-				c.Changes = append(c.Changes, jsonChange{change.How, cureSettingsJSON(change.Settings)})
+				c.Changes = append(c.Changes, jsonChange{change.How, typedSettings(change.Settings)})
 			}
 		}
 		j.Cures = append(j.Cures, c)

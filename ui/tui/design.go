@@ -105,15 +105,12 @@ func (d *designer) changes() (changes []string) {
 	all := edit.Changes(d.was, d.now)
 	for _, s := range all {
 		// An override that merely follows its plain key is no change of its own.
-		if plain := plainKey(s.Key); plain == s.Key || !slices.Contains(all, scenarios.Setting{Key: plain, Value: s.Value}) {
+		if plain := scenarios.PlainKey(s.Key); plain == s.Key || !slices.Contains(all, scenarios.Setting{Key: plain, Value: s.Value}) {
 			changes = append(changes, s.String())
 		}
 	}
 	return changes
 }
-
-// plainKey is the key that an override overrides.
-func plainKey(name string) string { return name[strings.LastIndex(name, ".")+1:] }
 
 func (d *designer) update(m *model, msg tea.Msg) tea.Cmd {
 	key, _ := msg.(tea.KeyMsg)

@@ -41,7 +41,7 @@ func (d *designer) draw(m *model, screen []ink.Line) []ink.Line {
 		if wide {
 			note = ink.Plain.Text(k.Meaning)
 		}
-		usual := d.now.Preset.Usual(plainKey(k.Name))
+		usual := d.now.Preset.Usual(scenarios.PlainKey(k.Name))
 		switch {
 		case now != was:
 			value, note = ink.Good.Text("  "+now), ink.Good.Text("was "+was)

@@ -28,7 +28,7 @@ func findOwners(p *plan.Plan, scopes []*scope) {
 				continue
 			}
 			name := s.statement.Params[pin.Param]
-			if store.IndexOfName([]string{"saga"}, name) == 0 {
+			if store.SameName("saga", name) {
 				s.owners = append(s.owners, owner{pin.Column, "saga"})
 			}
 			// A key that has not been returned is NULL, for which SQLite would choose a number.

@@ -66,7 +66,7 @@ func (j *Judge) transaction(c *txn.Commit, place int) (works transaction) {
 		}
 		commit := &Commit{Saga: t.Saga.Index, Work: t.Work, Args: t.Args, Result: t.Result, Moment: t.Moment, Seq: place<<16 | i}
 		if wait := commit.wait(); wait != nil {
-			commit.waited = wait.Bind(t.Vars, t.Saga.ID, t.At, func() uint64 { return 0 })
+			commit.waited = wait.Bind(t.Vars, t.Saga.ID, t.At, plan.NoDice)
 		}
 		commit.Footprint = j.footprint(t.Work, t.Args, commit.waited, t.Result, func(*scope) bool { return true })
 		works = append(works, commit)
@@ -152,15 +152,9 @@ func (r *race) overwritten() (lost, by *Commit) {
 }
 
 func (r *race) tell(kind Kind, mine, theirs *Commit, last *rerun) (string, []int) {
-	whose := func(c *Commit) string {
-		if c.Work.Action.Job != nil {
-			return "the job " + c.Work.Role
-		}
-		return r.names.ID(c.Saga) + "'s " + c.Work.Role
-	}
 	node := mine.Work.Action.Node
 	sentences := []string{fmt.Sprintf("Under %s, %s was still open in %s when %s committed at %s%s.",
-		node.Isolation, whose(mine), node.Name, whose(theirs), theirs.At, tellFirstChange(theirs))}
+		node.Isolation, mine.whose(r.names.ID), node.Name, theirs.whose(r.names.ID), theirs.At, tellFirstChange(theirs))}
 	went := "It went on from what it had read before"
 	if kind == ReadSkew {
 		went = "It read some rows before that and some after"

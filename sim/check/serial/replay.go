@@ -110,7 +110,7 @@ func (r *replay) try(c *Commit, before *store.State) (u *turn, through bool) {
 func (r *replay) afterJobs(c *Commit) (after *store.State) {
 	for _, job := range r.jobs {
 		if q := job.Do.SQL; job.Node.ID == c.service() {
-			res := r.ask(c, cmp.Or(after, r.data[c.service()]), q.Tx, q.Bind(nil, "", c.At, func() uint64 { return 0 }))
+			res := r.ask(c, cmp.Or(after, r.data[c.service()]), q.Tx, q.Bind(nil, "", c.At, plan.NoDice))
 			if res != nil && !res.Refused() && res.Altered {
 				after = res.Next
 			}
@@ -165,7 +165,7 @@ func (r *replay) bind(c *Commit, q *plan.SQL) store.Args {
 			vars = vars.Merge(earlier.Vars)
 		}
 	}
-	return q.Bind(vars, s.ID, c.At, func() uint64 { return 0 })
+	return q.Bind(vars, s.ID, c.At, plan.NoDice)
 }
 
 // inform replaces each argument that came from an answer by what that answer is here.

@@ -10,12 +10,15 @@ import (
 )
 
 // whose names a commit in a sentence: o1's charge.
-func (t *trial) whose(c *Commit) string {
+// whose names a commit in a sentence, given the id of each saga.
+func (c *Commit) whose(id func(saga int32) string) string {
 	if c.Work.Action.Job != nil {
 		return "the job " + c.Work.Role
 	}
-	return t.id(c.Saga) + "'s " + c.Work.Role
+	return id(c.Saga) + "'s " + c.Work.Role
 }
+
+func (t *trial) whose(c *Commit) string { return c.whose(t.id) }
 
 func (t *trial) id(saga int32) string { return t.saga(saga).ID.String() }
 

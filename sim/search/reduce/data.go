@@ -109,11 +109,11 @@ func numeric(p *plan.Plan, variable string) bool {
 		return false
 	}
 	for name, v := range inputsOf(p) {
-		if store.IndexOfName([]string{name}, variable) == 0 && v.Kind() == store.Text {
+		if store.SameName(name, variable) && v.Kind() == store.Text {
 			return false
 		}
 	}
-	return store.IndexOfName([]string{"saga"}, variable) < 0
+	return !store.SameName("saga", variable)
 }
 
 // rowsHoldIDs says that the first rows may hold a saga's id.
