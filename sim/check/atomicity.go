@@ -48,7 +48,7 @@ func (c *atomicity) committed(t *txn.Txn) {
 	altered := t.Result != nil && t.Result.Altered
 	again := e.changed
 	if t.Occasion != 0 && altered {
-		again, e.changedOn = e.changedOn.Has(t.Occasion), e.changedOn.With(t.Occasion)
+		again = c.ledgers.changeOn(t.Saga, t.Work, t.Occasion)
 	}
 	if altered && again {
 		c.Report(key(DuplicateEffect, t.Work), func() (string, []int) {

@@ -15,7 +15,9 @@ func (l *ledgers) CopyFrom(from *ledgers) { l.Table.CopyFrom(&from.Table) }
 type ledger struct {
 	// effects has an entry for each work.
 	effects []effect
-	// moments has one too, but only where somebody reads the stories.
+	// changedOn has, for each handler that repeats, the events on which it has changed data. Most models leave it empty.
+	changedOn []state.IDs
+	// moments has an entry for each work, but only where somebody reads the stories.
 	moments []moments `hash:"-"`
 	// skipped has a bit for each step that was passed over, and caught for those of them that were refused.
 	skipped, caught    uint64
@@ -25,9 +27,9 @@ type ledger struct {
 }
 
 func (l *ledger) CopyFrom(from *ledger) {
-	effects, moments := state.Copy(l.effects, from.effects), state.Copy(l.moments, from.moments)
+	effects, changedOn, moments := state.Copy(l.effects, from.effects), state.Copy(l.changedOn, from.changedOn), state.Copy(l.moments, from.moments)
 	*l = *from
-	l.effects, l.moments = effects, moments
+	l.effects, l.changedOn, l.moments = effects, changedOn, moments
 }
 
 // effect is what one work has done.
@@ -35,8 +37,6 @@ type effect struct {
 	committed, prepared bool
 	// changed says that a commit has changed data, and standing that no undo has followed.
 	changed, standing bool
-	// changedOn has, for a handler that repeats, the events on which it has.
-	changedOn state.IDs
 	// listed says that its commit is among the writers that may yet be undone.
 	listed bool
 	// result is that of the last commit that changed data, or of the prepare. The rows that it wrote are hashed with the data.
@@ -60,7 +60,7 @@ func hashLedger(h *state.Hasher, saga int32, l *ledger) (sum store.Hash) {
 		// Whether a work has changed data matters only if it can run again, or must be undone.
 		changed, standing := e.changed && !a.Node.Absorbs(), e.standing && works[i] == a.Do && owesUndo(a)
 		if bits := state.Bits(e.committed, e.prepared, changed, standing, e.listed); bits != 0 {
-			sum = sum.Plus(e.changedOn.Hash(effectTag.Mix(uint64(i)<<16 | bits)))
+			sum = sum.Plus(state.At(l.changedOn, i).Hash(effectTag.Mix(uint64(i)<<16 | bits)))
 		}
 		if e.committed && works[i] == a.Do && severalUndos(a) {
 			sum = sum.Plus(e.hashUndos(h, undosTag.Mix(uint64(i))))
@@ -92,4 +92,13 @@ func (l *ledgers) effect(saga int32, work *plan.Work) effect {
 
 func (l *ledgers) editEffect(s *plan.Saga, work *plan.Work) *effect {
 	return &l.edit(s).effects[work.Index]
+}
+
+// changeOn notes that a handler which repeats has changed data on an event, and says whether it had already.
+func (l *ledgers) changeOn(s *plan.Saga, work *plan.Work, event int32) (again bool) {
+	own := l.edit(s)
+	own.changedOn = state.Filled(own.changedOn, len(s.Definition.Works))
+	before := own.changedOn[work.Index]
+	own.changedOn[work.Index] = before.With(event)
+	return before.Has(event)
 }

@@ -65,6 +65,9 @@ type liveSaga struct {
 	// saga is the same in every world of a search.
 	saga  *plan.Saga `hash:"-"`
 	works []workState
+	// published has, for each handler, the events that it is owed: by id if it repeats, and else by slot, if they come from outside the saga.
+	// Most models leave it empty.
+	published []state.IDs
 	// parked counts its parked works, and so follows from them.
 	parked int32 `hash:"-"`
 	// started says that its start has committed. Both of the other two hold if it was ended both ways.
@@ -75,14 +78,12 @@ type workState struct {
 	// requests counts the messages that have asked for the work.
 	requests int32
 	parked   bool
-	// published has the events that a handler is owed: by id if it repeats, and else by slot, if they come from outside the saga.
-	published state.IDs
 }
 
 func (s *liveSaga) CopyFrom(from *liveSaga) {
-	works := state.Copy(s.works, from.works)
+	works, published := state.Copy(s.works, from.works), state.Copy(s.published, from.published)
 	*s = *from
-	s.works = works
+	s.works, s.published = works, published
 }
 
 var outcomeTag, liveTag = state.Tag("outcome"), state.Tag("live saga")
@@ -102,9 +103,9 @@ func hashLive(h *state.Hasher, _ int32, s *liveSaga) store.Hash {
 		if !h.Plan.Random && !s.saga.Definition.Works[i].Action.ByMessage() {
 			work.requests = 0
 		}
-		if work != (workState{}) {
+		if published := state.At(s.published, i); work != (workState{}) || published != "" {
 			sum = sum.Mix(uint64(i)<<48 | uint64(work.requests)<<1 | state.Bits(work.parked))
-			sum = work.published.Hash(sum)
+			sum = published.Hash(sum)
 		}
 	}
 	return sum
@@ -228,12 +229,13 @@ func (r *Registry) Publish(messages []*protocol.Message) {
 		} else if m.Cause != nil || !r.Get(m.Saga).Definition.FromOutside(m.Event) {
 			continue
 		}
-		work := &r.live.Edit(m.Saga).works[m.Work.Index]
-		work.published = work.published.With(id)
+		s := r.live.Edit(m.Saga)
+		s.published = state.Filled(s.published, len(s.works))
+		s.published[m.Work.Index] = s.published[m.Work.Index].With(id)
 	}
 }
 
 // Published gives those for one handler: by id if it repeats, and else by slot.
 func (r *Registry) Published(index int32, handler *plan.Action) state.IDs {
-	return r.live.Get(index).works[handler.Do.Index].published
+	return state.At(r.live.Get(index).published, handler.Do.Index)
 }

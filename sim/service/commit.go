@@ -151,14 +151,14 @@ func (r *request) settle(dismissed bool) {
 		r.edit().dismissed = false
 	}
 	if r.work.Action.Repeats() {
-		own, event := r.edit(), state.IDs("").With(r.msg.ID)
+		own, event := r.s.editOccasions(r.msg.Saga, r.work), state.IDs("").With(r.msg.ID)
 		own.parked = own.parked.Without(event)
 		if !dismissed {
 			own.decided = own.decided.With(r.msg.ID)
 		}
 	}
 	// A call is settled when its answer reaches the coordinator.
-	if !r.msg.Call() && r.state().parked == "" {
+	if !r.msg.Call() && r.s.occasions(r.msg.Saga, r.work).parked == "" {
 		r.edit().ticket = nil
 		r.s.faults.Lift(r.msg.Saga, r.work)
 		r.s.registry.Unpark(r.msg.Saga, r.work)

@@ -115,7 +115,7 @@ func (s *Services) sendCancel(timer *kernel.Entry) {
 
 // cancel takes the first service's cancel, which counts as the step's refusal unless the step has had its answer.
 func (r *request) cancel() {
-	if held := r.state().await.held; held != nil {
+	if held := r.s.await(r.msg.Saga, r.work).held; held != nil {
 		// The request knows which rows have run, and so which need an undo.
 		r.vars, r.skipped = r.vars.Merge(held.Vars), r.skipped|held.Skipped
 	}

@@ -82,8 +82,8 @@ func (r *request) park() {
 	s.faults.Lift(saga, r.work)
 	again := s.registry.Parked(saga, r.work)
 	if r.work.Action.Repeats() {
-		again = r.state().parked.Has(r.msg.ID)
-		r.edit().parked = r.state().parked.With(r.msg.ID)
+		own := s.editOccasions(saga, r.work)
+		again, own.parked = own.parked.Has(r.msg.ID), own.parked.With(r.msg.ID)
 	}
 	if again {
 		return

@@ -34,12 +34,22 @@ func (a await) hash(sum store.Hash, n *plan.Namer) store.Hash {
 	return sum
 }
 
+func (s *Services) await(saga int32, do *plan.Work) await {
+	return state.At(s.sagas.Get(saga).awaits, do.Index)
+}
+
+func (s *Services) editAwait(saga int32, do *plan.Work) *await {
+	own := s.sagas.Edit(saga)
+	own.awaits = state.Filled(own.awaits, len(do.Action.Definition.Works))
+	return &own.awaits[do.Index]
+}
+
 // defineAwait defines the timer of `await_for`. Its Key is the step's do.
 func (s *Services) defineAwait() {
 	s.awaitTimer = s.kernel.Define(kernel.TimerType{
 		Fire: s.missSignal,
 		Cancelled: func(timer *kernel.Entry) bool {
-			return !state.At(s.sagas.Get(timer.Saga).works, int(timer.Key)).await.timer.Is(timer)
+			return !state.At(s.sagas.Get(timer.Saga).awaits, int(timer.Key)).timer.Is(timer)
 		},
 		Role: func(timer *kernel.Entry) string { return s.workOf(timer).Role },
 	})
@@ -47,7 +57,7 @@ func (s *Services) defineAwait() {
 
 // Awaiting says that a step waits for its signal.
 func (s *Services) Awaiting(saga int32, step *plan.Action) bool {
-	return s.work(saga, step.Do).await.held != nil
+	return s.await(saga, step.Do).held != nil
 }
 
 // awaits says that a step cannot be asked for yet, as its signal may still come.
@@ -55,13 +65,13 @@ func (s *Services) awaits(saga *plan.Saga, step *plan.Action, vars *plan.Vars) b
 	if step.Await == nil {
 		return false
 	}
-	own := s.work(saga.Index, step.Do).await
+	own := s.await(saga.Index, step.Do)
 	return own.signal == nil && !own.missed && (!step.WhenFirst || s.databases.Holds(saga, step, vars))
 }
 
 // signalled adds the variables of a step's signal, if that has come.
 func (s *Services) signalled(saga int32, step *plan.Action, vars *plan.Vars) *plan.Vars {
-	if sent := s.work(saga, step.Do).await.signal; sent != nil {
+	if sent := s.await(saga, step.Do).signal; sent != nil {
 		return vars.Signalled(step.Await, sent)
 	}
 	return vars
@@ -69,7 +79,7 @@ func (s *Services) signalled(saga int32, step *plan.Action, vars *plan.Vars) *pl
 
 // hold keeps a request until a step's signal comes, or its time runs out.
 func (s *Services) hold(m *protocol.Message, step *plan.Action) {
-	own := &s.editWork(m.Saga, step.Do).await
+	own := s.editAwait(m.Saga, step.Do)
 	if own.held != nil {
 		return
 	}
@@ -92,7 +102,7 @@ func (s *Services) unhold(saga int32, step *plan.Action) *protocol.Message {
 	if !s.Awaiting(saga, step) {
 		return nil
 	}
-	own := &s.editWork(saga, step.Do).await
+	own := s.editAwait(saga, step.Do)
 	held := own.held
 	own.held = nil
 	if s.endsAwait(saga, step) {
@@ -117,7 +127,7 @@ func (s *Services) missSignal(timer *kernel.Entry) {
 		return
 	}
 	do := s.workOf(timer)
-	s.editWork(timer.Saga, do).await.missed = true
+	s.editAwait(timer.Saga, do).missed = true
 	s.kernel.Emit(trace.Event{Kind: trace.Missed, Saga: timer.Saga, Node: timer.Node, Work: do})
 	s.release(timer.Saga, do.Action)
 }
@@ -141,8 +151,9 @@ func (s *Services) takeSignal(turn *node.Turn) {
 func (s *Services) keepSignal(turn *node.Turn, signal *plan.Signal) {
 	m, saga := turn.Entry.Message, turn.Saga.Index
 	steps := slices.DeleteFunc(slices.Clone(turn.Saga.Definition.Steps), func(step *plan.Action) bool {
-		own := s.work(saga, step.Do)
-		return step.Await != signal || m.Work != nil && m.Work != step.Do || own.answered || own.await.signal != nil || own.await.missed
+		own := s.await(saga, step.Do)
+		over := s.work(saga, step.Do).answered || own.signal != nil || own.missed
+		return step.Await != signal || m.Work != nil && m.Work != step.Do || over
 	})
 	cancels := signal.Cancels && !s.sagas.Get(saga).deadline.expired && !s.registry.EndedAs(saga, scenarios.Completed)
 	if len(steps) == 0 && !cancels {
@@ -154,13 +165,13 @@ func (s *Services) keepSignal(turn *node.Turn, signal *plan.Signal) {
 		s.expire(saga)
 	}
 	for _, step := range steps {
-		s.editWork(saga, step.Do).await.signal = m.Vars
+		s.editAwait(saga, step.Do).signal = m.Vars
 		s.release(saga, step)
 	}
 }
 
 // missed says that the request is for a step whose signal has not come in time.
-func (r *request) missed() bool { return r.state().await.missed }
+func (r *request) missed() bool { return r.s.await(r.msg.Saga, r.work).missed }
 
 func (r *request) refuseMissed() {
 	e := r.event(trace.Refused)

@@ -24,8 +24,11 @@ func (s *State) CopyFrom(from *State) {
 
 // sagaState is what the services hold for one saga. Each touches only the works that are its own.
 type sagaState struct {
-	works    []workState
-	deadline deadline
+	works []workState
+	// awaits and occasions have an entry for each work too. They stand apart as few models need them, and a search copies works often.
+	awaits    []await
+	occasions []occasions
+	deadline  deadline
 	// participants has an entry for each step, of which those of the leads are used.
 	participants []participant
 	// opened has the requests whose transactions are open.
@@ -36,6 +39,8 @@ type sagaState struct {
 
 func (s *sagaState) CopyFrom(from *sagaState) {
 	s.works = state.Copy(s.works, from.works)
+	s.awaits = state.Copy(s.awaits, from.awaits)
+	s.occasions = state.Copy(s.occasions, from.occasions)
 	s.participants = state.Copy(s.participants, from.participants)
 	s.opened = state.Copy(s.opened, from.opened)
 	s.deadline, s.waits = from.deadline, from.waits
@@ -49,10 +54,6 @@ type workState struct {
 	kept *plan.Vars
 	// ticket is the request, while the service has it parked.
 	ticket *protocol.Message
-	// await is its wait for a signal, where no coordinator keeps that.
-	await await
-	// decided and parked have the ids of the events of a handler that repeats.
-	decided, parked state.IDs
 	// caught says that the saga has gone on past its refusal.
 	caught bool
 	// answered says that it has had an answer of yes or no, committed that its SQL has run, and skipped that its `when` was not true.
@@ -63,6 +64,9 @@ type workState struct {
 	dismissed bool
 }
 
+// occasions has the ids of the events of a handler that repeats.
+type occasions struct{ decided, parked state.IDs }
+
 // deadline is a saga's, where no coordinator keeps it.
 type deadline struct {
 	// timer is hashed on the agenda.
@@ -71,7 +75,10 @@ type deadline struct {
 	begun, expired bool
 }
 
-var workTag, deadlineTag, waitingTag, blockerTag = state.Tag("work"), state.Tag("deadline"), state.Tag("waiting"), state.Tag("blocker")
+var (
+	workTag, awaitTag, occasionsTag     = state.Tag("work"), state.Tag("await"), state.Tag("occasions")
+	deadlineTag, waitingTag, blockerTag = state.Tag("deadline"), state.Tag("waiting"), state.Tag("blocker")
+)
 
 // Hash adds the services' state.
 func (s *Services) Hash(h *state.Hasher) {
@@ -98,6 +105,16 @@ func hashSaga(h *state.Hasher, _ int32, s *sagaState) (sum store.Hash) {
 	for lead, p := range s.participants {
 		sum = sum.Plus(p.hash(lead, h.Namer))
 	}
+	for i, a := range s.awaits {
+		if a != (await{}) {
+			sum = sum.Plus(a.hash(awaitTag.Mix(uint64(i)), h.Namer))
+		}
+	}
+	for i, o := range s.occasions {
+		if o != (occasions{}) {
+			sum = sum.Plus(o.parked.Hash(o.decided.Hash(occasionsTag.Mix(uint64(i))).Mix(0)))
+		}
+	}
 	for i := range s.works {
 		if w := &s.works[i]; *w != (workState{}) {
 			sum = sum.Plus(w.hash(workTag.Mix(uint64(i)<<8|state.Bits(w.answered, w.committed, w.skipped, w.barred, w.dismissed, w.caught)), h.Namer))
@@ -114,10 +131,7 @@ func (w *workState) hash(sum store.Hash, n *plan.Namer) store.Hash {
 	if w.ticket != nil {
 		sum = w.ticket.Hash(sum, n)
 	}
-	if w.await != (await{}) {
-		sum = w.await.hash(sum, n)
-	}
-	return w.parked.Hash(w.decided.Hash(sum).Then(w.marks.hash(n)))
+	return sum.Then(w.marks.hash(n))
 }
 
 var untouched workState
@@ -135,4 +149,14 @@ func (s *Services) editWork(saga int32, work *plan.Work) *workState {
 	own := s.sagas.Edit(saga)
 	own.works = state.Filled(own.works, len(work.Action.Definition.Works))
 	return &own.works[work.Index]
+}
+
+func (s *Services) occasions(saga int32, work *plan.Work) occasions {
+	return state.At(s.sagas.Get(saga).occasions, work.Index)
+}
+
+func (s *Services) editOccasions(saga int32, work *plan.Work) *occasions {
+	own := s.sagas.Edit(saga)
+	own.occasions = state.Filled(own.occasions, len(work.Action.Definition.Works))
+	return &own.occasions[work.Index]
 }

@@ -138,7 +138,7 @@ func (s *Services) admitStep(saga *plan.Saga, all *whole, step *plan.Action) set
 	switch {
 	case s.sagas.Get(saga.Index).deadline.expired:
 		return setback{work: step.Do, refusal: cancelled}
-	case s.work(saga.Index, step.Do).await.missed:
+	case s.await(saga.Index, step.Do).missed:
 		all.vars = all.vars.Missed(step)
 		return setback{work: step.Do, refusal: missedSignal(step)}
 	case s.awaits(saga, step, all.vars):
