@@ -101,7 +101,8 @@ func (k *Kernel) nextDue(holding bool) scenarios.Duration {
 	due, matters := scenarios.Forever, holding
 	for i := range k.agenda {
 		e := &k.agenda[i]
-		if e.Held || !k.followed(e, holding) {
+		// Asking whether a timer is followed costs the most.
+		if e.Held || matters && e.At >= due || !k.followed(e, holding) {
 			continue
 		}
 		due = min(due, max(e.At, k.now))

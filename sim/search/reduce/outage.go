@@ -57,7 +57,7 @@ func (w *Worker) calm() bool { return w.calms && w.Calm() }
 // duringOutage narrows the possible entries while a node is down. Where `delay always` stands in for an outage that ends in the midst
 // of finite retries, those run out first, in one order. One that has outlasted a mark of hours outlasts those of the same minute.
 func (w *Worker) duringOutage(entries []int) []int {
-	delays := w.delayStandsIn && !w.RunsAgain()
+	delays := w.delayStandsIn && (!w.reruns || !w.RunsAgain())
 	for _, i := range entries {
 		if e := &w.Agenda()[i]; w.ExpiresSoon(e) || delays && w.RetriesInVain(e) {
 			return append(entries[:0], i)

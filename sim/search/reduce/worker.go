@@ -23,7 +23,9 @@ type Worker struct {
 	calms bool
 	// delayStandsIn says that no outage need end in the midst of finite retries.
 	delayStandsIn bool
-	independence  *independence
+	// reruns says that some service keeps no marks.
+	reruns       bool
+	independence *independence
 	// The rest is room for the entries of one state.
 	possible, flying, group, fewest []int
 	pending                         []*kernel.Entry
@@ -38,6 +40,7 @@ func NewWorker(p *plan.Plan, sound Set) (*Worker, error) {
 	w := &Worker{Explorer: x, reductions: sound, outages: PlacesOutages(p), delayStandsIn: delayStandsIn(p)}
 	w.calms = sound.Outages && standsIn(p) && !fault.OutlastsCalls(p)
 	for _, n := range p.Nodes {
+		w.reruns = w.reruns || n.Dedup == scenarios.NoDedup
 		w.stateless = append(w.stateless, stateless(p, n.ID) && (n.Schema == nil || !x.Interleaves(n)))
 	}
 	stepMatters := fault.StepMatters(p)
