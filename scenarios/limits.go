@@ -48,6 +48,9 @@ const (
 	// MaxSearchFaults holds for `explore.faults`.
 	MaxSearchFaults = 100
 
+	// MaxSame holds for the `same` of one live service.
+	MaxSame = 100
+
 	// MaxChoices holds for a lesson's answers and tasks, and for a task's countermeasures.
 	MaxChoices = 9
 	// MaxProse is in characters, and holds for each text of a lesson.

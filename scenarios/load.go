@@ -12,6 +12,8 @@ type File struct {
 	Model *Model
 	// Lesson is nil unless the file has one.
 	Lesson *Lesson
+	// Live has the services that `verify` can reach.
+	Live []*Live
 }
 
 // Load reads a file. Its error is Mistakes.
@@ -44,7 +46,7 @@ func (r *reader) document(path, ref string, data []byte) *document {
 	if isPreset(path, root) {
 		return r.presetDocument(path, root)
 	}
-	top := r.fields(root, "the file", "service", "saga", "handler", "job", "invariant", "design", "scenario", "lesson")
+	top := r.fields(root, "the file", "service", "saga", "handler", "job", "invariant", "design", "scenario", "lesson", "live")
 	doc := &document{path: path, design: r.layer(top.get["design"]), scenarios: top.get["scenario"].list(), top: top}
 	if slices.ContainsFunc([]string{"service", "saga", "handler", "job", "invariant"}, func(key string) bool { return top.get[key] != nil }) {
 		if doc.model = r.model(top); doc.model == nil {
@@ -61,7 +63,7 @@ func (r *reader) file(path string, data []byte) (*File, error) {
 		return nil, r.err()
 	}
 	if len(doc.scenarios) == 0 {
-		if doc.model == nil && len(doc.design) == 0 && doc.top.get["lesson"] == nil && len(r.mistakes) == 0 {
+		if doc.model == nil && len(doc.design) == 0 && doc.top.get["lesson"] == nil && doc.top.get["live"] == nil && len(r.mistakes) == 0 {
 			r.fail(Pos{File: path}, "the file holds no model, design or scenario")
 		}
 		doc.scenarios = []*node{tableNode([]*node{textNode("name", "default", doc.top.pos)}, doc.top.pos)}
@@ -90,6 +92,9 @@ func (r *reader) file(path string, data []byte) (*File, error) {
 	// A lesson names scenarios, so a mistake in one of them would be told twice.
 	if lesson := doc.top.get["lesson"]; lesson != nil && len(r.mistakes) == 0 {
 		file.Lesson = r.lesson(lesson, file.Scenarios)
+	}
+	if file.Live = each(r.distinct(doc.top.get["live"], "live"), r.live); len(r.mistakes) == 0 {
+		r.checkLive(file)
 	}
 	if err := r.err(); err != nil {
 		return nil, err

@@ -35,12 +35,12 @@ func (r *reader) declaredInput(n *node) Input {
 func (r *reader) input(n *node) Input {
 	in := Input{Name: n.key}
 	if !draws(n) {
-		in.Value, in.Nested = r.inputValue(n), nested(n)
+		in.Value, in.Nested, in.Boolean = r.inputValue(n), nested(n), isBoolean(n)
 		return in
 	}
 	f := r.fields(n, "a drawn input", drawKeys...)
 	if pick := f.get["pick"]; pick != nil {
-		in.Nested = slices.ContainsFunc(pick.list(), nested)
+		in.Nested, in.Boolean = slices.ContainsFunc(pick.list(), nested), slices.ContainsFunc(pick.list(), isBoolean)
 		if in.Pick = each(pick.list(), r.inputValue); len(in.Pick) == 0 || len(f.get) > 1 {
 			r.fail(n.pos, "a drawn input takes either pick, with at least one value, or min and max")
 		}
@@ -64,6 +64,8 @@ func draws(n *node) bool {
 }
 
 func nested(n *node) bool { return n.isList() || n.isTable() }
+
+func isBoolean(n *node) bool { return n.kind == unstable.Bool }
 
 // inputValue gives a list or a table as the JSON that SQL sees.
 func (r *reader) inputValue(n *node) Value {
@@ -112,7 +114,7 @@ func (r *reader) override(what, owner string, declared []Input, in Input, pos Po
 	if in.Nested && !slices.ContainsFunc(append([]Value{own.Value}, own.Pick...), Value.holdsJSON) {
 		r.fail(pos, "the input %q is no list or table in the %s; to draw a value, write { pick = [...] } or { min = 1, max = 5 }", own.Name, what)
 	}
-	in.Name, in.Nested = own.Name, own.Nested
+	in.Name, in.Nested, in.Boolean = own.Name, own.Nested, own.Boolean
 	// In SQL the text '3' is greater than any number, so quotes must not change the kind of an input.
 	if typed := ParseValue(in.Value.Text); own.Pick == nil && own.Value.Kind != Text && in.Value.Kind == Text && typed.Kind != Text {
 		in.Value = typed

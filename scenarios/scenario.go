@@ -60,6 +60,8 @@ type Input struct {
 	Min, Max int64
 	// Nested says that it is a list or a table, whose Value is JSON.
 	Nested bool
+	// Boolean says that it was written as true or false.
+	Boolean bool
 }
 
 // Drawn says that the input has several values.

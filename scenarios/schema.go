@@ -27,6 +27,7 @@ func definitions() map[string]*shape {
 		"step": workShape("a step", stepKeys, "name", "service"), "handler": workShape("a handler", handlerKeys, "name", "service", "on"),
 		"job":    workShape("a job", jobKeys, "name", "service", "every", "do"),
 		"design": designShape(), "scenario": scenarioShape(), "start": startShape(), "patch": patchShape(), "fault": faultShape(), "task": taskShape(),
+		"request": requestShape(),
 	}
 }
 

@@ -24,6 +24,7 @@ func fileShape() *shape {
 			property{"when", "Check once the run is over (the default), or after every commit.", wordOf("end", "always")}))},
 		property{"design", "The mechanisms, for every scenario of this file or its model.", defined("design")},
 		property{"scenario", "What happens, and what should come of it.", listOf(defined("scenario"))},
+		property{"live", "For `sagasim verify`: how to reach the real services, by name.", byName(liveShape())},
 		property{"lesson", "A lesson for `sagasim learn`, built on this file's scenarios.", lessonShape()},
 	)
 }

@@ -40,7 +40,7 @@ func (w *World) dead(m *protocol.Message, hops int) bool {
 		return w.plan.Coordinated() && w.plan.Design.SagaLog && !w.coordinator.Heeds(m)
 	case m.Kind == protocol.Start:
 		return w.plan.Coordinated() && m.Work == nil && w.coordinator.Log(m.Saga).Stage != protocol.Unknown
-	case m.Kind != protocol.Request:
+	case m.Kind != protocol.Request || m.Work.Action.Node == w.watched:
 		return false
 	}
 	resent, settled := w.services.Settled(m)

@@ -9,6 +9,7 @@ import (
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
+	"sagasim/sim/service"
 	"sagasim/sim/state"
 	"sagasim/sim/trace"
 	"sagasim/store"
@@ -33,6 +34,10 @@ type Abstraction struct {
 	FarTimers bool
 	// WholeTransactions runs those of a service at one go where their statements could interleave to no other effect.
 	WholeTransactions bool
+	// Watched is a service whose requests are what the search is for, or nil. None of them is dead, and findings are no part of a state.
+	Watched *plan.Node
+	// Numbered tells two requests to it apart by their ids.
+	Numbered bool
 }
 
 // Explorer is a world for a search: it records no events, and can go back to any state that it has saved.
@@ -54,6 +59,9 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 		return nil, err
 	}
 	x := &Explorer{World: w, hasher: state.NewHasher(p, a.Symmetry)}
+	if w.watched = a.Watched; a.Numbered {
+		x.hasher.Numbered = a.Watched
+	}
 	w.kernel.Frozen, w.kernel.RanksFar = a.FrozenClock, a.FarTimers
 	w.databases.KeepStates(a.Remember)
 	if a.WholeTransactions {
@@ -235,3 +243,11 @@ func (x *Explorer) FaultsOver() bool { return x.faults.Over() }
 func (x *Explorer) TakeFindings() (keys []trace.Key, incomplete string) {
 	return x.checks.Findings.Take(), x.checks.Findings.Incomplete
 }
+
+// OnServed tells of each request that a service answers with no fault in the way, and whether its sender still awaits that.
+func (x *Explorer) OnServed(tell func(served service.Served, awaited bool)) {
+	x.services.OnServed = func(s service.Served) { tell(s, x.coordinator.Awaits(s.Message)) }
+}
+
+// SQLTime is the time as SQL gets it.
+func (x *Explorer) SQLTime() scenarios.Duration { return x.kernel.SQLTime() }

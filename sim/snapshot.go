@@ -60,7 +60,9 @@ func (x *Explorer) Hash(spent bool) store.Hash {
 	h.Spent = spent && x.faults.Quiet()
 	x.registry.Hash(h)
 	x.databases.Hash(h)
-	x.checks.Hash(h)
+	if x.watched == nil {
+		x.checks.Hash(h)
+	}
 	x.hashTraffic(h)
 	return h.Sum()
 }

@@ -61,6 +61,8 @@ type World struct {
 	client      client
 	playback    playback
 	limits      timeLimits
+	// watched is that of a search's Abstraction.
+	watched *plan.Node
 
 	// current is the entry of the move in hand.
 	current kernel.Entry

@@ -30,14 +30,14 @@ type stmt struct{ p *C.sqlite3_stmt }
 
 var configure = sync.OnceFunc(func() { C.sg_configure() })
 
-func connect(path string) (*conn, *Error) {
+func connect(path string, writes bool) (*conn, *Error) {
 	configure()
 	c := &conn{c: (*C.conn)(C.calloc(1, C.sizeof_conn)), cached: map[string]stmt{}, budget: &Budget{}}
 	c.c.budget, c.c.max_memory, c.c.max_output = MaxWork, MaxMemory, MaxOutput
 	name := C.CString(path)
 	defer C.free(unsafe.Pointer(name))
 	// One more column than users get, for the rowid.
-	if rc := C.sg_open(c.c, name, MaxValue, MaxColumns+1); rc != 0 {
+	if rc := C.sg_open(c.c, name, flag(writes), MaxValue, MaxColumns+1); rc != 0 {
 		defer c.close()
 		return nil, c.failure(rc, trusted)
 	}

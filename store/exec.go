@@ -21,7 +21,7 @@ const pageSize = 2048
 
 // openMemory opens an empty database that never touches a file, not even to sort.
 func openMemory() (*conn, *Error) {
-	c, err := connect(":memory:")
+	c, err := connect(":memory:", true)
 	if err != nil {
 		return nil, err
 	}
@@ -71,6 +71,22 @@ func (c *conn) script(sql string, r rights) *Error {
 		}
 		return c.run(s, "", r)
 	})
+}
+
+// oneQuery checks that sql is a single query with no variables, and names its columns.
+func (c *conn) oneQuery(sql string) (columns []string, err *Error) {
+	count := 0
+	err = c.each(sql, queryRights, false, func(s stmt, _ string, _ int) *Error {
+		if count++; count > 1 || len(s.parameters()) > 0 {
+			return &Error{Message: "this must be one query, with no variables"}
+		}
+		columns = s.columns()
+		return nil
+	})
+	if err == nil && count == 0 {
+		err = &Error{Message: "the query is empty"}
+	}
+	return columns, err
 }
 
 // statement compiles sql once for the life of the connection.

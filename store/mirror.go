@@ -52,17 +52,8 @@ func (m *Mirror) Compile(sql string) (*Query, error) {
 	if err := m.create(q); err != nil {
 		return nil, err
 	}
-	count := 0
-	err := m.conn.each(q.sql, queryRights, false, func(s stmt, _ string, _ int) *Error {
-		if count++; count > 1 || len(s.parameters()) > 0 {
-			return &Error{Message: "this must be one query, with no variables"}
-		}
-		q.Columns = s.columns()
-		return nil
-	})
-	if err == nil && count == 0 {
-		err = &Error{Message: "the query is empty"}
-	}
+	var err *Error
+	q.Columns, err = m.conn.oneQuery(q.sql)
 	if err != nil {
 		// The rewrite keeps every line where it was, but not every byte.
 		lines := strings.SplitAfter(sql, "\n")

@@ -84,9 +84,9 @@ static void among(sqlite3_context *ctx, int argc, sqlite3_value **argv) {
 	sqlite3_result_int64(ctx, 0);
 }
 
-int sg_open(conn *c, const char *path, int max_value, int max_columns) {
-	enum { READWRITE = 2, CREATE = 4, NOMUTEX = 0x8000, UTF8 = 1 };
-	int rc = sqlite3_open_v2(path, &c->db, READWRITE | CREATE | NOMUTEX, "sagasim");
+int sg_open(conn *c, const char *path, int writes, int max_value, int max_columns) {
+	enum { READONLY = 1, READWRITE = 2, CREATE = 4, NOMUTEX = 0x8000, UTF8 = 1 };
+	int rc = sqlite3_open_v2(path, &c->db, (writes ? READWRITE | CREATE : READONLY) | NOMUTEX, "sagasim");
 	if (rc != OK) return rc;
 	sg_sandbox(c, max_value, max_columns);
 	sg_meter(c);

@@ -41,7 +41,7 @@ func (db *DB) save(path string, more func(*Table) iter.Seq[Row]) *Error {
 	if err := db.settle(db.root); err != nil {
 		return err
 	}
-	file, err := connect(path)
+	file, err := connect(path, true)
 	if err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ typedef struct conn {
 } conn;
 
 void sg_configure(void);
-int sg_open(conn *c, const char *path, int max_value, int max_columns);
+int sg_open(conn *c, const char *path, int writes, int max_value, int max_columns);
 void sg_close(conn *c);
 int sg_prepare(conn *c, const char *sql, int len, int rights, int recording, sqlite3_stmt **stmt, int *used);
 int sg_run(uintptr_t connection, uintptr_t statement, const char *args, size_t len, int rights);

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -149,6 +150,7 @@ func (c *compiler) unroll(first *Action, each *Each, next func(before *Action) *
 			each.cells[row], copies = append(each.cells[row], own[v]), append(copies, copying{own[v], v})
 		}
 		a.When, a.Wait, a.Do.SQL = when.taking(own), wait.taking(own), do.taking(own)
+		a.Do.slots, a.Undo.slots, a.Confirm.slots = maps.Clone(own), own, own
 		if do != nil {
 			// The next row returns the same variables, and this one's undo needs its own.
 			for _, v := range do.outputs {

@@ -9,6 +9,8 @@ type Namer struct {
 	Own int32
 	// Tangled is set once that part mentions another saga. Then the hash holds only if every saga keeps its id.
 	Tangled bool
+	// Numbered is a service to which the id of every request matters, or nil.
+	Numbered *Node
 
 	ids map[store.Value]int32
 }
@@ -81,3 +83,6 @@ func (n *Namer) Input(saga int32) store.Hash {
 	}
 	return h
 }
+
+// ByMessage says that the id of a request for an action is part of a state.
+func (n *Namer) ByMessage(a *Action) bool { return a.ByMessage() || a.Node == n.Numbered }

@@ -157,6 +157,9 @@ type Work struct {
 	Retries int
 	// Done hear of its commit, and Refused of its refusal.
 	Done, Refused []Listener
+
+	// slots has, for one row of a `for_each`, where its own value of a variable is kept.
+	slots map[int]int
 }
 
 // PlainCalls says that a coordinator reaches some service by plain calls.

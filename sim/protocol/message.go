@@ -178,7 +178,7 @@ func (m *Message) Hash(h store.Hash, n *plan.Namer) store.Hash {
 	if m.Skipped != 0 {
 		h = h.Mix(m.Skipped)
 	}
-	if m.Work != nil && m.Work.Action.ByMessage() {
+	if m.Work != nil && n.ByMessage(m.Work.Action) {
 		h = h.Mix(uint64(m.ID))
 	}
 	// A scenario's fault can aim at a message by where it comes from.

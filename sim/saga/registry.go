@@ -100,7 +100,7 @@ func hashLive(h *state.Hasher, _ int32, s *liveSaga) store.Hash {
 	sum := liveTag.Mix(state.Bits(s.started, s.completed, s.aborted))
 	for i, work := range s.works {
 		// Only marks by message and dice go by how often a work has been asked for.
-		if !h.Plan.Random && !s.saga.Definition.Works[i].Action.ByMessage() {
+		if !h.Plan.Random && !h.ByMessage(s.saga.Definition.Works[i].Action) {
 			work.requests = 0
 		}
 		if published := state.At(s.published, i); work != (workState{}) || published != "" {

@@ -14,7 +14,7 @@ const MaxDraws = 1000
 
 // exhaustDraws searches again with each of the other values that the scenario's inputs can be drawn.
 func (s *survey) exhaustDraws(ctx context.Context) error {
-	all := draws(s.plan.Scenario.Starts)
+	all := Draws(s.plan.Scenario.Starts)
 	if len(all) > MaxDraws && s.incomplete == "" {
 		s.incomplete = fmt.Sprintf("its picks and ranges combine in more than the limit of %d ways; fix some inputs, or sample runs with --runs", MaxDraws)
 	}
@@ -51,9 +51,9 @@ func (s *survey) absorb(o *survey) {
 	}
 }
 
-// draws lists a scenario's starts with each combination of values for the inputs that are drawn: every value of a pick, and both ends
+// Draws lists a scenario's starts with each combination of values for the inputs that are drawn: every value of a pick, and both ends
 // of a range. It gives none if nothing is drawn, and stops a little past MaxDraws.
-func draws(starts []scenarios.Start) [][]scenarios.Start {
+func Draws(starts []scenarios.Start) [][]scenarios.Start {
 	if !slices.ContainsFunc(starts, func(s scenarios.Start) bool { return slices.ContainsFunc(s.Input, scenarios.Input.Drawn) }) {
 		return nil
 	}

@@ -50,6 +50,7 @@ func (r *request) bar() {
 		c.answer.Verdict = protocol.Succeeded
 	}
 	c.event.Verdict = c.answer.Verdict
+	r.served(Barred, c.answer.Verdict, r.vars)
 	r.commit(&c)
 }
 

@@ -27,9 +27,11 @@ func (r *request) decide() {
 		decision = s.databases.TryRollback(r.Saga, r.Node.ID)
 	}
 	if refusal := decision.Refusal(); refusal != "" {
+		r.served(Ran, protocol.Failed, r.vars)
 		r.fail("", refusal)
 		return
 	}
+	r.served(Ran, protocol.Succeeded, r.vars)
 	ran := commits && !r.state().answered && s.ran(r.msg.Saga, r.work.Action.Do)
 	r.commit(&commit{answer: &protocol.Answer{Ran: ran, Vars: r.vars}, decision: decision, bars: r.undone()})
 }

@@ -89,6 +89,7 @@ func (r *request) setMark(m mark) {
 
 // repeat answers a request that has a mark. A mark without an answer is taken for a success.
 func (r *request) repeat(m *mark) {
+	r.served(Repeated, m.verdict, r.vars)
 	e := r.event(trace.Repeated)
 	e.Verdict = m.verdict
 	if !m.answered {

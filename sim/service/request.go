@@ -26,16 +26,26 @@ type request struct {
 // load makes the request that of a turn.
 func (r *request) load(s *Services, turn node.Turn) {
 	m := turn.Entry.Message
-	r.s, r.Turn, r.msg, r.work, r.vars, r.skipped = s, turn, m, m.Work, m.Vars, m.Skipped
+	r.s, r.Turn, r.msg, r.work, r.skipped = s, turn, m, m.Work, m.Skipped
 	if j := r.state().join; j != nil {
-		r.vars, r.skipped = j.vars.Merge(r.vars), j.skipped|r.skipped
+		r.skipped |= j.skipped
 	}
+	r.vars = r.received()
 	if undone := r.work.Compensates(); undone != nil {
 		r.vars = r.vars.Restore(undone.Do.SQL, s.work(m.Saga, undone.Do).kept)
 	}
-	if a := r.work.Action; a.Await != nil && r.work == a.Do {
-		r.vars = s.signalled(m.Saga, a, r.vars)
+}
+
+// received is the variables that have come for the request: in its message, in those that it joins, and in its signal.
+func (r *request) received() *plan.Vars {
+	vars := r.msg.Vars
+	if j := r.state().join; j != nil {
+		vars = j.vars.Merge(vars)
 	}
+	if a := r.work.Action; a.Await != nil && r.work == a.Do {
+		vars = r.s.signalled(r.msg.Saga, a, vars)
+	}
+	return vars
 }
 
 func (r *request) state() *workState { return r.s.work(r.msg.Saga, r.work) }
@@ -92,7 +102,7 @@ func (r *request) serve() {
 		r.refuseAborted()
 	case r.work.Phase == scenarios.Precommit:
 		r.precommit()
-	case r.Node.Prepares && r.work.Phase != scenarios.Do:
+	case r.decides():
 		r.decide()
 	case r.s.databases.Interleaves(r.Node):
 		r.openSession()
@@ -123,8 +133,10 @@ func (r *request) answer(injected scenarios.FaultKind) {
 	case injected != "":
 		r.meet(injected)
 	case t.Status() == txn.Refused:
+		r.served(Ran, protocol.Refused, r.vars)
 		r.refuse("")
 	default:
+		r.served(Ran, protocol.Succeeded, t.Vars)
 		r.commit(&commit{answer: &protocol.Answer{Ran: !t.Prepares(), Vars: t.Vars}, txn: true})
 	}
 }

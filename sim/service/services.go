@@ -45,6 +45,8 @@ type Services struct {
 	Observer Observer
 	// OnQuestion is told of each work that is tried, unless it is nil. While it is set, only Rouse has a waiting request ask the data again.
 	OnQuestion func(txn.Question)
+	// OnServed is told of each answer that no fault has caused, unless it is nil.
+	OnServed func(Served)
 
 	plan      *plan.Plan
 	kernel    *kernel.Kernel

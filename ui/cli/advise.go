@@ -8,6 +8,7 @@ import (
 
 	"sagasim/sim/search"
 	"sagasim/ui/report"
+	"sagasim/ui/shell"
 )
 
 // adviser is the `advise` command.
@@ -56,7 +57,7 @@ func (v *adviser) advise(ctx context.Context, files []string) error {
 		return err
 	}
 	advice, err := report.NewAdvice(ctx, e.Scenario, found, v.command("explore", e, v.words()...), func(settings []string) string {
-		return shellWords(repeated("--set", settings))
+		return shell.Words(repeated("--set", settings))
 	})
 	if err != nil {
 		return err

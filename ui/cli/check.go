@@ -10,6 +10,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/verify"
 	"sagasim/ui/report"
 )
 
@@ -74,6 +75,12 @@ func draftsOf(files []string, loaded []entry) (drafts []scenarios.Draft) {
 
 func reviewOf(e entry) review {
 	warnings, err := sim.Check(e.Scenario)
+	for i := 0; i < len(e.live) && err == nil; i++ {
+		var m *verify.Mapping
+		if m, err = verify.Map(e.Scenario, e.live[i]); m != nil {
+			m.Close()
+		}
+	}
 	return review{append(report.MistakesOf(err), report.MistakesOf(e.err)...), warnings}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sagasim/scenarios"
+	"sagasim/ui/shell"
 )
 
 // one finds the one scenario that a command means. With neither FILE nor -s, that is the first usual one.
@@ -21,7 +22,7 @@ func (a *app) one(command string, files []string, usual func(entry) bool) (entry
 		i = 0
 	case i < 0 || len(files) > 0 || len(a.patterns) > 0:
 		return entry{}, fmt.Errorf("%s takes one scenario, not %d; pick one with -s NAME, such as -s %s (`sagasim list` names them all)",
-			command, len(entries), shellQuote(entries[0].Name))
+			command, len(entries), shell.Quote(entries[0].Name))
 	}
 	return entries[i], entries[i].err
 }

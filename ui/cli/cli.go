@@ -81,7 +81,7 @@ Exit status: 0 passed, 1 failed, 2 bad input or usage, 3 incomplete.`,
 	completeFlag(root, "set", a.settings)
 	completeFlag(root, "fault", a.faultsAt)
 	root.AddCommand(schemaCommand(), a.presetsCommand())
-	root.AddCommand(initCommand(), a.runCommand(), a.exploreCommand(), a.adviseCommand(), a.compareCommand(), a.reportCommand(), a.learnCommand(), a.listCommand(), a.checkCommand())
+	root.AddCommand(initCommand(), a.runCommand(), a.exploreCommand(), a.adviseCommand(), a.verifyCommand(), a.compareCommand(), a.reportCommand(), a.learnCommand(), a.listCommand(), a.checkCommand())
 	return root
 }
 

@@ -43,24 +43,28 @@ func (a *app) style(out *os.File) report.Style {
 var verdictFormats = []string{"text", "json", "junit", "github", "markdown"}
 
 func (r *runner) newFormat(entries []entry) (report.Format, error) {
-	style := r.style(os.Stdout)
-	text := report.NewText(os.Stdout, style, scenariosOf(entries), r.trace || len(entries) == 1)
+	text := report.NewText(os.Stdout, r.style(os.Stdout), scenariosOf(entries), r.trace || len(entries) == 1)
 	// Whoever forgot to name their file must not take the built-in suite's passes for their own.
 	if len(entries) > 1 && entries[0].path == "" {
 		text.NameFiles()
 	}
-	return pickFormat(r.format, map[string]report.Format{
+	return r.verdictFormat(text, "scenarios")
+}
+
+// verdictFormat is the one that --format names. JSON lists the subjects under the key.
+func (a *app) verdictFormat(text *report.Text, key string) (report.Format, error) {
+	return pickFormat(a.format, map[string]report.Format{
 		"text":     text,
-		"json":     report.NewJSON(os.Stdout),
-		"junit":    report.NewJUnit(os.Stdout, style),
+		"json":     report.NewJSON(os.Stdout, key),
+		"junit":    report.NewJUnit(os.Stdout, text.Style),
 		"github":   report.NewGitHub(text),
-		"markdown": report.NewMarkdown(os.Stdout, style),
+		"markdown": report.NewMarkdown(os.Stdout, text.Style),
 	})
 }
 
 // refuse passes on what keeps everything from running, once it has told a format that a CI reads.
-func (r *runner) refuse(err error) error {
-	format, _ := r.newFormat(nil) // An unknown format has nobody to tell.
+func (a *app) refuse(err error) error {
+	format, _ := a.verdictFormat(report.NewText(os.Stdout, a.style(os.Stdout), nil, false), "") // An unknown format has nobody to tell.
 	if refuser, ok := format.(report.Refuser); ok {
 		_ = refuser.Refuse(report.MistakesOf(err)) // The mistakes matter more, and still reach standard error.
 	}

@@ -12,6 +12,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/ui/report"
+	"sagasim/ui/shell"
 )
 
 const nextSteps = `Wrote %s: a saga that enrols a student in a class. Try these, then make it yours:
@@ -44,7 +45,7 @@ func initCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path, argument := defaultFile, ""
 			if len(args) == 1 {
-				path, argument = args[0], " "+shellQuote(asArgument(args[0]))
+				path, argument = args[0], " "+shell.Quote(asArgument(args[0]))
 			}
 			if cmd.Flags().Changed("preset") {
 				return initWithPreset(cmd.Context(), path, argument, preset)
@@ -80,7 +81,7 @@ func initWithPreset(ctx context.Context, path, argument, ref string) error {
 	if err := writeStarter(path, text); err != nil {
 		return err
 	}
-	_, err = fmt.Printf(nextStepsWithPreset, report.Safe(path), report.Safe(argument), report.Safe(p.Title), report.Safe(shellQuote(asArgument(p.Ref))))
+	_, err = fmt.Printf(nextStepsWithPreset, report.Safe(path), report.Safe(argument), report.Safe(p.Title), report.Safe(shell.Quote(asArgument(p.Ref))))
 	return err
 }
 

@@ -20,6 +20,8 @@ type entry struct {
 	path string
 	// folder is its place under --db.
 	folder string
+	// live is the [live] tables of its file.
+	live []*scenarios.Live
 	// err says that a flag does not fit this scenario.
 	err error
 }
@@ -43,7 +45,7 @@ func (a *app) read(paths []string) (all []entry, mistakes scenarios.Mistakes) {
 			mistakes = append(mistakes, report.MistakesOf(lesson.Check(file.Lesson))...)
 		}
 		for _, sc := range file.Scenarios {
-			all = append(all, entry{Scenario: sc, path: path, folder: taken.claim(sc.Name)})
+			all = append(all, entry{Scenario: sc, path: path, folder: taken.claim(sc.Name), live: file.Live})
 		}
 	}
 	return all, mistakes

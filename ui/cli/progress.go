@@ -33,6 +33,10 @@ func (p *progress) begin(name string) {
 }
 
 func (p *progress) show(at search.Progress) {
+	p.draw(func(name string, elapsed time.Duration) string { return report.Progress(name, at, elapsed) })
+}
+
+func (p *progress) draw(word func(name string, elapsed time.Duration) string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if time.Since(p.drawn) < redraw {
@@ -45,7 +49,7 @@ func (p *progress) show(at search.Progress) {
 	}
 	p.erase()
 	// The last column stays free, for Ctrl-C's echo too, so that the line never wraps.
-	line := ansi.Truncate(report.Progress(p.name, at, time.Since(p.begun)), columns-len("^C "), "")
+	line := ansi.Truncate(word(p.name, time.Since(p.begun)), columns-len("^C "), "")
 	fmt.Fprint(os.Stderr, line)
 	p.width = ansi.StringWidth(line) + len("^C")
 }

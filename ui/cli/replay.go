@@ -3,6 +3,9 @@ package cli
 import (
 	"slices"
 	"strconv"
+	"strings"
+
+	"sagasim/ui/shell"
 )
 
 // command is how to take up one scenario again, with the shared flags as they are now and more of the command's own.
@@ -16,10 +19,26 @@ func (a *app) command(name string, e entry, more ...string) string {
 	if a.ascii {
 		words = append(words, "--ascii")
 	}
-	return shellWords(append(words, more...))
+	return shell.Words(append(words, more...))
 }
 
 // saveCommand is how to keep a scenario's counterexamples.
 func (a *app) saveCommand(e entry, more ...string) string {
 	return a.command("explore", e, more...) + " --save found.toml"
+}
+
+// asArgument keeps a path from being taken for a flag.
+func asArgument(path string) string {
+	if strings.HasPrefix(path, "-") {
+		return "./" + path
+	}
+	return path
+}
+
+// repeated gives a flag once for each value.
+func repeated[T ~string](flag string, values []T) (words []string) {
+	for _, value := range values {
+		words = append(words, flag, string(value))
+	}
+	return words
 }

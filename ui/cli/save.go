@@ -13,6 +13,7 @@ import (
 	"sagasim/sim"
 	"sagasim/ui/outfile"
 	"sagasim/ui/report"
+	"sagasim/ui/shell"
 )
 
 // savedMark begins a file that --save may replace.
@@ -97,7 +98,7 @@ func (s *saver) write() (string, error) {
 	if err := outfile.Write(s.path, text); err != nil {
 		return "", fmt.Errorf("--save: %w", err)
 	}
-	return fmt.Sprintf("Saved %s. Replay: sagasim run %s", report.Count(len(all), "counterexample"), shellQuote(asArgument(s.path))), nil
+	return fmt.Sprintf("Saved %s. Replay: sagasim run %s", report.Count(len(all), "counterexample"), shell.Quote(asArgument(s.path))), nil
 }
 
 func (s *saver) replays(text []byte) error {

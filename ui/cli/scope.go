@@ -22,14 +22,19 @@ type scope struct {
 }
 
 func (s *scope) flags(cmd *cobra.Command) {
+	s.faultFlags(cmd)
+	cmd.Flags().Func("runs", "try `N` random runs instead, for workloads too large for that", func(text string) (err error) {
+		s.runs, err = wholeNumber(text, 1, scenarios.MaxCount)
+		return err
+	})
+}
+
+// faultFlags are those for a search of every run.
+func (s *scope) faultFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Func("faults", "try every run with up to `K` faults (default: the scenario's, else 2)", func(text string) error {
 		n, err := wholeNumber(text, 0, scenarios.MaxSearchFaults)
 		s.faults = &n
-		return err
-	})
-	flags.Func("runs", "try `N` random runs instead, for workloads too large for that", func(text string) (err error) {
-		s.runs, err = wholeNumber(text, 1, scenarios.MaxCount)
 		return err
 	})
 	flags.Func("kinds", "inject only these `KINDS` of fault, such as drop,crash", s.addKinds)

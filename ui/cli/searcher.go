@@ -38,12 +38,8 @@ func (s *searcher) limitFlags(cmd *cobra.Command) {
 		s.MaxStates, err = wholeNumber(text, 1, scenarios.MaxCount)
 		return err
 	})
-	flags.Func("max-time", "stop a search after this real `TIME`, such as 30s", func(text string) error {
-		limit, err := scenarios.ParseDuration(text)
-		if err == nil && (limit < scenarios.Millisecond || limit > scenarios.MaxDuration) {
-			return errors.New("it must be a time of 1ms or more, such as 30s")
-		}
-		s.maxTime = time.Duration(limit.Milliseconds()) * time.Millisecond
+	flags.Func("max-time", "stop a search after this real `TIME`, such as 30s", func(text string) (err error) {
+		s.maxTime, err = realTime(text)
 		return err
 	})
 	flags.Func("max-memory", "stop a search that needs more than `SIZE`, such as 512MB (default 4GB)", func(text string) (err error) {
@@ -53,6 +49,14 @@ func (s *searcher) limitFlags(cmd *cobra.Command) {
 		}
 		return nil
 	})
+}
+
+func realTime(text string) (time.Duration, error) {
+	d, err := scenarios.ParseDuration(text)
+	if err == nil && (d < scenarios.Millisecond || d > scenarios.MaxDuration) {
+		return 0, errors.New("it must be a time of 1ms or more, such as 30s")
+	}
+	return time.Duration(d.Milliseconds()) * time.Millisecond, err
 }
 
 func wholeNumber(text string, least, most int) (int, error) {

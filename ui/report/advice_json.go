@@ -53,5 +53,5 @@ func AdviceJSON(w io.Writer, a *Advice) error {
 		found.Advice = a.countermeasure(f)
 		j.Incurable = append(j.Incurable, found)
 	}
-	return writeJSON(w, jsonOpening, j, "\n]}\n")
+	return writeJSON(w, jsonOpening("scenarios"), j, "\n]}\n")
 }

@@ -10,19 +10,26 @@ import (
 // pageStyle is for text that is read in a browser.
 func pageStyle(style Style) Style { return Style{Width: 120, ASCII: style.ASCII} }
 
-// account is all that the text format says of a verdict below its first line.
-func (v *Verdict) account(style Style) string {
+// belowHeadline is all that the text format says of a subject below its first line.
+func belowHeadline(s Subject, style Style, detailed bool) string {
 	var text strings.Builder
-	_ = NewText(&text, pageStyle(style), nil, v.Explored).Add(v) // A builder takes every write.
+	_ = NewText(&text, pageStyle(style), nil, detailed).Add(s) // A builder takes every write.
 	_, body, _ := strings.Cut(text.String(), "\n")
 	return strings.Trim(strings.ReplaceAll("\n"+body, "\n"+indent, "\n"), "\n")
 }
 
-// gist says in one line how a scenario came out, or why it did not pass.
+func (v *Verdict) account(style Style) string {
+	account := belowHeadline(v, style, v.Explored)
+	if v.Status() == Passed {
+		return strings.TrimSpace("isolation assumed: " + Safe(Isolation(v.Result.Plan)) + "\n" + account)
+	}
+	return account
+}
+
 func (v *Verdict) gist() string {
 	switch v.Status() {
 	case Mistaken:
-		return Safe(MistakesOf(v.Err).Sorted()[0].Error())
+		return Safe(v.mistakes()[0].Error())
 	case Failed:
 		f := v.Result.Failures()[0]
 		return Safe(OneLine(f.What) + ": expected " + f.Expected + ", actual " + f.Actual)

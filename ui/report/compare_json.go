@@ -38,7 +38,7 @@ type jsonInvariant struct {
 
 // CompareJSON writes an entry for each design: what `run` prints, and the measures. Replay gives the command that runs one design.
 func CompareJSON(w io.Writer, c *compare.Comparison, replay func(*compare.Column) string) error {
-	before := jsonOpening
+	before := jsonOpening("scenarios")
 	for _, column := range c.Columns {
 		entry := jsonColumn{
 			jsonScenario: scenarioJSON(&Verdict{Scenario: column.Scenario, Result: column.Result, Replay: replay(column)}),

@@ -26,15 +26,16 @@ type GitHub struct {
 func NewGitHub(text *Text) *GitHub { return &GitHub{text, map[string]bool{}} }
 
 // Add writes one scenario.
-func (g *GitHub) Add(v *Verdict) error {
+func (g *GitHub) Add(v Subject) error {
 	if err := g.Text.Add(v); err != nil {
 		return err
 	}
 	switch status := v.Status(); status {
 	case Mistaken:
-		return g.Refuse(MistakesOf(v.Err))
+		return g.Refuse(v.mistakes())
 	case Failed, Incomplete:
-		g.annotate("error", v.Scenario.Pos, v.Scenario.Name+": "+status.String(), v.account(g.Style))
+		name, pos := v.label()
+		g.annotate("error", pos, name+": "+status.String(), v.account(g.Style))
 	}
 	return g.out.Flush()
 }

@@ -14,7 +14,7 @@ import (
 	"sagasim/sim/trace"
 )
 
-const jsonOpening = "{\"scenarios\":[\n"
+func jsonOpening(key string) string { return `{"` + key + `":[` + "\n" }
 
 // JSON is the format for programs: one document, with a line for each scenario.
 type JSON struct {
@@ -22,8 +22,8 @@ type JSON struct {
 	before string
 }
 
-// NewJSON makes the format.
-func NewJSON(w io.Writer) *JSON { return &JSON{out: w, before: jsonOpening} }
+// NewJSON makes the format, which lists its subjects under a key.
+func NewJSON(w io.Writer, key string) *JSON { return &JSON{out: w, before: jsonOpening(key)} }
 
 type jsonPlace struct {
 	File string `json:"file,omitempty"`
@@ -93,18 +93,22 @@ type jsonLine struct {
 }
 
 // Add writes one scenario.
-func (j *JSON) Add(v *Verdict) error {
+func (j *JSON) Add(s Subject) error {
 	before := j.before
 	j.before = ",\n"
+	return s.writeJSON(j.out, before)
+}
+
+func (v *Verdict) writeJSON(w io.Writer, before string) error {
 	if v.Story.empty() {
-		return writeJSON(j.out, before, scenarioJSON(v), "")
+		return writeJSON(w, before, scenarioJSON(v), "")
 	}
 	// The story may be too long to hold, so it is added to the object line by line.
 	object, err := safeJSON(scenarioJSON(v))
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(j.out)
+	out := bufio.NewWriter(w)
 	before += strings.TrimSuffix(object, "}") + `,"story":[`
 	for l := range v.Story.lines {
 		if err := writeJSON(out, before, lineJSON(l), ""); err != nil {

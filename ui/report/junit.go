@@ -4,7 +4,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
-	"strings"
 
 	"sagasim/scenarios"
 )
@@ -63,12 +62,9 @@ type junitProblem struct {
 }
 
 // Add keeps one scenario. A scenario without a verdict is an error, since a CI counts a skipped test as green.
-func (j *JUnit) Add(v *Verdict) error {
-	account := v.account(j.style)
-	if v.Status() == Passed {
-		account = strings.TrimSpace("isolation assumed: " + Safe(Isolation(v.Result.Plan)) + "\n" + account)
-	}
-	j.add(v.Scenario.Pos, v.Scenario.Name, v.Status(), v.gist(), account)
+func (j *JUnit) Add(v Subject) error {
+	name, pos := v.label()
+	j.add(pos, name, v.Status(), v.gist(), v.account(j.style))
 	return nil
 }
 

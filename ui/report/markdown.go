@@ -46,13 +46,14 @@ func (p *part) between(before, after string) string {
 }
 
 // Add keeps one scenario.
-func (m *Markdown) Add(v *Verdict) error {
-	name, status, rows := asMarkdown(v.Scenario.Name), v.Status(), &m.passes
+func (m *Markdown) Add(v Subject) error {
+	label, pos := v.label()
+	name, status, rows := asMarkdown(label), v.Status(), &m.passes
 	if status != Passed {
 		rows = &m.problems
 		m.stories.add(fmt.Sprintf("\n### %s: %s\n\n%s", name, status, fenced(v.account(m.style))))
 	}
-	rows.add(fmt.Sprintf("| %s | %s | %s | %s |\n", name, status, asMarkdown(v.Scenario.Pos.String()), asMarkdown(v.gist())))
+	rows.add(fmt.Sprintf("| %s | %s | %s | %s |\n", name, status, asMarkdown(pos.String()), asMarkdown(v.gist())))
 	return nil
 }
 

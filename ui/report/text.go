@@ -51,32 +51,58 @@ func nameWidth(all []*scenarios.Scenario) int {
 // NameFiles gives each file a heading, even if there is only one.
 func (t *Text) NameFiles() { t.manyFiles = true }
 
-// Add writes one scenario: a line for a pass, and the reasons for anything else.
-func (t *Text) Add(v *Verdict) error {
-	status := v.Status()
-	long := status != Passed || v.Explored || !v.Story.empty() || len(v.Result.PassedOver) > 0 || t.detailed && (len(v.Result.Findings) > 0 || v.Result.Search != nil)
-	heading := t.manyFiles && t.file != v.Scenario.Pos.File
+// Add writes one subject: a line for a pass, and the reasons for anything else.
+func (t *Text) Add(s Subject) error {
+	s.writeText(t)
+	return t.out.Flush()
+}
+
+// begin sets a subject off from the last, if either takes more than a line.
+func (t *Text) begin(file string, long bool) {
+	heading := t.manyFiles && t.file != file
 	if t.begun && (t.open || long || heading) {
 		t.line("")
 	}
-	if t.file = v.Scenario.Pos.File; heading {
+	if t.file = file; heading {
 		t.line(t.paint(faint, t.file))
 	}
 	t.open, t.begun = long, true
-	t.headline(v, status)
-	if v.Err != nil {
-		for _, m := range MistakesOf(v.Err).Sorted() {
-			t.mistake(indent, "", m)
-		}
-		return t.out.Flush()
+}
+
+func (t *Text) badge(status Status) string {
+	return [...]string{
+		Passed:     t.paint(green, t.glyph("✓ ", "")+"pass"),
+		Incomplete: t.paint(yellow, t.glyph("? ", "")+"INCOMPLETE"),
+		Failed:     t.paint(red, t.glyph("✗ ", "")+"FAIL"),
+		Mistaken:   t.paint(red, t.glyph("✗ ", "")+"ERROR"),
+	}[status]
+}
+
+// mistaken writes a subject that could not be checked.
+func (t *Text) mistaken(s Subject) {
+	name, pos := s.label()
+	t.begin(pos.File, true)
+	t.line(t.badge(Mistaken) + "  " + t.paint(bold, name))
+	for _, m := range s.mistakes() {
+		t.mistake(indent, "", m)
 	}
+}
+
+func (v *Verdict) writeText(t *Text) {
+	if v.Err != nil {
+		t.mistaken(v)
+		return
+	}
+	status := v.Status()
+	long := status != Passed || v.Explored || !v.Story.empty() || len(v.Result.PassedOver) > 0 || t.detailed && (len(v.Result.Findings) > 0 || v.Result.Search != nil)
+	t.begin(v.Scenario.Pos.File, long)
+	t.headline(v, status)
 	if long {
 		t.explain(v, status)
 	}
 	if v.Saved != "" {
 		t.line(indent + t.paint(faint, "databases: ") + t.paint(plain, v.Saved))
 	}
-	return t.out.Flush()
 }
 
 // Close writes the last line, which has no colour so that a script can match it anywhere.
@@ -90,16 +116,6 @@ func (t *Text) Close(tally Tally) error {
 }
 
 func (t *Text) headline(v *Verdict, status Status) {
-	badge := [...]string{
-		Passed:     t.paint(green, t.glyph("✓ ", "")+"pass"),
-		Incomplete: t.paint(yellow, t.glyph("? ", "")+"INCOMPLETE"),
-		Failed:     t.paint(red, t.glyph("✗ ", "")+"FAIL"),
-		Mistaken:   t.paint(red, t.glyph("✗ ", "")+"ERROR"),
-	}[status]
-	if status == Mistaken {
-		t.line(badge + "  " + t.paint(bold, v.Scenario.Name))
-		return
-	}
 	name, summary := t.paint(bold, v.Scenario.Name), t.paint(plain, outcomes(v.Result))
 	if v.Result.Search != nil {
 		summary = t.paint(plain, Extent(v.Result.Search))
@@ -115,7 +131,7 @@ func (t *Text) headline(v *Verdict, status Status) {
 		}
 		summary += t.paint(faint, t.assumed.beside(v.Result.Plan))
 	}
-	t.line(badge + "  " + pad(name, t.nameWidth) + "  " + summary)
+	t.line(t.badge(status) + "  " + pad(name, t.nameWidth) + "  " + summary)
 }
 
 func (t *Text) explain(v *Verdict, status Status) {

@@ -3,6 +3,7 @@ package report
 
 import (
 	"fmt"
+	"io"
 
 	"sagasim/scenarios"
 	"sagasim/sim"
@@ -20,6 +21,20 @@ const (
 )
 
 func (s Status) String() string { return [...]string{"passed", "incomplete", "failed", "error"}[s] }
+
+// Subject is one thing that has been checked: a Verdict or a Verification.
+type Subject interface {
+	Status() Status
+	// label is its name, and where its file has it.
+	label() (string, scenarios.Pos)
+	// mistakes are what has kept it from being checked.
+	mistakes() scenarios.Mistakes
+	// gist says in one line how it came out, and account is all that the text format says below its first line.
+	gist() string
+	account(Style) string
+	writeText(*Text)
+	writeJSON(w io.Writer, before string) error
+}
 
 // Verdict is all that a format is told about one scenario.
 type Verdict struct {
@@ -54,6 +69,10 @@ func (v *Verdict) Status() Status {
 	return Passed
 }
 
+func (v *Verdict) label() (string, scenarios.Pos) { return v.Scenario.Name, v.Scenario.Pos }
+
+func (v *Verdict) mistakes() scenarios.Mistakes { return MistakesOf(v.Err).Sorted() }
+
 // Tally counts scenarios by their Status.
 type Tally [Mistaken + 1]int
 
@@ -80,7 +99,7 @@ func (t Tally) String() string {
 
 // Format writes verdicts as they come, and is closed after the last.
 type Format interface {
-	Add(*Verdict) error
+	Add(Subject) error
 	Close(Tally) error
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sagasim/scenarios"
+	"sagasim/sim"
 	"sagasim/sim/check/serial"
 	"sagasim/sim/plan"
 	"sagasim/store"
@@ -26,13 +27,12 @@ type workTraits struct {
 	joinsWhole, sharesOutputs bool
 }
 
-// newIndependence analyses a plan. RowOrder says that the order of rows is no part of a state, where it cannot matter.
-func newIndependence(p *plan.Plan, rowOrder bool) *independence {
+func newIndependence(p *plan.Plan, abstraction sim.Abstraction) *independence {
 	in := &independence{works: make([][]workTraits, len(p.Definitions))}
 	returns := p.FindSQL(func(q *plan.SQL, _ *plan.Node) bool { return len(q.Outputs()) > 0 }) != nil
 	returns = returns || slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return len(a.Brings()) > 0 }) || len(p.Scenario.Signals) > 0
 	reruns := slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return !a.Node.Absorbs() || a.Node.DualWrites() })
-	in.copiesDiffer = returns && reruns
+	in.copiesDiffer = returns && reruns || abstraction.Numbered
 	// Services that decide alone ask each other, dice go by the count of requests, and a circle of events may never let the others go on.
 	simple := !p.Precommits && !p.Random
 	for _, def := range p.Definitions {
@@ -42,14 +42,14 @@ func newIndependence(p *plan.Plan, rowOrder bool) *independence {
 			simple = simple && (w.Action.Step() || !slices.Contains(in.of(w).leads[1:], w))
 		}
 	}
-	ownership, all := serial.NewOwnership(p, p.Ordered(!rowOrder)), p.Works()
+	ownership, all := serial.NewOwnership(p, p.Ordered(!abstraction.RowOrder)), p.Works()
 	own := func(w *plan.Work) bool {
 		return !slices.ContainsFunc(w.Statements(), func(st *store.Statement) bool { return !ownership.Keeps(st, all) })
 	}
 	for _, a := range p.Actions() {
 		for _, w := range []*plan.Work{a.Do, a.Undo, a.Confirm} {
 			traits := in.of(w)
-			traits.private = simple && !watched(p, w) && (p.Sagas == 1 || !p.Prepares && own(w))
+			traits.private = simple && !watched(p, w) && (p.Sagas == 1 || !p.Prepares && a.Node != abstraction.Watched && own(w))
 			traits.joinsWhole = a.Step() && joinsWhole(a) && !slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return !joinsWhole(o) })
 			traits.sharesOutputs = a.Step() && slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return shareOutputs(a, o) })
 		}

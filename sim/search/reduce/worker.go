@@ -50,7 +50,7 @@ func NewWorker(p *plan.Plan, sound Set) (*Worker, error) {
 		}
 	}
 	if sound.PartialOrder {
-		w.independence = newIndependence(p, sound.RowOrder)
+		w.independence = newIndependence(p, sound.Abstraction)
 	}
 	return w, nil
 }
