@@ -30,6 +30,11 @@ linters:
           files: ["$all", "!**/ui/**"]
           deny:
             - { pkg: github.com/charmbracelet, desc: only ui imports the Charm libraries }
+        network:
+          files: ["$all", "!**/ui/live/**", "!$test"]
+          deny:
+            - { pkg: net/http, desc: only ui/live opens a connection }
+            - { pkg: github.com/jackc, desc: only ui/live opens a connection }
         early:
           files: ["**/ui/cli/early/*.go"]
           list-mode: strict

@@ -46,7 +46,7 @@ func (r *reader) document(path, ref string, data []byte) *document {
 	if isPreset(path, root) {
 		return r.presetDocument(path, root)
 	}
-	top := r.fields(root, "the file", "service", "saga", "handler", "job", "invariant", "design", "scenario", "lesson", "live")
+	top := r.fields(root, "the file", "service", "saga", "handler", "job", "invariant", "design", "scenario", "live", "lesson")
 	doc := &document{path: path, design: r.layer(top.get["design"]), scenarios: top.get["scenario"].list(), top: top}
 	if slices.ContainsFunc([]string{"service", "saga", "handler", "job", "invariant"}, func(key string) bool { return top.get[key] != nil }) {
 		if doc.model = r.model(top); doc.model == nil {

@@ -1,7 +1,6 @@
 package scenarios
 
 import (
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,15 +8,15 @@ import (
 )
 
 var (
-	methods    = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+	methods    = []string{"GET", "POST", "PUT", "PATCH", "DELETE"}
 	headerName = regexp.MustCompile("^[-!#$%&'*+.^_`|~0-9A-Za-z]+$")
 	// ownHeaders say where a request goes and how it is framed.
-	ownHeaders = []string{"Host", "Connection", "Content-Length", "Transfer-Encoding", "Upgrade"}
+	ownHeaders = []string{"host", "connection", "content-length", "transfer-encoding", "upgrade"}
 )
 
 // CanSetHeader says that a name is that of a header which a user may set.
 func CanSetHeader(name string) bool {
-	return headerName.MatchString(name) && !slices.Contains(ownHeaders, http.CanonicalHeaderKey(name))
+	return headerName.MatchString(name) && !slices.Contains(ownHeaders, strings.ToLower(name))
 }
 
 func (r *reader) live(n *node) *Live {
@@ -56,7 +55,7 @@ func (r *reader) liveStep(n *node, shared Request) LiveStep {
 func (r *reader) request(n *node, shared Request) *Request {
 	call := n
 	if n.isTable() {
-		f := r.fields(n, "a request", "call", "headers", "json", "refused", "take")
+		f := r.fields(n, "a request", "call", "json", "headers", "refused", "take")
 		r.need(f, "call")
 		call, shared = f.get["call"], r.inherit(shared, f)
 		set(&shared.Body, f.get["json"], r.jsonTemplate)
@@ -73,7 +72,7 @@ func (r *reader) inherit(shared Request, f fields) Request {
 		others := slices.DeleteFunc(slices.Clone(shared.Headers), func(h Header) bool { return strings.EqualFold(h.Name, e.key) })
 		shared.Headers = append(others, r.header(e))
 	}
-	set(&shared.Refused, f.get["refused"], func(n *node) []int { return each(n.list(), r.count(http.StatusBadRequest, 599)) })
+	set(&shared.Refused, f.get["refused"], func(n *node) []int { return each(n.list(), r.count(400, 599)) })
 	for _, e := range r.distinct(f.get["take"], "take") {
 		shared.Take = append(slices.Clip(shared.Take), Take{r.variable("variable")(keyAsName(e)), r.pointer(e), e.pos})
 	}
@@ -126,7 +125,7 @@ func (r *reader) same(n *node, shared Request) Same {
 	switch source := f.get["real"]; {
 	case source == nil:
 	case source.isTable() || looksLikeCall.MatchString(source.text):
-		if s.Get = r.request(source, shared); s.Get.Method != "" && s.Get.Method != http.MethodGet {
+		if s.Get = r.request(source, shared); s.Get.Method != "" && s.Get.Method != "GET" {
 			r.fail(source.pos, "real must be a GET or a query, so that looking changes nothing")
 		}
 	case f.get["rows"] != nil:

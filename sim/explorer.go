@@ -191,7 +191,7 @@ func (x *Explorer) Returns(e *kernel.Entry) bool { return x.kernel.Returns(e) }
 // Settled says that a request can never again do anything in its service.
 func (x *Explorer) Settled(m *protocol.Message) bool {
 	_, settled := x.services.Settled(m)
-	return settled
+	return settled && m.Work.Action.Node != x.watched
 }
 
 // TimerStalls says that a timer would only be put aside, as its node is down.

@@ -116,7 +116,7 @@ func TestOneStatementIsNotRefusedForWantOfAnIndex(t *testing.T) {
 	if err := db.Save(path, nil); err != nil {
 		t.Fatal(err)
 	}
-	file, _ := connect(path)
+	file, _ := connect(path, false)
 	defer file.close()
 	if added, err := file.query("SELECT name FROM sqlite_schema WHERE "+isAddedIndex, "", trusted, 1); err != nil || len(added) > 0 {
 		t.Errorf("the saved file has %v (%v)", added, err)

@@ -15,7 +15,7 @@ import (
 	"sagasim/sim/search/reduce"
 )
 
-// DefaultMaxSequences is about ten minutes of play against a service on the same machine.
+// DefaultMaxSequences is a few minutes of play against a service on the same machine.
 const DefaultMaxSequences = 50_000
 
 // Options bounds a check. Limits on time and memory come through the context.

@@ -15,7 +15,9 @@ import (
 	"sagasim/sim/job"
 	"sagasim/sim/plan"
 	"sagasim/sim/search"
+	"sagasim/sim/verify"
 	"sagasim/store"
+	"sagasim/ui/live"
 	"sagasim/ui/moment"
 	"sagasim/ui/report/export"
 )
@@ -45,6 +47,8 @@ func TestThePageOfLimitsIsTrue(t *testing.T) {
 		"Sagas in a search of every": n(search.MaxSagas), "Sagas in a search of random": n(search.MaxSampledSagas),
 		"Combinations of picks": n(search.MaxDraws), "Changes that": n(search.MaxAdviceChanges), "States": n(search.DefaultMaxStates), "Memory, unless": humanize.Bytes(defaultMaxMemory),
 		"Steps for": n(check.MaxTimingWork), "More steps after": n(check.FreeTimingWork),
+
+		"Entries in one `same`": n(scenarios.MaxSame), "Sequences": n(verify.DefaultMaxSequences), "Rows of one": n(verify.MaxRows), "An answer": mb(live.MaxAnswer),
 
 		"Sagas under `--trace`": n(traceSagas), "Events that": n(traceEvents), "Events from": n(excerptEvents),
 		"Events in the terminal": n(moment.MaxEvents), "Events in a `report`": n(export.MaxEvents), "Changes to rows": n(export.MaxVersions),

@@ -69,14 +69,17 @@ func (p *postgres) close() {
 	}
 }
 
-// connect gives up a superuser's rights, which reach the server's files.
+// lowerRights gives up a superuser's, which reach the server's files. The other role must see the same tables, and all their rows or an error.
+const lowerRights = `SELECT set_config('search_path', string_agg(quote_ident(name), ','), false) FROM unnest(current_schemas(false)) AS name;
+SET row_security = off; SET ROLE pg_read_all_data`
+
 func (p *postgres) connect(ctx context.Context) error {
 	conn, err := pgx.ConnectConfig(ctx, p.config)
 	if err != nil {
 		return err
 	}
 	if conn.PgConn().ParameterStatus("is_superuser") == "on" {
-		if _, err := conn.Exec(ctx, "SET ROLE pg_read_all_data"); err != nil {
+		if _, err := conn.Exec(ctx, lowerRights); err != nil {
 			return errors.Join(fmt.Errorf("connect as a user who is no superuser: %w", err), conn.Close(ctx))
 		}
 	}

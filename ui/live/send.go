@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"sagasim/scenarios"
@@ -26,6 +27,22 @@ var pauses = []time.Duration{5 * time.Millisecond, 25 * time.Millisecond, 100 * 
 type response struct {
 	status int
 	body   string
+}
+
+// failure is an error status of one request.
+type failure struct {
+	request *scenarios.Request
+	status  int
+}
+
+// failures are those that no pause has cured. Pausing for them in every sequence would take minutes.
+type failures struct{ sync.Map }
+
+func (f *failures) add(one failure) { f.Store(one, true) }
+
+func (f *failures) has(one failure) bool {
+	_, found := f.Load(one)
+	return found
 }
 
 // brokenError is an exchange that has ended with no answer, and may have one the next time.
@@ -76,10 +93,16 @@ func (s *Service) insist(ctx context.Context, c verify.Call) (response, error) {
 		got, err := s.exchange(ctx, r)
 		_, broken := errors.AsType[brokenError](err)
 		again := broken || err == nil && c.Insists && verdict(c, got.status) == protocol.Failed
-		if !again || attempt == len(pauses) {
+		if !again {
 			return got, err
 		}
-		time.Sleep(pauses[attempt])
+		if attempt == len(pauses) {
+			s.lasting.add(failure{c.Request, got.status})
+			return got, err
+		}
+		if !s.lasting.has(failure{c.Request, got.status}) {
+			time.Sleep(pauses[attempt])
+		}
 	}
 }
 

@@ -40,6 +40,7 @@ type Service struct {
 	// database is nil without one.
 	database database
 	hider    *strings.Replacer
+	lasting  failures
 }
 
 // database answers the queries of `same`.
