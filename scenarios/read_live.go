@@ -7,8 +7,10 @@ import (
 	"unicode"
 )
 
+const get = "GET"
+
 var (
-	methods    = []string{"GET", "POST", "PUT", "PATCH", "DELETE"}
+	methods    = []string{get, "POST", "PUT", "PATCH", "DELETE"}
 	headerName = regexp.MustCompile("^[-!#$%&'*+.^_`|~0-9A-Za-z]+$")
 	// ownHeaders say where a request goes and how it is framed.
 	ownHeaders = []string{"host", "connection", "content-length", "transfer-encoding", "upgrade"}
@@ -125,7 +127,7 @@ func (r *reader) same(n *node, shared Request) Same {
 	switch source := f.get["real"]; {
 	case source == nil:
 	case source.isTable() || looksLikeCall.MatchString(source.text):
-		if s.Get = r.request(source, shared); s.Get.Method != "" && s.Get.Method != "GET" {
+		if s.Get = r.request(source, shared); s.Get.Method != "" && s.Get.Method != get {
 			r.fail(source.pos, "real must be a GET or a query, so that looking changes nothing")
 		}
 	case f.get["rows"] != nil:

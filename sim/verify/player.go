@@ -82,7 +82,7 @@ func (p *player) play(ctx context.Context, path []*sequence) (started bool, err 
 func (p *player) resetCall() Call {
 	c := Call{Request: p.Live.Reset, Values: map[string]Value{}, Insists: true}
 	for _, name := range c.Variables() {
-		c.Values[name] = text(p.Mapping.Scenario.Name)
+		c.Values[name] = text(p.Scenario.Name)
 	}
 	return c
 }

@@ -65,7 +65,7 @@ func (v *verifier) verify(ctx context.Context, files []string) error {
 	if err != nil {
 		return v.refuse(err)
 	}
-	defer v.targets.close()
+	defer v.close()
 	pairings, err := v.pair(entries)
 	for _, p := range pairings {
 		defer p.mapping.Close()
