@@ -28,10 +28,10 @@ type Request struct {
 	Headers []Header
 	// Body is JSON, or empty.
 	Body Template
-	// Refused are the statuses that mean no.
-	Refused []int
-	Take    []Take
-	Pos     Pos
+	// Refused are the statuses that mean no, and Accepted those besides 2xx that mean yes.
+	Refused, Accepted []int
+	Take              []Take
+	Pos               Pos
 }
 
 // Header is one of a request's.
@@ -62,6 +62,7 @@ const (
 	SagaVariable     = "saga"
 	NowVariable      = "now"
 	MessageVariable  = "message"
+	RowVariable      = "row"
 	ScenarioVariable = "scenario"
 )
 

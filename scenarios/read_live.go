@@ -22,7 +22,7 @@ func CanSetHeader(name string) bool {
 }
 
 func (r *reader) live(n *node) *Live {
-	f := r.fields(n, "a live service", "reset", "headers", "refused", "step", "same")
+	f := r.fields(n, "a live service", "reset", "headers", "refused", "accepted", "step", "same")
 	r.need(f, "reset", "step", "same")
 	l, shared := &Live{Service: r.name(keyAsName(n)), Pos: n.pos}, r.inherit(Request{}, f)
 	set(&l.Reset, f.get["reset"], func(n *node) *Request { return r.request(n, Request{Headers: shared.Headers}) })
@@ -39,7 +39,7 @@ func (r *reader) live(n *node) *Live {
 }
 
 func (r *reader) liveStep(n *node, shared Request) LiveStep {
-	f := r.fields(n, "a live step", "do", "undo", "confirm", "headers", "refused", "take")
+	f := r.fields(n, "a live step", "do", "undo", "confirm", "headers", "refused", "accepted", "take")
 	r.need(f, "do")
 	step := LiveStep{Name: r.name(keyAsName(n)), Pos: n.pos}
 	shared = r.inherit(shared, f)
@@ -57,7 +57,7 @@ func (r *reader) liveStep(n *node, shared Request) LiveStep {
 func (r *reader) request(n *node, shared Request) *Request {
 	call := n
 	if n.isTable() {
-		f := r.fields(n, "a request", "call", "json", "headers", "refused", "take")
+		f := r.fields(n, "a request", "call", "json", "headers", "refused", "accepted", "take")
 		r.need(f, "call")
 		call, shared = f.get["call"], r.inherit(shared, f)
 		set(&shared.Body, f.get["json"], r.jsonTemplate)
@@ -74,7 +74,9 @@ func (r *reader) inherit(shared Request, f fields) Request {
 		others := slices.DeleteFunc(slices.Clone(shared.Headers), func(h Header) bool { return strings.EqualFold(h.Name, e.key) })
 		shared.Headers = append(others, r.header(e))
 	}
-	set(&shared.Refused, f.get["refused"], func(n *node) []int { return each(n.list(), r.count(400, 599)) })
+	statuses := func(n *node) []int { return each(n.list(), r.count(400, 599)) }
+	set(&shared.Refused, f.get["refused"], statuses)
+	set(&shared.Accepted, f.get["accepted"], statuses)
 	for _, e := range r.distinct(f.get["take"], "take") {
 		shared.Take = append(slices.Clip(shared.Take), Take{r.variable("variable")(keyAsName(e)), r.pointer(e), e.pos})
 	}

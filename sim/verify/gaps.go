@@ -10,14 +10,17 @@ import (
 	"sagasim/store"
 )
 
-// coverage says which ways of the model's SQL a request has taken.
-type coverage struct{ succeeded, refused bool }
+// coverage has each way in which the model has dealt with a request.
+type coverage map[outcome]bool
 
 func (p *player) cover(t *trial) {
 	for i, e := range t.expected {
-		request, ran := p.request(t.requests[i].Work), e.Handling == service.Ran
-		c := p.met[request]
-		p.met[request] = coverage{c.succeeded || ran && e.Verdict == protocol.Succeeded, c.refused || ran && e.Verdict == protocol.Refused}
+		request := p.request(t.requests[i].Work)
+		if p.met[request] == nil {
+			p.met[request] = coverage{}
+		}
+		p.met[request][outcome{e.Handling, e.Verdict}] = true
+		p.metTwoSagas = p.metTwoSagas || t.requests[i].Saga != t.requests[0].Saga
 	}
 }
 
@@ -31,12 +34,27 @@ func (p *player) untriedRequests() (gaps []string) {
 			case request == nil:
 			case !sent:
 				gaps = append(gaps, "no sequence has "+role.String())
-			case !c.succeeded:
+			case !c[outcome{service.Ran, protocol.Succeeded}]:
 				gaps = append(gaps, "the SQL of "+role.String()+" commits in no sequence")
-			case !c.refused && slices.ContainsFunc(p.works(), refusable):
+			case !c[outcome{service.Ran, protocol.Refused}] && slices.ContainsFunc(p.works(), refusable):
 				gaps = append(gaps, "the SQL of "+role.String()+" refuses in no sequence")
 			}
 		}
+	}
+	return gaps
+}
+
+// untriedSafeguards finds a barrier that no undo has met before its do, and says if no two sagas have met.
+func (p *player) untriedSafeguards() (gaps []string) {
+	for _, w := range p.works() {
+		c, sent := p.met[p.request(w)]
+		gap := "no sequence has " + w.Role + " with nothing to undo, so its barrier is not tried"
+		if sent && p.node.Barrier && w.Compensates() != nil && !c[outcome{service.Barred, protocol.Succeeded}] && !slices.Contains(gaps, gap) {
+			gaps = append(gaps, gap)
+		}
+	}
+	if !p.metTwoSagas {
+		gaps = append(gaps, "no sequence has two sagas")
 	}
 	return gaps
 }

@@ -65,7 +65,7 @@ type branch struct {
 	to *set
 }
 
-func newGraph(m *Mapping, p *plan.Plan, wanted reduce.Set, goesOn func(states int) error) (*graph, error) {
+func newGraph(m *Mapping, p *plan.Plan, faults int, wanted reduce.Set, goesOn func(states int) error) (*graph, error) {
 	// Sagas that are alike to the model are not alike in a sequence.
 	wanted.Symmetry, wanted.Composition = false, false
 	wanted.Watched, wanted.Numbered = m.node, m.numbered
@@ -74,7 +74,7 @@ func newGraph(m *Mapping, p *plan.Plan, wanted reduce.Set, goesOn func(states in
 	if err != nil {
 		return nil, err
 	}
-	g := &graph{Mapping: m, worker: w, budget: p.Scenario.Explore.Faults, states: map[stateKey]*state{}, sets: map[store.Hash]*set{}, goesOn: goesOn}
+	g := &graph{Mapping: m, worker: w, budget: faults, states: map[stateKey]*state{}, sets: map[store.Hash]*set{}, goesOn: goesOn}
 	w.OnServed(g.note)
 	return g, nil
 }

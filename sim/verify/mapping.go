@@ -23,7 +23,7 @@ type Mapping struct {
 	mistakes        scenarios.Mistakes
 }
 
-var builtIn = []string{scenarios.SagaVariable, scenarios.NowVariable, scenarios.MessageVariable}
+var builtIn = []string{scenarios.SagaVariable, scenarios.NowVariable, scenarios.MessageVariable, scenarios.RowVariable}
 
 // Map checks a mapping against a scenario. It gives nil if no saga of that has anything to ask of the service.
 // The error is scenarios.Mistakes. Close the mapping when done.
@@ -69,7 +69,12 @@ func (m *Mapping) compile() error {
 		return err
 	}
 	defer p.Close()
-	sc, model := *m.Scenario, *m.Scenario.Model
+	// No time passes for the real service, so none of its marks expires.
+	sc, err := m.Scenario.With(scenarios.Setting{Key: "service." + m.Live.Service + ".dedup_ttl", Value: "forever"})
+	if err != nil {
+		return err
+	}
+	model := *sc.Model
 	sc.Model, sc.Moves = &model, nil
 	model.Sagas, model.Handlers = slices.Clone(model.Sagas), slices.Clone(model.Handlers)
 	for i := range model.Sagas {
@@ -83,7 +88,7 @@ func (m *Mapping) compile() error {
 		h := &model.Handlers[i]
 		m.returnTaken(p, h.Name, h.Service, &h.Do)
 	}
-	if m.plan, err = sim.Compile(&sc); err == nil {
+	if m.plan, err = sim.Compile(sc); err == nil {
 		m.node = m.plan.Nodes[m.plan.Node(m.Live.Service)]
 	}
 	return err
@@ -160,4 +165,11 @@ func (m *Mapping) unmapped(w *plan.Work) error {
 	}
 	key := fmt.Sprintf("live.%s.step.%s.%s", m.Live.Service, w.Action.Name, w.Phase)
 	return scenarios.Mistakes{{Pos: m.Live.Pos, Cause: fmt.Sprintf("%s is asked for %s, so it needs a request for that: %s", m.Live.Service, w.Role, key)}}
+}
+
+// takes says that a variable's real value can only come from one of the service's answers.
+func (m *Mapping) takes(def *plan.Definition, name string) bool {
+	return m.declared(def, name).Name == "" && slices.ContainsFunc(m.Live.Steps, func(step scenarios.LiveStep) bool {
+		return slices.ContainsFunc(step.Requests[scenarios.Do].Take, func(t scenarios.Take) bool { return store.SameName(t.Variable, name) })
+	})
 }

@@ -52,11 +52,22 @@ func (m *Mismatch) Last() *Exchange {
 	return &m.Exchanges[len(m.Exchanges)-1]
 }
 
+// Unsent is the first request that could not be made, or nil.
+func (m *Mismatch) Unsent() *Exchange {
+	if i := slices.IndexFunc(m.Exchanges, func(x Exchange) bool { return x.Missing != "" }); i >= 0 {
+		return &m.Exchanges[i]
+	}
+	return nil
+}
+
 // like says that two mismatches have the same cause, as far as one can tell.
 func (m *Mismatch) like(o *Mismatch) bool {
 	a, b := m.Last(), o.Last()
 	if a == nil || b == nil {
 		return a == b
+	}
+	if x, y := m.Unsent(), o.Unsent(); x != nil || y != nil {
+		return x != nil && y != nil && x.Missing == y.Missing
 	}
 	return a.Work.Action.Name == b.Work.Action.Name && a.Work.Phase == b.Work.Phase && a.Handling == b.Handling &&
 		a.Expected == b.Expected && m.Raced == o.Raced
@@ -75,15 +86,19 @@ func (r *Result) add(m *Mismatch) {
 
 // mismatch tells of the trial up to its i-th request.
 func (t *trial) mismatch(i int) *Mismatch {
-	m := &Mismatch{Reset: t.real.Command(t.resetCall()), Tables: t.tables(t.expected[i].data, t.seen[i].data)}
+	m := &Mismatch{Reset: t.resetCommand(), Tables: t.tables(t.expected[i].data, t.seen[i].data)}
 	if t.awaited[i] {
 		m.Answer = t.wrongAnswer(i, t.expected, t.model)
 	}
-	for j, r := range t.requests[:i+1] {
-		e, o := t.expected[j], t.seen[j]
-		x := Exchange{t.plan.ID(r.Saga), r.Work, "", o.call.Missing(), t.awaited[j], e.Handling, e.Verdict, o.Answer}
-		if x.Missing == "" {
-			x.Command = t.real.Command(o.call)
+	var calls []Call
+	for _, o := range t.seen[:i+1] {
+		calls = append(calls, o.call)
+	}
+	for j, command := range t.real.Commands(calls) {
+		r, e := t.requests[j], t.expected[j]
+		x := Exchange{t.plan.ID(r.Saga), r.Work, command, calls[j].Missing(), t.awaited[j], e.Handling, e.Verdict, t.seen[j].Answer}
+		if x.Missing != "" {
+			x.Command = ""
 		}
 		m.Exchanges = append(m.Exchanges, x)
 	}

@@ -114,7 +114,7 @@ func (m *model) play(requests []*Request, sources [][]source) ([]expectation, er
 		}
 		e := expectation{Served: served, ran: i}
 		for j := 0; j < i && served.Handling == service.Repeated; j++ {
-			if requests[j].copies(r) && all[j].Handling != service.Repeated && (requests[j].id == r.id || !message.Work.Action.ByMessage()) {
+			if requests[j].marks(r, message.Work.Action) && all[j].Handling != service.Repeated {
 				e.ran = j
 			}
 		}

@@ -20,14 +20,18 @@ type player struct {
 	// rivals are the other designs that the real service has agreed with so far.
 	rivals []*rival
 	trials int
+	// unfit says that a reset has not given the first rows, so that nothing more can be tried.
+	unfit bool
 	// met has what the model has done with each of the mapping's requests.
-	met map[*scenarios.Request]coverage
+	met         map[*scenarios.Request]coverage
+	metTwoSagas bool
 }
 
 // playAll goes by the shortest sequence that has not been played. It plays that on to an end, which covers longer ones too.
 func (p *player) playAll(ctx context.Context, t *tree, progress func(played, of int)) error {
-	for _, s := range t.all {
-		if s.played {
+	for i := 0; i < len(t.all) && !p.unfit; i++ {
+		s := t.all[i]
+		if s.standing != unplayed {
 			continue
 		}
 		if len(p.Mismatches) > 0 && p.trials >= furtherTrials && s.length >= len(p.Mismatches[0].Exchanges) {
@@ -36,47 +40,50 @@ func (p *player) playAll(ctx context.Context, t *tree, progress func(played, of 
 		for len(s.next) > 0 {
 			s = s.next[0]
 		}
-		if started, err := p.play(ctx, s.path()); !started || err != nil {
+		if err := p.play(ctx, s.path()); err != nil {
 			return err
 		}
-		progress(p.Sequences, len(t.all))
+		progress(i+1, len(t.all))
 	}
 	return nil
 }
 
-// play makes one trial, and says whether the service was fit to begin it.
-func (p *player) play(ctx context.Context, path []*sequence) (started bool, err error) {
+// play makes one trial, of as much of a sequence as can be played.
+func (p *player) play(ctx context.Context, path []*sequence) error {
 	t, err := p.newTrial(path)
 	if err != nil {
-		return false, err
+		return err
 	}
-	if started, err = p.reset(ctx); !started || err != nil {
-		return false, err
+	if n := t.playable(); n < len(path) {
+		path[n].giveUp()
+		if n == 0 || path[n-1].standing == played {
+			return nil
+		}
+		return p.play(ctx, path[:n])
+	}
+	if err := p.reset(ctx); p.unfit || err != nil {
+		return err
 	}
 	p.trials++
-	right := true
+	agrees := true
 	for i, s := range path {
 		if err := t.send(ctx, i, t.matters(i)); err != nil {
-			return false, err
+			return err
 		}
 		if t.seen[i].data, err = p.look(ctx); err != nil {
-			return false, err
+			return err
 		}
-		if !s.played {
-			s.played = true
-			p.Sequences++
-		}
-		if right && !t.agrees(i, t.expected, p.model) {
-			right = false
+		if agrees && !t.agrees(i, t.expected, p.model) {
+			agrees = false
 			m := t.mismatch(i)
-			m.Erratic = s.right
+			m.Erratic = s.agreed
 			p.add(m)
 		}
-		s.right = s.right || right
+		s.standing, s.agreed = played, s.agreed || agrees
 	}
 	p.weedRivals(t)
 	p.cover(t)
-	return true, nil
+	return nil
 }
 
 func (p *player) resetCall() Call {
@@ -87,27 +94,28 @@ func (p *player) resetCall() Call {
 	return c
 }
 
-// reset says whether the service has gone back to the model's first rows. If not, that is a mismatch.
-func (p *player) reset(ctx context.Context) (bool, error) {
+// reset has the service go back to the model's first rows. If it does not, that is a mismatch.
+func (p *player) reset(ctx context.Context) error {
 	answer, err := p.real.Send(ctx, p.resetCall())
 	if err != nil {
-		return false, err
+		return err
 	}
 	if answer.Verdict != protocol.Succeeded {
-		return false, fmt.Errorf("%s answers its reset (%s) with %s", p.Live.Service, p.Live.Reset.Pos, answer.Said)
+		return fmt.Errorf("%s answers its reset (%s) with %s", p.Live.Service, p.Live.Reset.Pos, answer.Said)
 	}
 	first, err := p.model.first()
 	if err != nil {
-		return false, err
+		return err
 	}
 	data, err := p.look(ctx)
-	if err != nil || sameData(first, data) {
-		return err == nil, err
+	if err == nil && !sameData(first, data) {
+		p.unfit, p.rivals = true, nil
+		p.add(&Mismatch{Reset: p.resetCommand(), Tables: p.tables(first, data), Erratic: p.trials > 0})
 	}
-	p.rivals = nil
-	p.add(&Mismatch{Reset: p.real.Command(p.resetCall()), Tables: p.tables(first, data), Erratic: p.trials > 0})
-	return false, nil
+	return err
 }
+
+func (p *player) resetCommand() string { return p.real.Commands([]Call{p.resetCall()})[0] }
 
 // look reads the real rows of each `same`.
 func (p *player) look(ctx context.Context) (data []rows, err error) {

@@ -76,8 +76,8 @@ func forModels(t *testing.T, try func(t *testing.T, seed uint64) (checked bool))
 
 // listed has each sequence as text, and whether its last answer is awaited.
 func listed(t *testing.T, m *Mapping, reductions reduce.Set) (all map[string]bool, complete bool) {
-	found, err := m.sequences(t.Context(), Options{MaxSequences: 3000, Search: search.Options{MaxStates: 8000}}, reductions)
-	if err != nil {
+	found := newTree()
+	if err := m.list(t.Context(), found, m.Scenario.Explore.Faults, Options{MaxSequences: 3000, Search: search.Options{MaxStates: 8000}}, reductions); err != nil {
 		t.Fatal(err)
 	}
 	all = map[string]bool{}

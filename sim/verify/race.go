@@ -3,12 +3,14 @@ package verify
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
 	"sagasim/sim/service"
+	"sagasim/store"
 )
 
 // Heats is how many times each race is run.
@@ -16,6 +18,16 @@ const Heats = 25
 
 // race is two requests that are sent at the same instant, after some others. It has a trial for each order.
 type race [2]*trial
+
+// fair says that both orders can be played, and that in neither one request needs what the other returns.
+func (r race) fair() bool {
+	return !slices.ContainsFunc(r[:], func(t *trial) bool {
+		last := len(t.requests) - 1
+		return t.playable() <= last || slices.ContainsFunc(t.sources[last], func(s source) bool {
+			return s.request == last-1 && store.IndexOfName(t.request(t.requests[last].Work).Variables(), s.variable) >= 0
+		})
+	})
+}
 
 // racer is as much of one of a race's requests as decides which code it tests: what the model makes of it if it comes first, and if second.
 type racer struct {
@@ -42,7 +54,7 @@ func (p *player) races(t *tree) (all []race, err error) {
 			}
 			x, y := r.racer(0), r.racer(1)
 			// A request that is answered from its mark has nothing left to race for.
-			if !seen[[2]racer{x, y}] && !seen[[2]racer{y, x}] && x.first.Handling != service.Repeated && y.first.Handling != service.Repeated {
+			if r.fair() && !seen[[2]racer{x, y}] && !seen[[2]racer{y, x}] && x.first.Handling != service.Repeated && y.first.Handling != service.Repeated {
 				all, seen[[2]racer{x, y}] = append(all, r), true
 			}
 		}
@@ -58,8 +70,8 @@ func (r race) racer(i int) racer {
 	return racer{own.Work, outcome{first.Handling, first.Verdict}, outcome{second.Handling, second.Verdict}, own.Saga == other.Saga, own.id == other.id}
 }
 
-// pairs lists the races of a sequence's last request: with its copy, with its retry, and with each that the search delivers both before
-// and after it, such as its undo. An answer counts only if somebody could await it though the other request has come first.
+// pairs lists the races of a sequence's last request: with its copy, with its retry, with its undo behind a barrier, and with each that
+// the search delivers both before and after it. An answer counts only if somebody could await it though the other request has come first.
 func (p *player) pairs(a *sequence) (all [][2]*sequence) {
 	pair := func(b *Request, aSecond, bSecond *sequence) {
 		all = append(all, [2]*sequence{{Request: a.Request, awaited: aSecond != nil && aSecond.awaited}, {Request: b, awaited: bSecond != nil && bSecond.awaited}})
@@ -68,13 +80,16 @@ func (p *player) pairs(a *sequence) (all [][2]*sequence) {
 	pair(a.Request, again, again)
 	for _, b := range a.next {
 		overtaking := a.before.find(b.identity)
+		undoes := b.Saga == a.Saga && a.Work == a.Work.Action.Do && b.Work.Compensates() == a.Work.Action
 		switch {
 		case b == again:
 		case b.copies(a.Request):
 			pair(b.Request, b, b)
 		// Below serializable, the model itself lets other transactions end as no order does.
-		case overtaking != nil && (p.node.Isolation == scenarios.Serializable || b.Saga == a.Saga && b.Work.Compensates() == a.Work.Action):
+		case overtaking != nil && (p.node.Isolation == scenarios.Serializable || undoes):
 			pair(b.Request, overtaking.find(a.identity), b)
+		case undoes && p.node.Barrier:
+			pair(b.Request, nil, b)
 		}
 	}
 	return all
@@ -86,21 +101,38 @@ func (p *player) raceAll(ctx context.Context, t *tree) error {
 		return err
 	}
 	for _, r := range races {
-		for heat := range Heats {
-			if started, err := p.reset(ctx); !started || err != nil {
+		// The search need not have both orders, and a flaw of one is no race.
+		for _, t := range r {
+			if err := p.play(ctx, t.path); err != nil {
 				return err
-			}
-			// The one that is sent first has a head start, so they take turns.
-			m, err := race{r[heat%2], r[1-heat%2]}.run(ctx)
-			if err != nil {
-				return err
-			}
-			if m != nil {
-				p.add(m)
-				break
 			}
 		}
+	}
+	if len(p.Mismatches) > 0 {
+		return nil
+	}
+	for _, r := range races {
+		if err := p.runHeats(ctx, r); p.unfit || err != nil {
+			return err
+		}
 		p.Races++
+	}
+	return nil
+}
+
+func (p *player) runHeats(ctx context.Context, r race) error {
+	for heat := range Heats {
+		if err := p.reset(ctx); p.unfit || err != nil {
+			return err
+		}
+		// The one that is sent first has a head start, so they take turns.
+		m, err := race{r[heat%2], r[1-heat%2]}.run(ctx)
+		if m != nil {
+			p.add(m)
+		}
+		if m != nil || err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -114,8 +146,6 @@ func (r race) run(ctx context.Context) (_ *Mismatch, err error) {
 			return nil, err
 		}
 	}
-	// Neither may wait for what the other returns.
-	t.sources[last] = other.sources[last-1]
 	var errs [2]error
 	var racers sync.WaitGroup
 	for i := range errs {

@@ -55,6 +55,11 @@ func (m *Mapping) newRequest(served service.Served, now scenarios.Duration) Requ
 // copies says that two requests ask for the same work of one saga.
 func (r *Request) copies(o *Request) bool { return r.Saga == o.Saga && r.Work == o.Work }
 
+// marks says that the mark which a request leaves would answer another, in a service that keeps marks for this action.
+func (r *Request) marks(o *Request, action *plan.Action) bool {
+	return r.copies(o) && (r.id == o.id || !action.ByMessage())
+}
+
 // value is that of a variable in a request, as the model has it.
 func (m *Mapping) value(r *Request, name string) Value {
 	switch slot := m.plan.Slot(r.Work, name); {
@@ -62,6 +67,8 @@ func (m *Mapping) value(r *Request, name string) Value {
 		return valueOf(r.message.Vars.At(slot), m.declared(r.Work.Action.Definition, name))
 	case store.SameName(name, scenarios.SagaVariable):
 		return text(m.plan.ID(r.Saga))
+	case store.SameName(name, scenarios.RowVariable):
+		return valueOf(store.Int(int64(r.Work.Action.Row+1)), scenarios.Input{})
 	case store.SameName(name, scenarios.NowVariable):
 		return valueOf(store.Int(r.now.Milliseconds()), scenarios.Input{})
 	}

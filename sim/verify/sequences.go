@@ -19,10 +19,29 @@ type sequence struct {
 	*Request
 	length int
 	// awaited says that in some run the sender still cares about the last answer.
-	awaited bool
-	next    []*sequence
-	// played says that the real service has had it, and right that it has then agreed with the model.
-	played, right bool
+	awaited  bool
+	next     []*sequence
+	standing standing
+	// agreed says that the real service has once done with it what the model does.
+	agreed bool
+}
+
+// standing is how far a sequence has got.
+type standing uint8
+
+const (
+	unplayed standing = iota
+	played
+	// unplayable is one that the real service cannot be given.
+	unplayable
+)
+
+// giveUp marks a sequence as unplayable, with all that go on from it.
+func (s *sequence) giveUp() {
+	s.standing = unplayable
+	for _, next := range s.next {
+		next.giveUp()
+	}
 }
 
 // path lists the sequence's beginnings, from its first request to all of them.
@@ -54,9 +73,21 @@ type tree struct {
 // stop is why the sequences cannot all be listed.
 type stop struct{ error }
 
-// sequences lists them for each value that the scenario's inputs can be drawn.
-func (m *Mapping) sequences(ctx context.Context, options Options, reductions reduce.Set) (*tree, error) {
-	t, states := &tree{root: &sequence{}}, 0
+func newTree() *tree { return &tree{root: &sequence{}} }
+
+// count is how many sequences have a standing.
+func (t *tree) count(of standing) (n int) {
+	for _, s := range t.all {
+		if s.standing == of {
+			n++
+		}
+	}
+	return n
+}
+
+// list adds the sequences of the runs with up to so many faults, for each value that the scenario's inputs can be drawn.
+func (m *Mapping) list(ctx context.Context, t *tree, faults int, options Options, reductions reduce.Set) error {
+	states := 0
 	plans := []*plan.Plan{m.plan}
 	for _, starts := range search.Draws(m.plan.Scenario.Starts) {
 		sc := *m.plan.Scenario
@@ -67,27 +98,27 @@ func (m *Mapping) sequences(ctx context.Context, options Options, reductions red
 		t.cut = fmt.Sprintf("its picks and ranges combine in more than the limit of %d ways; fix some inputs", search.MaxDraws)
 	}
 	for _, p := range plans {
-		g, err := newGraph(m, p, reductions, func(more int) error { return options.searchGoesOn(ctx, states+more, p) })
+		g, err := newGraph(m, p, faults, reductions, func(more int) error { return options.searchGoesOn(ctx, states+more, faults) })
 		if err != nil {
-			return nil, err
+			return err
 		}
 		err = t.grow(g, options.MaxSequences)
 		states += int(g.count)
 		g.close()
 		if _, shows := errors.AsType[*txn.TimeShowsError](err); shows {
 			reductions.FrozenClock = false
-			return m.sequences(ctx, options, reductions)
+			return m.list(ctx, t, faults, options, reductions)
 		}
 		if reason, stopped := errors.AsType[stop](err); stopped {
 			t.cut = reason.Error()
 			break
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
 	slices.SortStableFunc(t.all, func(a, b *sequence) int { return a.length - b.length })
-	return t, nil
+	return nil
 }
 
 // walk is a way through the graph, which has come to a set by the requests of a sequence.
@@ -107,6 +138,7 @@ type place struct {
 
 // grow adds the sequences of a graph, the shortest first.
 func (t *tree) grow(g *graph, limit int) error {
+	limit = max(limit, len(t.all))
 	queue, seen := []*walk{{place: place{set: g.root(), sequence: t.root}}}, map[place]bool{}
 	for ; len(queue) > 0 && g.failure == nil; queue = queue[1:] {
 		from := queue[0]
@@ -147,7 +179,10 @@ func (t *tree) follow(from *walk, b *branch) *walk {
 		to.sequence = &sequence{before: from.sequence, Request: &request, length: from.sequence.length + 1}
 		from.sequence.next, t.all = append(from.sequence.next, to.sequence), append(t.all, to.sequence)
 	}
-	to.sequence.awaited = to.sequence.awaited || b.awaited
+	// Its answer has not been compared yet.
+	if s := to.sequence; b.awaited && !s.awaited {
+		s.awaited, s.agreed, s.standing = true, false, unplayed
+	}
 	return to
 }
 
@@ -161,7 +196,7 @@ func (w *walk) passes(s *set) bool {
 // marks says that the walk has had a request whose mark would answer this one.
 func (w *walk) marks(d *delivery) bool {
 	for ; w != nil; w = w.before {
-		if w.last != nil && w.last.copies(&d.Request) && (w.last.id == d.id || !d.Work.Action.ByMessage()) {
+		if w.last != nil && w.last.marks(&d.Request, d.Work.Action) {
 			return true
 		}
 	}

@@ -17,8 +17,8 @@ type Service interface {
 	Send(context.Context, Call) (Answer, error)
 	// Rows gives those that should match the model's, which have these columns.
 	Rows(ctx context.Context, same *scenarios.Same, columns []string) ([][]store.Value, error)
-	// Command is one for a shell that makes a call again.
-	Command(Call) string
+	// Commands has a line for each call, by which a shell makes them again.
+	Commands([]Call) []string
 	// Hide takes the secrets out of text that came from the service.
 	Hide(string) string
 }
@@ -26,9 +26,12 @@ type Service interface {
 // Value is a variable's, as a request carries it. The zero Value is NULL.
 type Value struct {
 	Text, JSON string
-	// Taken says that it has come from the real service.
-	Taken bool
+	// From is nil unless it is passed on from an answer of the real service.
+	From *Origin
 }
+
+// Origin is the index of an earlier call, and of one of its Take.
+type Origin struct{ Call, Take int }
 
 // Call is a request with the values of its variables.
 type Call struct {

@@ -14,8 +14,9 @@ import (
 // trial is one playing of some requests to the real service, from its reset on.
 type trial struct {
 	*player
+	path []*sequence
+	// The rest has an entry for each request.
 	requests []*Request
-	// awaited has an entry for each request, as have the rest.
 	awaited  []bool
 	expected []expectation
 	sources  [][]source
@@ -31,7 +32,7 @@ type observation struct {
 
 // newTrial works out what the model makes of a sequence.
 func (p *player) newTrial(path []*sequence) (t *trial, err error) {
-	t = &trial{player: p, seen: make([]observation, len(path))}
+	t = &trial{player: p, path: path, seen: make([]observation, len(path))}
 	for _, s := range path {
 		t.requests, t.awaited = append(t.requests, s.Request), append(t.awaited, s.awaited)
 	}
@@ -39,6 +40,21 @@ func (p *player) newTrial(path []*sequence) (t *trial, err error) {
 		t.sources = p.model.sources(t.requests, t.expected)
 	}
 	return t, err
+}
+
+// playable counts the requests before the first that the real service cannot be given. That one rests on what a trial leaves out,
+// such as a job or a crash: the model has it wait, or it has an id that no answer here has given.
+func (t *trial) playable() int {
+	for i, r := range t.requests {
+		unknown := func(name string) bool {
+			sourced := slices.ContainsFunc(t.sources[i], func(s source) bool { return store.SameName(s.variable, name) })
+			return !sourced && t.takes(r.Work.Action.Definition, name) && t.value(r, name) != (Value{})
+		}
+		if t.expected[i].Handling == service.Unanswered || slices.ContainsFunc(t.request(r.Work).Variables(), unknown) {
+			return i
+		}
+	}
+	return len(t.requests)
 }
 
 // send makes the i-th request. One that lacks a variable cannot be made, and its caller can only go on as if it had been.
@@ -64,7 +80,10 @@ func (t *trial) call(i int) Call {
 	for _, name := range c.Variables() {
 		c.Values[name] = t.value(r, name)
 		for _, s := range t.sources[i] {
-			if taken, takes := t.taken(s); takes && store.SameName(s.variable, name) {
+			if !store.SameName(s.variable, name) {
+				continue
+			}
+			if taken, takes := t.taken(s); takes {
 				c.Values[name] = taken
 			}
 		}
@@ -78,6 +97,9 @@ func (t *trial) taken(s source) (v Value, takes bool) {
 	i := slices.IndexFunc(o.call.Take, func(take scenarios.Take) bool { return store.SameName(take.Variable, s.variable) })
 	if i >= 0 && i < len(o.Taken) {
 		v = o.Taken[i]
+	}
+	if v != (Value{}) {
+		v.From = &Origin{s.request, i}
 	}
 	return v, i >= 0
 }
@@ -96,7 +118,7 @@ func (t *trial) wrongAnswer(i int, expected []expectation, m *model) string {
 		take, first := o.call.Take[j], t.seen[e.ran].Taken
 		switch {
 		case o.Taken[j] == (Value{}) && m.returned(expected, source{take.Variable, i}).Kind() != store.Null:
-			return fmt.Sprintf("the answer has nothing at %s, for %s", take.Pointer, take.Variable)
+			return fmt.Sprintf("the answer has nothing at %s, where %s takes %s from", take.Pointer, take.Pos, take.Variable)
 		case j < len(first) && first[j] != o.Taken[j]:
 			return t.real.Hide(fmt.Sprintf("the answer has %s for %s, where the first had %s", o.Taken[j].JSON, take.Variable, first[j].JSON))
 		}

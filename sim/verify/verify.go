@@ -43,10 +43,11 @@ type Result struct {
 
 // Check plays the sequences of the scenario's search, which must be one of every run. The error is scenarios.Mistakes, unless the machine fails.
 func (m *Mapping) Check(ctx context.Context, real Service, options Options) (*Result, error) {
-	if cause := m.unfit(); cause != "" {
+	if cause := m.objection(); cause != "" {
 		return nil, scenarios.Mistakes{{Pos: m.Scenario.Pos, Cause: cause}}
 	}
 	options.MaxSequences = cmp.Or(options.MaxSequences, DefaultMaxSequences)
+	options.Search.MaxStates = cmp.Or(options.Search.MaxStates, search.DefaultMaxStates)
 	if options.Played == nil {
 		options.Played = func(int, int) {}
 	}
@@ -74,7 +75,7 @@ func (m *Mapping) Check(ctx context.Context, real Service, options Options) (*Re
 	return p.Result, nil
 }
 
-func (m *Mapping) unfit() string {
+func (m *Mapping) objection() string {
 	switch sagas := m.Scenario.Sagas(); {
 	case m.plan.OneTransaction() && !slices.ContainsFunc(m.works(), func(w *plan.Work) bool { return w.Action.Handler != nil }):
 		return fmt.Sprintf("under %s, %s gets no requests", m.Scenario.Design.Protocol, m.Live.Service)
@@ -84,36 +85,55 @@ func (m *Mapping) unfit() string {
 	return ""
 }
 
-func (p *player) check(ctx context.Context, options Options) error {
+func (p *player) check(ctx context.Context, options Options) (err error) {
 	// A service that is not there should not cost a search.
-	if started, err := p.reset(ctx); !started || err != nil {
+	if err := p.reset(ctx); p.unfit || err != nil {
 		return err
 	}
-	t, err := p.sequences(ctx, options, reduce.All)
-	if err != nil {
+	t := newTree()
+	if err := p.playRounds(ctx, t, options); err != nil {
 		return err
 	}
-	if p.Listed, p.Incomplete = len(t.all), t.cut; len(t.all) == 0 {
-		return errors.New(cmp.Or(t.cut, "no run of this scenario asks anything of "+p.Live.Service))
+	if p.Sequences == 0 && len(p.Mismatches) == 0 {
+		return errors.New(cmp.Or(t.cut, "no run of this scenario has a request that "+p.Live.Service+" can be given"))
 	}
-	if err := p.playAll(ctx, t, options.Played); err != nil {
-		return err
+	if len(p.Mismatches) == 0 {
+		p.Incomplete = t.cut
+		if err := p.raceAll(ctx, t); err != nil {
+			return err
+		}
+		p.Gaps = slices.Concat(p.untriedRequests(), p.untriedSafeguards(), p.unreadTables())
 	}
-	switch {
-	case len(p.Mismatches) == 0:
-		p.Gaps = slices.Concat(p.untriedRequests(), p.unreadTables())
-		return p.raceAll(ctx, t)
-	case len(p.rivals) > 0:
+	if len(p.rivals) > 0 && slices.ContainsFunc(p.Mismatches, func(m *Mismatch) bool { return !m.Raced }) {
 		p.Diagnosis, err = p.diagnose(ctx, p.rivals[0].settings, options.Search)
 	}
 	return err
 }
 
-func (o Options) searchGoesOn(ctx context.Context, states int, p *plan.Plan) error {
-	if o.Search.Progress != nil {
-		o.Search.Progress(search.Progress{States: states, Faults: p.Scenario.Explore.Faults})
+// playRounds goes from no fault up, so that a plain flaw shows at once. After that, a round only gets a little work, to tell more about it.
+func (p *player) playRounds(ctx context.Context, t *tree, options Options) error {
+	const littleStates, littleSequences = 100_000, 2000
+	for faults := 0; faults <= p.Scenario.Explore.Faults && t.cut == "" && !p.unfit; faults++ {
+		if len(p.Mismatches) > 0 {
+			options.Search.MaxStates, options.MaxSequences = min(options.Search.MaxStates, littleStates), min(options.MaxSequences, littleSequences)
+		}
+		if err := p.list(ctx, t, faults, options, reduce.All); err != nil {
+			return err
+		}
+		err := p.playAll(ctx, t, options.Played)
+		p.Sequences, p.Listed = t.count(played), len(t.all)-t.count(unplayable)
+		if err != nil {
+			return err
+		}
 	}
-	if limit := cmp.Or(o.Search.MaxStates, search.DefaultMaxStates); states > limit {
+	return nil
+}
+
+func (o Options) searchGoesOn(ctx context.Context, states, faults int) error {
+	if o.Search.Progress != nil {
+		o.Search.Progress(search.Progress{States: states, Faults: faults})
+	}
+	if limit := o.Search.MaxStates; states > limit {
 		return stop{fmt.Errorf("the search stopped at its limit of %d states", limit)}
 	}
 	if ctx.Err() != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"sagasim/scenarios"
@@ -141,7 +142,7 @@ func (v *verifier) searchEveryRun(entries []entry) error {
 func (v *verifier) check(ctx context.Context, p pairing) *report.Verification {
 	checked := &report.Verification{Scenario: p.Scenario, Live: p.mapping.Live}
 	checked.Err = v.limited(ctx, p.mapping.Live.Service+" in "+p.Name, func(ctx context.Context, options search.Options) (err error) {
-		checked.Result, err = p.mapping.Check(ctx, p.service, verify.Options{Search: options, MaxSequences: v.maxSequences, Played: v.showPlayed})
+		checked.Result, err = p.mapping.Check(ctx, p.service, verify.Options{Search: options, MaxSequences: v.maxSequences, Played: v.showPlayed(p)})
 		return err
 	})
 	checked.Replay = v.command("verify", p.entry, slices.Concat(v.scope.words(), p.service.Flags(), v.targets.words())...)
@@ -155,6 +156,15 @@ func (v *verifier) check(ctx context.Context, p pairing) *report.Verification {
 	return checked
 }
 
-func (v *verifier) showPlayed(sequences, of int) {
-	v.progress.draw(func(name string, elapsed time.Duration) string { return report.Playing(name, sequences, of, elapsed) })
+// showPlayed also tells a log, which has no line of progress, once there are many sequences.
+func (v *verifier) showPlayed(p pairing) func(sequences, of int) {
+	const many = 5000
+	told := many
+	return func(sequences, of int) {
+		if of > told {
+			told = of
+			v.progress.say(report.Safe(fmt.Sprintf("Playing %s sequences to %s in %s. Fewer --faults or --kinds give fewer.", humanize.Comma(int64(of)), p.mapping.Live.Service, p.Name)))
+		}
+		v.progress.draw(func(name string, elapsed time.Duration) string { return report.Playing(name, sequences, of, elapsed) })
+	}
 }

@@ -165,6 +165,10 @@ func TestEachFlawOfTheExampleIsCaughtAndExplained(t *testing.T) {
 				if got.Passed || strings.Join(shortest, ", ") != c.shortest || string(got.BehavesLike) != c.like {
 					t.Errorf("passed: %t, shortest: %v, behaves like %s", got.Passed, shortest, got.BehavesLike)
 				}
+				// This search has no copy and no early undo, and yet the races' orders show both.
+				if strings.HasPrefix(c.flaw, "no-") {
+					runIn(t, dir, nil, "sagasim", append(args, "--faults", "1", "--kinds", "reject")...).want(t, 1, "behaves like")
+				}
 				if c.finding != "" && !strings.Contains(fmt.Sprint(got.Findings), c.finding) {
 					t.Errorf("findings %v, want %s", got.Findings, c.finding)
 				}

@@ -7,7 +7,9 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -123,7 +125,7 @@ func answering(request string, status int, body string) *hotel {
 
 func TestAVariableIsTakenFromTheRealAnswer(t *testing.T) {
 	verifyRooms(t, &hotel{}, nil, nil).want(t, 0, "pass hotel in default", "the SQL of book refuses in no sequence")
-	verifyRooms(t, &hotel{}, []string{"/booking/code", "/code"}, nil).want(t, 1, "the answer has nothing at /code, for code")
+	verifyRooms(t, &hotel{}, []string{"/booking/code", "/code"}, nil).want(t, 1, "the answer has nothing at /code, where rooms.toml:12 takes code from")
 	verifyRooms(t, &hotel{}, []string{`"DELETE /bookings/{saga}"`, `"DELETE /codes/{code}"`}, nil).
 		want(t, 1, "This request needs {code}, which its sender does not have")
 
@@ -273,7 +275,7 @@ func TestAMistakeThatOnlyARunShows(t *testing.T) {
 
 func TestSecretsAreSentAndNeverPrinted(t *testing.T) {
 	const secret = "s3cr3t"
-	env := []string{"TOKEN=Bearer " + secret}
+	env := []string{"TOKEN=Bearer " + secret, "ODD=Bearer ab/" + secret + "+"}
 	guarded := &hotel{first: func(w http.ResponseWriter, r *http.Request) bool {
 		_, password, _ := r.BasicAuth()
 		denied := password != secret && r.Header.Get("Authorization") != "Bearer "+secret
@@ -297,6 +299,11 @@ func TestSecretsAreSentAndNeverPrinted(t *testing.T) {
 		{answering("POST /bookings", 403, "bad password "+secret), nil, user},
 		{answering("GET", 200, `[["`+secret+`", 1]]`), nil, header},
 		{answering("POST /reset", 500, secret), nil, header},
+		{answering("POST /reset", 500, `ab\/`+secret+`\u002B ab%2F`+secret+`%2b`), nil, []string{"--header-env", "hotel=Authorization:ODD"}},
+		{&hotel{}, onDatabase, database("Host=localhost;Username=ann;Password=" + secret)},
+		{&hotel{}, onDatabase, database("host=127.0.0.1 port = x password = " + secret)},
+		{&hotel{}, onDatabase, database("postgres:/ann:" + secret + "@HOST/x")},
+		{&hotel{}, onDatabase, database("ann:" + secret + "@HOST/x")},
 		{answering("POST /bookings", 403, ""), nil, database("postgres://ann:" + secret + "@HOST/x")},
 		{&hotel{}, onDatabase, database("postgres://ann:" + secret + "@HOST/x")},
 		{&hotel{}, onDatabase, database("postgres://HOST/x?password=" + secret)},
@@ -333,4 +340,63 @@ func TestOtherCommandsLeaveLiveAlone(t *testing.T) {
 	}
 	runIn(t, dir, nil, "sagasim", "run", "rooms.toml").want(t, 0)
 	runIn(t, dir, nil, "sagasim", "check", "rooms.toml").want(t, 2, "rooms.toml:12: nothing defines {gest}")
+}
+
+func TestAStatusCanBeTakenForAYes(t *testing.T) {
+	h := &hotel{}
+	h.first = func(w http.ResponseWriter, r *http.Request) bool {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if known := h.bookings["o1"]; r.Method == http.MethodDelete && (known == nil || known.code == "") {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		return false
+	}
+	verifyRooms(t, h, nil, nil).want(t, 1, "An undo with nothing to undo must succeed")
+	verifyRooms(t, h, []string{"step.book.refused", "accepted = 404\nstep.book.refused"}, nil).want(t, 0)
+}
+
+func TestEachRowOfAForEachHasItsOwnKey(t *testing.T) {
+	rows := []string{`service = "hotel", do`, `service = "hotel", for_each = "SELECT value AS night FROM json_each(:nights)", do`, "'held')", "'held') RETURNING id",
+		"'freed'", "'freed' WHERE id = :id", "'sold'", "'sold' WHERE id = :id"}
+	verifyRooms(t, &hotel{}, rows, nil, "--faults", "0").want(t, 1, "at o1's book row 2", "put {row} in the request's key")
+	verifyRooms(t, &hotel{}, append(rows, "/bookings/{saga}", "/bookings/{saga}-{row}"), nil, "--kinds", "duplicate,reject").want(t, 0)
+}
+
+// In the search a mark may expire, or be lost in a crash, and the step then returns another id. The real service has made none.
+func TestTheModelsOwnIDIsNeverSent(t *testing.T) {
+	strict := &hotel{first: func(_ http.ResponseWriter, r *http.Request) bool {
+		if code, confirms := strings.CutPrefix(r.URL.Path, "/codes/"); confirms && !strings.HasPrefix(code, "bk/") {
+			t.Errorf("the code %s was sent", code)
+		}
+		return false
+	}}
+	for _, design := range []string{"dedup_ttl=1s", "dedup=mark-after"} {
+		verifyRooms(t, strict, []string{"'held')", "'held') RETURNING id AS code"}, nil, "--set", design, "--faults", "2", "--kinds", "crash,delay").want(t, 0)
+	}
+}
+
+func TestThePrintedRequestsPassOnWhatTheyTake(t *testing.T) {
+	for _, program := range []string{"curl", "jq"} {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Skip(err)
+		}
+	}
+	confirmed := make(chan string, 100)
+	server := httptest.NewServer(&hotel{first: func(w http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Path == "/bookings/o1" && r.UserAgent() != "sagasim" {
+			_, _ = io.WriteString(w, `{"booking": {"code": "anew"}}`)
+			return true
+		}
+		if strings.HasPrefix(r.URL.Path, "/codes/") && r.UserAgent() != "sagasim" {
+			confirmed <- r.URL.Path
+		}
+		return strings.HasPrefix(r.URL.Path, "/codes/")
+	}})
+	defer server.Close()
+	got := verifyRooms(t, &hotel{}, nil, nil, "--url", "hotel="+server.URL)
+	runIn(t, ".", []string{"no_proxy=*"}, "sh", "-c", regexp.MustCompile(`(?s)curl .*?\n\n`).FindString(got.stdout)).want(t, 0)
+	if len(confirmed) != 1 || <-confirmed != "/codes/anew" {
+		t.Errorf("the code was not passed on by:\n%s", got.stdout)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,10 +26,13 @@ type postgres struct {
 	conn *pgx.Conn
 }
 
+// namesPostgres matches a URL, or libpq's keywords.
+var namesPostgres = regexp.MustCompile(`^postgres(ql)?://|^[a-z_]+ *=`)
+
 // newPostgres never quotes the address, nor pgx's error, which does.
 func newPostgres(address string, remote bool) (*postgres, error) {
 	config, err := pgx.ParseConfig(address)
-	if err != nil || strings.Contains(config.Database, "@") {
+	if err != nil || strings.ContainsAny(config.Database+config.Host, "=;@") || !namesPostgres.MatchString(address) {
 		return nil, errors.New("it must be the path of an SQLite file, or an address such as postgres://user@localhost/name, with its password percent-encoded")
 	}
 	hosts := []string{config.Host}

@@ -10,7 +10,6 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim/verify"
-	"sagasim/ui/shell"
 )
 
 // request is a call with its variables filled in.
@@ -76,35 +75,4 @@ func (s *Service) headers(r request) http.Header {
 		all.Set(secret.Header, secret.Value)
 	}
 	return all
-}
-
-// Command is the call as curl makes it. A secret stands in it as its environment variable.
-func (s *Service) Command(c verify.Call) string {
-	hiddenValues := map[string]verify.Value{}
-	for name, v := range c.Values {
-		if v.Taken {
-			v.Text, v.JSON = s.Hide(v.Text), s.Hide(v.JSON)
-		}
-		hiddenValues[name] = v
-	}
-	c.Values = hiddenValues
-	r := s.request(c)
-	words := []string{"curl", "-X", r.method, s.address.base + r.target}
-	if strings.ContainsAny(words[len(words)-1], "[]{}") {
-		words = append(words, "--globoff")
-	}
-	if s.address.user != nil {
-		words = append(words, "-u", "USER:PASSWORD")
-	}
-	for _, h := range r.headers {
-		words = append(words, "-H", h.name+": "+h.value)
-	}
-	if r.body != "" {
-		words = append(words, "-d", r.body)
-	}
-	command := shell.Words(words)
-	for _, secret := range s.options.Secrets {
-		command += " -H " + shell.Quote(secret.Header+": ") + `"$` + secret.Variable + `"`
-	}
-	return command
 }

@@ -63,7 +63,7 @@ func (s *Service) Send(ctx context.Context, c verify.Call) (verify.Answer, error
 
 func verdict(c verify.Call, status int) protocol.Verdict {
 	switch {
-	case status/100 == 2:
+	case status/100 == 2 || slices.Contains(c.Accepted, status):
 		return protocol.Succeeded
 	case slices.Contains(c.Refused, status):
 		return protocol.Refused

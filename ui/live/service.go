@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
-	"slices"
+	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -39,8 +39,9 @@ type Service struct {
 	client  *http.Client
 	// database is nil without one.
 	database database
-	hider    *strings.Replacer
-	lasting  failures
+	// secrets is nil without any.
+	secrets *regexp.Regexp
+	lasting failures
 }
 
 // database answers the queries of `same`.
@@ -70,7 +71,7 @@ func New(o Options) (*Service, error) {
 	secrets := s.address.secrets()
 	switch {
 	case o.Database == "":
-	case strings.Contains(o.Database, "://") || strings.Contains(o.Database, "password="):
+	case !isFile(o.Database):
 		db, err := newPostgres(o.Database, o.Remote)
 		if err != nil {
 			return nil, fmt.Errorf("--database %s: %w", o.Name, err)
@@ -84,8 +85,14 @@ func New(o Options) (*Service, error) {
 		words := strings.Fields(secret.Value)
 		secrets = append(secrets, secret.Value, words[len(words)-1])
 	}
-	s.hider = newHider(secrets)
+	s.secrets = anySpelling(secrets)
 	return s, nil
+}
+
+// isFile does not take text for a path that may be an address, as a path is printed.
+func isFile(database string) bool {
+	_, err := os.Stat(database)
+	return err == nil || !strings.ContainsAny(database, "=@") && !strings.Contains(database, "://")
 }
 
 // Close ends its connections.
@@ -109,18 +116,13 @@ func (s *Service) Flags() []string {
 	return flags
 }
 
-const hidden = "xxxxx"
-
-func newHider(secrets []string) *strings.Replacer {
-	var pairs []string
-	for _, secret := range slices.DeleteFunc(secrets, func(s string) bool { return s == "" }) {
-		pairs = append(pairs, secret, hidden, scenarios.InJSONString(secret), hidden, url.QueryEscape(secret), hidden)
-	}
-	return strings.NewReplacer(pairs...)
-}
-
 // Hide takes the passwords and the secret headers out of a text.
-func (s *Service) Hide(text string) string { return s.hider.Replace(text) }
+func (s *Service) Hide(text string) string {
+	if s.secrets == nil {
+		return text
+	}
+	return s.secrets.ReplaceAllLiteralString(text, "xxxxx")
+}
 
 // Rows gives those of one `same`.
 func (s *Service) Rows(ctx context.Context, same *scenarios.Same, columns []string) ([][]store.Value, error) {

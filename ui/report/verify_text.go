@@ -28,8 +28,8 @@ func (v *Verification) writeText(t *Text) {
 	} else if r.Incomplete != "" {
 		t.hang(indent+t.paint(yellow, "stopped early: "), plain, r.Incomplete)
 	}
-	for i := 0; i < len(r.Gaps) && status == Passed; i++ {
-		t.hang(indent+t.paint(yellow, "not covered: "), plain, r.Gaps[i])
+	if status == Passed && len(r.Gaps) > 0 {
+		t.hang(indent+t.paint(yellow, "not covered: "), plain, strings.Join(r.Gaps, "; "))
 	}
 	for i, m := range r.Mismatches {
 		t.line("")
@@ -62,7 +62,7 @@ func (v *Verification) writeMismatch(t *Text, m *verify.Mismatch) {
 		if raced {
 			model = "at the same instant"
 		}
-		t.line(inner + t.paint(faint, fmt.Sprintf("# %d. %s %s: %s; %s", i+1, x.Saga, x.Work.Role, model, said)))
+		t.line(inner + t.paint(faint, fmt.Sprintf("# %d. %s %s: %s; %s", i+1, x.Saga, roleOf(x), model, said)))
 		switch {
 		case x.Command == "":
 		case raced:
@@ -72,9 +72,9 @@ func (v *Verification) writeMismatch(t *Text, m *verify.Mismatch) {
 		}
 	}
 	if m.Raced {
-		t.line(inner + t.paint(cyan, "wait"))
+		t.line(inner + t.paint(cyan, "wait") + t.paint(faint, " # A race can take many tries to show."))
 	}
-	if m.Answer != "" {
+	if m.Answer != "" && len(m.Tables) > 0 {
 		t.line("")
 		t.hang(inner+t.paint(bold, "answer: "), red, m.Answer)
 	}

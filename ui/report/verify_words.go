@@ -13,13 +13,23 @@ import (
 	"sagasim/sim/verify"
 )
 
-func whose(x *verify.Exchange) string { return x.Saga + "'s " + x.Work.Role }
+func whose(x *verify.Exchange) string { return x.Saga + "'s " + roleOf(x) }
+
+func roleOf(x *verify.Exchange) string {
+	if a := x.Work.Action; a.Each != nil {
+		return fmt.Sprintf("%s row %d", x.Work.Role, a.Row+1)
+	}
+	return x.Work.Role
+}
 
 // what names a mismatch in a few words.
 func (v *Verification) what(m *verify.Mismatch) string {
 	name, last := v.Live.Service, m.Last()
 	if last == nil {
 		return name + " does not have the model's first rows after its reset"
+	}
+	if x := m.Unsent(); x != nil {
+		return fmt.Sprintf("%s cannot be sent to %s when an earlier answer is lost", whose(x), name)
 	}
 	switch first := &m.Exchanges[max(0, len(m.Exchanges)-2)]; {
 	case m.Raced && first.Work == last.Work && first.Saga == last.Saga:
@@ -53,19 +63,37 @@ func (v *Verification) why(m *verify.Mismatch) string {
 	case x == nil:
 		return "The reset must leave the rows that the model's schema and the scenario's setup do, and each `same` must ask both sides for the same thing."
 	case m.Erratic:
-		return "The same requests were right before. So the reset leaves something behind, such as the rows of an inbox or a barrier, or something else changes the data."
-	case x.Missing != "":
+		return "The same requests were right before. So the reset leaves something behind, such as the rows of an inbox or a barrier, or " + name +
+			" answers before it has committed, or something else changes the data."
+	case m.Unsent() != nil:
 		return fmt.Sprintf("This request needs {%s}, which its sender does not have: the answer that held it never arrived. "+
-			"The model's barrier keeps that value for the undo. Let %s find the work by something that the sender always has, such as {saga}.", x.Missing, name)
+			"The model acts on it all the same. Let %s find the work by something that the sender always has, such as {saga}.", m.Unsent().Missing, name)
 	case m.Raced:
 		return "One after the other these requests are right. Together they end as neither order does, so one looks before the other has written. " +
 			raceCure(&m.Exchanges[len(m.Exchanges)-2], x)
-	case len(m.Tables) == 0 && x.Verdict == protocol.Failed:
-		return fmt.Sprintf("The data is right, but a caller would take this answer for an error, and try again. If the status means no, add it to `refused`. %s", handling(x))
 	case len(m.Tables) == 0:
-		return "The data is right, but the caller awaits this answer, and acts on it. " + handling(x)
+		return "The data is right, but " + m.Answer + ". " + answerCure(x)
+	case x.Handling == service.Ran && slices.ContainsFunc(m.Exchanges, func(o verify.Exchange) bool {
+		return o.Saga == x.Saga && o.Work != x.Work && o.Work.Role == x.Work.Role
+	}):
+		return handling(x) + " " + cure(name, x) + " If it takes this row for a copy of another, put {row} in the request's key."
 	}
 	return handling(x) + " " + cure(name, x)
+}
+
+// answerCure is for an answer that its caller awaits, and would act on.
+func answerCure(x *verify.Exchange) string {
+	switch {
+	case x.Expected == protocol.Refused && x.Verdict == protocol.Failed:
+		return "If that status means no, add it to `refused`."
+	case x.Handling == service.Repeated:
+		return "A copy must get the first answer again, as its caller may never have had that. Store the answer in the inbox."
+	case x.Handling == service.Barred && x.Expected == protocol.Succeeded:
+		return "An undo with nothing to undo must succeed, or it is tried for ever. Answer 2xx, or add that status to `accepted` if your caller takes it for a yes."
+	case x.Verdict == x.Expected:
+		return "Mend the pointer, or the answer."
+	}
+	return handling(x)
 }
 
 // handling says what the model does with a request.
@@ -77,8 +105,6 @@ func handling(x *verify.Exchange) string {
 		return "The model's barrier refuses it, as nobody would undo it again."
 	case x.Handling == service.Barred:
 		return "The model's barrier answers yes and changes nothing, as the do has not committed."
-	case x.Handling == service.Unanswered:
-		return "The model has it wait."
 	case x.Work.SQL == nil:
 		return "The model has no SQL to run for it."
 	case x.Expected != protocol.Succeeded:
@@ -98,7 +124,7 @@ func cure(name string, x *verify.Exchange) string {
 	case x.Handling == service.Barred:
 		return "But " + name + " takes back what was never done. Have the undo look for its do first."
 	}
-	return "The code of " + name + " does something else, so one of the two is wrong."
+	return "The code of " + name + " does something else, or has answered before it committed."
 }
 
 func raceCure(a, b *verify.Exchange) string {
