@@ -108,3 +108,11 @@ func (f Fault) String() string {
 	add(f.Times != Endless && f.Times > 1, fmt.Sprintf(", %d times", f.Times))
 	return b.String()
 }
+
+// Optional is the same fault, which need not strike: a fix may well take its target away.
+func (f Fault) Optional() Fault {
+	if !f.Random {
+		f.Random, f.Chance = true, 1
+	}
+	return f
+}

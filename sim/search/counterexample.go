@@ -76,17 +76,9 @@ func (s *survey) blank(key trace.Key) *scenarios.Scenario {
 	sc.Base, sc.Explore, sc.Moves, sc.Expect = sc.Name, nil, nil, sc.Expect.Standards()
 	sc.Faults = slices.Clone(sc.Faults)
 	for i := range sc.Faults {
-		sc.Faults[i] = optional(sc.Faults[i])
+		sc.Faults[i] = sc.Faults[i].Optional()
 	}
 	return &sc
-}
-
-// optional makes a fault one that need not strike, since a fix may well take its target away.
-func optional(f scenarios.Fault) scenarios.Fault {
-	if !f.Random {
-		f.Random, f.Chance = true, 1
-	}
-	return f
 }
 
 func find(r *sim.Result, key trace.Key) *trace.Finding {

@@ -23,7 +23,7 @@ func (s *survey) shrink(run *scenarios.Scenario, key trace.Key) (sim.Counterexam
 	sh := &shrinker{survey: s, key: key, best: s.blank(key), budget: shrinkBudget}
 	sh.best.Seed = run.Seed
 	for _, dealt := range run.Faults[len(sh.best.Faults):] {
-		sh.best.Faults = append(sh.best.Faults, optional(dealt))
+		sh.best.Faults = append(sh.best.Faults, dealt.Optional())
 	}
 	for size := 0; size != sh.best.Sagas()+len(sh.best.Faults); {
 		size = sh.best.Sagas() + len(sh.best.Faults)
@@ -33,7 +33,7 @@ func (s *survey) shrink(run *scenarios.Scenario, key trace.Key) (sim.Counterexam
 	}
 	faults := 0
 	for _, f := range sh.best.Faults {
-		if !slices.ContainsFunc(s.plan.Scenario.Faults, func(own scenarios.Fault) bool { return optional(own) == f }) {
+		if !slices.ContainsFunc(s.plan.Scenario.Faults, func(own scenarios.Fault) bool { return own.Optional() == f }) {
 			faults++
 		}
 	}

@@ -42,14 +42,14 @@ func costedAdvice(ctx context.Context, sc *scenarios.Scenario, options search.Op
 		return nil, err
 	}
 	// A cure that was proved before Esc is kept, and needs its cost.
-	return report.NewAdvice(context.WithoutCancel(ctx), sc, found, "press e", report.Commas)
+	return report.NewAdvice(context.WithoutCancel(ctx), sc, found, "press [e]", report.Commas)
 }
 
 func (s *adviceScreen) update(m *model, msg tea.Msg) tea.Cmd {
 	switch key, _ := msg.(tea.KeyMsg); key.String() {
-	case "enter":
+	case "enter", "b":
 		if s.err == nil && s.advice != nil && len(s.advice.Cures) > 0 {
-			return s.apply(m)
+			return s.apply(m, key.String() == "b")
 		}
 	case "e":
 		s.job.drop()
@@ -62,7 +62,7 @@ func (s *adviceScreen) update(m *model, msg tea.Msg) tea.Cmd {
 }
 
 // apply replays the same faults under the chosen cure, from where that makes a difference.
-func (s *adviceScreen) apply(m *model) tea.Cmd {
+func (s *adviceScreen) apply(m *model, beside bool) tea.Cmd {
 	// The file may have been reloaded meanwhile, and the proof is of the scenario as it was.
 	current := m.player.scenario
 	cured, err := current.With(s.advice.Cures[s.chosen].Settings...)
@@ -70,7 +70,12 @@ func (s *adviceScreen) apply(m *model) tea.Cmd {
 		return nil
 	}
 	m.close()
-	cmd := m.whatIf(cured, s.advice.Flags[s.chosen])
+	arrive := atParting(s.advice.Flags[s.chosen])
+	if beside {
+		arrive = paired(arrive)
+	}
+	m.player.remember()
+	cmd := m.replay(cured, arrive)
 	if len(s.advice.Incurable) == 0 && current == s.scenario {
 		m.player.proved = &s.scope
 	}
@@ -106,7 +111,7 @@ func (s *adviceScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	body = paragraphs(body, searchTerms(s.scenario, s.scope, width))
 	state, hints := ink.Good.Text("✓ clean"), []string{"↑↓ move", "e the stories", "esc back"}
 	if len(passages) > 0 {
-		state, hints = ink.Good.Text(report.Count(len(passages), "cure")), slices.Insert(hints, 0, "enter apply it and replay")
+		state, hints = ink.Good.Text(report.Count(len(passages), "cure")), slices.Insert(hints, 0, "enter apply it", "b before/after")
 	}
 	if s.advice.Incomplete != "" {
 		state = ink.Warn.Text("‖ incomplete")

@@ -11,6 +11,7 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim/compare"
 	"sagasim/sim/search"
+	"sagasim/ui/moment"
 	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
 )
@@ -57,6 +58,8 @@ func (s *compareScreen) update(m *model, msg tea.Msg) tea.Cmd {
 	case key.Type == tea.KeyEnter:
 		// What the scenario expects is true of its own design.
 		return m.playFromStart(unexpecting(s.comparison.Columns[s.column].Scenario))
+	case key.String() == "b":
+		return m.playResult(unexpecting(s.comparison.Columns[s.column].Scenario), paired(func(*model, *moment.Run) {}))
 	case by != 0:
 		s.column = clamp(s.column+by, 0, len(s.comparison.Columns)-1)
 	default:
@@ -100,5 +103,11 @@ func (s *compareScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	if s.comparison.Incomplete() {
 		state = ink.Warn.Text("‖ incomplete")
 	}
-	return page(state, body, "enter play "+name, "←→ choose", "↑↓ scroll", "esc back")
+	hints := []string{"enter play " + name, "←→ choose", "↑↓ scroll", "esc back"}
+	if own := string(s.scenario.Design.Protocol); own != name {
+		hints = slices.Insert(hints, 1, "b beside "+own)
+	} else {
+		hints[1] = "←→ choose another to play or set beside"
+	}
+	return page(state, body, hints...)
 }

@@ -78,6 +78,8 @@ func (f *form) draw(m *model, screen []ink.Line) []ink.Line {
 	for i, e := range f.entries {
 		value := ink.Plain.Text(e.Value())
 		switch {
+		case i != f.chosen && len(e.options) > 1:
+			value = ink.Join(ink.Dim.Text("◀ "), value, ink.Dim.Text(" ▶"))
 		case i != f.chosen:
 		case e.options != nil:
 			value, hints = ink.Title.Text("◀ "+e.Value()+" ▶"), slices.Insert(hints, 1, "←→ change")

@@ -38,8 +38,8 @@ func (m *model) openFaults(int) tea.Cmd {
 			page.items = append(page.items, it)
 		}
 		if msg.InNetwork() && msg.Movable() {
-			page.items = append(page.items, menuItem{"h", tag(moment.Waiting, "hold"), "It waits until you release it, with f or m.",
-				acting(msg.Hold(), "Holding "+msg.Name()+": f or m releases it. It goes by itself once nothing else is left.")})
+			page.items = append(page.items, menuItem{"h", tag(moment.Waiting, "hold"), "It waits until you release it, with [f] or [m].",
+				acting(msg.Hold(), "Holding "+msg.Name()+": [f] or [m] releases it. It goes by itself once nothing else is left.")})
 		}
 		pages = append(pages, page)
 	}
@@ -48,7 +48,7 @@ func (m *model) openFaults(int) tea.Cmd {
 
 func faultItem(f scenarios.Fault, msg edit.Message, receiver string) menuItem {
 	item := func(key string, look moment.Look, label, words string) menuItem {
-		return menuItem{key, tag(look, label), words, acting(msg.Strike(f), "Added a fault: "+f.String()+". u takes it back.")}
+		return menuItem{key, tag(look, label), words, acting(msg.Strike(f), "Added a fault: "+f.String()+". [u] takes it back.")}
 	}
 	switch step := f.At.String(); {
 	case f.Kind == scenarios.Drop:
@@ -82,7 +82,7 @@ func nodePage(r *moment.Run) menuPage {
 		case slices.Contains(r.Down, id):
 			items = append(items, menuItem{"", tag(moment.Restarted, "restart "+name), "It comes back, with what it had saved.", acting(edit.At(r).Restart(id), "Restarted "+name+".")})
 		default:
-			items = append(items, menuItem{"", tag(moment.Crashed, "kill "+name), words, acting(edit.At(r).Kill(id), "Killed "+name+": f restarts it.")})
+			items = append(items, menuItem{"", tag(moment.Crashed, "kill "+name), words, acting(edit.At(r).Kill(id), "Killed "+name+": [f] restarts it.")})
 		}
 	}
 	return menuPage{"Nodes", numbered(items)}
@@ -114,7 +114,7 @@ func (m *model) openArrivals(int) tea.Cmd {
 		case msg.Last == trace.Queued:
 			words = "to " + r.Name(msg.To) + ", as soon as " + r.Name(msg.From) + " sends it"
 		}
-		items = append(items, menuItem{"", ink.Plain.Text(msg.Name()), words, acting(msg.Deliver(), "Delivered "+msg.Name()+". u takes it back.")})
+		items = append(items, menuItem{"", ink.Plain.Text(msg.Name()), words, acting(msg.Deliver(), "Delivered "+msg.Name()+". [u] takes it back.")})
 	}
 	return m.offer("Which message arrives next?", "No message is on its way at this moment.", menuPage{items: numbered(items)})
 }

@@ -30,39 +30,49 @@ type binding struct {
 	act func(m *model, key int) tea.Cmd
 }
 
-func bindings() []binding {
-	// do makes an action of a change that starts no work.
-	do := func(change func(*model, int)) func(*model, int) tea.Cmd {
-		return func(m *model, key int) tea.Cmd {
-			change(m, key)
-			return nil
-		}
+// far and pageLines are how many lines the keys move by.
+const far, pageLines = math.MaxInt32, 10
+
+// do makes an action of a change that starts no work.
+func do(change func(*model, int)) func(*model, int) tea.Cmd {
+	return func(m *model, key int) tea.Cmd {
+		change(m, key)
+		return nil
 	}
-	// Keys that come in pairs list the backward one first.
-	sign := func(key int) int { return key%2*2 - 1 }
-	const far, page = math.MaxInt32, 10
+}
+
+// direction is that of one of a pair of keys, which list the backward one first.
+func direction(key int) int { return key%2*2 - 1 }
+
+func bindings() []binding {
+	return slices.Concat(listBindings(), runBindings(), modelBindings(), []binding{
+		{anywhere, []string{"?"}, "?", "help", "This help", do(func(m *model, _ int) { m.open(&note{title: "Keys and signs", body: help}) })},
+		{anywhere, []string{"q"}, "q", "quit", "Quit", func(*model, int) tea.Cmd { return tea.Quit }},
+	})
+}
+
+func runBindings() []binding {
 	return []binding{
-		{inList, []string{"enter", " "}, "enter", "play", "Play the scenario", (*model).openChosen},
 		{inRun, []string{" "}, "space", "play", "Play or pause", (*model).togglePlay},
 		{inRun, []string{"left", "right", "h", "l"}, "←→", "step", "Step back, forward (h l)",
-			do(func(m *model, k int) { m.player.step(sign(k)) })},
-		{inRun, []string{"g", "G", "home", "end"}, "g/G", "", "To the start, the end", do(func(m *model, k int) { m.player.step(sign(k) * far) })},
+			do(func(m *model, k int) { m.player.step(direction(k)) })},
+		{inRun, []string{"g", "G", "home", "end"}, "g/G", "", "To the start, the end", do(func(m *model, k int) { m.player.step(direction(k) * far) })},
 		{inRun, []string{"-", "+", "_", "="}, "-/+", "", "Slower, faster",
-			do(func(m *model, k int) { m.speed = clamp(m.speed+sign(k), 0, len(speeds)-1) })},
-		{inList, []string{"up", "down", "k", "j"}, "↑↓", "choose", "Choose a scenario (k j)", do(func(m *model, k int) { m.move(sign(k)) })},
-		{inRun | inWait, []string{"up", "down", "k", "j"}, "↑↓", "", "Move in the pane (k j)", do(func(m *model, k int) { m.move(sign(k)) })},
-		{anywhere, []string{"pgup", "pgdown"}, "pgup/dn", "", "Move ten lines", do(func(m *model, k int) { m.move(sign(k) * page) })},
-		{inList, []string{"g", "G", "home", "end"}, "g/G", "", "To the first, the last", do(func(m *model, k int) { m.move(sign(k) * far) })},
+			do(func(m *model, k int) { m.speed = clamp(m.speed+direction(k), 0, len(speeds)-1) })},
+		{inRun | inWait, []string{"up", "down", "k", "j"}, "↑↓", "", "Move in the pane (k j)", do(func(m *model, k int) { m.move(direction(k)) })},
+		{anywhere, []string{"pgup", "pgdown"}, "pgup/dn", "", "Move ten lines", do(func(m *model, k int) { m.move(direction(k) * pageLines) })},
 		{inRun, []string{"shift+tab", "tab"}, "tab", "", "The next pane",
-			do(func(m *model, k int) { m.player.focus = (m.player.focus + sign(k) + paneCount) % paneCount })},
-		{inRun, []string{"1", "2", "3", "4"}, "1-4", "", "Choose a pane", do(func(m *model, k int) { m.player.focus = k })},
-		{inRun, []string{"z"}, "z", "", "Zoom the pane", do(func(m *model, _ int) { m.player.zoomed = !m.player.zoomed })},
-		{inRun, []string{"enter"}, "enter", "", "Go to a finding's events", do(func(m *model, _ int) { m.visitFinding() })},
-		{inList, []string{"/"}, "/", "filter", "Filter the scenarios", do(func(m *model, _ int) { m.open(newFilter(m.list.filter, m.list.setFilter)) })},
+			do(func(m *model, k int) { m.player.look((m.player.focus + direction(k) + paneCount) % paneCount) })},
+		{inRun, []string{"1", "2", "3", "4"}, "1-4", "", "Choose a pane", do(func(m *model, k int) { m.player.look(k) })},
+		{inRun, []string{"z"}, "z", "", "Zoom the pane", do(func(m *model, _ int) { m.player.zoomed, m.player.pair = !m.player.zoomed, nil })},
+		{inRun, []string{"!"}, "!", "", "Go to a finding's events", do(func(m *model, _ int) {
+			m.player.pair = nil
+			m.visitFinding()
+		})},
+		{inRun, []string{"b"}, "b", "before/after", "Two runs side by side", settled((*model).togglePair)},
 		{inRun, []string{"/"}, "/", "", "Filter the messages", do(func(m *model, _ int) { m.open(newFilter(m.player.messages.filter, m.player.messages.setFilter)) })},
-		{inRun, []string{"esc"}, "esc", "", "Back", do(func(m *model, _ int) { m.back() })},
-		{inWait, []string{"esc"}, "esc", "back", "Back", do(func(m *model, _ int) { m.back() })},
-		{inList, []string{"esc"}, "esc", "", "Clear the filter", do(func(m *model, _ int) { m.list.setFilter("") })},
+		{inRun, []string{"esc"}, "esc", "", "Back", (*model).back},
+		{inWait, []string{"esc"}, "esc", "back", "Back", (*model).back},
 		{inRun, []string{"f"}, "f", "fault", "Break a message or a node", settled((*model).openFaults)},
 		{inRun, []string{"m"}, "m", "", "Choose the next message", settled((*model).openArrivals)},
 		{inRun, []string{"n"}, "n", "new saga", "Start another saga", settled((*model).openStart)},
@@ -80,8 +90,6 @@ func bindings() []binding {
 		}},
 		{inRun, []string{"c"}, "c", "compare", "Compare the protocols", (*model).openComparison},
 		{inRun, []string{"x"}, "x", "chaos", "Chaos: a stream of faults", (*model).openChaos},
-		{anywhere, []string{"?"}, "?", "help", "This help", do(func(m *model, _ int) { m.open(&note{title: "Keys and signs", body: help}) })},
-		{anywhere, []string{"q"}, "q", "quit", "Quit", func(*model, int) tea.Cmd { return tea.Quit }},
 	}
 }
 
@@ -125,7 +133,7 @@ func (m *model) move(by int) {
 	case inList:
 		m.list.move(by)
 	case inRun:
-		p.panes()[p.focus].move(p, by)
+		p.move(by)
 	default:
 		p.mistakePage.top += by
 	}
@@ -134,7 +142,7 @@ func (m *model) move(by int) {
 // hints are the keys of the bottom line, the most needed first, and help and quit last.
 func (m *model) hints() (hints []string) {
 	// A key that is not named here comes first.
-	order := []string{"space", "←→", "f", "s", "d", "e", "w", "u", "c", "n", "a", "x", ":", "esc", "?", "q"}
+	order := []string{"space", "←→", "b", "f", "s", "d", "e", "w", "u", "c", "n", "a", "x", ":", "esc", "?", "q"}
 	bound, p := m.bound(), m.player
 	slices.SortStableFunc(bound, func(a, b binding) int { return slices.Index(order, a.shown) - slices.Index(order, b.shown) })
 	for _, b := range bound {
@@ -143,7 +151,9 @@ func (m *model) hints() (hints []string) {
 			b.hint = "pause"
 		case b.shown == "z" && p.zoomed:
 			b.hint = "unzoom"
-		case b.shown == "u" && len(p.history) == 0, b.shown == "s" && !hasSignals(p.run):
+		case b.shown == "b" && p.pair != nil:
+			b.hint = "one run"
+		case b.shown == "u" && len(p.history) == 0, b.shown == "b" && p.before == nil, b.shown == "s" && !hasSignals(p.run):
 			continue
 		}
 		if b.hint != "" {

@@ -108,7 +108,7 @@ func (p *player) header(speed, width int) ink.Line {
 		return topLine(p.scenario, added, width)
 	case p.playing:
 		state = ink.Good.Text("▶ playing")
-	case p.run.AtEnd():
+	case p.ended():
 		state = ink.Plain.Text("■ the end")
 	default:
 		state = ink.Warn.Text("‖ paused")
@@ -116,6 +116,7 @@ func (p *player) header(speed, width int) ink.Line {
 	if speed != normalSpeed {
 		state = ink.Join(state, ink.Dim.Text(" "+speeds[speed].name))
 	}
-	progress := ink.Dim.Text(fmt.Sprintf(" %d/%d  ", p.run.Cursor(), len(p.run.Beats)-1))
-	return topLine(p.scenario, ink.Join(added, ink.Strong.Text(clock(p.run.Beat().At)), progress, state), width)
+	at, last := p.position()
+	progress := ink.Dim.Text(fmt.Sprintf(" %d/%d  ", at, last))
+	return topLine(p.scenario, ink.Join(added, ink.Strong.Text(clock(p.now())), progress, state), width)
 }

@@ -25,11 +25,14 @@ func (c *course) lessonBindings() []binding {
 			binding{running, []string{"s"}, "s", "skip", "Skip this task", func(m *model, _ int) tea.Cmd { return c.begin(m, c.taskAt+1) }})
 	}
 	return append(keys, binding{running, []string{"esc"}, "esc", "", "Back", func(m *model, _ int) tea.Cmd {
-		p := m.player
-		if m.back(); m.player == nil {
-			m.player = p
-			c.backward(m)
+		if m.player.widen() {
+			return nil
 		}
+		if m.player.origin != nil {
+			return m.returnToResults()
+		}
+		m.player.cancel()
+		c.backward(m)
 		return nil
 	}})
 }
@@ -39,7 +42,7 @@ func (c *course) bindings(all []binding) []binding {
 	if c == nil {
 		return all
 	}
-	kept := []string{"space", "←→", "g/G", "-/+", "↑↓", "pgup/dn", "tab", "1-4", "z", "enter", "/", ":"}
+	kept := []string{"space", "←→", "g/G", "-/+", "↑↓", "pgup/dn", "tab", "1-4", "z", "!", "b", "enter", "/", ":"}
 	switch {
 	case c.stage == watching:
 		kept = append(kept, "c")
@@ -124,7 +127,7 @@ func (c *course) view(m *model) []ink.Line {
 	banner := indent(ink.Space(1), ink.Head(ink.Strong.Wrap(text, m.width-2), m.width-2, longest))
 	banner = append(banner, ink.Join(ink.Chosen.Text(" "+name+" "), ink.Title.Text(" › "+c.nextKey(p))))
 	p.banner = len(banner)
-	return append(banner, p.view(m.speed, m.width, m.height-p.banner)...)
+	return append(banner, p.screen(m.speed, m.width, m.height-p.banner)...)
 }
 
 func (c *course) nextKey(p *player) string {

@@ -56,9 +56,7 @@ func (m *model) openChosen(int) tea.Cmd {
 	if sc == nil {
 		return nil
 	}
-	cmd := m.show(sc)
-	m.player.playing = true
-	return cmd
+	return m.enter(sc)
 }
 
 func (l *list) view(path string, width, height int) []ink.Line {

@@ -93,7 +93,7 @@ func (v *menu) draw(m *model, screen []ink.Line) []ink.Line {
 			at = len(list)
 		}
 		sign := ink.Join(pointer(i == v.chosen), ink.Accent.Text(it.key).Fit(3), it.label.Fit(labelWidth), ink.Space(2))
-		list = append(list, indent(sign, chosenStyle(i == v.chosen).Wrap(it.words, width-sign.Width()))...)
+		list = append(list, indent(sign, chosenStyle(i == v.chosen).WrapKeyed(it.words, width-sign.Width()))...)
 	}
 	return prompt(m, screen, v.title, append(body, list[window(at, len(list), max(1, dialogHeight(m)-len(body))):]...), hints...)
 }

@@ -13,6 +13,8 @@ type model struct {
 	list          list
 	// player is nil while the list shows.
 	player *player
+	// left has the experiments that the user has gone back to the list from, by the names of their scenarios.
+	left map[string]*player
 	// overlays lie on the screen, and the last one has the keyboard.
 	overlays []overlay
 	speed    int
@@ -89,7 +91,7 @@ func (m *model) wheel(mouse tea.MouseMsg) tea.Cmd {
 		c.scroll(map[tea.KeyType]int{tea.KeyUp: -1, tea.KeyDown: 1}[arrow])
 		return nil
 	}
-	if m.top() == nil && m.place()&inRun != 0 {
+	if m.top() == nil && m.place()&inRun != 0 && m.player.pair == nil {
 		m.player.point(mouse.X, mouse.Y-1-m.player.banner, m.width, m.height-m.player.banner)
 	}
 	return m.typed(tea.KeyMsg{Type: arrow})
@@ -106,7 +108,7 @@ func (m *model) View() string {
 	case m.player == nil:
 		lines = m.list.view(m.options.Path, m.width, m.height)
 	default:
-		lines = m.player.view(m.speed, m.width, m.height)
+		lines = m.player.screen(m.speed, m.width, m.height)
 	}
 	screen := append(ink.Block(lines, m.width, m.height-1), m.keyLine(2, m.hints()...).Fit(m.width))
 	if m.notice != nil {

@@ -54,7 +54,7 @@ func prompt(m *model, screen []ink.Line, title string, body []ink.Line, hints ..
 }
 
 // say shows a message above the bottom line, until the next key.
-func (m *model) say(style ink.Style, text string) { m.notice = style.Text(strings.TrimSpace(text)) }
+func (m *model) say(style ink.Style, text string) { m.notice = style.Keyed(strings.TrimSpace(text)) }
 
 // drawNotice takes the place of the frame's last line, and then of the bottom line, so that it hides nothing of the run.
 func (m *model) drawNotice(screen []ink.Line) {

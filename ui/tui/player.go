@@ -28,6 +28,12 @@ type player struct {
 	job      *background
 	optional bool
 
+	// before is the run that the latest has replaced. pair is nil unless the two show together.
+	before *moment.Run
+	pair   *pair
+	// origin is nil unless the run was chosen from some results.
+	origin *origin
+
 	// banner is how many lines a lesson has taken from the top of the screen.
 	banner int
 
@@ -65,19 +71,15 @@ var speeds = [...]struct {
 
 const normalSpeed = 2
 
-// back takes away the last thing that narrowed the view, and at last the scenario.
-func (m *model) back() {
-	switch p := m.player; {
-	case p.job != nil && p.optional:
-		p.cancel()
-	case p.zoomed:
-		p.zoomed = false
-	case p.marked != nil || p.messages.filter != "" || p.sagas.pinned != nil:
-		p.marked, p.messages, p.sagas = nil, messagesPane{}, sagasPane{}
-	default:
-		p.cancel()
-		m.player = nil
+// look gives a pane the focus.
+func (p *player) look(pane int) { p.focus, p.pair = pane, nil }
+
+func (p *player) move(by int) {
+	if p.pair != nil {
+		p.pair.back = max(0, p.pair.back-by)
+		return
 	}
+	p.panes()[p.focus].move(p, by)
 }
 
 // seek moves the cursor, and lets the panes follow it again.
@@ -89,16 +91,39 @@ func (p *player) seek(beat int) {
 	}
 }
 
+// position counts the steps so far, and all of them: the run's beats, or those of both in a pair.
+func (p *player) position() (at, last int) {
+	if p.pair != nil {
+		return p.pair.at, len(p.pair.steps) - 1
+	}
+	return p.run.Cursor(), len(p.run.Beats) - 1
+}
+
+func (p *player) ended() bool {
+	at, last := p.position()
+	return at == last
+}
+
+// goBy moves by some steps, and says whether it has come to a finding.
+func (p *player) goBy(steps int) (found bool) {
+	at, _ := p.position()
+	if p.pair != nil {
+		return p.pair.seek(at + steps)
+	}
+	p.seek(at + steps)
+	return p.run.Beat().Found
+}
+
 func (p *player) step(by int) {
 	p.playing = false
-	p.seek(p.run.Cursor() + by)
+	p.goBy(by)
 }
 
 func (m *model) togglePlay(int) tea.Cmd {
 	p := m.player
 	if p.playing = !p.playing; p.playing {
-		if p.run.AtEnd() {
-			p.seek(0)
+		if p.ended() {
+			p.goBy(-far)
 		} else {
 			p.playOn(1)
 		}
@@ -109,8 +134,8 @@ func (m *model) togglePlay(int) tea.Cmd {
 // playOn goes forward, and pauses at a finding and at the end.
 func (p *player) playOn(beats int) {
 	for ; beats > 0 && p.playing; beats-- {
-		p.seek(p.run.Cursor() + 1)
-		p.playing = !p.run.Beat().Found && !p.run.AtEnd()
+		found := p.goBy(1)
+		p.playing = !found && !p.ended()
 	}
 }
 

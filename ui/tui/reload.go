@@ -14,6 +14,8 @@ import (
 
 // reload takes the file's new scenarios, and makes the user's changes again. A mistake only covers what was there.
 func (m *model) reload(r reloaded) tea.Cmd {
+	// Only what comes of this reload may be said of it.
+	m.notice = nil
 	if m.unreadable, m.unreadablePage = r.err, (reader{}); r.err != nil {
 		if m.player != nil {
 			m.player.playing = false
@@ -30,8 +32,8 @@ func (m *model) reload(r reloaded) tea.Cmd {
 	}
 	m.list.all = r.all
 	m.list.move(0)
-	m.say(ink.Accent, "Reloaded.")
 	if p == nil || !listed && !p.orphaned {
+		m.say(ink.Accent, "Reloaded.")
 		return nil
 	}
 	if p.orphaned = named(p.base.Name) < 0; p.orphaned {
@@ -43,11 +45,8 @@ func (m *model) reload(r reloaded) tea.Cmd {
 		m.close()
 	}
 	fresh := r.all[named(p.base.Name)]
-	for i, v := range p.history {
-		p.history[i].scenario, _ = edit.Rebase(v.scenario, p.base, fresh)
-	}
 	sc, dropped := edit.Rebase(p.scenario, p.base, fresh)
-	p.base = fresh
+	p.rebase(fresh)
 	return m.replay(sc, func(m *model, old *moment.Run) {
 		switch {
 		case old == nil:

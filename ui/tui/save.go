@@ -16,6 +16,11 @@ import (
 	"sagasim/ui/tui/ink"
 )
 
+const (
+	greenTest = "green: it expects these findings, as a demonstration"
+	redTest   = "red: it fails until the bug is fixed"
+)
+
 func (m *model) openSave(int) tea.Cmd {
 	p := m.player
 	result, proved := p.run.Result, p.proved
@@ -27,7 +32,11 @@ func (m *model) openSave(int) tea.Cmd {
 	path := &entry{label: "file", field: newField(cmp.Or(m.savedTo, "saved.toml"))}
 	proof := &entry{label: "proof", field: newField("")}
 	f := &form{title: "Save as a test", verb: "save", entries: []*entry{name, path},
-		intro: "The whole run is saved as a scenario that expects what came of it. " + ending(p.run)}
+		intro: "The whole run is saved as a scenario. " + ending(p.run)}
+	expects := &entry{label: "test", field: newField(greenTest), options: []string{greenTest, redTest}}
+	if len(edit.Harmful(result)) > 0 {
+		f.entries = append(f.entries, expects)
+	}
 	if proved != nil {
 		proof.options = []string{"also search " + searchWords(*proved), "only this run"}
 		proof.set(proof.options[0])
@@ -39,9 +48,12 @@ func (m *model) openSave(int) tea.Cmd {
 			f.mistake = errors.New("it needs both a name and a file")
 			return nil
 		}
-		sc := edit.Test(result, title, nil)
-		if proved != nil && proof.Value() == proof.options[0] {
-			sc = edit.Test(result, title, proved)
+		sc := edit.Saved{Scenario: edit.Test(result, title, nil)}
+		switch {
+		case expects.Value() == redTest:
+			sc = edit.Saved{Scenario: edit.RedTest(result, title), Red: true}
+		case proved != nil && proof.Value() == proof.options[0]:
+			sc.Scenario = edit.Test(result, title, proved)
 		}
 		return saveFrom(f, sc, file, edit.Create)
 	}
@@ -57,7 +69,7 @@ func searchWords(e scenarios.Explore) string {
 }
 
 // saveFrom keeps the form open until the file has been written.
-func saveFrom(f *form, sc *scenarios.Scenario, path string, how edit.Saving) (cmd tea.Cmd) {
+func saveFrom(f *form, sc edit.Saved, path string, how edit.Saving) (cmd tea.Cmd) {
 	f.busy, cmd = inBackground(func(ctx context.Context, options search.Options) (struct{}, error) {
 		return struct{}{}, edit.Save(ctx, sc, path, how, options)
 	}, func(m *model, _ struct{}, err error) tea.Cmd {
@@ -76,7 +88,11 @@ func saveFrom(f *form, sc *scenarios.Scenario, path string, how edit.Saving) (cm
 		default:
 			m.close()
 			m.savedTo = path
-			m.say(ink.Good, fmt.Sprintf("Saved %s. `sagasim run %s` passes it.", sc.Name, path))
+			outcome := "passes it"
+			if sc.Red {
+				outcome = "fails until the model, or the design in that file, is fixed"
+			}
+			m.say(ink.Good, fmt.Sprintf("Saved %s. `sagasim run %s` %s.", sc.Name, path, outcome))
 		}
 		return nil
 	})

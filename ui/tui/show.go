@@ -39,7 +39,12 @@ func (m *model) show(sc *scenarios.Scenario) tea.Cmd {
 // whatIf shows the same faults under another design, and says what difference it makes.
 func (m *model) whatIf(sc *scenarios.Scenario, change string) tea.Cmd {
 	m.player.remember()
-	return m.replay(sc, func(m *model, old *moment.Run) {
+	return m.replay(sc, atParting(change))
+}
+
+// atParting lands where a change begins to show, and says what comes of it.
+func atParting(change string) arrival {
+	return func(m *model, old *moment.Run) {
 		r := m.player.run
 		if old == nil {
 			return
@@ -49,8 +54,12 @@ func (m *model) whatIf(sc *scenarios.Scenario, change string) tea.Cmd {
 		if r.SameStory(old) {
 			where = "the same things happen"
 		}
-		m.say(ink.Accent, fmt.Sprintf("With %s %s. %s%s", change, where, ending(r), unused(r)))
-	})
+		words := fmt.Sprintf("With %s %s. %s%s", change, where, ending(r), unused(r))
+		if m.player.pair == nil {
+			words += " [b] shows both."
+		}
+		m.say(ink.Accent, words)
+	}
 }
 
 func (m *model) replay(sc *scenarios.Scenario, arrive arrival) tea.Cmd {
@@ -96,9 +105,12 @@ func (p *player) cancel() {
 func (m *model) land(run *moment.Run, arrive arrival) tea.Cmd {
 	p := m.player
 	old := p.run
-	p.run, p.mistake, p.marked, p.sagas, p.findings = run, nil, nil, sagasPane{}, findingsPane{}
+	p.before, p.run, p.mistake, p.marked, p.sagas, p.findings = old, run, nil, nil, sagasPane{}, findingsPane{}
 	arrive(m, old)
-	if p.seek(p.run.Cursor()); m.course != nil {
+	if p.seek(p.run.Cursor()); p.pair != nil {
+		p.pair = newPair(p)
+	}
+	if m.course != nil {
 		m.course.recorded(p)
 	}
 	return m.nextTick()
@@ -107,8 +119,15 @@ func (m *model) land(run *moment.Run, arrive arrival) tea.Cmd {
 // remember keeps what is on the screen for undo.
 func (p *player) remember() {
 	if p.run != nil && p.mistake == nil && (p.job == nil || p.optional) {
-		p.history = append(p.history, version{p.scenario, p.run.Cursor()})
+		p.history = append(p.history, p.version())
 	}
+}
+
+func (p *player) version() version {
+	if p.run == nil {
+		return version{scenario: p.scenario}
+	}
+	return version{p.scenario, p.run.Cursor()}
 }
 
 func (m *model) undo(int) tea.Cmd {
@@ -130,11 +149,3 @@ func (p *player) edited() bool { return p.scenario != p.base }
 
 // faultsAdded counts the faults that the user has added by hand, and that are still part of the run.
 func (p *player) faultsAdded() int { return edit.FaultsAdded(p.scenario) }
-
-// playFromStart closes the overlay, and plays a run that is no edit of the one that was showing.
-func (m *model) playFromStart(sc *scenarios.Scenario) tea.Cmd {
-	m.close()
-	cmd := m.show(sc)
-	m.player.run, m.player.playing = nil, true
-	return cmd
-}

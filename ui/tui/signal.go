@@ -82,5 +82,5 @@ func (f *signalForm) send(m *model) tea.Cmd {
 	}
 	m.close()
 	// The file may have been reloaded meanwhile, so the saga goes by its id.
-	return m.act(edit.At(m.player.run).Signal(f.saga.Value(), signal.Name, given), "Sent "+signal.Name+" to "+f.saga.Value()+". u takes it back.")
+	return m.act(edit.At(m.player.run).Signal(f.saga.Value(), signal.Name, given), "Sent "+signal.Name+" to "+f.saga.Value()+". [u] takes it back.")
 }

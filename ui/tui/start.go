@@ -32,7 +32,7 @@ func (m *model) openStart(int) tea.Cmd {
 			return nil
 		}
 		m.close()
-		return m.act(edit.At(m.player.run).Start(saga.Value(), given), "Started another "+saga.Value()+". u takes it back.")
+		return m.act(edit.At(m.player.run).Start(saga.Value(), given), "Started another "+saga.Value()+". [u] takes it back.")
 	}
 	m.open(f)
 	return nil

@@ -126,7 +126,7 @@ func TestRandomActions(t *testing.T) {
 			}
 		}
 		if r.Result != nil && !slices.ContainsFunc(r.Events, func(e trace.Event) bool { return e.Saga > listedOutcomes }) {
-			if err := Save(t.Context(), Test(r.Result, "t", nil), filepath.Join(t.TempDir(), fmt.Sprint(n)), Create, search.Options{}); err != nil {
+			if err := Save(t.Context(), Saved{Scenario: Test(r.Result, "t", nil)}, filepath.Join(t.TempDir(), fmt.Sprint(n)), Create, search.Options{}); err != nil {
 				t.Error(sc.Name, err)
 			}
 		}
@@ -153,7 +153,7 @@ func TestSavingIntoAFile(t *testing.T) {
 		{"second", dir, Replace, false}, {"second", filepath.Join(dir, "no", "x"), Create, false}, {"second", own, Append, true}, {"second", other, Replace, true},
 	} {
 		before, _ := os.ReadFile(c.path)
-		err := Save(t.Context(), Test(r.Result, c.name, nil), c.path, c.how, search.Options{})
+		err := Save(t.Context(), Saved{Scenario: Test(r.Result, c.name, nil)}, c.path, c.how, search.Options{})
 		if after, _ := os.ReadFile(c.path); (err == nil) != c.works || slices.Equal(before, after) == c.works {
 			t.Errorf("%+v: %v", c, err)
 		}

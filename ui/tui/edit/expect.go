@@ -5,6 +5,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/trace"
 	"sagasim/ui/report"
 )
 
@@ -36,4 +37,21 @@ func Test(r *sim.Result, name string, proved *scenarios.Explore) *scenarios.Scen
 		}
 	}
 	return &sc
+}
+
+// RedTest is a scenario that has a run's findings and expects none, so that it fails until they are cured.
+func RedTest(r *sim.Result, name string) *scenarios.Scenario {
+	sc := Test(r, name, nil)
+	sc.Expect = r.Plan.Scenario.Expect.Standards()
+	for i := range sc.Faults {
+		sc.Faults[i] = sc.Faults[i].Optional()
+	}
+	return sc
+}
+
+// Harmful lists the findings of a run that would fail a RedTest.
+func Harmful(r *sim.Result) []*trace.Finding {
+	bare, sc, p := *r, *r.Plan.Scenario, *r.Plan
+	sc.Expect, p.Scenario, bare.Plan = sc.Expect.Standards(), &sc, &p
+	return bare.Unexpected()
 }

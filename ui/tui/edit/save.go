@@ -31,8 +31,15 @@ var ErrExists = errors.New("the file exists")
 
 var modelLine = regexp.MustCompile(`(?m)^model +=.*\n`)
 
-// Save writes a scenario, once the very text of the file has been loaded and the scenario has passed.
-func Save(ctx context.Context, sc *scenarios.Scenario, path string, how Saving, options search.Options) error {
+// Saved is a scenario to save, and whether it is to fail for its findings.
+type Saved struct {
+	*scenarios.Scenario
+	Red bool
+}
+
+// Save writes a scenario, once the very text of the file has been loaded and the scenario has come out as it should.
+func Save(ctx context.Context, saved Saved, path string, how Saving, options search.Options) error {
+	sc := saved.Scenario
 	old, err := existing(path, how)
 	if err != nil {
 		return err
@@ -55,7 +62,7 @@ func Save(ctx context.Context, sc *scenarios.Scenario, path string, how Saving, 
 	if how == Append {
 		text = slices.Concat(old, []byte("\n"), text)
 	}
-	if err := passes(ctx, sc, path, text, options); err != nil {
+	if err := comesOut(ctx, saved, path, text, options); err != nil {
 		return err
 	}
 	// The check can take long, and an editor may have saved meanwhile.
@@ -93,8 +100,8 @@ func existing(path string, how Saving) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-// passes checks the last scenario of a file as `sagasim run` would.
-func passes(ctx context.Context, want *scenarios.Scenario, path string, text []byte, options search.Options) error {
+// comesOut checks the last scenario of a file as `sagasim run` would.
+func comesOut(ctx context.Context, want Saved, path string, text []byte, options search.Options) error {
 	file, err := scenarios.Parse(path, text)
 	if err != nil {
 		return err
@@ -113,7 +120,9 @@ func passes(ctx context.Context, want *scenarios.Scenario, path string, text []b
 		return err
 	case r.Incomplete != "":
 		return errors.New("it would get no verdict: " + r.Incomplete)
-	case !r.Passed():
+	case want.Red && len(r.Unexpected()) == 0:
+		return errors.New("it would have no finding to fail for")
+	case !want.Red && !r.Passed():
 		f := r.Failures()[0]
 		return fmt.Errorf("it would not pass; %s: expected %s, got %s", f.What, f.Expected, f.Actual)
 	}

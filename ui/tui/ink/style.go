@@ -23,6 +23,8 @@ const (
 	Bad
 	Alarm
 	Undo
+	// Key is one to press.
+	Key
 )
 
 // The terminal's theme has made its own 16 colours readable on its background, so there is no need to ask what that is.
@@ -31,6 +33,7 @@ var styles = [...]lipgloss.Style{
 	Dim: lipgloss.NewStyle().Faint(true), Strong: lipgloss.NewStyle().Bold(true),
 	Accent: colour("6"), Title: colour("6").Bold(true), Chosen: colour("6").Bold(true).Reverse(true),
 	Good: colour("2"), Success: colour("2").Bold(true), Warn: colour("3"), Bad: colour("1"), Alarm: colour("1").Bold(true), Undo: colour("5"),
+	Key: colour("6").Bold(true),
 }
 
 func colour(c lipgloss.Color) lipgloss.Style { return lipgloss.NewStyle().Foreground(c) }
