@@ -51,6 +51,9 @@ func (s *adviceScreen) update(m *model, msg tea.Msg) tea.Cmd {
 		if s.err == nil && s.advice != nil && len(s.advice.Cures) > 0 {
 			return s.apply(m, key.String() == "b")
 		}
+	case "?":
+		m.openScreenHelp("A cure is the fewest changes of design under which the search finds nothing.",
+			"[↑↓] chooses a cure.", "[enter] applies it, and plays the same faults again.", "[b] does that too, and shows the runs before and after it.", "[e] shows what the search finds without it.")
 	case "e":
 		s.job.drop()
 		m.close()

@@ -46,6 +46,12 @@ func TestAProtocolAndACureCanBeSetBeside(t *testing.T) {
 	start(t, suite, "retry-charges-twice").results("a").keys("b").shows("before: dedup=none", "after: dedup=inbox", "the runs part here")
 }
 
+func TestEachScreenOfResultsHasItsHelp(t *testing.T) {
+	for key, says := range map[string]string{"c": "Each column plays", "e": "The search tries", "a": "A cure is the fewest"} {
+		start(t, suite, "happy-path").results(key).keys("?").shows(says).keys("esc").shows("no "+says, "esc back")
+	}
+}
+
 func TestEscLeadsFromACounterexampleToTheResults(t *testing.T) {
 	s := start(t, suite, "happy-path").keys("d dedup=none enter").results("e").keys("down enter").shows("playing")
 	s.keys("esc").shows("! 7 findings").keys("enter l f d esc").shows("! 7 findings")

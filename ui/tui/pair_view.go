@@ -34,20 +34,31 @@ func (p *player) screen(speed, width, height int) []ink.Line {
 		[]ink.Line{rule("╰", "╯", nil, width)})
 }
 
-func (v *pair) title(i int) ink.Line { return ink.Title.Text(" " + v.names[i] + " ") }
+// title also says when the runs have parted, as that may be out of view.
+func (v *pair) title(i int) ink.Line {
+	title, r := ink.Title.Text(" "+v.names[i]+" "), v.sides[i].run
+	if v.shared < r.Beat().Lines {
+		title = ink.Join(title, ink.Dim.Text("(differs from "+clock(r.Lines[v.shared].At)+") "))
+	}
+	return title
+}
 
 // side is one run: its diagram, its rows where there is room, and how it stands.
 func (v *pair) side(i, width, height int) []ink.Line {
 	const roomForData, roomForSentence = 28, 12
 	p := v.sides[i]
 	width, height = max(1, width), max(1, height)
-	foot := standing(p.run, width, max(1, height/6))
+	foot := standing(p.run, width, clamp(v.tallestStanding(width), 1, height/6))
 	if height >= roomForData {
 		data := ink.Block(p.data.view(p, width, height/3), width, height/3)
 		foot = slices.Concat([]ink.Line{ink.Dim.Repeat("─", width)}, data, []ink.Line{ink.Dim.Repeat("─", width)}, foot)
 	}
 	if height >= roomForSentence {
-		foot = append(ink.Block(ink.Head(ink.Strong.WrapKeyed(sentence(p.run), width), width, 2), width, 2), foot...)
+		var told []ink.Line
+		if p.run.Cursor() > 0 && !p.run.AtEnd() {
+			told = ink.Head(ink.Strong.Wrap(sentence(p.run), width), width, 2)
+		}
+		foot = append(ink.Block(told, width, 2), foot...)
 	}
 	return ink.Block(append(v.diagram(p, width, max(2, height-len(foot))), foot...), width, height)
 }
@@ -79,6 +90,16 @@ func (v *pair) diagram(p *player, width, height int) []ink.Line {
 // parted says that either run has come to a line which the other does not have.
 func (v *pair) parted() bool {
 	return slices.ContainsFunc(v.sides[:], func(p *player) bool { return p.run.Beat().Lines > v.shared })
+}
+
+// tallestStanding is what either run needs at its end, so that the two stay level.
+func (v *pair) tallestStanding(width int) (height int) {
+	for _, p := range v.sides {
+		if r := p.run.Result; r != nil && len(r.Findings) > 0 {
+			height = max(height, len(ink.Plain.Wrap(r.Findings[0].Detail, width)))
+		}
+	}
+	return 1 + height
 }
 
 // standing tells how a run's sagas stand, and what has been found so far.

@@ -112,6 +112,9 @@ func (s *searchScreen) update(m *model, msg tea.Msg) tea.Cmd {
 			run, _, _ := s.example(found[s.chosen])
 			return m.playFromStart(run)
 		}
+	case "?":
+		m.openScreenHelp("The search tries every order of messages and every place for a fault, or else random runs.",
+			"[↑↓] chooses a finding, and [enter] plays the simplest run that has it.", "[-] and [+] search less and more.", "[a] looks for a cure, and [w] saves a test.")
 	case "a", "w":
 		s.job.drop()
 		if m.close(); key.String() == "a" {
