@@ -31,6 +31,7 @@ const (
 	horizonKey = "horizon"
 )
 
+// designKeys each have a place in keyGroups, and words for their values in effects.
 var designKeys = []Key{
 	newKey(PresetKey, "A framework as it comes out of the box. Other keys are laid over it.",
 		func(d *Design) *string { return &d.Preset }, (*reader).presetRef, func(s string) string { return s }, append([]string{NoPreset}, BuiltInPresets...)...),
