@@ -13,8 +13,11 @@ import (
 
 // chaosScreen plays one small batch of sagas after another, each a run of its own, and charts them.
 type chaosScreen struct {
-	scenario *scenarios.Scenario
-	dials
+	// run is the scenario of the run below the screen.
+	run *scenarios.Scenario
+	// conditions are those of the next batch.
+	conditions
+	dial designDial
 	stream
 	// job is the latest batch, and nil during a pause.
 	job *background
@@ -24,30 +27,37 @@ type chaosScreen struct {
 	chosen int
 }
 
+func newChaos(sc *scenarios.Scenario) *chaosScreen {
+	return &chaosScreen{run: sc, conditions: conditions{sc, dials{faults: 4, arrivals: 3}}, dial: likeliestDial(sc), pace: 250 * time.Millisecond}
+}
+
 func (m *model) openChaos(int) tea.Cmd {
-	s := &chaosScreen{
-		scenario: m.player.scenario, dials: dials{faults: 4, arrivals: 3}, pace: 250 * time.Millisecond,
-		stream: stream{outcomes: map[scenarios.Outcome]int{}},
+	if m.player.showsBatch() {
+		return m.returnToResults()
 	}
+	s := newChaos(m.player.scenario)
 	m.open(s)
 	return s.next()
 }
 
 func (s *chaosScreen) next() (cmd tea.Cmd) {
-	n, d := s.batches+1, s.dials
+	n, under := s.batches+1, s.conditions
 	s.err = nil
 	s.job, cmd = inBackground(func(ctx context.Context, _ search.Options) (*compare.Column, error) {
-		return playBatch(ctx, s.scenario, n, d)
-	}, s.landed)
+		return playBatch(ctx, under.scenario, n, under.dials)
+	}, func(_ *model, c *compare.Column, err error) tea.Cmd {
+		if s.err = err; err != nil {
+			s.pause()
+			return nil
+		}
+		s.add(c, under)
+		return s.wait()
+	})
 	return cmd
 }
 
-func (s *chaosScreen) landed(_ *model, c *compare.Column, err error) tea.Cmd {
-	if s.err = err; err != nil {
-		s.pause()
-		return nil
-	}
-	s.add(c)
+// wait starts the next batch after a while, unless there has been a pause meanwhile.
+func (s *chaosScreen) wait() tea.Cmd {
 	job := s.job
 	return tea.Tick(s.pace, func(time.Time) tea.Msg {
 		return news(func(*model) tea.Cmd {
@@ -64,6 +74,15 @@ func (s *chaosScreen) pause() {
 	s.job = nil
 }
 
+// goOn makes a change hold from the very next batch: it drops one that is under way, and tries again one that could not run.
+func (s *chaosScreen) goOn() tea.Cmd {
+	if !s.job.running() && s.err == nil {
+		return nil
+	}
+	s.pause()
+	return s.next()
+}
+
 func (s *chaosScreen) update(m *model, msg tea.Msg) tea.Cmd {
 	switch key, _ := msg.(tea.KeyMsg); key.String() {
 	case " ":
@@ -73,12 +92,25 @@ func (s *chaosScreen) update(m *model, msg tea.Msg) tea.Cmd {
 		s.pause()
 	case "+", "=":
 		s.faults = min(s.faults+1, len(faultRates)-1)
+		return s.goOn()
 	case "-", "_":
 		s.faults = max(s.faults-1, 0)
+		return s.goOn()
 	case "right", "l":
 		s.arrivals = min(s.arrivals+1, len(arrivalGaps)-1)
+		return s.goOn()
 	case "left", "h":
 		s.arrivals = max(s.arrivals-1, 0)
+		return s.goOn()
+	case "t", "T":
+		return s.turn(key.String() == "T")
+	case "d":
+		s.openDesign(m)
+	case "r":
+		return s.takeBack(m)
+	case "c":
+		s.stream, s.chosen = stream{}, 0
+		return s.goOn()
 	case "down", "j":
 		s.chosen = clamp(s.chosen+1, 0, len(s.sightings)-1)
 	case "up", "k":
@@ -86,8 +118,11 @@ func (s *chaosScreen) update(m *model, msg tea.Msg) tea.Cmd {
 	case "enter":
 		if len(s.sightings) > 0 {
 			s.pause()
-			return m.playFromStart(s.sightings[s.chosen].batch)
+			seen := s.sightings[s.chosen]
+			return m.playResult(seen.batch, seen.arrive)
 		}
+	case "?":
+		m.open(&note{title: "Keys of chaos", body: s.help})
 	case "esc":
 		s.pause()
 		m.close()

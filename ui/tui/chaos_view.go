@@ -12,6 +12,26 @@ import (
 	"sagasim/ui/tui/ink"
 )
 
+// chaosLayout is the heights of what lies below the dials. The small charts and the periods give way on a low screen.
+type chaosLayout struct{ labels, findings, small, periods, list int }
+
+// layoutChaos shares out lines, of which each part's rule takes one.
+func layoutChaos(room int) chaosLayout {
+	var l chaosLayout
+	if room >= 15 {
+		l.small = room / 6
+		room -= l.small + 1
+	}
+	if room >= 9 {
+		l.periods = clamp(room/4, 2, 5)
+		room -= l.periods + 1
+	}
+	room -= 2
+	l.findings = max(1, room*5/8)
+	l.labels, l.list = min(2, (l.findings+1)/4), max(1, room-l.findings)
+	return l
+}
+
 func (s *chaosScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	width, height := m.width-frameWidth, m.height-barsHeight
 	state, toggle := ink.Good.Text("▶ playing"), "space pause"
@@ -20,41 +40,61 @@ func (s *chaosScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	}
 	state = ink.Join(ink.Dim.Text(fmt.Sprintf("batch %d  ", s.batches)), state)
 	if s.err != nil {
-		return wholeScreen(m, s.scenario, state, box(ink.Alarm.Text(" The next batch cannot run "), explain(s.err, width), m.width, height), "esc back")
+		frame := box(ink.Alarm.Text(" The next batch cannot run "), explain(s.err, width), m.width, height)
+		return wholeScreen(m, s.scenario, state, frame, "t turn "+s.dial.key, "d design", "? help", "esc back")
 	}
-	head := s.head(width, m.height >= fullHeight)
-	// Two rows of charts and the findings share what four rules and the bottom edge leave.
-	room := height - len(head) - 5
-	tall := max(1, room/3)
-	list := max(1, room-2*tall)
-	left := (width - dividerWidth) / 2
-	right, split := width-dividerWidth-left, left+dividerWidth
-	pair := func(joint string, a, b chart) []ink.Line {
-		return append([]ink.Line{ink.Join(rule("├", "─", a.title(), split), rule(joint, "┤", b.title(), m.width-split))},
-			walls(a.bars(left, tall, m.options.ASCII), b.bars(right, tall, m.options.ASCII))...)
+	head := s.head(width, m.height >= 3*fullHeight/2)
+	l := layoutChaos(height - frameHeight - len(head))
+	section := func(title ink.Line, body []ink.Line, height int) []ink.Line {
+		if height == 0 {
+			return nil
+		}
+		return append([]ink.Line{rule("├", "┤", title, m.width)}, walls(ink.Block(body, width, height))...)
 	}
-	latency := func(v float64) string { return clock(scenarios.Duration(v)) }
+	title := ink.Join(ink.Title.Text(" Chaos "), ink.Plain.Text(fmt.Sprintf("Each bar is a batch of %d sagas under random faults ", batchSagas)))
+	findings := markedChart{chart{"Findings per batch", s.findings, ink.Bad, decimals(0)}, s.marks()}
 	frame := slices.Concat(
-		[]ink.Line{rule("╭", "╮", ink.Title.Text(" Chaos "), m.width)}, walls(ink.Block(head, width, len(head))),
-		pair("┬", chart{"Completed per second", s.throughput, ink.Good, decimals(1)}, chart{"Findings per batch", s.findings, ink.Bad, decimals(0)}),
-		pair("┼", chart{"Latency p50", s.p50, ink.Accent, latency}, chart{"Latency p99 (the slowest)", s.p99, ink.Undo, latency}),
-		[]ink.Line{ink.Join(rule("├", "─", ink.Strong.Text(" The latest of each finding "), split), rule("┴", "┤", nil, m.width-split))},
-		walls(ink.Block(s.latest(width, list), width, list)), []ink.Line{rule("╰", "╯", nil, m.width)})
-	return wholeScreen(m, s.scenario, state, frame, toggle, "-/+ faults", "←→ arrivals", "enter play it", "↑↓ choose", "esc back")
+		[]ink.Line{rule("╭", "╮", title, m.width)}, walls(ink.Block(head, width, len(head))),
+		section(findings.title(), findings.draw(width, l.findings, l.labels, m.options.ASCII), l.findings),
+		section(ink.Strong.Text(" Before and after each change "), s.periodLines(width, l.periods), l.periods),
+		section(s.latestTitle(), s.latest(width, l.list), l.list),
+		s.smallCharts(m, l.small))
+	hints := []string{toggle, "t turn", "d design", "enter play it", "-/+ faults", "←→ arrivals", "↑↓ choose", "c clear", "esc back", "? help"}
+	if len(s.sightings) == 0 {
+		hints = slices.DeleteFunc(hints, func(hint string) bool { return hint == "enter play it" || hint == "↑↓ choose" })
+	}
+	screen := wholeScreen(m, s.scenario, state, append(frame, rule("╰", "╯", s.offer(), m.width)))
+	screen[len(screen)-1] = m.keyLine(2, hints...).Fit(m.width)
+	return screen
 }
 
-// head is what the screen does, its dials, and the counts by outcome.
+// offer says how to take a design that has changed back to the run.
+func (s *chaosScreen) offer() ink.Line {
+	change := changeWords(s.run, s.scenario)
+	if change == "" {
+		return nil
+	}
+	return ink.Join(ink.Plain.Keyed(" [r] replays your run with "), ink.Plain.Text(change+" "))
+}
+
+// head is the dials, and the counts by outcome. With room it explains the design's dial.
 func (s *chaosScreen) head(width int, roomy bool) (lines []ink.Line) {
+	const nameWidth = 7
+	name := func(text string) ink.Line { return ink.Strong.Text(text).Fit(max(nameWidth, len(text)+1)) }
+	lines = append(lines, ink.Join(name("Design"), s.dialLine(width-nameWidth)))
 	if roomy {
-		lines = ink.Plain.Wrap(fmt.Sprintf("Each bar is a batch of %d sagas on fresh data, with the next seed. At random, "+
-			"messages are lost, late or doubled, steps fail, and nodes crash.", batchSagas), width)
+		// The height is fixed, so that the charts keep still as the dial turns.
+		const longest = 140
+		room := max(1, width-nameWidth)
+		told := ink.Block(tellEffect(s.scenario.Effect(s.dial.key), room), room, 2*min(2, longest/room+1))
+		lines = append(lines, indent(ink.Space(nameWidth), told)...)
 	}
-	dial := func(name string, at, of int, style ink.Style, value string) ink.Line {
-		return ink.Join(ink.Strong.Text(name+" "), style.Repeat("━", at), style.Text("●"), ink.Dim.Repeat("─", of-1-at), ink.Plain.Text(" "+value))
+	slider := func(at, of int, style ink.Style, value string) ink.Line {
+		return ink.Join(style.Repeat("━", at), style.Text("●"), ink.Dim.Repeat("─", of-1-at), ink.Plain.Text(" "+value))
 	}
-	faults := dial("Faults", s.faults, len(faultRates), ink.Warn, fmt.Sprintf("%d%% of messages", faultRates[s.faults]))
-	arrivals := dial("Arrivals", s.arrivals, len(arrivalGaps), ink.Accent, "a saga every "+arrivalGaps[s.arrivals].String())
-	counts := ink.Join(ink.Strong.Text("Sagas  "), ink.Plain.Text(humanize.Comma(int64(s.batches*batchSagas))))
+	faults := ink.Join(name("Faults"), slider(s.faults, len(faultRates), ink.Warn, fmt.Sprintf("%d%% of messages", faultRates[s.faults])))
+	arrivals := ink.Join(name("Arrivals"), slider(s.arrivals, len(arrivalGaps), ink.Accent, "a saga every "+arrivalGaps[s.arrivals].String()))
+	counts := ink.Join(name("Sagas"), ink.Plain.Text(humanize.Comma(int64(s.batches*batchSagas))))
 	for _, outcome := range report.Outcomes {
 		if n := s.outcomes[outcome]; n > 0 {
 			counts = ink.Join(counts, ink.Space(2), tag(moment.OutcomeLook(outcome), humanize.Comma(int64(n))+" "+string(outcome)))
@@ -63,30 +103,59 @@ func (s *chaosScreen) head(width int, roomy bool) (lines []ink.Line) {
 	if s.outcomes[scenarios.NotStarted] > 0 {
 		counts = ink.Join(counts, ink.Plain.Text(" (call failed)"))
 	}
-	lines = append(lines, ink.Join(faults.Fit((width+dividerWidth)/2), arrivals), counts)
+	lines = append(lines, ink.Join(faults.Fit(min(width, fullWidth)/2), arrivals), counts)
 	if s.incomplete > 0 {
 		lines = append(lines, ink.Warn.Text(fmt.Sprintf("‖ INCOMPLETE: the checks stopped short in %d of the batches.", s.incomplete)))
 	}
 	return lines
 }
 
-// latest gives each finding two lines if all fit, and else only the chosen one.
-func (s *chaosScreen) latest(width, height int) (lines []ink.Line) {
-	if len(s.sightings) == 0 {
-		return []ink.Line{ink.Plain.Text("None so far. More faults or quicker arrivals may bring one.")}
+// dialLine is the design's dial. Where its values do not all fit, it begins at the one in force.
+func (s *chaosScreen) dialLine(width int) ink.Line {
+	now, values := s.scenario.Design.Get(s.dial.key), s.dial.values
+	key := ink.Plain.Text(s.dial.key + ": ")
+	if ink.Join(key, valueChoice(values, now)).Width() > width {
+		at := max(0, slices.Index(values, now))
+		values = slices.Concat(values[at:], values[:at])
 	}
-	top := 0
-	for i, seen := range s.sightings {
-		words := ink.Join(ink.Alarm.Text(seen.String()+" "), ink.Warn.Text("("+report.Count(seen.cases, "case")+") "), ink.Plain.Text(seen.detail))
-		told := []ink.Line{words}
-		if i == s.chosen {
-			top = len(lines)
-		}
-		// The height is fixed, so that the lines below keep still as the sentence changes.
-		if 2*len(s.sightings) <= height || i == s.chosen && height > 2 {
-			told = ink.Block(ink.Head(ink.Wrap(width-signWidth, words), width-signWidth, 2), width-signWidth, 2)
-		}
-		lines = append(lines, indent(ink.Join(pointer(i == s.chosen), ink.Alarm.Text("! ")), told)...)
+	return ink.Join(key, valueChoice(values, now))
+}
+
+// smallCharts stand side by side, under one rule.
+func (s *chaosScreen) smallCharts(m *model, height int) []ink.Line {
+	if height == 0 {
+		return nil
 	}
-	return lines[window(top, len(lines), height):]
+	latency := func(v float64) string { return clock(scenarios.Duration(v)) }
+	charts := []chart{
+		{"Completed/s", s.throughput, ink.Good, decimals(1)}, {"Latency p50", s.p50, ink.Accent, latency}, {"Latency p99", s.p99, ink.Undo, latency},
+	}
+	var top ink.Line
+	var blocks [][]ink.Line
+	room, joint := m.width-1, "├"
+	for i, c := range charts {
+		share := room / (len(charts) - i)
+		top = ink.Join(top, rule(joint, "─", c.title(), share))
+		blocks = append(blocks, markedChart{c, s.marks()}.draw(share-dividerWidth, height, 0, m.options.ASCII))
+		room, joint = room-share, "┬"
+	}
+	return append([]ink.Line{ink.Join(top, ink.Dim.Text("┤"))}, walls(blocks...)...)
+}
+
+func (s *chaosScreen) help(m *model) []ink.Line {
+	about := fmt.Sprintf("Each batch is %d sagas on fresh data, with the next seed. At random, messages are lost, late or doubled, steps fail, and nodes crash. "+
+		"A letter marks each change, and a dot a batch with none to count. Latency is that of completed sagas. Harmless findings are listed, and not counted.", batchSagas)
+	return paragraphs(keyTable(m,
+		keyHelp{"space", "Play or pause"},
+		keyHelp{"t/T", "Turn " + s.dial.key + " to its next value, or back"},
+		keyHelp{"d", "Change any key of the design, which then goes on the dial"},
+		keyHelp{"r", "Replay your run with this design, once it differs"},
+		keyHelp{"-/+", "Fewer faults, more"},
+		keyHelp{"←→", "Slower arrivals, quicker (h l)"},
+		keyHelp{"↑↓", "Choose a finding (k j)"},
+		keyHelp{"enter", "Play its latest batch, under the design that it ran with"},
+		keyHelp{"c", "Clear the charts and the counts"},
+		keyHelp{"esc", "Back to the run"},
+		keyHelp{"q", "Quit"},
+	), ink.Plain.Wrap(about, dialogWidth(m)))
 }

@@ -2,75 +2,115 @@ package tui
 
 import (
 	"slices"
+	"strings"
 
 	"sagasim/scenarios"
 	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
 )
 
+// designColumns are the widths of the list. A wide one has room for each key's meaning in full.
+type designColumns struct {
+	name, whole int
+	wide        bool
+}
+
+const designValueWidth = 20
+
+func (d *designer) columns(m *model) designColumns {
+	const meaningWidth = 106
+	c := designColumns{whole: dialogWidth(m)}
+	for _, row := range d.rows {
+		c.name = clamp(ink.Plain.Text(row.Name).Width()+2, c.name, c.whole/2)
+	}
+	if all := c.name + designValueWidth + meaningWidth + 2; m.width-frameWidth >= all {
+		c.whole, c.wide = all, true
+	}
+	return c
+}
+
 func (d *designer) draw(m *model, screen []ink.Line) []ink.Line {
-	const meaningWidth, valueWidth = 78, 18
-	width, nameWidth := dialogWidth(m), 0
-	for _, k := range d.rows {
-		nameWidth = clamp(ink.Plain.Text(k.Name).Width()+2, nameWidth, width/2)
+	// Its help takes its place.
+	if m.top() != d {
+		return screen
 	}
-	wide := m.width-frameWidth >= nameWidth+valueWidth+meaningWidth+4
-	if wide {
-		width = nameWidth + valueWidth + meaningWidth + 2
+	// The explanation has a least height, so that the list keeps still as the words change.
+	const leastRows, steadyHeight = 3, 7
+	c := d.columns(m)
+	told := d.explanation(min(c.whole, readable(m)))
+	told = ink.Block(told, c.whole, clamp(max(len(told), steadyHeight), 1, dialogHeight(m)-leastRows-1))
+	list, at := d.lines(c)
+	room := clamp(dialogHeight(m)-len(told)-1, 1, len(list))
+	first := window(at, len(list), room)
+	divider := ink.Dim.Repeat("─", c.whole)
+	if more := moreWords(first > 0, first+room < len(list)); more != nil {
+		divider = divider.Over(c.whole-more.Width()-1, more)
 	}
-	k := d.rows[d.chosen]
-	var values ink.Line
-	for _, v := range d.values(k) {
-		if v == d.now.Design.Get(k.Name) {
-			values = ink.Join(values, ink.Title.Text("["+v+"] "))
-		} else {
-			values = ink.Join(values, ink.Plain.Text(" "+v+"  "))
-		}
+	body := slices.Concat(list[first:first+room], []ink.Line{divider}, told)
+	return prompt(m, screen, d.title, body, "↑↓ choose", "←→ change", "enter "+d.verb, "? help", "type key=value", "esc cancel")
+}
+
+func moreWords(above, below bool) ink.Line {
+	switch {
+	case above && below:
+		return ink.Accent.Text(" ↑ ↓ more ")
+	case above:
+		return ink.Accent.Text(" ↑ more ")
+	case below:
+		return ink.Accent.Text(" ↓ more ")
 	}
-	foot := slices.Concat([]ink.Line{ink.Dim.Repeat("─", width)}, ink.Strong.Wrap(k.Meaning, width), ink.Wrap(width, values))
-	if d.mistake != nil {
-		foot = append(foot[:1], complaint(d.mistake, width)[1:]...)
+	return nil
+}
+
+// lines is the rows under their groups' headings, and the line of the chosen one.
+func (d *designer) lines(c designColumns) (lines []ink.Line, at int) {
+	for i, row := range d.rows {
+		if i == 0 || row.group != d.rows[i-1].group {
+			lines = append(lines, ink.Strong.Text(row.group))
+		}
+		if i == d.chosen {
+			at = len(lines)
+		}
+		lines = append(lines, d.line(row, i == d.chosen, c).Clip(c.whole))
 	}
-	foot = ink.Block(foot, width, 4)
-	room := max(1, dialogHeight(m)-len(foot))
-	first := window(d.chosen, len(d.rows), room)
-	var body []ink.Line
-	for i, k := range d.rows[first:min(first+room, len(d.rows))] {
-		now, was, chosen := d.now.Design.Get(k.Name), d.was.Design.Get(k.Name), first+i == d.chosen
-		name, value, note := ink.Plain.Text(k.Name), ink.Plain.Text("  "+now), ink.Dim.Text(k.Meaning)
-		if wide {
-			note = ink.Plain.Text(k.Meaning)
-		}
-		usual := d.now.Preset.Usual(scenarios.PlainKey(k.Name))
-		switch {
-		case now != was:
-			value, note = ink.Good.Text("  "+now), ink.Good.Text("was "+was)
-		case k.Name == scenarios.PresetKey:
-		case now != usual && !wide:
-			value, note = ink.Warn.Text("* "+now), ink.Warn.Text(usualWords(d.now.Preset, usual))
-		case now != usual:
-			value = ink.Warn.Text("* " + now)
-		case now != k.Default && !wide:
-			value, note = ink.Accent.Text("  "+now), ink.Accent.Text("from the preset")
-		case now != k.Default:
-			value = ink.Accent.Text("  " + now)
-		}
-		if p := d.now.Preset; p != nil && k.Name == scenarios.PresetKey {
-			note = ink.Accent.Text(report.PresetTitle(p))
-		}
-		if chosen {
-			name, value = ink.Title.Text(k.Name), ink.Title.Text("◀ "+now+" ▶")
-		}
-		line := ink.Join(pointer(chosen), ink.Space(1), name.Fit(nameWidth), value.Fit(max(valueWidth, value.Width()+1)), note)
-		if chosen && d.typed.Value() != "" {
-			line = ink.Join(pointer(true), ink.Space(1), name.Fit(nameWidth+2), d.typed.line(width-nameWidth-4))
-		}
-		body = append(body, line.Clip(width))
+	return lines, at
+}
+
+func (d *designer) line(row designRow, chosen bool, c designColumns) ink.Line {
+	name := ink.Join(pointer(chosen), ink.Space(1), chosenStyle(chosen).Text(row.Name).Fit(c.name))
+	if chosen && d.typed.Value() != "" {
+		return ink.Join(name, ink.Space(2), d.typed.line(c.whole-name.Width()-2))
 	}
-	if first+room < len(d.rows) {
-		foot[0] = foot[0].Over(width-9, ink.Accent.Text(" ↓ more "))
+	now, was := d.now.Design.Get(row.Name), d.was.Design.Get(row.Name)
+	usual := d.now.Preset.Usual(scenarios.PlainKey(row.Name))
+	value, note := ink.Plain.Text("  "+now), otherValues(row, now)
+	switch {
+	case now != was:
+		value, note = ink.Good.Text("  "+now), ink.Good.Text("was "+was)
+	case row.Name == scenarios.PresetKey:
+	case now != usual:
+		value, note = ink.Warn.Text("* "+now), ink.Warn.Text(usualWords(d.now.Preset, usual))
+	case now != row.Default:
+		value, note = ink.Accent.Text("  "+now), ink.Accent.Text("from the preset")
 	}
-	return prompt(m, screen, "Design: what if?", append(body, foot...), "↑↓ choose", "←→ change", "enter replay", "type a value, or key=value", "esc cancel")
+	if c.wide && now == was {
+		note = ink.Plain.Text(row.Meaning)
+	}
+	if p := d.now.Preset; p != nil && row.Name == scenarios.PresetKey {
+		note = ink.Accent.Text(report.PresetTitle(p))
+	}
+	if chosen {
+		value = ink.Title.Text("◀ " + now + " ▶")
+	}
+	return ink.Join(name, value.Fit(max(designValueWidth, value.Width()+1)), note)
+}
+
+func otherValues(row designRow, now string) ink.Line {
+	others := slices.DeleteFunc(slices.Clone(row.Values), func(v string) bool { return v == now })
+	if len(others) == 0 {
+		return nil
+	}
+	return ink.Dim.Text("or " + strings.Join(others, ", "))
 }
 
 func usualWords(p *scenarios.Preset, value string) string {
@@ -78,4 +118,60 @@ func usualWords(p *scenarios.Preset, value string) string {
 		return "the default is " + value
 	}
 	return "the preset has " + value
+}
+
+// explanation is what the chosen key is for, its values, and what the one in force does and risks.
+func (d *designer) explanation(width int) []ink.Line {
+	if d.mistake != nil {
+		return complaint(d.mistake, width)[1:]
+	}
+	row := d.rows[d.chosen]
+	return slices.Concat(ink.Strong.Wrap(row.Meaning, width), ink.Wrap(width, valueChoice(d.values(row), d.now.Design.Get(row.Name))),
+		tellEffect(d.now.Effect(row.Name), width))
+}
+
+// valueChoice lists values, with the one in force in brackets.
+func valueChoice(values []string, now string) (line ink.Line) {
+	for i, v := range values {
+		word := ink.Plain.Text(v)
+		if v == now {
+			word = ink.Title.Text("[" + v + "]")
+		}
+		line = ink.Join(line, ink.Space(2*min(i, 1)), word)
+	}
+	return line
+}
+
+func tellEffect(e scenarios.Effect, width int) []ink.Line {
+	price := ink.Join(ink.Accent.Text("Trade-off: "), ink.Plain.Text(e.TradeOff))
+	if e.Risk != "" {
+		price = ink.Join(ink.Alarm.Text("Risk: "), ink.Warn.Text(e.Risk))
+	}
+	return slices.Concat(ink.Plain.Wrap(e.Does, width), ink.Wrap(width, price))
+}
+
+func (d *designer) help(m *model) []ink.Line {
+	about := "A value with a risk gives up a safeguard, and one with a trade-off does not. A * marks a value that is not the default, or not the preset's."
+	if d.course != nil {
+		about += " A task lists only the keys and values that it allows."
+	}
+	return paragraphs(keyTable(m,
+		keyHelp{"↑↓", "Choose a key"}, keyHelp{"pgup/dn", "The group before, the next group"}, keyHelp{"←→", "Change its value, and read what that one does"},
+		keyHelp{"type", "Any value, or key=value. For one service or step: service.NAME.dedup=none, step.NAME.retries=0"},
+		keyHelp{"enter", d.enter}, keyHelp{"esc", "Drop what you have typed, or else all the changes"},
+	), ink.Plain.Wrap(about, dialogWidth(m)))
+}
+
+// keyHelp is a line of the help of a screen that has keys of its own.
+type keyHelp struct{ key, words string }
+
+func keyTable(m *model, keys ...keyHelp) (lines []ink.Line) {
+	keyWidth := 0
+	for _, k := range keys {
+		keyWidth = max(keyWidth, ink.Plain.Text(m.keyName(k.key)).Width()+2)
+	}
+	for _, k := range keys {
+		lines = append(lines, indent(ink.Key.Text(m.keyName(k.key)).Fit(keyWidth), ink.Plain.Wrap(k.words, dialogWidth(m)-keyWidth))...)
+	}
+	return lines
 }
