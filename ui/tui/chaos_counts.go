@@ -55,25 +55,27 @@ func (s *chaosScreen) latestTitle() ink.Line {
 	return ink.Strong.Text(fmt.Sprintf(" The latest of each finding: %d of %d ", s.chosen+1, len(s.sightings)))
 }
 
-// latest gives each finding two lines if all fit, and else only the chosen one.
+// latest gives the chosen finding two lines, and as many others as there is room for.
 func (s *chaosScreen) latest(width, height int) (lines []ink.Line) {
 	if len(s.sightings) == 0 {
 		return []ink.Line{ink.Plain.Text("None so far. More faults or quicker arrivals may bring one.")}
 	}
-	top := 0
+	top, spare := 0, height-len(s.sightings)-1
 	for i, seen := range s.sightings {
 		sign, words := seen.tell(s.periods[len(s.periods)-1])
 		told := []ink.Line{words}
 		// The height is fixed, so that the lines below keep still as the sentence changes.
-		if 2*len(s.sightings) <= height || i == s.chosen && height > 2 {
+		if i == s.chosen && height > 1 || i != s.chosen && spare > 0 {
 			told = ink.Block(ink.Head(ink.Wrap(width-signWidth, words), width-signWidth, 2), width-signWidth, 2)
 		}
 		if i == s.chosen {
 			top = len(lines)
+		} else {
+			spare--
 		}
 		lines = append(lines, indent(ink.Join(pointer(i == s.chosen), sign), told)...)
 	}
-	return lines[window(top, len(lines), height):]
+	return lines[clamp(top-(height-1)/2, 0, len(lines)-height):]
 }
 
 // tell counts a finding's cases before and since the latest change. One that has not come since is no alarm.

@@ -17,14 +17,13 @@ func doubleCharges(t *testing.T) *bench {
 	return analyse(t, suite, "retry-charges-twice").hit("x").batches(12)
 }
 
-func (b *bench) matches(patterns ...string) *bench {
+func (b *bench) matches(patterns ...string) {
 	b.Helper()
 	for _, pattern := range patterns {
 		if view := ansi.Strip(b.View()); !regexp.MustCompile(pattern).MatchString(view) {
 			b.Errorf("no %s in\n%s", pattern, view)
 		}
 	}
-	return b
 }
 
 func TestTurningTheDialMakesTheFindingsFall(t *testing.T) {
