@@ -157,7 +157,7 @@ func TestChaos(t *testing.T) {
 	}
 	b.do("space").sees("paused", "batch 10").hit("space l").batches(1).sees("batch 11", "every 200ms")
 	second := b.top().(*chaosScreen).sightings[1]
-	b.do("j enter").sees(second.batch.Name, "playing")
+	b.do("j enter").sees(second.batch.Name, "just before")
 	for _, f := range b.player.run.Result.Findings {
 		if f.Detail == second.detail {
 			return

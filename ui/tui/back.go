@@ -6,6 +6,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sagasim/scenarios"
+	"sagasim/sim/trace"
 	"sagasim/ui/moment"
 	"sagasim/ui/tui/edit"
 	"sagasim/ui/tui/ink"
@@ -21,6 +22,8 @@ type origin struct {
 	// shown is the scenario that was chosen, and history how long the player's was before that.
 	shown   *scenarios.Scenario
 	history int
+	// marked is the finding that the chosen run opened with, if any. Esc leaves it marked, and goes straight back.
+	marked *trace.Finding
 	// earlier is the origin of the run that they were about.
 	earlier *origin
 }
@@ -45,6 +48,8 @@ func (p *player) widen() bool {
 		p.pair = nil
 	case p.zoomed:
 		p.zoomed = false
+	case p.marked != nil && p.origin != nil && p.marked == p.origin.marked && p.messages.filter == "":
+		return false
 	case p.marked != nil || p.messages.filter != "" || p.sagas.pinned != nil:
 		p.marked, p.messages, p.sagas = nil, messagesPane{}, sagasPane{}
 	default:
@@ -56,11 +61,15 @@ func (p *player) widen() bool {
 // playResult closes the results that are on top, and shows one of their runs. Esc then leads back to them.
 func (m *model) playResult(sc *scenarios.Scenario, arrive arrival) tea.Cmd {
 	p := m.player
-	p.origin = &origin{m.top(), p.version(), p.proved, sc, len(p.history), p.origin}
+	p.origin = &origin{m.top(), p.version(), p.proved, sc, len(p.history), nil, p.origin}
 	m.close()
 	p.remember()
 	p.pair = nil
-	return m.replay(sc, arrive)
+	o := p.origin
+	return m.replay(sc, func(m *model, old *moment.Run) {
+		arrive(m, old)
+		o.marked = p.marked
+	})
 }
 
 // playFromStart is playResult for a run that is no edit of the one that was showing.

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -13,8 +14,8 @@ import (
 
 // chaosScreen plays one small batch of sagas after another, each a run of its own, and charts them.
 type chaosScreen struct {
-	// run is the scenario of the run below the screen.
-	run *scenarios.Scenario
+	// run is the scenario of the run below the screen, and first the one that the stream began on.
+	run, first *scenarios.Scenario
 	// conditions are those of the next batch.
 	conditions
 	dial designDial
@@ -28,16 +29,32 @@ type chaosScreen struct {
 }
 
 func newChaos(sc *scenarios.Scenario) *chaosScreen {
-	return &chaosScreen{run: sc, conditions: conditions{sc, dials{faults: 4, arrivals: 3}}, dial: likeliestDial(sc), pace: 250 * time.Millisecond}
+	return &chaosScreen{
+		run: sc, first: sc, conditions: conditions{sc, dials{faults: 4, arrivals: 3}}, dial: likeliestDial(sc), pace: 250 * time.Millisecond,
+	}
 }
 
 func (m *model) openChaos(int) tea.Cmd {
 	if m.player.showsBatch() {
+		m.player.pair = nil
 		return m.returnToResults()
 	}
-	s := newChaos(m.player.scenario)
+	s := m.streamOf(m.player.scenario)
 	m.open(s)
 	return s.next()
+}
+
+// streamOf is the stream that was left on a scenario, or else a new one.
+func (m *model) streamOf(sc *scenarios.Scenario) *chaosScreen {
+	const kept = 16
+	s := newChaos(sc)
+	if i := slices.IndexFunc(m.streams, func(left *chaosScreen) bool { return left.run == sc || left.first == sc }); i >= 0 {
+		s = m.streams[i]
+		s.run = sc
+		m.streams = slices.Delete(m.streams, i, i+1)
+	}
+	m.streams = slices.Insert(m.streams[:min(len(m.streams), kept-1)], 0, s)
+	return s
 }
 
 func (s *chaosScreen) next() (cmd tea.Cmd) {

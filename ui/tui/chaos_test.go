@@ -111,6 +111,17 @@ func TestAFindingPlaysFromJustBeforeItUnderItsOwnDesign(t *testing.T) {
 	t.Error("too few kinds of finding")
 }
 
+func TestEscLosesNoStream(t *testing.T) {
+	b := doubleCharges(t).hit("t").batches(3)
+	b.do("enter ! esc").sees("batch 15", "paused", "B dedup=inbox")
+	b.do("esc").sees("1 Messages", "dedup=none").hit("x").batches(1).sees("batch 16", "[inbox]")
+	b.do("esc").keys("esc").shows("Scenarios").keys("enter")
+	b.hit("x").batches(1).sees("batch 17", "B dedup=inbox")
+	b.do("r").hit("x").batches(1).sees("batch 18", "no [r]")
+	b.do("esc u").hit("x").batches(1).sees("batch 19", "[r] replays")
+	b.do("esc d retries=1 enter").hit("x").batches(1).sees("batch 1 ", "no ┊")
+}
+
 func TestChaosHasHelp(t *testing.T) {
 	doubleCharges(t).sees("? help").hit("?").sees("Turn dedup to its next value", "the next seed", "no more line").hit("esc").batches(1).sees("batch 13")
 }

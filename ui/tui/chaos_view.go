@@ -155,7 +155,7 @@ func (s *chaosScreen) help(m *model) []ink.Line {
 		keyHelp{"↑↓", "Choose a finding (k j)"},
 		keyHelp{"enter", "Play its latest batch, under the design that it ran with"},
 		keyHelp{"c", "Clear the charts and the counts"},
-		keyHelp{"esc", "Back to the run"},
+		keyHelp{"esc", "Back to the run, where x finds this stream again"},
 		keyHelp{"q", "Quit"},
 	), ink.Plain.Wrap(about, dialogWidth(m)))
 }

@@ -33,14 +33,14 @@ func (s screen) designed(want string) {
 
 func TestTheDesignDialogBeginsWithThePresets(t *testing.T) {
 	s := playing(t, "").keys("d").shows("◀ none ▶", "[none]", "axon", "temporal")
-	s.keys("left").shows("◀ temporal ▶", "Temporal", "was inbox").keys("enter").shows("With preset=temporal the", "no dedup=")
+	s.keys("left").shows("◀ temporal ▶", "Temporal", "was outbox", "dedup=none").keys("enter").shows("With preset=temporal the", "no dedup=")
 	s.keys("d").shows("from the preset", "no the default is").keys("dedup=inbox down").shows("was none")
-	s.keys("enter d").shows("the preset has none")
+	s.keys("enter d pgdown pgdown").shows("the preset has none")
 }
 
 func TestPassingThroughPresetsLosesNoKey(t *testing.T) {
 	s := playing(t, "design = { dedup = 'mark-after', retries = 1 }")
-	s.keys("d preset=none up down right right left left").shows("◀ none ▶", "* mark-after").keys("enter").designed("none mark-after 1")
+	s.keys("d preset=none up down right right left left").shows("◀ none ▶").keys("pgdown pgdown").shows("◀ mark-after ▶", "no was").keys("enter").designed("none mark-after 1")
 	s.keys("d retries=2 down preset=ours.toml enter").designed("ours.toml none 2")
 	s.keys("d preset=nope.toml enter").shows("cannot use").keys("esc esc u").designed("none mark-after 1")
 }
