@@ -51,10 +51,13 @@ func (c *atomicity) committed(t *txn.Txn) {
 		again = c.ledgers.changeOn(t.Saga, t.Work, t.Occasion)
 	}
 	if altered && again {
-		c.Report(key(DuplicateEffect, t.Work), func() (string, []int) {
+		c.reportAccount(key(DuplicateEffect, t.Work), func() trace.Account {
 			first := c.ledgers.Get(saga).moments[t.Work.Index].result
-			return fmt.Sprintf("%s ran twice, at %s and at %s%s. The second run %s.",
-				c.whose(saga, t.Work), first.At, t.At, t.Again, did(t.Result)), []int{first.Event, t.Event}
+			a := trace.Account{Events: []int{first.Event, t.Event}}
+			a.Detail = fmt.Sprintf("%s ran twice, at %s and at %s%s.", c.whose(saga, t.Work), first.At, t.At, t.Again)
+			a.SetBeside(trace.Happened, "had it run once", beforeAndAfter(t.Result))
+			a.Retell("The second run " + did(t.Result) + ".")
+			return a
 		}, saga)
 	}
 	if undone := t.Work.Compensates(); undone != nil {
@@ -140,24 +143,33 @@ func (c *atomicity) orphan(s *plan.Saga, a *plan.Action, outcome scenarios.Outco
 	if !e.prepared && (!e.standing || !owesUndo(a)) {
 		return
 	}
-	c.Report(key(Orphan, a.Do), func() (string, []int) {
-		when := c.ledgers.Get(s.Index).moments[a.Do.Index]
-		end, events := "aborted", []int{when.result.Event, c.ledgers.Get(s.Index).ended.Event}
-		if outcome == scenarios.NotStarted {
-			end, events = "never started", events[:1]
+	c.reportAccount(key(Orphan, a.Do), func() (told trace.Account) {
+		told.Detail, told.Events = c.tellOrphan(s, a, outcome)
+		if !e.prepared {
+			// Others may have written these rows since, so the heads name a moment and not the end of the run.
+			told.SetBeside("after "+a.Name, "before it", beforeAndAfter(e.result))
 		}
-		if outcome == scenarios.Completed {
-			end = "went on as if " + a.Name + " had been refused"
-		}
-		if e.prepared {
-			return fmt.Sprintf("%s %s, but its %s is left prepared in %s, and holds its locks for good.", s.ID, end, a.Name, a.Node.Name), events
-		}
-		if a.UndoneBy != nil && when.undo.Event > when.result.Event {
-			return fmt.Sprintf("%s %s, but its %s changed nothing at %s. Its %s still stands, which at %s %s.",
-				s.ID, end, a.UndoneBy.Role, when.undo.At, a.Name, when.result.At, did(e.result)), append(events, when.undo.Event)
-		}
-		return fmt.Sprintf("%s %s, but no undo followed its %s, which at %s %s.", s.ID, end, a.Name, when.result.At, did(e.result)), events
+		return told
 	}, s.Index)
+}
+
+func (c *atomicity) tellOrphan(s *plan.Saga, a *plan.Action, outcome scenarios.Outcome) (string, []int) {
+	e, when := c.ledgers.effect(s.Index, a.Do), c.ledgers.Get(s.Index).moments[a.Do.Index]
+	end, events := "aborted", []int{when.result.Event, c.ledgers.Get(s.Index).ended.Event}
+	if outcome == scenarios.NotStarted {
+		end, events = "never started", events[:1]
+	}
+	if outcome == scenarios.Completed {
+		end = "went on as if " + a.Name + " had been refused"
+	}
+	if e.prepared {
+		return fmt.Sprintf("%s %s, but its %s is left prepared in %s, and holds its locks for good.", s.ID, end, a.Name, a.Node.Name), events
+	}
+	if a.UndoneBy != nil && when.undo.Event > when.result.Event {
+		return fmt.Sprintf("%s %s, but its %s changed nothing at %s. Its %s still stands, which at %s %s.",
+			s.ID, end, a.UndoneBy.Role, when.undo.At, a.Name, when.result.At, did(e.result)), append(events, when.undo.Event)
+	}
+	return fmt.Sprintf("%s %s, but no undo followed its %s, which at %s %s.", s.ID, end, a.Name, when.result.At, did(e.result)), events
 }
 
 func (c *atomicity) missing(s *plan.Saga, work *plan.Work) {

@@ -207,7 +207,7 @@ func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *alter
 			sagas = append(sagas, w.saga)
 		}
 	}
-	story := func() (string, []int) {
+	story := func() trace.Account {
 		const shown = 3
 		events := []int{q.Event}
 		var names []string
@@ -219,8 +219,12 @@ func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *alter
 		}
 		i := differs(q.work, q.result, otherwise.Result)
 		got, would := tellAnswer(q.work, i, q.result, otherwise.Result), tellAnswer(q.work, i, otherwise.Result, q.result)
-		return fmt.Sprintf("At %s %s %s because of %s, which did not last: the undo came at %s. Without it, %s %s.",
-			q.At, c.whose(q.saga, q.work), got, strings.Join(names, " and "), writers[len(writers)-1].tried.At, q.work.Role, would), events
+		read, writes := c.whose(q.saga, q.work), strings.Join(names, " and ")
+		a := trace.Account{Events: events}
+		a.Detail = fmt.Sprintf("At %s %s %s because of %s, which did not last: the undo came at %s.", q.At, read, got, writes, writers[len(writers)-1].tried.At)
+		a.SetBeside(trace.Happened, "without "+writes, []trace.Difference{{What: read, Actual: got, Expected: would}})
+		a.Retell(fmt.Sprintf("Without it, %s %s.", q.work.Role, would))
+		return a
 	}
 	r := report{DirtyRead, q.work, sagas, story, q.result.Refused() || undoesAll(q.work)}
 	if q.harmless() || otherwise.marker {

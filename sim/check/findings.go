@@ -32,16 +32,26 @@ type involvement struct {
 // Story makes the sentence of a finding, and names its events. It is called only if somebody will read it.
 type Story func() (detail string, events []int)
 
+// account is a Story that may also have a contrast.
+type account func() trace.Account
+
 func newFindings(p *plan.Plan, quiet bool) *Findings {
 	return &Findings{plan: p, quiet: quiet, involved: map[involvement]bool{}}
 }
 
 // Report adds one case of a finding, in which these sagas are involved.
 func (f *Findings) Report(key trace.Key, story Story, sagas ...int32) {
+	f.reportAccount(key, func() (a trace.Account) {
+		a.Detail, a.Events = story()
+		return a
+	}, sagas...)
+}
+
+func (f *Findings) reportAccount(key trace.Key, story account, sagas ...int32) {
 	f.add(key, false, story, sagas)
 }
 
-func (f *Findings) add(key trace.Key, raced bool, story Story, sagas []int32) {
+func (f *Findings) add(key trace.Key, raced bool, story account, sagas []int32) {
 	found := f.of(key)
 	if found == nil {
 		found = &trace.Finding{Key: key, Raced: raced}
@@ -55,7 +65,8 @@ func (f *Findings) add(key trace.Key, raced bool, story Story, sagas []int32) {
 	}
 	found.Cases++
 	if found.Cases == 1 {
-		found.Detail, found.Events = story()
+		told := story()
+		found.Detail, found.Events, found.Contrast = told.Detail, told.Events, told.Contrast
 		slices.Sort(found.Events)
 		found.Events, found.Advice = slices.Compact(found.Events), advise(f.plan, found)
 	}
@@ -99,6 +110,14 @@ func key(kind string, work *plan.Work) trace.Key {
 // whose names a saga's work in a sentence: o1's charge.
 func (f *Findings) whose(saga int32, work *plan.Work) string {
 	return f.plan.ID(saga) + "'s " + work.Role
+}
+
+// beforeAndAfter sets the rows that a transaction has left beside those that it met.
+func beforeAndAfter(res *store.Result) (all []trace.Difference) {
+	for _, c := range trace.NetChanges(res.Changes) {
+		all = append(all, trace.RowDifferences(c.Table, c.New, c.Old, store.Columns{})...)
+	}
+	return all
 }
 
 // did tells what a transaction changed.

@@ -121,7 +121,7 @@ func (c *overlaps) report(anomalies []serial.Anomaly) {
 		if a.Kind == serial.WriteSkew || a.Kind == serial.CrossedWrites {
 			c.verdicts.holdToTheEnd(report{kind: kind, work: a.Work, sagas: sagas, story: a.Story})
 		} else {
-			c.verdicts.Report(trace.Key{Kind: kind, Step: a.Work.Action.Name, Harmless: a.Harmless}, a.Story, sagas...)
+			c.verdicts.reportAccount(trace.Key{Kind: kind, Step: a.Work.Action.Name, Harmless: a.Harmless}, a.Story, sagas...)
 		}
 	}
 }

@@ -70,8 +70,11 @@ func (c *atomicity) undoneAgain(t *txn.Txn, a *plan.Action) {
 	if excess, divided := do.parts().share(before, parts{}.add(t.Result)); !excess && (divided || alone) {
 		return
 	}
-	c.Report(key(DuplicateEffect, a.Do), func() (string, []int) {
-		return fmt.Sprintf("%s was undone twice: by %s at %s, and by %s at %s, which %s.",
-			c.whose(t.Saga.Index, a.Do), a.Definition.Works[last.work].Role, last.at.At, t.Work.Role, t.At, did(t.Result)), []int{last.at.Event, t.Event}
+	c.reportAccount(key(DuplicateEffect, a.Do), func() trace.Account {
+		told := trace.Account{Events: []int{last.at.Event, t.Event}}
+		told.Detail = fmt.Sprintf("%s was undone twice: by %s at %s, and by %s at %s, which %s.",
+			c.whose(t.Saga.Index, a.Do), a.Definition.Works[last.work].Role, last.at.At, t.Work.Role, t.At, did(t.Result))
+		told.SetBeside(trace.Happened, "without that undo", beforeAndAfter(t.Result))
+		return told
 	}, t.Saga.Index)
 }

@@ -7,6 +7,7 @@ import (
 	"sagasim/sim/plan"
 	"sagasim/sim/saga"
 	"sagasim/sim/state"
+	"sagasim/sim/trace"
 	"sagasim/store"
 )
 
@@ -15,7 +16,7 @@ type report struct {
 	kind  string
 	work  *plan.Work
 	sagas []int32
-	story Story `hash:"-"`
+	story account `hash:"-"`
 	// vanishes says that a dirty read leaves no trace if its reader aborts.
 	vanishes bool
 }
@@ -83,8 +84,8 @@ func (v *verdicts) holdToTheEnd(r report) {
 	// The story holds on to whole replays, and only the first few can come to be told.
 	const told = 100
 	if len(v.unexplained) >= told {
-		detail, events := r.story()
-		r.story = func() (string, []int) { return detail, events }
+		a := r.story()
+		r.story = func() trace.Account { return a }
 	}
 	v.hold(&v.unexplained, r)
 }
@@ -93,7 +94,7 @@ func (v *verdicts) holdToTheEnd(r report) {
 func (v *verdicts) end() {
 	left := slices.DeleteFunc(v.unexplained, func(r report) bool { return v.failed(r.sagas) })
 	for _, r := range left {
-		v.Report(key(r.kind, r.work), r.story, r.sagas...)
+		v.reportAccount(key(r.kind, r.work), r.story, r.sagas...)
 	}
 	v.unexplained = nil
 }
@@ -117,12 +118,12 @@ func (v *verdicts) dirtyRead(r report) {
 func (v *verdicts) tell(r report, harmless bool) {
 	found := key(r.kind, r.work)
 	found.Harmless = harmless
-	v.Report(found, func() (string, []int) {
-		detail, events := r.story()
+	v.reportAccount(found, func() trace.Account {
+		a := r.story()
 		if harmless {
-			detail += " No data is wrong for it."
+			a.Detail, a.Contrast = a.Detail+" No data is wrong for it.", nil
 		}
-		return detail, events
+		return a
 	}, r.sagas...)
 }
 

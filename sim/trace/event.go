@@ -139,6 +139,8 @@ type Event struct {
 	Outcome scenarios.Outcome
 	Note    string
 	Changes []store.Change
+	// Locks are the rows that a statement's transaction holds, if its SQL has a clause such as FOR UPDATE.
+	Locks   []store.RowID
 	Others  []int32
 	Finding *Finding
 }
@@ -151,6 +153,8 @@ type Finding struct {
 	Cases int
 	// Detail says what happened, and Advice what to try.
 	Detail, Advice string
+	// Contrast is nil unless the check knows what should have happened.
+	Contrast *Contrast
 	// Events are the indexes of the events behind it, in order.
 	Events []int
 	// Steps are those that its story names, where no one step is in its key.

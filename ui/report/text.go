@@ -116,6 +116,7 @@ func (t *Text) Close(tally Tally) error {
 }
 
 func (t *Text) headline(v *Verdict, status Status) {
+	badge := t.badge(status)
 	name, summary := t.paint(bold, v.Scenario.Name), t.paint(plain, outcomes(v.Result))
 	if v.Result.Search != nil {
 		summary = t.paint(plain, Extent(v.Result.Search))
@@ -124,14 +125,18 @@ func (t *Text) headline(v *Verdict, status Status) {
 		name = t.paint(plain, v.Scenario.Name)
 		harmless, expected := Harmless(v.Result)
 		if expected != nil {
-			summary += t.paint(faint, "; as expected: ") + t.paint(yellow, Commas(Kinds(expected)))
+			summary += t.paint(faint, "; as expected: ") + t.paint(yellow, Commas(Kinds(trace.CausesFirst(expected))))
+		}
+		// A green tick must not stand above the story of what went wrong.
+		if expected != nil && t.detailed {
+			badge = t.paint(yellow, t.glyph("▲ ", "")+"pass")
 		}
 		if harmless != nil {
 			summary += t.paint(faint, "; harmless: "+Commas(Kinds(harmless)))
 		}
 		summary += t.paint(faint, t.assumed.beside(v.Result.Plan))
 	}
-	t.line(t.badge(status) + "  " + pad(name, t.nameWidth) + "  " + summary)
+	t.line(badge + "  " + pad(name, t.nameWidth) + "  " + summary)
 }
 
 func (t *Text) explain(v *Verdict, status Status) {
@@ -150,10 +155,10 @@ func (t *Text) explain(v *Verdict, status Status) {
 	})
 	some(t.page, r.Failures(), "failure", t.failure)
 	unexpected := r.Unexpected()
-	some(t.page, unexampled(r, unexpected), "finding", func(f *trace.Finding) { t.finding(f, red, "unexpected") })
+	some(t.page, trace.CausesFirst(unexampled(r, unexpected)), "finding", func(f *trace.Finding) { t.finding(f, red, "unexpected") })
 	if t.detailed {
 		expected := slices.DeleteFunc(slices.Clone(r.Findings), func(f *trace.Finding) bool { return slices.Contains(unexpected, f) })
-		some(t.page, unexampled(r, expected), "finding", func(f *trace.Finding) { t.finding(f, yellow, "expected") })
+		some(t.page, trace.CausesFirst(unexampled(r, expected)), "finding", func(f *trace.Finding) { t.finding(f, yellow, "expected") })
 	}
 	if !v.Story.empty() || v.CutAfter > 0 {
 		t.line("")
@@ -212,6 +217,7 @@ func (t *Text) finding(f *trace.Finding, ink ansi.Style, adjective string) {
 	t.line("")
 	t.hang(indent+t.paint(ink, t.glyph("▲ ", "# ")+f.String())+" ", faint, "("+about+")")
 	t.hang(indent+"  ", plain, f.Detail)
+	t.contrast(indent+"    ", f.Contrast)
 	if f.Advice != "" {
 		t.hang(indent+"  "+t.paint(cyan, "advice: "), plain, f.Advice)
 	}

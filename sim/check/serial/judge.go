@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sagasim/sim/plan"
+	"sagasim/sim/trace"
 	"sagasim/store"
 )
 
@@ -42,7 +43,7 @@ type Anomaly struct {
 	// Sagas has the one that was misled first.
 	Sagas []int32
 	// Story may be called at any time.
-	Story func() (detail string, events []int)
+	Story func() trace.Account
 }
 
 // Judge judges sagas that have retired.
@@ -101,7 +102,7 @@ func (j *Judge) Pair(a, b *Saga, bystanders []*Saga) []Anomaly {
 	}
 	objections := t.objections(false)
 	for i := range named {
-		named[i].conclude(objections, t.doubtful)
+		t.conclude(&named[i], objections)
 	}
 	return named
 }
@@ -206,7 +207,7 @@ func (t *trial) unexplained(objections []*objection) []Anomaly {
 			sagas = append(sagas, s.Index)
 		}
 	}
-	return []Anomaly{{Kind: kind, Work: o.commit.Work, Sagas: sagas, Story: func() (string, []int) { return t.tellUnexplained(o) }}}
+	return []Anomaly{{Kind: kind, Work: o.commit.Work, Sagas: sagas, Story: func() trace.Account { return t.tellUnexplained(o) }}}
 }
 
 // strongest is the objection to the order that comes nearest to the run.

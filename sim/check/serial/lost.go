@@ -3,6 +3,7 @@ package serial
 import (
 	"slices"
 
+	"sagasim/sim/trace"
 	"sagasim/store"
 )
 
@@ -32,7 +33,7 @@ func (t *trial) lostUpdates(rivals func(a, b *turn) bool, within bool) (found []
 			l = t.erases(u, selections)
 		}
 		if l != nil {
-			story := func() (string, []int) { return t.tellLoss(l, within) }
+			story := func() trace.Account { return t.tellLoss(l, within) }
 			found = append(found, Anomaly{Kind: LostUpdate, Work: u.Work, Sagas: []int32{u.Saga, l.theirs.turn.Saga}, Story: story})
 		}
 	}

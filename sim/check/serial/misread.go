@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sagasim/scenarios"
+	"sagasim/sim/trace"
 )
 
 // misreads finds the fuzzy reads and the read skew of the interleaving.
@@ -44,7 +45,7 @@ func (t *trial) foreignSelections() []*selection {
 }
 
 func (t *trial) fuzzy(m sighting, again *selection) Anomaly {
-	story := func() (string, []int) { return t.tellFuzzy(m, again.turn) }
+	story := func() trace.Account { return t.tellFuzzy(m, again.turn) }
 	return Anomaly{Kind: FuzzyRead, Work: again.turn.Work, Sagas: []int32{again.turn.Saga, m.turn.Saga}, Story: story}
 }
 
@@ -62,7 +63,7 @@ func (t *trial) skews(own []*selection, missed []sighting) []Anomaly {
 				if m.by.turn.Work.Index > last.Index {
 					last = m.by.turn.Work
 				}
-				story := func() (string, []int) { return t.tellSkew(sighting{s, saw}, m) }
+				story := func() trace.Account { return t.tellSkew(sighting{s, saw}, m) }
 				return []Anomaly{{Kind: ReadSkew, Work: last, Sagas: []int32{s.turn.Saga, m.turn.Saga}, Story: story}}
 			}
 		}

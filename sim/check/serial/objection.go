@@ -30,6 +30,9 @@ type objection struct {
 	difference *difference
 	// got is an answer of the interleaving, and want the one that the order gives in its place. They may be nil.
 	got, want *answer
+	// serial is the replay of the order, and differences are all the rows that it leaves otherwise. They are for the story.
+	serial      *replay
+	differences []difference
 }
 
 // object gives nil if running the sagas in this order explains how they ended.
@@ -45,7 +48,7 @@ func (t *trial) object(order []*Saga, strict bool) *objection {
 		return o
 	}
 	if c := t.misshown(serial); c != nil {
-		return &objection{ground: onAnswer, order: order, commit: c}
+		return &objection{ground: onAnswer, order: order, commit: c, serial: serial}
 	}
 	found := differences(t.actual, serial)
 	if len(found) == 0 {
@@ -70,7 +73,7 @@ func (t *trial) object(order []*Saga, strict bool) *objection {
 		o = t.miscopied(found, serial)
 	}
 	if o != nil {
-		o.order = order
+		o.order, o.differences = order, found
 	}
 	return o
 }

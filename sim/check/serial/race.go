@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sagasim/sim/plan"
+	"sagasim/sim/trace"
 	"sagasim/sim/txn"
 	"sagasim/store"
 )
@@ -130,7 +131,7 @@ func (r *race) anomaly(last *rerun, consistent bool) *Anomaly {
 	} else if !consistent {
 		kind = ReadSkew
 	}
-	story := func() (string, []int) { return r.tell(kind, mine, theirs, last) }
+	story := func() trace.Account { return r.tell(kind, mine, theirs, last) }
 	return &Anomaly{Kind: kind, Work: mine.Work, Sagas: []int32{mine.Saga, theirs.Saga}, Story: story}
 }
 
@@ -151,7 +152,7 @@ func (r *race) overwritten() (lost, by *Commit) {
 	return nil, nil
 }
 
-func (r *race) tell(kind Kind, mine, theirs *Commit, last *rerun) (string, []int) {
+func (r *race) tell(kind Kind, mine, theirs *Commit, last *rerun) trace.Account {
 	node := mine.Work.Action.Node
 	sentences := []string{fmt.Sprintf("Under %s, %s was still open in %s when %s committed at %s%s.",
 		node.Isolation, mine.whose(r.names.ID), node.Name, theirs.whose(r.names.ID), theirs.At, tellFirstChange(theirs))}
@@ -160,7 +161,10 @@ func (r *race) tell(kind Kind, mine, theirs *Commit, last *rerun) (string, []int
 		went = "It read some rows before that and some after"
 	}
 	sentences = append(sentences, fmt.Sprintf("%s, and committed at %s%s.", went, mine.At, tellFirstChange(mine)))
-	return strings.Join(append(sentences, last.tell()), " "), []int{theirs.Event, mine.Event}
+	a := trace.Account{Detail: strings.Join(sentences, " "), Events: []int{theirs.Event, mine.Event}}
+	a.SetBeside(trace.Happened, "one after the other", last.differing())
+	a.Retell(last.tell())
+	return a
 }
 
 func tellFirstChange(c *Commit) string {

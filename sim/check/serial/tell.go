@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"sagasim/sim/trace"
 	"sagasim/store"
 )
 
-// whose names a commit in a sentence: o1's charge.
 // whose names a commit in a sentence, given the id of each saga.
 func (c *Commit) whose(id func(saga int32) string) string {
 	if c.Work.Action.Job != nil {
@@ -22,28 +22,37 @@ func (t *trial) whose(c *Commit) string { return c.whose(t.id) }
 
 func (t *trial) id(saga int32) string { return t.saga(saga).ID.String() }
 
-// preface warns that a story's values are not those of the run, where other sagas have written the same rows meanwhile.
-func (t *trial) preface() string {
+// leavesOthersOut says that the trial's values are not those of the run, where other sagas have written the same rows meanwhile.
+func (t *trial) leavesOthersOut() bool {
 	alike := func(a, b store.Change) bool { return !a.Updates() || a.Old == b.Old && a.New == b.New }
-	if slices.ContainsFunc(t.actual.turns, func(u *turn) bool { return !slices.EqualFunc(u.changes(), u.result.Changes, alike) }) {
-		return "The values here leave other sagas out. "
+	return slices.ContainsFunc(t.actual.turns, func(u *turn) bool { return !slices.EqualFunc(u.changes(), u.result.Changes, alike) })
+}
+
+// account begins with a warning where the values need one.
+func (t *trial) account(detail string, events ...int) trace.Account {
+	if t.leavesOthersOut() {
+		detail = "The values here leave other sagas out. " + detail
 	}
-	return ""
+	return trace.Account{Detail: detail, Events: events}
 }
 
 // conclude says whether an anomaly has done harm, and adds to its story what should have been.
-func (a *Anomaly) conclude(objections []*objection, doubtful bool) {
-	a.Harmless = objections == nil && !doubtful
+func (t *trial) conclude(a *Anomaly, objections []*objection) {
+	a.Harmless = objections == nil && !t.doubtful
 	story := a.Story
-	a.Story = func() (string, []int) {
-		detail, events := story()
+	a.Story = func() trace.Account {
+		told := story()
 		switch {
 		case a.Harmless:
-			detail += " One after the other, they could have ended the same."
-		case objections != nil && strongest(objections).difference != nil:
-			detail += " " + strongest(objections).tellDifference()
+			told.Detail += " One after the other, they could have ended the same."
+		case objections != nil:
+			o := strongest(objections)
+			t.contrast(&told, o)
+			if o.difference != nil {
+				told.Retell(o.tellDifference())
+			}
 		}
-		return detail, events
+		return told
 	}
 }
 
@@ -68,7 +77,7 @@ func tellRow(table *store.Table, row store.Row) string {
 	return "(" + store.Describe(table.Columns, row.Cells().Values()) + ")"
 }
 
-func (t *trial) tellLoss(l *loss, within bool) (string, []int) {
+func (t *trial) tellLoss(l *loss, within bool) trace.Account {
 	table, by := l.theirs.Table, l.by
 	cell := func(row store.Row) string {
 		if row == "" {
@@ -81,12 +90,13 @@ func (t *trial) tellLoss(l *loss, within bool) (string, []int) {
 	if l.stale {
 		deed = fmt.Sprintf("went by what it had read in %s at %s, and left %s as %s.", l.since.Work.Role, l.since.At, table.Columns[l.column], cell(l.got))
 	}
-	detail := fmt.Sprintf("%sAt %s %s %s. At %s %s %s",
-		t.preface(), l.theirs.turn.At, t.whose(l.theirs.turn.Commit), l.theirs.net(), by.At, t.whose(by.Commit), deed)
+	detail := fmt.Sprintf("At %s %s %s. At %s %s %s", l.theirs.turn.At, t.whose(l.theirs.turn.Commit), l.theirs.net(), by.At, t.whose(by.Commit), deed)
+	a := t.account(detail, l.since.Event, l.theirs.turn.Event, by.Event)
 	if within {
-		detail += fmt.Sprintf(" Had it read again, one after the other, they leave %s; this leaves %s.", cell(l.want), cell(l.got))
+		a.SetBeside(t.happened(), "had it read again", trace.RowDifferences(table, l.got, l.want, store.Columns{}))
+		a.Retell(fmt.Sprintf("Had it read again, one after the other, they leave %s; this leaves %s.", cell(l.want), cell(l.got)))
 	}
-	return detail, []int{l.since.Event, l.theirs.turn.Event, by.Event}
+	return a
 }
 
 // net tells a row that a turn has deleted and inserted again as one change.
@@ -100,26 +110,26 @@ func (e *edit) net() store.Change {
 	return c
 }
 
-func (t *trial) tellFuzzy(m sighting, again *turn) (string, []int) {
+func (t *trial) tellFuzzy(m sighting, again *turn) trace.Account {
 	first := m.by.turn
-	return t.preface() + fmt.Sprintf("%s selected the same data in %s at %s and in %s at %s. In between, %s %s.",
-			t.id(again.Saga), first.Work.Role, first.At, again.Work.Role, again.At, t.whose(m.turn.Commit), m.Change),
-		[]int{first.Event, m.turn.Event, again.Event}
+	return t.account(fmt.Sprintf("%s selected the same data in %s at %s and in %s at %s. In between, %s %s.",
+		t.id(again.Saga), first.Work.Role, first.At, again.Work.Role, again.At, t.whose(m.turn.Commit), m.Change),
+		first.Event, m.turn.Event, again.Event)
 }
 
-func (t *trial) tellSkew(saw, missed sighting) (string, []int) {
+func (t *trial) tellSkew(saw, missed sighting) trace.Account {
 	other := "its " + missed.by.turn.Work.Role + " before"
 	if missed.by.turn == saw.by.turn {
 		other = "before"
 	}
-	return t.preface() + fmt.Sprintf("%s saw half of %s. Its %s ran after %s %s, but %s %s %s.",
-			t.id(saw.by.turn.Saga), t.id(saw.turn.Saga), saw.by.turn.Work.Role, t.whose(saw.turn.Commit), saw.Change,
-			other, t.whose(missed.turn.Commit), missed.Change),
-		[]int{saw.turn.Event, saw.by.turn.Event, missed.by.turn.Event, missed.turn.Event}
+	return t.account(fmt.Sprintf("%s saw half of %s. Its %s ran after %s %s, but %s %s %s.",
+		t.id(saw.by.turn.Saga), t.id(saw.turn.Saga), saw.by.turn.Work.Role, t.whose(saw.turn.Commit), saw.Change,
+		other, t.whose(missed.turn.Commit), missed.Change),
+		saw.turn.Event, saw.by.turn.Event, missed.by.turn.Event, missed.turn.Event)
 }
 
 // tellUnexplained tells where each saga came first, and what a serial order would have done otherwise.
-func (t *trial) tellUnexplained(o *objection) (string, []int) {
+func (t *trial) tellUnexplained(o *objection) trace.Account {
 	var crossings []string
 	events := []int{o.commit.Event}
 	for _, s := range t.sagas {
@@ -130,16 +140,17 @@ func (t *trial) tellUnexplained(o *objection) (string, []int) {
 			}
 		}
 	}
-	sentences := []string{t.preface() + strings.Join(crossings, ", but ") + "."}
+	a := t.account(strings.Join(crossings, ", but ")+".", events...)
+	t.contrast(&a, o)
 	switch {
 	case o.difference == nil:
-		sentences = append(sentences, fmt.Sprintf("One after the other, %s would not go through; here it did.", t.whose(o.commit)))
+		a.Retell(fmt.Sprintf("One after the other, %s would not go through; here it did.", t.whose(o.commit)))
 	case o.got != nil:
 		name := o.got.turn.Work.SQL.Tx.Outputs[o.got.output]
-		sentences = append(sentences, fmt.Sprintf("So %s went on with %s = %s, where it should have had %s.",
-			t.id(o.got.turn.Saga), name, o.got.value.Literal(), o.want.value.Literal()), o.tellDifference())
+		a.Retell(fmt.Sprintf("So %s went on with %s = %s, where it should have had %s. %s",
+			t.id(o.got.turn.Saga), name, o.got.value.Literal(), o.want.value.Literal(), o.tellDifference()))
 	default:
-		sentences = append(sentences, o.tellDifference())
+		a.Retell(o.tellDifference())
 	}
-	return strings.Join(sentences, " "), events
+	return a
 }
