@@ -59,16 +59,16 @@ type jsonScenario struct {
 }
 
 type jsonFinding struct {
-	Kind     string        `json:"kind"`
-	Step     string        `json:"step"`
-	Sagas    []string      `json:"sagas"`
-	Cases    int           `json:"cases"`
-	Detail   string        `json:"detail"`
-	Contrast *jsonContrast `json:"contrast,omitempty"`
-	Advice   string        `json:"advice"`
-	Expected bool          `json:"expected"`
-	Harmless bool          `json:"harmless"`
+	Kind     string   `json:"kind"`
+	Step     string   `json:"step"`
+	Sagas    []string `json:"sagas"`
+	Cases    int      `json:"cases"`
+	Detail   string   `json:"detail"`
+	Advice   string   `json:"advice"`
+	Expected bool     `json:"expected"`
+	Harmless bool     `json:"harmless"`
 	*jsonExample
+	Contrast *jsonContrast `json:"contrast,omitempty"`
 }
 
 type jsonFailure struct {
@@ -145,7 +145,7 @@ func lineJSON(l Line) jsonLine {
 }
 
 func findingJSON(f *trace.Finding, expected bool) jsonFinding {
-	return jsonFinding{f.Kind, f.Step, append([]string{}, f.Sagas...), f.Cases, f.Detail, contrastJSON(f.Contrast), f.Advice, expected, f.Harmless, nil}
+	return jsonFinding{f.Kind, f.Step, append([]string{}, f.Sagas...), f.Cases, f.Detail, f.Advice, expected, f.Harmless, nil, contrastJSON(f.Contrast)}
 }
 
 // Close ends the document with the totals.

@@ -106,9 +106,15 @@ func (p *rerun) differing() (all []trace.Difference) {
 	case p.refused != nil:
 		return []trace.Difference{{What: p.refused.whose(p.names.ID), Actual: goesThrough, Expected: "is refused"}}
 	}
-	for _, c := range trace.NetChanges(slices.DeleteFunc(p.changes(), func(c store.Change) bool { return c.Row() == "" })) {
-		// A row that only one side has may be the other's under another number.
-		if c.Updates() && len(c.Table.Key) > 0 {
+	changes := slices.DeleteFunc(p.changes(), func(c store.Change) bool { return c.Row() == "" })
+	for _, c := range trace.NetChanges(changes) {
+		if c.Old == c.New {
+			continue
+		}
+		// A new row that is known by SQLite's number may be on both sides, under two numbers.
+		numbered := len(c.Table.Key) == 0 || c.Table.Serial >= 0
+		fresh := slices.ContainsFunc(changes, func(o store.Change) bool { return o.RowID() == c.RowID() && !o.Updates() })
+		if !numbered || !fresh {
 			all = append(all, trace.RowDifferences(c.Table, c.Old, p.realChange(c).New, p.stamps[c.Table])...)
 		}
 	}
