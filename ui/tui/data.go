@@ -35,7 +35,8 @@ func (v *dataPane) title(*player) string { return "Data" }
 
 func (v *dataPane) move(_ *player, by int) { v.scroll += by }
 
-// sections lists every row while the pane has the focus. Otherwise a long table shows only those round its latest change.
+// sections lists every row while the pane has the focus. Otherwise a long table shows only those round its latest change,
+// and empty tables give way where not all fit.
 func sections(p *player, height int) []section {
 	var all []section
 	for _, t := range p.run.Tables {
@@ -53,6 +54,9 @@ func sections(p *player, height int) []section {
 			s.rows, s.latest = s.rows[first:first+limit], s.latest-first
 		}
 		all = append(all, s)
+	}
+	if _, total := anchor(all, height); total >= height && p.focus != dataAt && slices.ContainsFunc(all, func(s section) bool { return s.total > 0 }) {
+		return slices.DeleteFunc(all, func(s section) bool { return s.total == 0 && !s.Wiped })
 	}
 	return all
 }
@@ -81,7 +85,7 @@ func (v *dataPane) view(p *player, width, height int) []ink.Line {
 	top := clamp(start+v.scroll, 0, total-height)
 	v.scroll = top - start
 	var lines []ink.Line
-	unfinished := false
+	unfinished, locked := false, false
 	at := 0
 	for _, s := range all {
 		head, room := s.headHeight(), height-len(lines)
@@ -99,10 +103,16 @@ func (v *dataPane) view(p *player, width, height int) []ink.Line {
 		}
 		rows = rows[:clamp(room-head, 0, len(rows))]
 		lines = append(append(lines, s.name(width)), s.grid(p.run, rows, width)...)
-		unfinished = unfinished || slices.ContainsFunc(rows, func(row *moment.Row) bool { return row.Writer() != nil })
+		unfinished = unfinished || slices.ContainsFunc(rows, func(row *moment.Row) bool { return row.Writer() != nil && row.Holders() == nil })
+		locked = locked || slices.ContainsFunc(rows, func(row *moment.Row) bool { return row.Holders() != nil })
 	}
 	var key, more ink.Line
-	if unfinished {
+	switch {
+	case locked && unfinished:
+		key = ink.Join(lockSign(), ink.Accent.Text(" locked  "), ink.Warn.Text("* unfinished"))
+	case locked:
+		key = ink.Join(lockSign(), ink.Accent.Text(" locked"))
+	case unfinished:
 		key = ink.Warn.Text("* by an unfinished saga")
 	}
 	if top > 0 {

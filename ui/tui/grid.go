@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"sagasim/store"
 	"sagasim/ui/moment"
@@ -30,7 +31,13 @@ func (s *section) grid(r *moment.Run, rows []*moment.Row, width int) []ink.Line 
 			widths[c] = max(widths[c], names[c].Width())
 		}
 	}
-	gap := squeeze(widths, need, changed, width-gutter)
+	// Who holds a lock matters more than the width of a column.
+	holders, holdersWidth := make([]ink.Line, len(rows)), 0
+	for i, row := range rows {
+		holders[i] = lockedBy(r, row).Clip(width / 2)
+		holdersWidth = max(holdersWidth, holders[i].Width())
+	}
+	gap := squeeze(widths, need, changed, width-gutter-holdersWidth)
 	columns := func(line ink.Line, cells []ink.Line) ink.Line {
 		for c, text := range cells {
 			if widths[c] > 0 {
@@ -44,6 +51,11 @@ func (s *section) grid(r *moment.Run, rows []*moment.Row, width int) []ink.Line 
 		lines = append(lines, columns(ink.Space(gutter), names))
 	}
 	for i, row := range rows {
+		if holders[i] != nil {
+			line := columns(ink.Join(sign(row, r.Cursor()), lockSign(), ink.Space(1)), cells[i])
+			lines = append(lines, ink.Join(line.Clip(width-holders[i].Width()), holders[i]))
+			continue
+		}
 		mark, who := ink.Space(2), ink.Line(nil)
 		if w := row.Writer(); w != nil {
 			mark, who = ink.Warn.Text("* "), ink.Warn.Text("  by "+r.Plan.ID(w.Index))
@@ -55,6 +67,21 @@ func (s *section) grid(r *moment.Run, rows []*moment.Row, width int) []ink.Line 
 		lines = append(lines, line)
 	}
 	return lines
+}
+
+// lockSign marks a row that is locked.
+func lockSign() ink.Line { return ink.Accent.Text("◆") }
+
+// lockedBy names the holders of a row's locks, if it has any.
+func lockedBy(r *moment.Run, row *moment.Row) ink.Line {
+	var names []string
+	for _, saga := range row.Holders() {
+		names = append(names, r.Plan.Whose(saga))
+	}
+	if names == nil {
+		return nil
+	}
+	return ink.Accent.Text(" by " + strings.Join(names, ", "))
 }
 
 // squeeze narrows columns until they fit, and gives the gap between them.
