@@ -25,13 +25,25 @@ func (m *model) keyLine(kept int, hints ...string) ink.Line {
 	var lines []ink.Line
 	for _, hint := range hints {
 		key, words, _ := strings.Cut(hint, " ")
-		lines = append(lines, ink.Join(ink.Accent.Text(" "+m.keyName(key)), ink.Plain.Text(" "+words+" ")))
+		lines = append(lines, ink.Join(m.keyCap(key), ink.Plain.Text(" "+words)))
 	}
-	for len(lines) > kept && ink.Join(lines...).Width() > m.width {
+	spaced := func(gap int) (line ink.Line) {
+		for i, l := range lines {
+			line = ink.Join(line, ink.Space(gap-1+min(i, 1)), l)
+		}
+		return line
+	}
+	for len(lines) > kept && spaced(1).Width() > m.width {
 		lines = slices.Delete(lines, len(lines)-kept-1, len(lines)-kept)
 	}
-	return ink.Join(lines...)
+	if roomy := spaced(2); roomy.Width() <= m.width {
+		return roomy
+	}
+	return spaced(1)
 }
+
+// keyCap draws a key, or a group of them, as a sentence does.
+func (m *model) keyCap(key string) ink.Line { return ink.Key.Text("[" + m.keyName(key) + "]") }
 
 var arrowNames = strings.NewReplacer("←→", "left/right", "↑↓", "up/down")
 

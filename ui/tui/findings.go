@@ -3,7 +3,6 @@ package tui
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"sagasim/sim/trace"
 	"sagasim/ui/tui/ink"
@@ -11,53 +10,71 @@ import (
 
 // findingsPane tells what has gone wrong so far, and at the end whether the scenario expected it.
 type findingsPane struct {
+	// chosen is the index, among the run's findings, of the first that is new. picked is the user's own choice, which overrides it.
 	chosen int
+	picked *trace.Finding
 	// scroll is how far the view is into a finding that is taller than the pane, and hidden how many of its lines are below it.
 	scroll, hidden int
+	// cut says that the last view has left something out.
+	cut bool
 }
 
 func (v *findingsPane) title(p *player) string {
-	n := len(p.run.Findings)
+	title, found, f := "Findings", p.findingsSoFar(), p.findingInView()
+	if len(found) > 1 {
+		title += fmt.Sprintf(": %d of %d", slices.Index(found, f)+1, len(found))
+	}
 	switch {
 	case p.marked != nil:
-		return "Findings (enter: its next event; esc: unmark)"
-	case n == 0:
-		return "Findings"
-	}
-	var keys []string
-	if len(p.findingInView().Events) > 0 {
-		keys = append(keys, "enter: go to its events")
+		return title + "  [!] its next event  [esc] unmark"
+	case f != nil && len(f.Events) > 0:
+		title += "  [!] go to its events"
 	}
 	switch {
+	case !v.cut:
 	case p.focus != findingsAt:
-		keys = append(keys, "4 z: read it all")
+		title += "  [4][z] read it all"
 	case !p.zoomed:
-		keys = append(keys, "z: read it all")
+		title += "  [z] read it all"
 	}
-	title := fmt.Sprintf("Findings: %d of %d", clamp(v.chosen, 0, n-1)+1, n)
-	if keys == nil {
-		return title
-	}
-	return title + " (" + strings.Join(keys, "; ") + ")"
+	return title
 }
 
 func (v *findingsPane) move(p *player, by int) {
-	last := len(p.run.Findings) - 1
-	switch {
+	found := p.findingsSoFar()
+	at := slices.Index(found, p.findingInView())
+	switch to := clamp(at+by, 0, len(found)-1); {
 	case by > 0 && v.hidden > 0, by < 0 && v.scroll > 0:
 		v.scroll = clamp(v.scroll+by, 0, v.scroll+v.hidden)
-	case clamp(v.chosen+by, 0, last) != v.chosen:
-		*v = findingsPane{chosen: clamp(min(v.chosen, last)+by, 0, last)}
+	case at >= 0 && to != at:
+		*v = findingsPane{picked: found[to]}
 		p.marked = nil
 	}
 }
 
-// findingInView is the marked finding, or else the chosen one, if there is any.
-func (p *player) findingInView() *trace.Finding {
-	if found := p.run.Findings; p.marked == nil && len(found) > 0 {
-		return found[clamp(p.findings.chosen, 0, len(found)-1)]
+// findingsSoFar has the causes first. A marked finding stays while the cursor visits events from before it was found.
+func (p *player) findingsSoFar() []*trace.Finding {
+	found := p.run.Findings
+	if p.marked != nil && !slices.Contains(found, p.marked) {
+		found = append(slices.Clip(found), p.marked)
 	}
-	return p.marked
+	return trace.CausesFirst(found)
+}
+
+// findingInView is the marked finding, or the one that the user has picked, or else the newest. A broken invariant yields to a cause.
+func (p *player) findingInView() *trace.Finding {
+	v, found := &p.findings, p.run.Findings
+	switch {
+	case p.marked != nil || len(found) == 0:
+		return p.marked
+	case slices.Contains(found, v.picked):
+		return v.picked
+	}
+	newest := trace.CausesFirst(found[clamp(v.chosen, 0, len(found)-1):])[0]
+	if first := trace.CausesFirst(found)[0]; trace.CauseFirst(first.Key, newest.Key) < 0 {
+		return first
+	}
+	return newest
 }
 
 // visitFinding marks the chosen finding's events, and goes to the first of them, and then to each in turn.
@@ -69,7 +86,7 @@ func (m *model) visitFinding() {
 	}
 	switch f := p.findingInView(); {
 	case f == nil:
-		m.say(ink.Warn, "Enter goes to a finding's events, and there is no finding so far.")
+		m.say(ink.Warn, "[!] goes to a finding's events, and there is no finding so far.")
 	case len(f.Events) == 0:
 		m.say(ink.Warn, "This finding has no events of its own to go to.")
 	default:
@@ -79,76 +96,62 @@ func (m *model) visitFinding() {
 }
 
 func (v *findingsPane) view(p *player, width, height int) []ink.Line {
-	var head, body []ink.Line
+	var verdict []ink.Line
 	if p.run.AtEnd() {
-		head = p.verdict(width)
+		verdict, _ = p.placedVerdict(width)
 	}
-	found := p.run.Findings
-	chosen := clamp(v.chosen, 0, len(found)-1)
-	if p.marked != nil {
-		// It stays in view while the cursor visits events from before it was found.
-		if !slices.Contains(found, p.marked) {
-			found = append(slices.Clip(found), p.marked)
-		}
-		chosen = slices.Index(found, p.marked)
-	}
-	if len(found) == 0 && head == nil {
+	found, chosen := p.findingsSoFar(), p.findingInView()
+	if v.cut = false; len(found) == 0 && verdict == nil {
 		return []ink.Line{ink.Dim.Text("No findings so far.")}
 	}
-	head = ink.Head(head, width, max(1, height-min(len(found), 2)))
+	head := ink.Head(verdict, width, max(1, height-min(len(found), 2)))
 	room, top, end := height-len(head), 0, 0
-	for i, f := range found {
-		detail, advice := tellFinding(f, p.run.AtEnd(), width)
-		// With the focus the pane scrolls. Without it, the story gives way to the advice.
-		if p.focus != findingsAt && len(detail)+len(advice) > room {
-			advice = ink.Head(advice, width-signWidth, room/2)
-			detail = ink.Head(detail, width-signWidth, room-len(advice))
+	var body []ink.Line
+	for _, f := range found {
+		lines := findingLines(f, p.run.AtEnd(), width)
+		// The findings after the chosen one have the lines that it leaves. With the focus, that one scrolls.
+		left := room
+		switch {
+		case end > 0:
+			left = room - (len(body) - top)
+		case f == chosen && len(found) > 1 && briefFinding(f, p.run.AtEnd(), width).height() < room:
+			left-- // For a line of the next.
 		}
-		lines := indent(ink.Join(pointer(i == chosen && len(found) > 1), ink.Alarm.Text("! ")), slices.Concat(detail, advice))
-		if i == chosen {
+		if len(lines) > left && (f != chosen || p.focus != findingsAt) {
+			var cut bool
+			lines, cut = shortFindingLines(f, p.run.AtEnd(), width, max(0, left))
+			v.cut = v.cut || cut
+		}
+		if f == chosen {
 			top, end = len(body), len(body)+len(lines)
 		}
-		body = append(body, lines...)
+		body = append(body, indent(ink.Join(pointer(f == chosen && len(found) > 1), ink.Alarm.Text("! ")), lines)...)
 	}
+	v.cut = v.cut || len(body) > room || len(head) < len(verdict)
 	v.scroll = clamp(v.scroll, 0, end-top-room)
-	if top += v.scroll; end <= room {
-		top = 0
-	}
+	// No line is left idle under the last finding while one above is out of view.
+	top = clamp(top+v.scroll, 0, len(body)-room)
 	v.hidden = max(0, end-top-room)
-	if body = body[min(top, len(body)):]; v.hidden > 0 {
+	if body = body[top:]; v.hidden > 0 {
 		body = ink.Head(body, width, room)
 	}
 	return append(head, body...)
 }
 
-// signWidth is the pointer and the mark before a finding.
-const signWidth = 3
-
-// tellFinding words a finding. Its cases are counted only once the run is over.
-func tellFinding(f *trace.Finding, over bool, width int) (detail, advice []ink.Line) {
-	name := ink.Alarm.Text(f.Kind + "  ")
-	if f.Harmless {
-		name = ink.Warn.Text(f.Kind + " (harmless)  ")
+// needs is how many lines the pane takes at the end of the run: for its verdict, with any one finding in short, and with them all, up to a limit.
+func (v *findingsPane) needs(p *player, width, limit int) (verdict, one, all int) {
+	lines, _ := p.placedVerdict(width)
+	found := p.run.Findings
+	if p.run.Result != nil {
+		found = p.run.Result.Findings
 	}
-	words := ink.Join(name, ink.Plain.Text(f.Detail))
-	if f.Cases > 1 && over {
-		words = ink.Join(words, ink.Plain.Text(fmt.Sprintf(" (%d cases in all.)", f.Cases)))
+	for _, f := range found[:clamp(limit, 0, len(found))] {
+		all += len(findingLines(f, true, width))
+		one = max(one, briefFinding(f, true, width).height())
 	}
-	if f.Advice != "" {
-		advice = ink.Good.Wrap(f.Advice, width-signWidth)
+	// One more line shows that there is another finding.
+	if len(found) > 1 {
+		one++
 	}
-	return ink.Wrap(width-signWidth, words), advice
-}
-
-// tallest is how many lines the pane needs at the end of the run, up to a limit.
-func (v *findingsPane) tallest(p *player, width, limit int) int {
-	r, height := p.run, len(p.verdict(width))
-	if r.Result == nil {
-		return limit
-	}
-	for _, f := range r.Result.Findings[:min(limit, len(r.Result.Findings))] {
-		detail, advice := tellFinding(f, true, width)
-		height += len(detail) + len(advice)
-	}
-	return min(height, limit)
+	return len(lines), len(lines) + one, len(lines) + all
 }

@@ -28,7 +28,11 @@ func (n *note) draw(m *model, screen []ink.Line) []ink.Line {
 	body, hints := n.body(m), []string{"esc close"}
 	n.rows = max(1, dialogHeight(m))
 	hidden := len(body) - n.rows
-	if n.top = clamp(n.top, 0, hidden); hidden > 0 {
+	switch n.top = clamp(n.top, 0, hidden); {
+	case hidden <= 0:
+	case n.top == hidden:
+		hints = slices.Insert(hints, 0, "↑↓ scroll")
+	default:
 		hints = slices.Insert(hints, 0, "↑↓ scroll: "+report.Count(hidden-n.top, "more line"))
 	}
 	return prompt(m, screen, n.title, body[n.top:], hints...)

@@ -20,7 +20,7 @@ func reported(m *model, width int, write func(io.Writer, report.Style) error) (l
 		var bare string
 		for piece := range strings.SplitSeq("m"+strings.TrimSuffix(row, "\n"), "\x1b[") {
 			code, text, _ := strings.Cut(piece, "m")
-			line, bare = ink.Join(line, reportInks[code].Text(text)), bare+text
+			line, bare = ink.Join(line, reportInks[code].Keyed(text)), bare+text
 		}
 		lines, texts = append(lines, line), append(texts, bare)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sagasim/scenarios"
+	"sagasim/sim/trace"
 	"sagasim/ui/moment"
 	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
@@ -40,11 +41,20 @@ func (s *searchScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	for i, f := range found {
 		_, detail, needs := s.example(f)
 		title := ink.Join(ink.Alarm.Text(f.String()+"  "), ink.Warn.Text(needs))
-		lines := indent(ink.Join(pointer(i == s.chosen), ink.Alarm.Text("! ")), append(ink.Wrap(width-signWidth, title), ink.Plain.Wrap(detail, width-signWidth)...))
+		lines := indent(ink.Join(pointer(i == s.chosen), ink.Alarm.Text("! ")), slices.Concat(
+			ink.Wrap(width-signWidth, title), ink.Plain.Wrap(detail, width-signWidth), contrastTable(s.contrast(f), width-signWidth)))
 		passages = append(passages, [2]int{len(body) + 1, len(body) + 1 + len(lines)})
 		body = slices.Concat(body, []ink.Line{nil}, lines)
 	}
 	return page(state, append(body, s.coverage(width)...), passages, "enter play it", "↑↓ choose", "a advise", dial, "esc back")
+}
+
+// contrast is that of the run which the list tells of.
+func (s *searchScreen) contrast(f *trace.Finding) *trace.Contrast {
+	if c, ok := report.ExampleOf(s.result, f); ok {
+		return c.Finding.Contrast
+	}
+	return f.Contrast
 }
 
 func (s *searchScreen) verdict(width int) (state ink.Line, lines []ink.Line) {

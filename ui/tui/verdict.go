@@ -4,45 +4,57 @@ import (
 	"fmt"
 	"strings"
 
+	"sagasim/sim/trace"
 	"sagasim/ui/moment"
 	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
 )
 
-// verdict says whether the scenario's expectations held.
-func (p *player) verdict(width int) []ink.Line {
-	r := p.run
-	held := func(how string) []ink.Line {
-		return ink.Good.Wrap("✓ Expectations held ("+report.Isolation(r.Plan)+")"+how, width)
+// placedVerdict has the verdict as the first lines of Findings or, under findings that it only comments on, as a footer in the frame.
+func (p *player) placedVerdict(width int) (head []ink.Line, footer ink.Line) {
+	words, urgent := p.verdict()
+	switch {
+	case words == nil:
+		return nil, nil
+	case !urgent && len(p.run.Result.Findings) > 0 && words.Width() < width:
+		return nil, words
 	}
+	return ink.Wrap(width, words), nil
+}
+
+// verdict says whether the scenario's expectations held. It is urgent if they did not, or if the run is not whole.
+// Only a run with no findings gets a tick.
+func (p *player) verdict() (words ink.Line, urgent bool) {
+	r := p.run
+	held := "Expectations held (" + report.Isolation(r.Plan) + ")"
 	switch result := r.Result; {
 	case result == nil:
-		return ink.Warn.Wrap(fmt.Sprintf("No verdict: only the first %d events are shown. `sagasim run` plays them all.", moment.MaxEvents), width)
+		return ink.Warn.Text(fmt.Sprintf("No verdict: only the first %d events are shown. `sagasim run` plays them all.", moment.MaxEvents)), true
 	case result.Incomplete != "":
-		return ink.Warn.Wrap("No verdict: "+result.Incomplete, width)
+		return ink.Warn.Text("No verdict: " + report.OneLine(result.Incomplete)), true
 	case p.banner > 0 && len(result.Findings) == 0:
-		return []ink.Line{ink.Good.Text("✓ No findings in this run.")}
+		return ink.Good.Text("✓ No findings in this run."), false
 	case p.banner > 0:
 		// A lesson gives its own verdict.
-		return nil
+		return nil, false
 	case p.edited() && len(result.Findings) == 0:
-		return ink.Good.Wrap("✓ This run ends with no findings, "+report.Assuming(r.Plan)+"."+unused(r)+" e searches the others; w saves it.", width)
+		return ink.Good.Keyed("✓ This run ends with no findings, " + report.Assuming(r.Plan) + "." + unused(r) + " [e] searches the others; [w] saves it."), false
 	case p.edited():
-		return ink.Strong.Wrap("Your run ends with "+report.Count(len(result.Findings), "finding")+"."+unused(r)+" a looks for a cure; w saves it.", width)
+		return ink.Strong.Keyed("Your run ends with " + report.Count(len(result.Findings), "finding") + "." + unused(r) + " [a] looks for a cure; [w] saves it."), false
 	case r.Plan.Scenario.Explore != nil:
-		return ink.Warn.Wrap("No verdict: this is one run. e searches the others.", width)
+		return ink.Warn.Keyed("No verdict: this is one run. [e] searches the others."), false
 	case result.Passed() && len(result.Findings) > 0 && len(r.Plan.Scenario.Expect.Findings) == 0:
-		return held(": what was found is harmless or allowed.")
+		return ink.Plain.Text(held + ": what was found is harmless or allowed."), false
 	case result.Passed() && len(result.Findings) > 0:
-		return held(": it is meant to go wrong in this way.")
+		return ink.Plain.Text(held + ": it is meant to go wrong in this way."), false
 	case result.Passed():
-		return held(", with no findings.")
+		return ink.Good.Text("✓ " + held + ", with no findings."), false
 	}
-	words := ink.Alarm.Text("✗ Expectations failed.")
+	words = ink.Alarm.Text("✗ Expectations failed.")
 	for _, f := range r.Result.Failures() {
 		words = ink.Join(words, ink.Plain.Text(fmt.Sprintf(" %s: expected %s, got %s.", f.What, f.Expected, f.Actual)))
 	}
-	return ink.Wrap(width, words)
+	return words, true
 }
 
 // ending tells in a few words what comes of a run.
@@ -51,7 +63,7 @@ func ending(r *moment.Run) string {
 		return ""
 	}
 	var kinds []string
-	for _, f := range r.Result.Findings {
+	for _, f := range trace.CausesFirst(r.Result.Findings) {
 		kinds = append(kinds, f.Kind)
 	}
 	if kinds == nil {
