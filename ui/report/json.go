@@ -68,6 +68,7 @@ type jsonFinding struct {
 	Expected bool     `json:"expected"`
 	Harmless bool     `json:"harmless"`
 	*jsonExample
+	Contrast *jsonContrast `json:"contrast,omitempty"`
 }
 
 type jsonFailure struct {
@@ -144,7 +145,7 @@ func lineJSON(l Line) jsonLine {
 }
 
 func findingJSON(f *trace.Finding, expected bool) jsonFinding {
-	return jsonFinding{f.Kind, f.Step, append([]string{}, f.Sagas...), f.Cases, f.Detail, f.Advice, expected, f.Harmless, nil}
+	return jsonFinding{f.Kind, f.Step, append([]string{}, f.Sagas...), f.Cases, f.Detail, f.Advice, expected, f.Harmless, nil, contrastJSON(f.Contrast)}
 }
 
 // Close ends the document with the totals.
