@@ -166,6 +166,9 @@ func (d *Databases) statement(s *session) (*session, Progress) {
 			Kind: trace.Executed, Saga: s.Saga, Node: service, Work: work, Attempt: int32(index),
 			Changes: reply.Changes, Note: tellReply(work.SQL.Tx.Statements[index], reply),
 		}
+		if work.SQL.Tx.Locks() {
+			progress.ran.Locks = s.openIn(service).Held()
+		}
 	}
 	return s, progress
 }

@@ -42,6 +42,7 @@ func (r *Run) fold() error {
 		}
 	}
 	f.endBeat(0)
+	held := holds{}
 	for i := range r.Events {
 		e := &r.Events[i]
 		f.foldNode(e)
@@ -51,6 +52,7 @@ func (r *Run) fold() error {
 		f.foldRows(e)
 		f.foldBooks(e)
 		f.foldWaits(e)
+		held.fold(f, i, e)
 		last := i == len(r.Events)-1
 		// What the end of the run finds belongs to the last beat, which also gives the final outcomes.
 		if last && e.Kind != trace.Found || !last && !f.together(e, &r.Events[i+1]) {

@@ -17,9 +17,10 @@ type Example struct {
 	Findings []*trace.Finding
 }
 
-// Examples gives a search's wanted counterexamples. Those that are the same run become one.
+// Examples gives a search's wanted counterexamples. Causes come first, and those that are the same run become one.
 func Examples(r *sim.Result, wanted func(sim.Counterexample) bool) (all []Example) {
-	for _, c := range counterexamples(r) {
+	causeFirst := func(a, b sim.Counterexample) int { return trace.CauseFirst(a.Finding.Key, b.Finding.Key) }
+	for _, c := range slices.SortedStableFunc(slices.Values(counterexamples(r)), causeFirst) {
 		if !wanted(c) {
 			continue
 		}

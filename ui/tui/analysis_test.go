@@ -69,7 +69,7 @@ func (b *bench) sees(texts ...string) *bench {
 func TestSearchFindsAndPlays(t *testing.T) {
 	b := analyse(t, suite, "retry-charges-twice").hit("e").sees("searching", "up to 2 faults", "own faults stay")
 	b.do("-").sees("It breaks", "up to 1 fault,", "›! duplicate-effect@charge  with no fault beyond", "no Proved")
-	b.do("j j").sees("›! duplicate-effect@reserve  with 1 fault")
+	b.do("j").sees("›! duplicate-effect@reserve  with 1 fault")
 	if b.player.proved != nil {
 		t.Error("a search with findings was taken for a proof")
 	}
@@ -78,11 +78,11 @@ func TestSearchFindsAndPlays(t *testing.T) {
 
 func TestACleanSearchSaysWhatItProved(t *testing.T) {
 	b := analyse(t, suite, "happy-path").do("e - -").sees("Proved clean: every run with no fault", "never ran", "no aborted")
-	b.do("+ enter").sees("Proved", "up to 1 fault", "■ aborted", "■ completed", "w save it")
+	b.do("+ enter").sees("Proved", "up to 1 fault", "■ aborted", "■ completed", "[w] save it")
 	if proved := b.player.proved; proved == nil || proved.Faults != 1 {
 		t.Errorf("proved %v", proved)
 	}
-	b.do("esc").sees("1 Messages")
+	b.do("esc").sees("[1] Messages")
 }
 
 func TestAStoppedSearchNeverLooksClean(t *testing.T) {
@@ -91,7 +91,7 @@ func TestAStoppedSearchNeverLooksClean(t *testing.T) {
 		if b.sees("INCOMPLETE", "stopped early", "no ✓", "no clean", "no save it").player.proved != nil {
 			t.Error("a stopped search was taken for a proof")
 		}
-		b.do("esc "+key+" esc esc").sees("1 Messages", "no INCOMPLETE")
+		b.do("esc "+key+" esc esc").sees("[1] Messages", "no INCOMPLETE")
 	}
 	analyse(t, suite, "retry-charges-twice").do("e esc").sees("INCOMPLETE", "›! duplicate-effect@charge")
 }
@@ -143,10 +143,10 @@ func TestFindCureProveAndSave(t *testing.T) {
 
 func TestCompare(t *testing.T) {
 	b := analyse(t, suite, "retry-charges-twice").do("c").sees("›orchestration", "p50 to complete", "↓ more", "no Legend")
-	b.do("G").sees("took effect twice", "no ↓ more").do("g l").sees("›choreography", "enter play choreography")
+	b.do("G").sees("took effect twice", "no ↓ more").do("g l").sees("›choreography", "[enter] play choreography")
 	b.do("enter").sees("choreography, dedup=none", "playing").do("c").sees("›choreography")
 	// The last column is in view once it is chosen, in whichever block it is.
-	b.do("l l l l l l l l").sees("›monolith", "p50 to complete").do("esc c esc").sees("1 Messages")
+	b.do("l l l l l l l l").sees("›monolith", "p50 to complete").do("esc c esc").sees("[1] Messages")
 }
 
 func TestChaos(t *testing.T) {
@@ -172,7 +172,7 @@ func TestChaosFindsNothingInASoundDesignAndStaysSmall(t *testing.T) {
 	if b.hit("- - - - -").batches(keptBatches).sees("0% of messages"); len(b.top().(*chaosScreen).p99) != keptBatches {
 		t.Error("the series grow without end")
 	}
-	b.do("esc").sees("1 Messages")
+	b.do("esc").sees("[1] Messages")
 }
 
 func TestChaosRunsEveryScenario(t *testing.T) {

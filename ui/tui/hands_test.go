@@ -24,7 +24,7 @@ func TestHandsOn(t *testing.T) {
 		name, keys string
 		shows      []string
 	}{
-		{"happy-path", "", []string{" space play  ←→ step  f fault  d design  e search  w save  ? help  q quit"}},
+		{"happy-path", "", []string{" [space] play  [←→] step  [f] fault  [d] design  [e] search  [?] help  [q] quit"}},
 		{"happy-path", "f", []string{"o1 start, to orchestrator", "It is lost on the way", "no reject"}},
 		{"happy-path", "lll f", []string{"o1 charge, to payment", "charge runs, but its reply is late", "payment dies with nothing saved"}},
 		{"happy-path", "lll f enter", []string{"✗", "dropped", "Added a fault: drop at charge of o1", "+1 fault"}},
@@ -117,7 +117,7 @@ func TestReload(t *testing.T) {
 		return reloaded()
 	}
 	reload("model.toml", strings.Replace(model, "41", "71", 1)).shows("Reloaded", "3/", "dedup=none", "+1 fault", "73")
-	reload("x.toml", "[[scenario]]\nname = 'x'\nmodle = 1").shows("x.toml:3", "modle = 1", "no 1 Messages")
+	reload("x.toml", "[[scenario]]\nname = 'x'\nmodle = 1").shows("x.toml:3", "modle = 1", "no [1] Messages")
 	reload("x.toml", "[[scenario]]\nname = 'y'\nmodel = 'model.toml'").shows("file no longer has x")
 	reload("x.toml", "[[scenario]]\nname = 'x'\nmodel = 'model.toml'\ndesign.retries = 1").shows("3/", "retries=1", "+1 fault")
 	s.keys("u").shows("retries=1", "no +1 fault")

@@ -25,11 +25,11 @@ func TestWhatComesFromOutside(t *testing.T) {
 		path, name, keys string
 		shows            []string
 	}{
-		{cases + "approval.toml", "nobody-answers", "lll", []string{"‖ decide awaits decision", "decide (awaits decision)", "s signal", "no client"}},
+		{cases + "approval.toml", "nobody-answers", "lll", []string{"‖ decide awaits decision", "decide (awaits decision)", "[s] signal", "no client"}},
 		{cases + "approval.toml", "nobody-answers", "G", []string{"decide got no decision", "held (serializable)"}},
 		{cases + "approval.toml", "withdrawn-while-it-waits", "G z", []string{"client", "withdraw", "▶◉ cancels", "○ ignored"}},
 		{cases + "cancel-races-the-charge.toml", "in-good-time", "G", []string{"├─cancel: drop-it"}},
-		{cases + "cart.toml", "the-wallet-pays", "G", []string{"✓ reserve 2/2", "card refusal caught", "card (refused, caught)", "no s signal"}},
+		{cases + "cart.toml", "the-wallet-pays", "G", []string{"✓ reserve 2/2", "card refusal caught", "card (refused, caught)", "no [s] signal"}},
 		{cases + "cart.toml", "the-second-line-is-sold-out", "G", []string{"⊘ reserve 2/3 (refused)", "no 3/3"}},
 		{cases + "cart.toml", "no-lines", "G", []string{"reserve (skipped)", "no reserve 1"}},
 		{cases + "reconciler.toml", "the-job-mends-it", "G", []string{"psp (external)", "╎", "job audit emits suspect", "↶ authorize"}},

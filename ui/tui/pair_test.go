@@ -26,7 +26,7 @@ func TestTwoRunsStepTogether(t *testing.T) {
 		t.Errorf("the parting is marked %d times:\n%s", n, s.View())
 	}
 	s.keys("h").shows("no the runs part here", "no duplicate-effect").keys("G").shows("the end", "completed  no findings", "invariant:paid-once")
-	s.keys("g space space").shows("paused").keys("esc").shows("2 Data", "no before:")
+	s.keys("g space space").shows("paused").keys("esc").shows("[2] Data", "no before:")
 }
 
 func TestTwoRunsStackOnANarrowScreen(t *testing.T) {
@@ -40,7 +40,7 @@ func TestTwoRunsStackOnANarrowScreen(t *testing.T) {
 }
 
 func TestAProtocolAndACureCanBeSetBeside(t *testing.T) {
-	s := start(t, suite, "happy-path").results("c").keys("right").shows("b beside orchestration")
+	s := start(t, suite, "happy-path").results("c").keys("right").shows("[b] beside orchestration")
 	s.keys("b").shows("─ orchestration ─", "─ choreography ─").keys("G").shows("1 completed")
 	s.keys("esc esc").shows("under every protocol").keys("esc").shows("orchestration", "no choreography")
 	start(t, suite, "retry-charges-twice").results("a").keys("b").shows("before: dedup=none", "after: dedup=inbox", "the runs part here")

@@ -76,7 +76,7 @@ func TestWhatFrameworksDoIsDrawn(t *testing.T) {
 		{"transport = 'call'", "{ kind = 'crash', at = 'charge' }", "G z", []string{"charge call broken", "no ignored"}},
 		{"transport = 'call'", "", "lll f", []string{"drop", "no duplicate"}},
 		{"service.stock.transport = 'call'", "", "G f", []string{"Its calls break", "Messages wait", "Only plain calls move"}},
-		{"retries = 0, exhausted = 'hang'", failing, "G r", []string{"create (left hanging)", "stuck", "No saga is parked", "no ticket"}},
+		{"retries = 0, exhausted = 'hang'", failing, "G r", []string{"create (left hanging)", "stuck", "No saga is parked", "no tickets"}},
 		{"retries = 0, exhausted = 'park'", failing, "G", []string{"create (parked)", "ticket for a person"}},
 		{"retries = 0, exhausted = 'park'", failing, "G r G", []string{"o1 completed", "✓ create"}},
 		{"retries = 0, exhausted = 'park', deadline = '5s'", failing, "G r", []string{"aborted", "No saga is parked"}},

@@ -77,7 +77,7 @@ func (s *searchScreen) found() []*trace.Finding {
 	if s.err != nil || s.result == nil {
 		return nil
 	}
-	return s.result.Unexpected()
+	return trace.CausesFirst(s.result.Unexpected())
 }
 
 func (s *searchScreen) clean() bool {

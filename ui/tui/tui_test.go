@@ -119,7 +119,7 @@ func TestList(t *testing.T) {
 	s.keys("jjj").shows("›! paid-but-no-order", "direct", "error at create")
 	s.keys("/ nonesuch").shows("No scenario matches").keys("enter enter").shows("No scenario matches")
 	s.keys("esc / CHARGES-twice enter").shows("›! retry-charges-twice", "no happy-path")
-	s.keys("enter").shows("▶ playing", "1 Messages").keys("esc").shows("Scenarios with")
+	s.keys("enter").shows("▶ playing", "[1] Messages").keys("esc").shows("Scenarios with")
 }
 
 func TestStories(t *testing.T) {
@@ -131,7 +131,7 @@ func TestStories(t *testing.T) {
 		{"retry-charges-twice", "lllllll", []string{"charge #2", "◷ charge timed out", "970→940", "+* o1", "! duplicate-effect", `Try dedup = "inbox"`, "due 1.71s"}},
 		{"retry-charges-twice", "lllllll left", []string{"try", "no 940", "no duplicate-effect"}},
 		{"retry-charges-twice", "G", []string{"Expectations held", "completed", "no unfinished"}},
-		{"retry-meets-the-inbox", "G z", []string{"≡ seen before", "no 2 Data"}},
+		{"retry-meets-the-inbox", "G z", []string{"≡ seen before", "no [2] Data"}},
 		{"card-declined", "G hh", []string{"⊘ refused", "↶ reserve undone", "9→10", "* by an unfinished saga"}},
 		{"last-book-refused-for-nothing", "G enter", []string{"›0.06s! o1", "1→0", "dirty-read"}},
 		{"last-book-refused-for-nothing", "G enter enter", []string{"›0.36s! o2", "⊘ refused"}},
@@ -142,16 +142,16 @@ func TestStories(t *testing.T) {
 		{"event-store-rebuilds-the-credit", "G / tables enter", []string{"tables lost", "tables rebuilt"}},
 		{"lost-event-and-nobody-waits", "G", []string{"✗", "lost", "stuck"}},
 		{"happy-path", "G / reserve enter", []string{"├reserve", "no ─ charge"}},
-		{"happy-path", "+ + ?", []string{"5x", "Zoom the pane", "committed", "more lines"}},
+		{"happy-path", "+ + ?", []string{"5x", "Zoom the pane", "Signs", "more lines"}},
 	} {
 		t.Run(c.name, func(t *testing.T) { start(t, suite, c.name).keys(c.keys).shows(c.shows...) })
 	}
 }
 
 func TestTheBottomLineKeepsWhatANewcomerNeeds(t *testing.T) {
-	s := start(t, suite, "happy-path").shows("←→ step  f fault  d design  e search  w save  ? help", "no unzoom")
-	s.keys("z").shows("z unzoom").keys("z").options.ASCII = true
-	s.shows("left/right step", "e search", "no <>").keys("d").shows("up/down choose", "enter replay", "esc cancel")
+	s := start(t, suite, "happy-path").shows("[←→] step  [f] fault  [d] design  [e] search  [?] help", "no unzoom")
+	s.keys("z").shows("[z] unzoom").keys("z").options.ASCII = true
+	s.shows("[left/right] step", "[e] search", "no <>").keys("d").shows("[up/down] choose", "[enter] replay", "[esc] cancel")
 }
 
 func TestALongDesignDoesNotHideTheFaultsAdded(t *testing.T) {
@@ -160,7 +160,7 @@ func TestALongDesignDoesNotHideTheFaultsAdded(t *testing.T) {
 
 func TestEnterSaysWhenItHasNowhereToGo(t *testing.T) {
 	s := start(t, suite, "retry-charges-twice").keys("enter").shows("there is no finding so far")
-	s.keys("G").shows("enter: go to").keys("4 z j enter").shows("has no events of its own", "no enter: go to")
+	s.keys("G").shows("[!] go to").keys("4 z j enter").shows("has no events of its own", "no [!] go to")
 }
 
 func TestOddScenarios(t *testing.T) {
@@ -200,7 +200,7 @@ func TestWheelScrollsThePaneUnderIt(t *testing.T) {
 	for range 30 {
 		s.Update(tea.MouseMsg{X: 70, Y: 5, Button: tea.MouseButtonWheelDown})
 	}
-	s.shows("[2 Data]", "saga log", "no stock.items")
+	s.shows("▸ [2] Data", "saga log", "no stock.items")
 }
 
 func TestGoingBackShowsWhatGoingForwardDid(t *testing.T) {
@@ -219,7 +219,7 @@ func TestGoingBackShowsWhatGoingForwardDid(t *testing.T) {
 		for i := len(views) - 1; i >= 0; i-- {
 			s.player.seek(i)
 			// Which finding is chosen depends on the way that one came.
-			then, _, _ := strings.Cut(views[i], "4 Findings")
+			then, _, _ := strings.Cut(views[i], "[4] Findings")
 			if !strings.HasPrefix(s.View(), then) || strings.ContainsFunc(views[i], func(r rune) bool { return r > '~' }) {
 				t.Fatalf("%s differs, or is not ASCII:\n%s\n%s", sc.Name, views[i], s.View())
 			}

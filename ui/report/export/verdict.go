@@ -22,6 +22,8 @@ type expectation struct {
 type finding struct {
 	Name, Scope, Detail, Advice string
 	Unexpected                  bool
+	// Contrast is nil unless the finding says what should have happened.
+	Contrast *trace.Contrast
 	// Steps tell an isolation anomaly, event by event.
 	Steps []string
 	// Lines are those of the diagram that show it. A finding of another run of the search has none.
@@ -87,6 +89,17 @@ func showRows(rows [][]scenarios.Value) string {
 	return cmp.Or(strings.Join(shown, "; "), "no rows")
 }
 
+func plainContrast(c *trace.Contrast) *trace.Contrast {
+	if c == nil {
+		return nil
+	}
+	safe := &trace.Contrast{Actual: plain(c.Actual), Expected: plain(c.Expected)}
+	for _, d := range c.Differences {
+		safe.Differences = append(safe.Differences, trace.Difference{What: plain(d.What), Actual: plain(d.Actual), Expected: plain(d.Expected)})
+	}
+	return safe
+}
+
 // findings lists those of the run that is shown, and then the others of its search.
 func (r *Report) findings(d *diagram) (all []finding) {
 	card := func(f *trace.Finding, scope string) finding {
@@ -94,9 +107,9 @@ func (r *Report) findings(d *diagram) (all []finding) {
 		if f.Harmless {
 			name += " (harmless)"
 		}
-		return finding{Name: plain(name), Scope: scope, Detail: plain(f.Detail), Advice: plain(f.Advice), Unexpected: !r.Result.Foresees(f)}
+		return finding{Name: plain(name), Scope: scope, Detail: plain(f.Detail), Contrast: plainContrast(f.Contrast), Advice: plain(f.Advice), Unexpected: !r.Result.Foresees(f)}
 	}
-	shown := r.run.Result.Findings
+	shown := trace.CausesFirst(r.run.Result.Findings)
 	for _, f := range shown {
 		c := card(f, clip(strings.Join(f.Sagas, ", "), longestLabel))
 		c.Lines = d.linesOf(f)
@@ -107,7 +120,7 @@ func (r *Report) findings(d *diagram) (all []finding) {
 		}
 		all = append(all, c)
 	}
-	for _, f := range r.Result.Findings {
+	for _, f := range trace.CausesFirst(r.Result.Findings) {
 		if !report.Among(shown, f.Key) {
 			all = append(all, card(f, "in another run of the search"))
 		}
