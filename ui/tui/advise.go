@@ -53,7 +53,8 @@ func (s *adviceScreen) update(m *model, msg tea.Msg) tea.Cmd {
 		}
 	case "?":
 		m.openScreenHelp("A cure is the fewest changes of design under which the search finds nothing.",
-			"[↑↓] chooses a cure.", "[enter] applies it, and plays the same faults again.", "[b] does that too, and shows the runs before and after it.", "[e] shows what the search finds without it.")
+			keyHelp{"↑↓", "Choose a cure"}, keyHelp{"enter", "Apply it, and play the same faults again"},
+			keyHelp{"b", "The same, with the runs before and after it side by side"}, keyHelp{"e", "Show what the search finds without it"})
 	case "e":
 		s.job.drop()
 		m.close()

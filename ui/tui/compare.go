@@ -56,7 +56,7 @@ func (s *compareScreen) update(m *model, msg tea.Msg) tea.Cmd {
 		return tea.Quit
 	case key.String() == "?":
 		m.openScreenHelp("Each column plays the same sagas and faults under one protocol.",
-			"[←→] chooses a protocol, and [↑↓] scrolls.", "[enter] plays the chosen one.", "[b] sets it beside the run that you came from.")
+			keyHelp{"←→", "Choose a protocol"}, keyHelp{"↑↓", "Scroll"}, keyHelp{"enter", "Play it"}, keyHelp{"b", "Set it beside the run that you came from"})
 	case s.comparison == nil:
 	case key.Type == tea.KeyEnter:
 		// What the scenario expects is true of its own design.

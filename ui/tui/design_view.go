@@ -161,17 +161,3 @@ func (d *designer) help(m *model) []ink.Line {
 		keyHelp{"enter", d.enter}, keyHelp{"esc", "Drop what you have typed, or else all the changes"},
 	), ink.Plain.Wrap(about, dialogWidth(m)))
 }
-
-// keyHelp is a line of the help of a screen that has keys of its own.
-type keyHelp struct{ key, words string }
-
-func keyTable(m *model, keys ...keyHelp) (lines []ink.Line) {
-	keyWidth := 0
-	for _, k := range keys {
-		keyWidth = max(keyWidth, ink.Plain.Text(m.keyName(k.key)).Width()+2)
-	}
-	for _, k := range keys {
-		lines = append(lines, indent(ink.Key.Text(m.keyName(k.key)).Fit(keyWidth), ink.Plain.Wrap(k.words, dialogWidth(m)-keyWidth))...)
-	}
-	return lines
-}

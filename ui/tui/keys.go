@@ -54,12 +54,12 @@ func bindings() []binding {
 func runBindings() []binding {
 	return []binding{
 		{inRun, []string{" "}, "space", "play", "Play or pause", (*model).togglePlay},
-		{inRun, []string{"left", "right", "h", "l"}, "←→", "step", "Step back, forward (h l)",
+		{inRun, []string{"left", "right", "h", "l"}, "←→", "step", "Step back, forward; [h] [l]",
 			do(func(m *model, k int) { m.player.step(direction(k)) })},
 		{inRun, []string{"g", "G", "home", "end"}, "g/G", "", "To the start, the end", do(func(m *model, k int) { m.player.step(direction(k) * far) })},
 		{inRun, []string{"-", "+", "_", "="}, "-/+", "", "Slower, faster",
 			do(func(m *model, k int) { m.speed = clamp(m.speed+direction(k), 0, len(speeds)-1) })},
-		{inRun | inWait, []string{"up", "down", "k", "j"}, "↑↓", "", "Move in the pane (k j)", do(func(m *model, k int) { m.move(direction(k)) })},
+		{inRun | inWait, []string{"up", "down", "k", "j"}, "↑↓", "", "Move in the pane; [k] [j]", do(func(m *model, k int) { m.move(direction(k)) })},
 		{anywhere, []string{"pgup", "pgdown"}, "pgup/dn", "", "Move ten lines", do(func(m *model, k int) { m.move(direction(k) * pageLines) })},
 		{inRun, []string{"shift+tab", "tab"}, "tab", "", "The next pane",
 			do(func(m *model, k int) { m.player.look((m.player.focus + direction(k) + paneCount) % paneCount) })},

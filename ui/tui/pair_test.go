@@ -48,7 +48,7 @@ func TestAProtocolAndACureCanBeSetBeside(t *testing.T) {
 
 func TestEachScreenOfResultsHasItsHelp(t *testing.T) {
 	for key, says := range map[string]string{"c": "Each column plays", "e": "The search tries", "a": "A cure is the fewest"} {
-		start(t, suite, "happy-path").results(key).keys("?").shows(says).keys("esc").shows("no "+says, "esc back")
+		start(t, suite, "happy-path").results(key).keys("?").shows(says).keys("esc").shows("no "+says, "[esc] back")
 	}
 }
 

@@ -114,7 +114,8 @@ func (s *searchScreen) update(m *model, msg tea.Msg) tea.Cmd {
 		}
 	case "?":
 		m.openScreenHelp("The search tries every order of messages and every place for a fault, or else random runs.",
-			"[↑↓] chooses a finding, and [enter] plays the simplest run that has it.", "[-] and [+] search less and more.", "[a] looks for a cure, and [w] saves a test.")
+			keyHelp{"↑↓", "Choose a finding"}, keyHelp{"enter", "Play the simplest run that has it"}, keyHelp{"-/+", "Search less, or more"},
+			keyHelp{"a", "Look for a cure"}, keyHelp{"w", "Save a test"})
 	case "a", "w":
 		s.job.drop()
 		if m.close(); key.String() == "a" {
