@@ -13,7 +13,9 @@ typedef struct {
 	void (*free)(void *);
 	void *(*realloc)(void *, int);
 	int (*size)(void *);
-	void *rest[4];
+	int (*round_up)(int);
+	int (*init)(void *);
+	void *shutdown, *data;
 } sqlite3_mem_methods;
 
 typedef struct sqlite3_vfs {
@@ -69,6 +71,7 @@ int sqlite3_backup_finish(sqlite3_backup *);
 
 // Shared by the C files.
 extern __thread conn *sg_running;
+extern const sqlite3_mem_methods sg_heap;
 void sg_sandbox(conn *c, int max_value, int max_columns);
 void sg_meter(conn *c);
 int sg_append_string(conn *c, buffer *b, int tag, const void *bytes, uint32_t len);

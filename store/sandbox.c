@@ -11,29 +11,7 @@
 // SQLite's allocator and clock get no connection, so they find it here.
 __thread conn *sg_running;
 
-enum { OPS_PER_TICK = 1000, BYTES_PER_OP = 16 };
-
-static sqlite3_mem_methods heap;
-
-// Allocation counts as work too, or a loop over large blobs would take few steps and hours.
-static int afford(int bytes) {
-	conn *c = sg_running;
-	if (!c) return 1;
-	c->work_left -= bytes / BYTES_PER_OP;
-	return (c->memory_left -= bytes) >= 0;
-}
-
-static void *counted_malloc(int n) { return afford(n) ? heap.malloc(n) : 0; }
-
-static void counted_free(void *p) {
-	if (sg_running && p) sg_running->memory_left += heap.size(p);
-	heap.free(p);
-}
-
-static void *counted_realloc(void *p, int n) {
-	int more = n - heap.size(p);
-	return more <= 0 || afford(more) ? heap.realloc(p, n) : 0;
-}
+enum { OPS_PER_TICK = 1000 };
 
 static int tick(void *p) {
 	conn *c = p;
@@ -46,25 +24,26 @@ static int virtual_time(sqlite3_vfs *vfs, long long *ms) {
 	return OK;
 }
 
+#ifdef _WIN32
+static int utc(const void *t, void *tm) { return gmtime_s(tm, t); }
+#else
 static int utc(const void *t, void *tm) { return !gmtime_r(t, tm); }
+#endif
 
 void sg_configure(void) {
-	enum { CONFIG_MALLOC = 4, CONFIG_GETMALLOC = 5, CONFIG_MEMSTATUS = 9, TESTCTRL_LOCALTIME = 18 };
+	enum { CONFIG_MALLOC = 4, CONFIG_MEMSTATUS = 9, TESTCTRL_LOCALTIME = 18, FILE_SIZE = 256 };
 #ifdef __GLIBC__
 	// Otherwise a database that grows makes a system call for every other page.
 	mallopt(M_TOP_PAD, 64 << 20);
 #endif
 	sqlite3_config(CONFIG_MEMSTATUS, 0);
-	sqlite3_config(CONFIG_GETMALLOC, &heap);
-	sqlite3_mem_methods counted = heap;
-	counted.malloc = counted_malloc;
-	counted.free = counted_free;
-	counted.realloc = counted_realloc;
-	sqlite3_config(CONFIG_MALLOC, &counted);
+	sqlite3_config(CONFIG_MALLOC, &sg_heap);
 
 	static sqlite3_vfs vfs;
 	vfs = *sqlite3_vfs_find(0);
 	vfs.name = "sagasim";
+	// Each temporary table pays for room for the platform's handle of a file, so all platforms ask for the same.
+	if (vfs.file_size < FILE_SIZE) vfs.file_size = FILE_SIZE;
 	vfs.current_time_ms = virtual_time;
 	sqlite3_vfs_register(&vfs, 0);
 	// The 'localtime' modifier must not depend on the machine.
