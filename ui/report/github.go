@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
+	"unicode/utf16"
 
 	"sagasim/scenarios"
 )
@@ -66,5 +68,43 @@ func (g *GitHub) annotate(level string, pos scenarios.Pos, title, message string
 	if pos.Line > 0 && !strings.HasPrefix(pos.File, "built-in ") {
 		place = fmt.Sprintf("file=%s,line=%d,", githubProperty(Safe(filepath.ToSlash(filepath.Clean(pos.File)))), pos.Line)
 	}
-	_, _ = fmt.Fprintf(g.out, "::%s %stitle=%s::%s\n", level, place, githubProperty(Safe(title)), githubMessage(message))
+	_, _ = fmt.Fprintf(g.out, "::%s %stitle=%s::%s\n", level, place, githubProperty(Safe(title)), githubMessage(abridged(message)))
+}
+
+// annotationLimit is where GitHub's runner cuts a message, in units of UTF-16.
+const annotationLimit = 4096
+
+// abridged fits a message into an annotation. It leaves out the middle, since the first lines say what failed and the last how to replay it.
+func abridged(message string) string {
+	const gap = "\n[... cut to fit an annotation; the log has all ...]\n"
+	if units(message) <= annotationLimit {
+		return message
+	}
+	room := annotationLimit - len(gap)
+	lines := strings.SplitAfter(message, "\n")
+	// The last line may take all the room, since half a command is of no use.
+	tail, tailRoom := "", room
+	for _, line := range slices.Backward(lines) {
+		if units(line+tail) > tailRoom {
+			break
+		}
+		tail, tailRoom = line+tail, room/4
+	}
+	head := prefixOf(message, room-units(tail))
+	if end := strings.LastIndexByte(head, '\n'); end > len(head)/2 {
+		head = head[:end]
+	}
+	return head + gap + tail
+}
+
+func units(text string) int { return len(utf16.Encode([]rune(text))) }
+
+// prefixOf is as much of text as has so many units.
+func prefixOf(text string, room int) string {
+	for i, c := range text {
+		if room -= utf16.RuneLen(c); room < 0 {
+			return text[:i]
+		}
+	}
+	return text
 }

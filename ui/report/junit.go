@@ -1,9 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
+	"path"
+	"path/filepath"
+	"strings"
 
 	"sagasim/scenarios"
 )
@@ -69,10 +73,11 @@ func (j *JUnit) Add(v Subject) error {
 }
 
 func (j *JUnit) add(pos scenarios.Pos, name string, status Status, gist, account string) {
-	c := junitCase{junitHead: junitHead{Name: ForXML(Safe(name))}, Class: ForXML(Safe(fileOf(pos)))}
+	file := ForXML(Safe(filepath.ToSlash(fileOf(pos))))
+	c := junitCase{junitHead: junitHead{Name: ForXML(Safe(name))}, Class: className(file)}
 	problem := &junitProblem{status.String(), ForXML(Safe(gist)), junitText{ForXML(account)}}
-	if n := len(j.all.Suites); n == 0 || j.all.Suites[n-1].Name != c.Class {
-		j.all.Suites = append(j.all.Suites, junitSuite{junitHead: junitHead{Name: c.Class}})
+	if n := len(j.all.Suites); n == 0 || j.all.Suites[n-1].Name != file {
+		j.all.Suites = append(j.all.Suites, junitSuite{junitHead: junitHead{Name: file}})
 	}
 	suite := &j.all.Suites[len(j.all.Suites)-1]
 	for _, counts := range []*junitCounts{&j.all.junitCounts, &suite.junitCounts} {
@@ -88,6 +93,17 @@ func (j *JUnit) add(pos scenarios.Pos, name string, status Status, gist, account
 		}
 	}
 	suite.Cases = append(suite.Cases, c)
+}
+
+// className spells sagas/shop.toml as sagas.shop, since Jenkins takes what follows the last dot for the class and the rest for its package.
+func className(file string) string {
+	var names []string
+	for name := range strings.SplitSeq(strings.TrimSuffix(file, path.Ext(file)), "/") {
+		if strings.Trim(name, ".") != "" {
+			names = append(names, strings.ReplaceAll(name, ".", "_"))
+		}
+	}
+	return cmp.Or(strings.Join(names, "."), "sagasim")
 }
 
 // Close writes the document.

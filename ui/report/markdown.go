@@ -37,12 +37,18 @@ func (p *part) add(text string) {
 }
 
 func (p *part) between(before, after string) string {
-	if p.omitted > 0 {
-		after = fmt.Sprintf("\n%d more did not fit here; `--format text` has all.\n%s", p.omitted, after)
-	} else if p.text.Len() == 0 {
+	if p.text.Len() == 0 && p.omitted == 0 {
 		return ""
 	}
-	return before + p.text.String() + after
+	return before + p.text.String() + p.rest() + after
+}
+
+// rest counts what was left out, if anything was.
+func (p *part) rest() string {
+	if p.omitted == 0 {
+		return ""
+	}
+	return fmt.Sprintf("\n%d more did not fit here; `--format text` has all.\n", p.omitted)
 }
 
 // Add keeps one scenario.
@@ -67,7 +73,13 @@ func (m *Markdown) Close(tally Tally) error {
 
 // Refuse writes a page of mistakes.
 func (m *Markdown) Refuse(mistakes scenarios.Mistakes) error {
-	_, err := fmt.Fprintf(m.out, "## sagasim: %s, so nothing ran\n\n%s", Count(len(mistakes.Sorted()), "mistake"), fenced(mistakesText(m.style, mistakes...)))
+	all := mistakes.Sorted()
+	var told part
+	for _, mistake := range all {
+		told.add(mistakesText(m.style, mistake) + "\n")
+	}
+	block := fenced(strings.TrimSuffix(told.text.String(), "\n"))
+	_, err := fmt.Fprintf(m.out, "## sagasim: %s, so nothing ran\n\n%s%s", Count(len(all), "mistake"), block, told.rest())
 	return err
 }
 
@@ -84,7 +96,20 @@ func fenced(text string) string {
 	return fence + "text\n" + text + "\n" + fence + "\n"
 }
 
-var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~$#@]")
+var (
+	markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|&~$#@]")
+	// reference is a word that GitHub may take for a person or an issue. It looks for those after it has read the backslashes, but not in code.
+	reference = regexp.MustCompile(`[\w./-]*(?:@\w|#\d|(?i:gh-)\d)(?:[\w./@#-]*\w)?`)
+)
 
-// asMarkdown keeps users' text from becoming markup.
-func asMarkdown(text string) string { return markup.ReplaceAllString(Safe(text), `\$0`) }
+// asMarkdown keeps users' text from becoming markup, a mention or a link to an issue.
+func asMarkdown(text string) string {
+	text = Safe(text)
+	var out strings.Builder
+	done := 0
+	for _, at := range reference.FindAllStringIndex(text, -1) {
+		out.WriteString(markup.ReplaceAllString(text[done:at[0]], `\$0`) + "`" + text[at[0]:at[1]] + "`")
+		done = at[1]
+	}
+	return out.String() + markup.ReplaceAllString(text[done:], `\$0`)
+}
