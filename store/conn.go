@@ -10,6 +10,7 @@ import "C"
 import (
 	"strings"
 	"sync"
+	"syscall"
 	"unsafe"
 
 	_ "github.com/mattn/go-sqlite3" // Compiles SQLite in. Its database/sql layer would cost more than the SQL.
@@ -20,11 +21,15 @@ type conn struct {
 	c      *C.conn
 	cached map[string]stmt
 	budget *Budget
+	onDisk bool
 	// slowWork is the steps of users' statements that took more than slowSteps, which a look-up by an index does not.
 	slowWork int64
 }
 
 const slowSteps = 4000
+
+// inMemory is the path of a database that has no file.
+const inMemory = ":memory:"
 
 type stmt struct{ p *C.sqlite3_stmt }
 
@@ -32,7 +37,7 @@ var configure = sync.OnceFunc(func() { C.sg_configure() })
 
 func connect(path string, writes bool) (*conn, *Error) {
 	configure()
-	c := &conn{c: (*C.conn)(C.calloc(1, C.sizeof_conn)), cached: map[string]stmt{}, budget: &Budget{}}
+	c := &conn{c: (*C.conn)(C.calloc(1, C.sizeof_conn)), cached: map[string]stmt{}, budget: &Budget{}, onDisk: path != inMemory}
 	c.c.budget, c.c.max_memory, c.c.max_output = MaxWork, MaxMemory, MaxOutput
 	name := C.CString(path)
 	defer C.free(unsafe.Pointer(name))
@@ -128,7 +133,7 @@ func (c *conn) collation(table, column string) string {
 }
 
 func (c *conn) failure(rc C.int, r rights) *Error {
-	const noMemory, interrupted, full, tooBig, constraint = 7, 9, 13, 18, 19
+	const noMemory, interrupted, ioError, full, tooBig, constraint = 7, 9, 10, 13, 18, 19
 	switch {
 	case c.c.denied != 0:
 		return denial(int(c.c.denied), r)
@@ -136,6 +141,10 @@ func (c *conn) failure(rc C.int, r rights) *Error {
 		return pastLimit("this SQL does not end, or needs more than the limit of %d million steps", int(c.c.budget/1e6))
 	case rc == noMemory:
 		return pastLimit("this SQL needs more than the limit of %d MB of memory", MaxMemory>>20)
+	case rc == ioError && C.sqlite3_system_errno(c.c.db) != 0:
+		return &Error{Message: syscall.Errno(C.sqlite3_system_errno(c.c.db)).Error()}
+	case rc == full && c.onDisk:
+		return &Error{Message: "the disk is full"}
 	case rc == full:
 		return pastLimit("the database is larger than the limit of %d MB", MaxDatabase>>20)
 	case rc == tooBig:

@@ -21,7 +21,7 @@ const pageSize = 2048
 
 // openMemory opens an empty database that never touches a file, not even to sort.
 func openMemory() (*conn, *Error) {
-	c, err := connect(":memory:", true)
+	c, err := connect(inMemory, true)
 	if err != nil {
 		return nil, err
 	}

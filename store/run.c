@@ -202,7 +202,8 @@ int sg_backup(conn *from, conn *to) {
 	if (!backup) return NOMEM;
 	int rc = sqlite3_backup_step(backup, -1);
 	sqlite3_backup_finish(backup);
-	return rc == DONE ? OK : rc;
+	// Only a backup gives extended codes, whose low byte is the plain one.
+	return rc == DONE ? OK : rc & 0xff;
 }
 
 // A savepoint never checks deferred foreign keys, so the transaction asks.

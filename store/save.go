@@ -25,6 +25,7 @@ func Saved(path string) bool {
 }
 
 // Save writes the committed state into an empty file, and then the rows that more gives for each table, if it is not nil.
+// After an error the file is of no use.
 func (db *DB) Save(path string, more func(*Table) iter.Seq[Row]) error {
 	// SQLite reads some relative names as URIs or as memory.
 	path, err := filepath.Abs(path)
@@ -32,7 +33,7 @@ func (db *DB) Save(path string, more func(*Table) iter.Seq[Row]) error {
 		return err
 	}
 	if err := db.save(path, more); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return err
 	}
 	return nil
 }
@@ -46,6 +47,10 @@ func (db *DB) save(path string, more func(*Table) iter.Seq[Row]) *Error {
 		return err
 	}
 	defer file.close()
+	// A journal on the disk would outlast a failure.
+	if err := file.script("PRAGMA journal_mode=MEMORY; PRAGMA temp_store=MEMORY", trusted); err != nil {
+		return err
+	}
 	if err := db.conn.copyTo(file); err != nil {
 		return err
 	}

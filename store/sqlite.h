@@ -53,6 +53,7 @@ int sqlite3_changes(sqlite3 *);
 long long sqlite3_last_insert_rowid(sqlite3 *);
 int sqlite3_get_autocommit(sqlite3 *);
 int sqlite3_error_offset(sqlite3 *);
+int sqlite3_system_errno(sqlite3 *);
 const char *sqlite3_errmsg(sqlite3 *);
 int sqlite3_stmt_readonly(sqlite3_stmt *);
 int sqlite3_column_count(sqlite3_stmt *);

@@ -7,8 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/renameio/v2"
 	"github.com/rogpeppe/go-internal/diff"
+
+	"sagasim/ui/outfile"
 )
 
 // TestTradeoffTables holds each table of the guide to the command above it. The flag -update rewrites them.
@@ -33,7 +34,7 @@ func TestTradeoffTables(t *testing.T) {
 		return []byte(string(parts[1]) + string(regexp.MustCompile(`(?m)^(\|.*\n)+`).Find(out)) + "\n")
 	})
 	if *update {
-		if err := renameio.WriteFile(path, fresh, 0o644); err != nil {
+		if err := outfile.Write(path, fresh); err != nil {
 			t.Fatal(err)
 		}
 	} else if changes := diff.Diff(path, guide, "now", fresh); changes != nil {

@@ -38,7 +38,6 @@ func writeFolder(w *sim.World, folder string) error {
 	}
 	p, names := w.Plan(), fileNames{}
 	nodes := append([]*plan.Node{{ID: plan.Nowhere, Name: "sim"}}, p.Nodes[:p.Services]...)
-	// All are checked before any is written, so that a refusal leaves no mix of two runs.
 	paths := make([]string, len(nodes))
 	for i, node := range nodes {
 		paths[i] = filepath.Join(folder, names.claim(node.Name)+".db")
@@ -46,14 +45,10 @@ func writeFolder(w *sim.World, folder string) error {
 			return err
 		}
 	}
-	for i, node := range nodes {
-		if err := outfile.Fill(paths[i], func(temporary string) error { return w.Save(node.ID, temporary) }); err != nil {
-			return err
-		}
-	}
-	return nil
+	return outfile.Fill(paths, func(i int, temporary string) error { return w.Save(nodes[i].ID, temporary) })
 }
 
+// replaceable refuses a link too: the user has named only the folder, and so cannot have meant a file outside it.
 func replaceable(path string) error {
 	// SQLite would play such a file into the new database, and then delete it.
 	for _, log := range []string{path + "-journal", path + "-wal"} {

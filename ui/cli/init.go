@@ -5,12 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"sagasim/scenarios"
+	"sagasim/ui/outfile"
 	"sagasim/ui/report"
 	"sagasim/ui/shell"
 )
@@ -85,20 +84,10 @@ func initWithPreset(ctx context.Context, path, argument, ref string) error {
 	return err
 }
 
-// writeStarter creates the file exclusively, which refuses a link too. A rename would replace whatever had just appeared there.
 func writeStarter(path, text string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	switch {
-	case errors.Is(err, fs.ErrExist):
+	err := outfile.Create(path, []byte(text))
+	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s already exists, so it is left alone; name a new file: sagasim init FILE", path)
-	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("cannot write %q, as there is no folder %s", path, filepath.Dir(path))
-	case err != nil:
-		return err
 	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
+	return err
 }

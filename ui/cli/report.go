@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -58,7 +56,7 @@ func (r *reporter) report(ctx context.Context, files []string) error {
 	formats := make([]export.Format, len(r.outputs))
 	for i, path := range r.outputs {
 		if formats[i], err = reportFormat(path, e); err != nil {
-			return fmt.Errorf("-o: %q %w", path, err)
+			return fmt.Errorf("-o: %w", err)
 		}
 	}
 	searched, err := r.search(ctx, e)
@@ -96,19 +94,16 @@ func (r *reporter) search(ctx context.Context, e entry) (*sim.Result, error) {
 
 // reportFormat refuses a path now, and not after a long search.
 func reportFormat(path string, input entry) (export.Format, error) {
-	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
-		return nil, errors.New("is in a folder that does not exist")
-	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New("is not a plain file")
+	if err := outfile.Check(path); err != nil {
+		return nil, err
 	}
 	if input.comesFrom(path) {
-		return nil, errors.New("holds the scenario or its model; choose another name")
+		return nil, fmt.Errorf("%q holds the scenario or its model; choose another name", path)
 	}
 	for ending, format := range export.Formats {
 		if strings.HasSuffix(strings.ToLower(path), ending) {
 			return format, nil
 		}
 	}
-	return nil, errors.New("must end in one of " + reportEndings())
+	return nil, fmt.Errorf("%q must end in one of %s", path, reportEndings())
 }

@@ -37,19 +37,12 @@ func newSaver(path string, inputs []entry) (*saver, error) {
 
 func (s *saver) replaceable() error {
 	refuse := func(why string) error { return fmt.Errorf("--save: %s %s; choose another FILE", s.path, why) }
-	info, err := os.Lstat(s.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		if _, err := os.Stat(filepath.Dir(s.path)); err != nil {
-			return refuse("is in a folder that does not exist")
-		}
+	if err := outfile.Check(s.path); err != nil {
+		return fmt.Errorf("--save: %w; choose another FILE", err)
+	}
+	switch _, err := os.Stat(s.path); {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil
-	}
-	if err != nil {
-		return fmt.Errorf("--save: %w", err)
-	}
-	switch {
-	case !info.Mode().IsRegular():
-		return refuse("is not a plain file")
 	case slices.ContainsFunc(s.inputs, func(e entry) bool { return e.comesFrom(s.path) }):
 		return refuse("is being searched, or holds the model or the preset")
 	case !beginsWith(s.path, savedMark):

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/renameio/v2"
+	"sagasim/ui/outfile"
 )
 
 const tutorialPage = "../../docs/tutorial.md"
@@ -53,7 +53,7 @@ func TestTutorial(t *testing.T) {
 		t.Fatalf("the tutorial must end green, with a saved counterexample: status %d, %v", n.status, err)
 	}
 	if *update {
-		if err := renameio.WriteFile(tutorialPage, []byte(followed), 0o666); err != nil {
+		if err := outfile.Write(tutorialPage, []byte(followed)); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -71,27 +71,21 @@ func Save(ctx context.Context, saved Saved, path string, how Saving, options sea
 	} else if !slices.Equal(now, old) {
 		return fmt.Errorf("%s has just been changed; try again", path)
 	}
-	if how != Create {
-		// A link stays a link.
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
+	if how == Create {
+		return outfile.Create(path, text)
 	}
 	return outfile.Write(path, text)
 }
 
 func existing(path string, how Saving) ([]byte, error) {
-	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) && how == Create {
-		if _, err := os.Stat(filepath.Dir(path)); err != nil {
-			return nil, fmt.Errorf("the folder %s does not exist", filepath.Dir(path))
-		}
-		return nil, nil
+	if err := outfile.Check(path); err != nil {
+		return nil, err
 	}
 	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist) && how == Create:
+		return nil, nil
 	case err != nil:
 		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a plain file", path)
 	case info.Size() > scenarios.MaxFileSize:
 		return nil, fmt.Errorf("%s is too large to be a file of scenarios", path)
 	case how == Create:
