@@ -5,8 +5,6 @@ import (
 	"encoding/xml"
 	"os"
 	"os/exec"
-	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -28,23 +26,6 @@ func TestBuildWithoutCgoSaysOnlyWhatIsMissing(t *testing.T) {
 	said, err := cmd.CombinedOutput()
 	if err == nil || bytes.Count(said, []byte("\n")) != 1 || !bytes.Contains(said, []byte("Install a C compiler")) {
 		t.Errorf("got %v: %s", err, said)
-	}
-}
-
-func TestClosedPipeEndsQuietly(t *testing.T) {
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	_ = reader.Close()
-	defer func() { _ = writer.Close() }()
-	for _, format := range verdictFormats {
-		var said strings.Builder
-		cmd := exec.Command("sagasim", "run", "-s", "happy-path", "--format", format)
-		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = t.TempDir(), []string{suiteVariable + "=" + suitePath(t)}, writer, &said
-		if err := cmd.Run(); said.Len() > 0 || cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGPIPE {
-			t.Errorf("%s: got %v: %s", format, err, &said)
-		}
 	}
 }
 

@@ -30,6 +30,7 @@ type app struct {
 // Main runs the program's arguments and gives its exit status. The suite is the built-in scenarios.toml.
 func Main(suite []byte) int {
 	early.Restore()
+	defer readyConsole()()
 	a := &app{suite: suite}
 	if err := a.root().Execute(); err != nil {
 		mistakes := slices.Clone(report.MistakesOf(err))

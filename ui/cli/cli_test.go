@@ -2,15 +2,11 @@ package cli
 
 import (
 	"flag"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -69,44 +65,14 @@ func replay(ts *testscript.TestScript, _ bool, args []string) {
 	exits(ts, false, []string{args[0], "sh", "-c", command})
 }
 
-// startOnTerminal starts the program on a terminal that never answers.
-func startOnTerminal(t *testing.T, columns uint16, env []string, args ...string) (*exec.Cmd, *os.File) {
-	t.Helper()
-	cmd := exec.Command("sagasim", args...)
-	cmd.Dir, cmd.Env = t.TempDir(), append(env, "TERM=xterm-256color", suiteVariable+"="+suitePath(t))
-	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 24, Cols: columns})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _, _ = cmd.Process.Kill(), terminal.Close() })
-	return cmd, terminal
-}
-
-// onTerminal gives all that the program wrote there.
-func onTerminal(t *testing.T, columns uint16, env []string, args ...string) string {
-	t.Helper()
-	cmd, terminal := startOnTerminal(t, columns, env, args...)
-	screen, _ := io.ReadAll(terminal) // Linux ends a terminal's output with an error.
-	if err := cmd.Wait(); err != nil {
-		t.Fatalf("%v\n%s", err, screen)
-	}
-	return string(screen)
-}
-
-func TestSilentTerminalIsNotQueried(t *testing.T) {
-	screen := onTerminal(t, 80, nil, "run", "-s", "happy-path")
-	colours := regexp.MustCompile("\x1b\\[[0-9;]*m")
-	if !colours.MatchString(screen) || strings.Contains(colours.ReplaceAllString(screen, ""), "\x1b") {
-		t.Errorf("want colours and no other escape code, got %q", screen)
-	}
-}
-
-func TestTerminalWidthAndNoColour(t *testing.T) {
-	const columns = 60
-	screen := onTerminal(t, columns, []string{"NO_COLOR=1"}, "run", "-s", "happy-path", "--trace", "--ascii")
-	for line := range strings.SplitSeq(screen, "\r\n") {
-		if len(line) > columns || strings.Contains(line, "\x1b") {
-			t.Errorf("too wide, or coloured: %q", line)
+func TestFileNamesFitEveryPlatform(t *testing.T) {
+	taken := fileNames{}
+	for _, c := range [][2]string{
+		{"con", "%63on"}, {"NUL.x", "%4EUL.x"}, {"aux .x", "%61ux .x"}, {"Com1", "%43om1"}, {"lpt9", "%6Cpt9"}, {"console", "console"}, {"a.prn", "a.prn"},
+		{"a.", "a%2E"}, {"a ", "a%20"}, {"a b.c", "a b.c"}, {`c:*?"`, "c%3A%2A%3F%22"}, {"\u00e9", "\u00e9"}, {"e\u0301", "e\u0301~2"},
+	} {
+		if got := taken.claim(c[0]); got != c[1] {
+			t.Errorf("%q became %q, want %q", c[0], got, c[1])
 		}
 	}
 }

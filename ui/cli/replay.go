@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,8 +28,9 @@ func (a *app) saveCommand(e entry, more ...string) string {
 	return a.command("explore", e, more...) + " --save found.toml"
 }
 
-// asArgument keeps a path from being taken for a flag.
+// asArgument keeps a path from being taken for a flag. Forward slashes need no quotes, which the shells of Windows do not agree on.
 func asArgument(path string) string {
+	path = filepath.ToSlash(path)
 	if strings.HasPrefix(path, "-") {
 		return "./" + path
 	}

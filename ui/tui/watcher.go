@@ -2,6 +2,7 @@ package tui
 
 import (
 	"path/filepath"
+	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -14,6 +15,7 @@ import (
 // watcher hears when a file of the scenarios is saved. It watches folders, since many editors save by renaming a new file.
 type watcher struct {
 	*fsnotify.Watcher
+	// files are in lower case, since Windows and macOS tell of a file as it is spelt on the disk, and not as the user spelt it.
 	files map[string]bool
 }
 
@@ -39,7 +41,7 @@ func (w *watcher) add(all []*scenarios.Scenario, mistakes scenarios.Mistakes) {
 			for _, path := range []string{link, target} {
 				// A folder that cannot be watched costs only the reload.
 				folder, _ := filepath.EvalSymlinks(filepath.Dir(path))
-				w.files[filepath.Join(folder, filepath.Base(path))] = w.Add(folder) == nil
+				w.files[strings.ToLower(filepath.Join(folder, filepath.Base(path)))] = w.Add(folder) == nil
 			}
 		}
 	}
@@ -61,7 +63,7 @@ func (m *model) watch() tea.Cmd {
 				if !open {
 					return nil
 				}
-				if w.files[e.Name] && e.Op != fsnotify.Chmod {
+				if w.files[strings.ToLower(e.Name)] && e.Op != fsnotify.Chmod {
 					settled = time.After(settle)
 				}
 			case <-w.Errors:
