@@ -72,25 +72,25 @@ type target struct {
 }
 
 func find(path string) (t target, err error) {
-	refuse := func(why string) (target, error) { return target{}, fmt.Errorf("%s %s", path, why) }
+	refuse := func(why string) error { return fmt.Errorf("%s %s", path, why) }
 	// Split leaves a .. in place, whose meaning depends on the links before it.
 	folder, name := filepath.Split(path)
 	if info, err := os.Stat(folder + "."); err != nil && !errors.Is(err, fs.ErrPermission) || err == nil && !info.IsDir() {
-		return refuse("is in a folder that does not exist")
+		return t, refuse("is in a folder that does not exist")
 	}
 	_, err = os.Lstat(path)
 	taken := err == nil
 	switch t.old, err = os.Stat(path); {
 	case errors.Is(err, fs.ErrNotExist) && taken:
-		return refuse("is a link to nothing")
+		return t, refuse("is a link to nothing")
 	case errors.Is(err, fs.ErrNotExist) && name != "":
 		t.path = path
 	case err != nil:
 		return t, named(path, err)
 	case !t.old.Mode().IsRegular():
-		return refuse("is not a plain file")
+		return t, refuse("is not a plain file")
 	case t.old.Mode().Perm()&0o222 == 0:
-		return refuse("is read-only")
+		return t, refuse("is read-only")
 	default:
 		if t.path, err = filepath.EvalSymlinks(path); err != nil {
 			return t, named(path, err)
