@@ -51,7 +51,11 @@ func refFrom(dir, key string) (string, error) {
 		return "", err
 	}
 	path, err := filepath.Rel(dir, key)
-	return fileRef(filepath.ToSlash(path)), err
+	if err != nil {
+		// No relative path leads to another drive.
+		path = key
+	}
+	return fileRef(filepath.ToSlash(path)), nil
 }
 
 // presetFrom is how a file in dir names a preset.
