@@ -40,6 +40,9 @@ type setback struct {
 	refusal, failure string
 }
 
+// final says that the try ends in a commit or a rollback. One that only pauses holds nothing, and runs again from the top.
+func (stop setback) final() bool { return !stop.waits && !stop.awaits && !stop.calls }
+
 // serveWhole runs a saga as one transaction, which an error makes it try again from the top.
 func (s *Services) serveWhole(turn *node.Turn) {
 	if s.databases.Interleaves(turn.Node) {
@@ -72,9 +75,19 @@ func (s *Services) tryWhole(saga *plan.Saga, all *whole, start *kernel.Entry) (t
 	for id := range data {
 		data[id] = s.databases.Data(plan.NodeID(id))
 	}
+	// told counts the txns whose statements are in the trace.
+	told := 0
+	tell := func() {
+		for ; start != nil && told < len(txns); told++ {
+			s.databases.TellStatements(&txns[told])
+		}
+	}
 	for {
 		work, stop := s.nextInWhole(saga, all)
 		if work == nil {
+			if stop.final() {
+				tell()
+			}
 			return txns, stop
 		}
 		at, exposed := work.Action.Node, start
@@ -92,6 +105,9 @@ func (s *Services) tryWhole(saga *plan.Saga, all *whole, start *kernel.Entry) (t
 			if all.catches(stop) {
 				continue
 			}
+			if stop.final() {
+				tell()
+			}
 			return nil, stop
 		}
 		all.pass(work, t.Vars)
@@ -99,6 +115,7 @@ func (s *Services) tryWhole(saga *plan.Saga, all *whole, start *kernel.Entry) (t
 		if !at.External {
 			txns = append(txns, t)
 		} else if start != nil {
+			tell()
 			s.commitExternal(&t)
 		}
 	}

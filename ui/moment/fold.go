@@ -26,6 +26,10 @@ type folder struct {
 	// waits has each saga's Locked events that still hold, and awaiting the nodes that have held a request back for a signal.
 	waits    map[int32][]*trace.Event
 	awaiting map[holder]bool
+	// postings has the messages that bring events, and published how often each event has been drawn.
+	postings  map[*protocol.Message]*posting
+	published map[publication]int
+	wholes    map[int32]*whole
 }
 
 func (r *Run) fold() error {
@@ -33,6 +37,7 @@ func (r *Run) fold() error {
 		Run: r, j: &r.journal, tables: map[*store.Table]*Table{}, books: map[book]*Table{}, rows: map[rowKey]*Row{},
 		locks: map[holder][]store.Row{}, sagas: map[int32]*Saga{}, passing: map[uint64]*Flight{}, queued: map[*protocol.Message]*Flight{},
 		loners: map[int]*trace.Transaction{}, waits: map[int32][]*trace.Event{}, awaiting: map[holder]bool{},
+		postings: map[*protocol.Message]*posting{}, published: map[publication]int{}, wholes: map[int32]*whole{},
 	}
 	r.Transactions = r.Trace.Transactions()
 	f.findLoners()
@@ -48,12 +53,13 @@ func (r *Run) fold() error {
 		f.draw(i, e)
 		f.foldFlight(i, e)
 		f.foldSaga(e)
+		f.foldWhole(i, e)
 		f.foldRows(e)
 		f.foldBooks(e)
 		f.foldWaits(e)
 		last := i == len(r.Events)-1
 		// What the end of the run finds belongs to the last beat, which also gives the final outcomes.
-		if last && e.Kind != trace.Found || !last && !f.together(e, &r.Events[i+1]) {
+		if last && e.Kind != trace.Found || !last && (!f.together(e, &r.Events[i+1]) || f.endsStep(e)) {
 			if len(r.Lines) > r.Beats[len(r.Beats)-1].Lines {
 				f.endBeat(i + 1)
 			}
@@ -63,6 +69,7 @@ func (r *Run) fold() error {
 	r.cursor = len(r.Beats) - 1
 	slices.SortStableFunc(r.Tables, func(a, b *Table) int { return int(a.Kind) - int(b.Kind) })
 	f.chooseLanes()
+	f.addValues()
 	return nil
 }
 
@@ -105,6 +112,7 @@ func (f *folder) foldNode(e *trace.Event) {
 }
 
 // chooseLanes puts the client first if it sends a signal, then a coordinator that stands alone, and then the services that are in play.
+// A broker that carries events takes the coordinator's place or, where there is one, comes last.
 func (f *folder) chooseLanes() {
 	p := f.Plan
 	used := map[plan.NodeID]bool{}
@@ -113,17 +121,27 @@ func (f *folder) chooseLanes() {
 	}
 	for _, a := range p.Actions() {
 		used[a.Node.ID] = true
+		// A saga of handlers alone leaves the coordinator idle.
+		used[p.Coordinator] = used[p.Coordinator] || a.Job == nil && a.Step()
 	}
 	if slices.ContainsFunc(f.Events, func(e trace.Event) bool { return e.Message != nil && f.Signals(e.Message) }) {
 		f.Lanes = append(f.Lanes, p.Client)
 	}
-	if int(p.Coordinator) >= p.Services {
+	events := slices.ContainsFunc(f.Lines, func(l Line) bool { return l.Event })
+	led := p.Coordinator != plan.Nowhere && used[p.Coordinator]
+	if led && int(p.Coordinator) >= p.Services {
 		f.Lanes = append(f.Lanes, p.Coordinator)
+	}
+	if events && !led {
+		f.Lanes = append(f.Lanes, p.Broker)
 	}
 	for _, n := range p.Nodes[:p.Services] {
 		if used[n.ID] {
 			f.Lanes = append(f.Lanes, n.ID)
 		}
+	}
+	if events && led {
+		f.Lanes = append(f.Lanes, p.Broker)
 	}
 }
 

@@ -1,6 +1,7 @@
 package moment
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -56,8 +57,13 @@ type Line struct {
 	First, Last int
 	From, To    plan.NodeID
 	Label       string
-	// Brief, if there is one, is the Label without the name of its Step, for a short arrow.
+	// Step, if there is one, is the work that the message sets off. Brief is the Label without that name.
 	Brief, Step string
+	// Event says that the message goes to the broker or comes from it.
+	Event bool
+	// Whole says that it is a step, the commit or the rollback of a saga that is one transaction.
+	Whole  bool
+	Values Values
 	// Shaft is how the message travels: Plain, Undone, Refused, Copy, Late, Waiting or Lost. A Retry never left its node.
 	Shaft Look
 	// Short says that the message does not get there, for now.
@@ -66,8 +72,41 @@ type Line struct {
 	Down  []plan.NodeID
 }
 
+// Arrow says that the line is a message.
+func (l Line) Arrow() bool { return l.From != plan.Nowhere }
+
 // Shows says that an event is one of the line's.
 func (l Line) Shows(event int) bool { return l.First <= event && event <= l.Last }
+
+// Briefly moves the name of the step from the arrow to what comes of it, if the message gets there.
+func (l Line) Briefly() Line {
+	switch {
+	case l.Step == "" || l.Short:
+		return l
+	case l.Tag.Look == Statement:
+		l.Tag.Word = l.Step + ": " + l.Tag.Word
+	case l.Tag.Look == Undone:
+		l.Tag.Word = strings.Replace(l.Step, ".undo", "", 1) + " " + l.Tag.Word
+	case l.Tag.set():
+		l.Tag.Word = l.Step + " " + l.Tag.Word
+	default:
+		l.Tag = Tag{Asked, l.Step}
+	}
+	l.Label = l.Brief
+	return l
+}
+
+// Carrying adds values to the name of the line's step: in its tag if that has it, and else on its arrow.
+func (l Line) Carrying(values string) Line {
+	switch {
+	case values == "":
+	case !l.Arrow() || l.Step != "" && l.Label == l.Brief:
+		l.Tag.Word += " → " + values
+	default:
+		l.Label += " → " + values
+	}
+	return l
+}
 
 // draw adds what there is to see of an event to the diagram.
 func (f *folder) draw(i int, e *trace.Event) {
@@ -87,6 +126,13 @@ func (f *folder) draw(i int, e *trace.Event) {
 		l.Tag = Tag{Failed, e.Message.Cause.Role + f.RowOf(e.Message) + " call broken"}
 	case e.Kind == trace.Arrived && !f.released(e):
 		f.arrival(&l, e)
+	case (e.Kind == trace.Queued || e.Kind == trace.Sent) && f.publish(&l, e):
+	case f.endsStep(e):
+		f.drawStep(&l, e)
+	case e.Kind == trace.Committed && f.stepwise(e):
+		if !f.drawCommit(&l, open, e) {
+			return
+		}
 	case !l.Tag.set():
 		if open != nil {
 			open.Last = i
@@ -97,15 +143,20 @@ func (f *folder) draw(i int, e *trace.Event) {
 			l.To = open.To
 		}
 	case e.Kind < trace.Arrived && e.Kind != trace.Blocked && (e.Fault != "" || e.Kind == trace.Stalled):
-		l.From, l.To, l.Label, l.Shaft, l.Short = e.Message.From, e.Message.To, f.label(e.Message), l.Tag.Look, true
+		l.To, l.Shaft, l.Short = e.Message.To, l.Tag.Look, true
+		f.route(&l, e.Message, "")
+	case e.Kind < trace.Arrived && f.EventOf(e.Message) != "":
+		l.Tag.Word = f.EventOf(e.Message) + " " + l.Tag.Word
 	case e.Kind < trace.Arrived:
 		l.Tag.Word = f.label(e.Message) + " " + l.Tag.Word
 	case open != nil && open.Label != "" && !open.Tag.set() && open.To == e.Node && answersArrow(e, &f.Events[open.First]):
 		open.Tag, open.Last = l.Tag, i
 		return
-	case e.Kind == trace.Pausing && open != nil && open.To == e.Node && (open.Label == "" || open.From == open.To):
+	case e.Kind == trace.Pausing && open != nil && !open.Whole && open.To == e.Node && (open.Label == "" || open.From == open.To):
 		open.Tag.Word, open.Last = join(open.Tag.Word, l.Tag.Word), i
 		return
+	case namesWork(e) && f.twoPhase(e.Work) && decisions[e.Work.Phase] != "" && e.Node != e.Work.Action.Node.ID:
+		l.Tag.Word = decisions[e.Work.Phase] + " of " + e.Work.Action.Name + " " + l.Tag.Word
 	case namesWork(e):
 		l.Tag.Word = f.role(e) + " " + l.Tag.Word
 	}
@@ -159,29 +210,35 @@ func (f *folder) arrival(l *Line, e *trace.Event) {
 		l.Tag = Tag{Begun, f.Plan.ID(e.Saga) + " starts"}
 		return
 	}
-	l.From, l.Label = m.From, f.label(m)
+	remark := ""
 	switch {
 	case last == trace.Duplicated:
-		l.Shaft, l.Label = Copy, l.Label+" (copy)"
+		l.Shaft, remark = Copy, " (copy)"
 	case last == trace.Delayed:
-		l.Shaft, l.Label = Late, l.Label+" (late)"
+		l.Shaft, remark = Late, " (late)"
 	case last == trace.Dropped:
-		l.Shaft, l.Label = Copy, l.Label+" (again)"
+		l.Shaft, remark = Copy, " (again)"
 	case m.Verdict != protocol.Succeeded:
 		l.Shaft = Refused
 	case m.Work != nil && m.Work.Compensates() != nil:
 		l.Shaft = Undone
 	}
-	switch {
-	case m.Kind != protocol.Request:
+	switch f.route(l, m, remark); {
+	case m.Kind != protocol.Request || l.Event:
 	case m.Work.Phase == scenarios.Do && f.twoPhase(m.Work):
 		l.Step = m.Work.Action.Name + f.RowOf(m)
 		l.Brief = "prepare" + strings.TrimPrefix(l.Label, "prepare "+l.Step)
 	case m.Work.Phase == scenarios.Undo && !f.twoPhase(m.Work):
 		l.Step = m.Work.Action.Name
 		l.Brief = strings.TrimPrefix(l.Label, l.Step+".")
+	case !f.twoPhase(m.Work) && !f.Signals(m):
+		l.Step = m.Work.Role + f.RowOf(m)
+		l.Brief = strings.TrimSpace(strings.TrimPrefix(l.Label, l.Step))
 	}
 }
+
+// decisions name what a coordinator tells a service that has prepared.
+var decisions = map[scenarios.Phase]string{scenarios.Precommit: "pre-commit", scenarios.Undo: "abort", scenarios.Confirm: "commit"}
 
 // label is a message's name on an arrow, where the direction already tells a reply from a request.
 func (f *folder) label(m *protocol.Message) string {
@@ -194,9 +251,7 @@ func (f *folder) label(m *protocol.Message) string {
 	name := m.Role()
 	switch {
 	case m.Kind == protocol.Request && f.twoPhase(m.Work):
-		name = [...]string{
-			scenarios.Do: "prepare " + m.Work.Action.Name, scenarios.Precommit: "pre-commit", scenarios.Undo: "abort", scenarios.Confirm: "commit",
-		}[m.Work.Phase]
+		name = cmp.Or(decisions[m.Work.Phase], "prepare "+m.Work.Action.Name)
 	case m.Kind == protocol.Request && f.Signals(m):
 		name = m.Event + ": " + name
 	}

@@ -61,6 +61,8 @@ type Moment struct {
 	Findings []*trace.Finding
 
 	flights []*Flight
+	// drafts are the rows that are not yet committed.
+	drafts []*Row
 }
 
 // Record plays a scenario, and gives its run with the cursor at the start.

@@ -96,8 +96,8 @@ func (f *folder) stepState(e *trace.Event, was Tag) Tag {
 			scenarios.Do: "preparing", scenarios.Precommit: "pre-committing", scenarios.Undo: "aborting", scenarios.Confirm: "committing",
 		}[e.Work.Phase]
 	}
-	// A rollback is final, whatever the coordinator goes on to say.
-	if was == rolledBack && e.Kind != trace.Prepared {
+	// A rollback is final, whatever the coordinator goes on to say. One transaction may be tried again.
+	if was == rolledBack && e.Kind != trace.Prepared && !f.Plan.OneTransaction() {
 		return was
 	}
 	if was == caught {
@@ -107,6 +107,9 @@ func (f *folder) stepState(e *trace.Event, was Tag) Tag {
 	case trace.Caught:
 		return caught
 	case trace.Executed:
+		if f.inWhole(e) {
+			return uncommitted
+		}
 		if !was.set() || was.Look == Waiting {
 			return Tag{Asked, doing}
 		}

@@ -12,9 +12,11 @@ import (
 const (
 	// timeWidth has the pointer, the clock and a finding's mark.
 	timeWidth                 = 8
-	narrowestLane, widestLane = 8, 28
+	narrowestLane, widestLane = 8, 38
 	// lastLane is the room after the last lifeline, for a glyph and a short word.
 	lastLane = 7
+	// brokerLane has room for the name of an event.
+	brokerLane = 18
 	// externalLifeline marks a service even where its name has no room to say that it is external.
 	externalLifeline = "╎"
 )
@@ -26,6 +28,8 @@ type diagram struct {
 	parts                  []moment.Part
 	lanes                  []plan.NodeID
 	idWidth, width, stride int
+	// lead is the further room after the first lifeline.
+	lead int
 }
 
 // newDiagram lays out the lanes. If not all fit, it keeps those that the newest lines use.
@@ -55,11 +59,20 @@ func newDiagram(p *player, lines []moment.Line, width int) *diagram {
 		d.lanes = slices.DeleteFunc(slices.Clone(d.lanes), func(id plan.NodeID) bool { return !slices.Contains(kept, id) })
 	}
 	d.stride = clamp((d.width-max(lastLane, d.width/7))/max(1, len(d.lanes)-1), 2, widestLane)
+	// Every event crosses the broker's lane, so the other lanes give way to it.
+	if gaps := len(d.lanes) - 1; gaps > 1 && d.lanes[0] == p.run.Plan.Broker && d.stride > narrowestLane && d.stride < brokerLane {
+		span := gaps * d.stride
+		d.stride = max(narrowestLane, (span-brokerLane)/(gaps-1))
+		d.lead = span - gaps*d.stride
+	}
 	return d
 }
 
 // x is the column of a node's lifeline, and negative if it has none.
-func (d *diagram) x(id plan.NodeID) int { return slices.Index(d.lanes, id) * d.stride }
+func (d *diagram) x(id plan.NodeID) int {
+	i := slices.Index(d.lanes, id)
+	return i*d.stride + clamp(i, 0, 1)*d.lead
+}
 
 func (d *diagram) names() ink.Line {
 	margin := timeWidth + d.idWidth
@@ -107,7 +120,7 @@ func (d *diagram) canvas(down []plan.NodeID) ink.Line {
 		case d.run.Plan.Nodes[id].External:
 			line = ink.Dim.Text(externalLifeline)
 		}
-		row = ink.Join(row, line, ink.Space(min(d.stride-1, d.width-row.Width()-1)))
+		row = ink.Join(row, ink.Space(d.x(id)-row.Width()), line)
 	}
 	return row.Fit(d.width)
 }
@@ -116,39 +129,76 @@ func (d *diagram) lifelines(down []plan.NodeID) ink.Line {
 	return ink.Join(ink.Space(timeWidth+d.idWidth), d.canvas(down))
 }
 
-// rows draws a line, on two rows if its words do not fit beside its arrow.
+// rows draws a line, on several rows if its words do not fit beside its arrow.
 func (d *diagram) rows(l moment.Line) []ink.Line {
-	var words ink.Line
-	if l.Tag.Word != "" {
-		words = tag(l.Tag.Look, l.Tag.Word)
-	}
-	row, from, to := d.canvas(l.Down), d.x(l.From), d.x(l.To)
-	switch {
-	case l.Label == "" && to < 0 && l.To != plan.Nowhere && l.Tag.Look != moment.Crashed && l.Tag.Look != moment.Restarted:
-		row = d.note(row, 0, ink.Join(ink.Plain.Text(d.run.Name(l.To)+": "), words))
-	case l.Label == "" && to+words.Width() > d.width && words.Width() <= to:
-		row = d.note(row, to+1-words.Width(), mirrored(l.Tag))
-	case l.Label == "":
-		row = d.note(row, to, words)
+	var rows []ink.Line
+	main := 0
+	switch from, to := d.x(l.From), d.x(l.To); {
+	case !l.Arrow():
+		rows = []ink.Line{d.happening(l)}
 	case from < 0 || to < 0 || from == to:
-		label := "▸ " + l.Label + " "
-		if l.Shaft == moment.Retry {
-			label = "↻ " + l.Label + " "
-		}
-		if from < 0 && l.From != d.run.Plan.Client {
-			label += "from " + d.run.Name(l.From) + " "
-		}
-		if to < 0 {
-			label += "to " + d.run.Name(l.To) + " "
-		}
-		row = d.note(row, to, ink.Join(shaftStyle(l).Text(label), words))
+		rows = d.stub(l)
 	default:
-		var rest ink.Line
-		if row, rest = d.arrow(row, l, words); rest != nil {
-			return []ink.Line{ink.Join(d.margin(l), row), ink.Join(ink.Space(timeWidth+d.idWidth), d.note(d.canvas(l.Down), to, rest))}
-		}
+		rows, main = d.arrow(l)
 	}
-	return []ink.Line{ink.Join(d.margin(l), row)}
+	for i, row := range rows {
+		margin := ink.Space(timeWidth + d.idWidth)
+		if i == main {
+			margin = d.margin(l)
+		}
+		rows[i] = ink.Join(margin, row)
+	}
+	return rows
+}
+
+// happening draws what happens at a node with no message.
+func (d *diagram) happening(l moment.Line) ink.Line {
+	row, x := d.canvas(l.Down), d.x(l.To)
+	t := l.Carrying(l.Values.Named).Tag
+	if tag(t.Look, t.Word).Width() > max(x, d.width-x) {
+		t = l.Carrying(l.Values.Bare).Tag
+	}
+	switch words := tag(t.Look, t.Word); {
+	case x < 0 && l.To != plan.Nowhere && t.Look != moment.Crashed && t.Look != moment.Restarted:
+		return d.note(row, 0, ink.Join(ink.Plain.Text(d.run.Name(l.To)+": "), words))
+	case x+words.Width() > d.width && words.Width() <= x+1:
+		return row.Over(x+1-words.Width(), mirrored(t))
+	default:
+		return d.note(row, x, words)
+	}
+}
+
+// stub words a message that has no two lifelines to join. What comes of it still stands at its receiver, if that has one.
+func (d *diagram) stub(l moment.Line) []ink.Line {
+	from, to := d.x(l.From), d.x(l.To)
+	l = l.Carrying(l.Values.Bare)
+	label := "▸ " + l.Label + " "
+	if l.Shaft == moment.Retry {
+		label = "↻ " + l.Label + " "
+	}
+	if from < 0 && l.From != d.run.Plan.Client && l.From != d.run.Plan.Broker {
+		label += "from " + d.run.Name(l.From) + " "
+	}
+	x := to
+	if to < 0 {
+		label, x = label+"to "+d.run.Name(l.To)+" ", from
+	}
+	row, words := d.canvas(l.Down), shaftStyle(l).Text(label)
+	if l.Tag.Word == "" {
+		return []ink.Line{d.note(row, x, words)}
+	}
+	outcome := tag(l.Tag.Look, l.Tag.Word)
+	switch both := ink.Join(words, outcome); {
+	case to < 0 && both.Width() > d.width:
+		return []ink.Line{d.note(row, x, words), d.note(row, x, outcome)}
+	case to < 0 || to+both.Width() <= d.width:
+		return []ink.Line{d.note(row, x, both)}
+	case words.Width() <= to && to+outcome.Width() <= d.width:
+		return []ink.Line{d.note(row, to-words.Width(), both)}
+	case both.Width() <= to+1:
+		return []ink.Line{row.Over(to+1-both.Width(), ink.Join(words, mirrored(l.Tag)))}
+	}
+	return append([]ink.Line{d.note(row, to, words)}, d.onLifeline(l, to)...)
 }
 
 // labels tells what a line is to the anomaly, on rows of their own.
@@ -189,6 +239,6 @@ func (d *diagram) margin(l moment.Line) ink.Line {
 		style, mark = ink.Alarm, ink.Alarm.Text("!")
 	}
 	at := style.Text(clock(l.At)).Clip(timeWidth - 2)
-	id := ink.Join(ink.Plain.Text(sagaID(d.run, l.Saga)).Clip(d.idWidth - 1)).Fit(d.idWidth)
+	id := sagaTag(d.run, l.Saga).Clip(d.idWidth - 1).Fit(d.idWidth)
 	return ink.Join(pointer(current), ink.Join(at, mark).Fit(timeWidth-1), id)
 }

@@ -36,11 +36,19 @@ var looks = [...]look{
 	moment.Aborted:   {"■", ink.Undo, "", ""},
 	moment.Found:     {"!", ink.Alarm, "", "a finding"},
 	moment.Signalled: {"◉", ink.Accent, "", "a signal, or a job's event"},
-	moment.Statement: {"◇", ink.Plain, "", "a statement, not yet committed"},
+	moment.Statement: {"◇", ink.Plain, "", "not yet committed"},
 }
 
 func tag(l moment.Look, word string) ink.Line {
 	return looks[l].style.Text(looks[l].glyph + " " + word)
+}
+
+// sagaTag is a saga's id, in a colour of its own where a run has several.
+func sagaTag(r *moment.Run, saga int32) ink.Line {
+	if r.Plan.Sagas == 1 {
+		return ink.Strong.Text(sagaID(r, saga))
+	}
+	return ink.SagaTag(saga).Text(sagaID(r, saga))
 }
 
 func legend() []ink.Line {

@@ -99,7 +99,7 @@ func sagaID(r *moment.Run, saga int32) string {
 
 func (v *messagesPane) view(p *player, width, height int) []ink.Line {
 	told := clamp(height/5, 2, 3)
-	foot := append([]ink.Line{inFlight(p.run, width)}, ink.Block(ink.Head(ink.Strong.Wrap(sentence(p.run), width), width, told), width, told)...)
+	foot := append([]ink.Line{inFlight(p.run, width)}, ink.Block(ink.Head(ink.Strong.WrapKeyed(sentence(p.run), width), width, told), width, told)...)
 	room := max(1, height-1-len(foot))
 	lines := v.lines(p, v.back+room)
 	if v.back == 0 && v.filter == "" && p.marked != nil && p.run.Parts(p.marked) != nil {
@@ -130,13 +130,12 @@ func inFlight(r *moment.Run, width int) ink.Line {
 	}
 	line := ink.Dim.Text("in flight: ")
 	for i, f := range flights {
-		text, style := r.Label(f.Message), ink.Warn
-		if r.Plan.Sagas > 1 {
-			text = r.Plan.ID(f.Message.Saga) + " " + text
-		}
+		text, style := r.FlightName(f), ink.Warn
 		switch {
 		case f.Last == trace.Queued || f.Last == trace.Sent && f.Until-r.Beat().At < scenarios.Second:
-			style = ink.Accent
+			if style = ink.Accent; r.Plan.Sagas > 1 {
+				style = ink.Saga(f.Message.Saga)
+			}
 		case f.Last == trace.Waiting || f.Last == trace.Stalled:
 			text += " (waiting)"
 		case f.Until == scenarios.Forever:
@@ -145,6 +144,9 @@ func inFlight(r *moment.Run, width int) ink.Line {
 			text += " (due " + clock(f.Until) + ")"
 		}
 		next, more := style.Text(text), ink.Dim.Text(fmt.Sprintf(" +%d more", len(flights)-i))
+		if r.Plan.Sagas > 1 {
+			next = ink.Join(sagaTag(r, f.Message.Saga), ink.Space(1), next)
+		}
 		if i > 0 {
 			if next = ink.Join(ink.Dim.Text(", "), next); line.Width()+next.Width()+min(len(flights)-1-i, 1)*more.Width() > width {
 				return ink.Join(line.Clip(width-more.Width()), more)

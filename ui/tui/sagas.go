@@ -61,7 +61,7 @@ func (v *sagasPane) view(p *player, width, height int) []ink.Line {
 	shown := r.Sagas[first:min(first+height, len(r.Sagas))]
 	names, nameWidth := make([]ink.Line, len(shown)), 0
 	for i, s := range shown {
-		names[i] = ink.Join(ink.Strong.Text(r.Plan.ID(s.Index)), ink.Plain.Text(" "+s.Definition.Name))
+		names[i] = ink.Join(sagaTag(r, s.Index), ink.Plain.Text(" "+s.Definition.Name))
 		nameWidth = clamp(names[i].Width(), nameWidth, width/4)
 	}
 	for i, s := range shown {
@@ -107,7 +107,7 @@ func steps(s *moment.Saga, width int) ink.Line {
 		}
 		long := ink.Join(ink.Space(2), tag(state.Look, words))
 		short, glyph := long, long
-		if l := looks[state.Look]; state.Look == moment.Plain || state.Look == moment.Done || state.Look == moment.Undone {
+		if l := looks[state.Look]; state.Look == moment.Plain || state.Look == moment.Done || state.Look == moment.Undone || state.Look == moment.Statement {
 			short, glyph = ink.Join(ink.Space(2), tag(state.Look, state.Name)), l.style.Text(" "+l.glyph)
 		}
 		full, named, bare = append(full, long), append(named, short), append(bare, glyph)

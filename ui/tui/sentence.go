@@ -13,40 +13,96 @@ import (
 func sentence(r *moment.Run) string {
 	switch {
 	case r.Cursor() == 0:
-		return "Space plays. The right arrow takes one step."
+		return "[space] plays. The right arrow takes one step."
 	case r.AtEnd() && r.Result == nil:
 		return "The recording stops here."
 	case r.AtEnd():
-		return "The run is over. The left arrow steps back, and g goes to the start."
+		return "The run is over. The left arrow steps back, and [g] goes to the start."
 	}
+	lines := r.Lines[r.Beats[r.Cursor()-1].Lines:r.Beat().Lines]
+	words := joinClauses(r, clauses(r, lines))
+	if saga := lines[0].Saga; r.Plan.Sagas > 1 && saga != trace.NoSaga {
+		return r.Plan.ID(saga) + ": " + words + "."
+	}
+	return words + "."
+}
+
+// clause is what a node does or, at Nowhere, words that have a subject of their own.
+type clause struct {
+	node  plan.NodeID
+	words string
+}
+
+// clauses tell the events of the beat's step, with what only its lines know of: the broker, and the steps of one transaction.
+func clauses(r *moment.Run, lines []moment.Line) (all []clause) {
+	const most = 50
+	events := r.Step()
+	first := r.Beat().Events - len(events)
+	quiet := !slices.ContainsFunc(events, func(e trace.Event) bool { return !e.Plumbing() && e.Kind != trace.Found })
+	for n, e := range events[:min(len(events), most)] {
+		i := first + n
+		tells := !e.Plumbing() || e.Kind == trace.Started && !r.Plan.OneTransaction() || e.Kind == trace.Answered || quiet && e.Kind == trace.Arrived
+		summed := slices.ContainsFunc(lines, func(l moment.Line) bool { return l.Whole && l.Tag.Look != moment.Undone && l.Shows(i) })
+		if tells && !summed && e.Kind != trace.Found {
+			all = append(all, eventClause(r, &e))
+		}
+		for _, l := range lines {
+			switch {
+			case l.First == i && l.Publishes():
+				all = append(all, clause{l.From, "publishes " + l.Label + " to the broker"})
+			case l.First == i && l.Event && !l.Short && !quiet:
+				all = append(all, clause{l.To, "gets " + l.Brief})
+			case max(l.First, first) == i && l.Whole:
+				all = append(all, clause{l.To, tellWhole(r, l)})
+			}
+		}
+	}
+	return all
+}
+
+func eventClause(r *moment.Run, e *trace.Event) clause {
+	words := r.Tell(e)
+	own := e.Kind == trace.Barred || e.Message != nil && strings.HasPrefix(words, r.Label(e.Message)+" ") ||
+		e.Work != nil && strings.HasPrefix(words, r.Role(e)+" ") || strings.HasPrefix(words, "the signal ")
+	if own {
+		return clause{plan.Nowhere, words}
+	}
+	return clause{e.Node, words}
+}
+
+// tellWhole words a step, the commit or the rollback of a saga that is one transaction.
+func tellWhole(r *moment.Run, l moment.Line) string {
+	if l.Tag.Look == moment.Done {
+		return l.Tag.Word + " as one transaction"
+	}
+	if l.Tag.Look == moment.Undone {
+		return l.Tag.Word
+	}
+	const shown = 3
+	var changes []string
+	for _, e := range r.Events[l.First : l.Last+1] {
+		for _, c := range e.Changes[:min(len(e.Changes), shown-len(changes))] {
+			changes = append(changes, c.String())
+		}
+	}
+	return strings.TrimSuffix("runs "+r.Role(&r.Events[l.Last])+", not yet committed: "+strings.Join(changes, "; "), ": ")
+}
+
+func joinClauses(r *moment.Run, all []clause) string {
 	var b strings.Builder
 	subject := plan.Nowhere
-	events := r.Step()
-	quiet := !slices.ContainsFunc(events, func(e trace.Event) bool { return !e.Plumbing() && e.Kind != trace.Found })
-	for _, e := range events[:min(len(events), 50)] {
-		tells := !e.Plumbing() || e.Kind == trace.Started || e.Kind == trace.Answered || quiet && e.Kind == trace.Arrived
-		if !tells || e.Kind == trace.Found {
-			continue
-		}
-		words := r.Tell(&e)
-		// Some events are told with a subject of their own.
-		own := e.Kind == trace.Barred || e.Message != nil && strings.HasPrefix(words, r.Label(e.Message)+" ") ||
-			e.Work != nil && strings.HasPrefix(words, r.Role(&e)+" ") || strings.HasPrefix(words, "the signal ")
+	for _, c := range all {
 		switch {
-		case !own && e.Node == subject:
+		case c.node != plan.Nowhere && c.node == subject:
 			b.WriteString(", and ")
 		case b.Len() > 0:
 			b.WriteString("; ")
 		}
-		if own {
-			subject = plan.Nowhere
-		} else if e.Node != subject {
-			subject, words = e.Node, r.Name(e.Node)+" "+words
+		if c.node != plan.Nowhere && c.node != subject {
+			b.WriteString(r.Name(c.node) + " ")
 		}
-		b.WriteString(words)
+		subject = c.node
+		b.WriteString(c.words)
 	}
-	if saga := r.Lines[r.Beats[r.Cursor()-1].Lines].Saga; r.Plan.Sagas > 1 && saga != trace.NoSaga {
-		return r.Plan.ID(saga) + ": " + b.String() + "."
-	}
-	return b.String() + "."
+	return b.String()
 }

@@ -30,9 +30,9 @@ type diagram struct {
 	Width, Height, Shift int
 	SagaX                int
 
-	run              *moment.Run
-	gap, left, right int
-	used             [len(looks)]bool
+	run         *moment.Run
+	left, right int
+	used        [len(looks)]bool
 }
 
 type lane struct {
@@ -44,6 +44,9 @@ type lane struct {
 type row struct {
 	Y, Beat           int
 	Time, Saga, Story string
+	// SagaInk and SagaWidth are those of the saga's tag.
+	SagaInk   string
+	SagaWidth int
 	// Repeated says that the clock has not moved, and Blamed that a finding rests on the line.
 	Repeated, Blamed, Found bool
 	// Down has the lifelines of the nodes that are down.
@@ -54,9 +57,9 @@ type row struct {
 
 type arrow struct {
 	look
-	Shaft, Head   string
-	Label, Anchor string
-	LabelX        int
+	Shaft, Head             string
+	Label, LabelInk, Anchor string
+	LabelX                  int
 }
 
 // badge is an icon, and the words beside it.
@@ -69,24 +72,12 @@ type badge struct {
 func measure(text string) int { return int(pitch*float64(ansi.StringWidth(text)) + 0.5) }
 
 func layOut(run *moment.Run) *diagram {
-	d := &diagram{run: run, gap: narrowestGap, Height: (len(run.Lines) + 1) * rowHeight}
-	for _, l := range run.Lines {
-		d.gap = max(d.gap, measure(clip(l.Label, longestLabel))+34)
-	}
-	for _, id := range run.Lanes {
-		name := clip(run.Title(id), longestLabel)
-		d.Lanes = append(d.Lanes, lane{Name: name, Width: measure(name) + 24})
-		d.gap = max(d.gap, measure(name)+36)
-	}
-	for i := range d.Lanes {
-		l := &d.Lanes[i]
-		l.X = i * d.gap
-		d.cover(l.X-l.Width/2, l.X+l.Width/2)
-	}
+	d := &diagram{run: run, Height: (len(run.Lines) + 1) * rowHeight}
+	d.placeLanes()
 	timeWidth, sagaWidth := 0, 0
 	for i := range run.Lines {
 		r := d.row(i)
-		d.Rows, timeWidth, sagaWidth = append(d.Rows, r), max(timeWidth, measure(r.Time)), max(sagaWidth, measure(r.Saga))
+		d.Rows, timeWidth, sagaWidth = append(d.Rows, r), max(timeWidth, measure(r.Time)), max(sagaWidth, r.SagaWidth)
 	}
 	for _, f := range run.Result.Findings {
 		for _, i := range d.linesOf(f) {
@@ -99,22 +90,77 @@ func layOut(run *moment.Run) *diagram {
 	return d
 }
 
+// worded is a line as the reports word it, which have room for its values and for the step that an event sets off.
+func worded(l moment.Line) moment.Line {
+	if l.Event {
+		l = l.Briefly()
+	}
+	return l.Carrying(l.Values.Named)
+}
+
+// label is an arrow's, after its saga's tag where a run has several.
+func (d *diagram) label(l moment.Line) string {
+	return strings.TrimSpace(d.sagaTag(l) + " " + clip(l.Label, longestLabel))
+}
+
+func (d *diagram) sagaTag(l moment.Line) string {
+	if l.Saga == trace.NoSaga || d.run.Plan.Sagas == 1 {
+		return ""
+	}
+	return clip(d.run.Plan.ID(l.Saga), longestLabel/3)
+}
+
+// placeLanes sets the lifelines as far apart as their names and the labels between them need.
+func (d *diagram) placeLanes() {
+	for i, id := range d.run.Lanes {
+		name := clip(d.run.Title(id), longestLabel)
+		l := lane{Name: name, Width: measure(name) + 24}
+		if i > 0 {
+			left := d.Lanes[i-1]
+			l.X = left.X + max(narrowestGap, (left.Width+l.Width)/2+12, d.reach(i))
+		}
+		d.Lanes = append(d.Lanes, l)
+		d.cover(l.X-l.Width/2, l.X+l.Width/2)
+	}
+}
+
+// reach is the least distance from the lane before it at which the labels of all arrows whose right end is lane i fit.
+func (d *diagram) reach(i int) (gap int) {
+	for _, l := range d.run.Lines {
+		from, to := slices.Index(d.run.Lanes, l.From), slices.Index(d.run.Lanes, l.To)
+		if left := min(from, to); left >= 0 && left < i && max(from, to) == i {
+			gap = max(gap, measure(d.label(worded(l)))+34+shortfall(l)-(d.Lanes[i-1].X-d.Lanes[left].X))
+		}
+	}
+	return gap
+}
+
+// shortfall is how far before its receiver a message stops that does not get there. Its badge stands in that space.
+func shortfall(l moment.Line) int {
+	if !l.Short {
+		return 0
+	}
+	return min(measure(l.Tag.Word), stub*2) + 4*iconRadius
+}
+
 func (d *diagram) cover(left, right int) { d.left, d.right = min(d.left, left), max(d.right, right) }
 
-// x is a node's lifeline. The broker has none, nor has a client that sends no signal.
+// x is a node's lifeline. A broker that carries no event has none, nor has a client that sends no signal.
 func (d *diagram) x(id plan.NodeID) (x int, drawn bool) {
-	i := slices.Index(d.run.Lanes, id)
-	return max(0, i) * d.gap, i >= 0
+	if i := slices.Index(d.run.Lanes, id); i >= 0 {
+		return d.Lanes[i].X, true
+	}
+	return 0, false
 }
 
 func (d *diagram) row(i int) row {
-	l := d.run.Lines[i]
+	l := worded(d.run.Lines[i])
 	r := row{
 		Y: (i + 1) * rowHeight, Beat: d.run.BeatOf(l.First), Time: l.At.String(), Story: d.story(l),
 		Repeated: i > 0 && d.run.Lines[i-1].At == l.At, Found: l.Tag.Look == moment.Found,
 	}
-	if l.Saga != trace.NoSaga && d.run.Plan.Sagas > 1 {
-		r.Saga = clip(d.run.Plan.ID(l.Saga), longestLabel/3)
+	if r.Saga = d.sagaTag(l); r.Saga != "" {
+		r.SagaInk, r.SagaWidth = sagaInk(l.Saga), measure(r.Saga)+8
 	}
 	for _, id := range l.Down {
 		if x, drawn := d.x(id); drawn {
@@ -123,9 +169,9 @@ func (d *diagram) row(i int) row {
 	}
 	x, _ := d.x(l.To)
 	side, word := 1, clip(l.Tag.Word, longestLabel)
-	if l.Label != "" {
+	if l.Arrow() {
 		r.Arrow, x, side = d.arrow(l)
-	} else if x > 0 && x+measure(word) > (len(d.Lanes)-1)*d.gap+2*stub {
+	} else if x > 0 && x+measure(word) > d.Lanes[len(d.Lanes)-1].X+2*stub {
 		side = -1
 	}
 	if word != "" {
@@ -154,7 +200,13 @@ func tell(run *moment.Run, e *trace.Event) string {
 
 // arrow draws a message, and says where its badge goes and to which side.
 func (d *diagram) arrow(l moment.Line) (a *arrow, tip, side int) {
-	a = &arrow{look: looks[l.Shaft], Label: clip(l.Label, longestLabel), Anchor: "end"}
+	a = &arrow{look: looks[l.Shaft], Label: d.label(l), Anchor: "end"}
+	// Among several sagas the colour says whose message it is, and the dashes how it travels.
+	if a.LabelInk = a.Ink; d.sagaTag(l) != "" {
+		if a.Ink = sagaInk(l.Saga); l.Shaft == moment.Plain {
+			a.LabelInk = a.Ink
+		}
+	}
 	d.used[l.Shaft] = true
 	from, hasFrom := d.x(l.From)
 	tip, _ = d.x(l.To)
@@ -163,13 +215,16 @@ func (d *diagram) arrow(l moment.Line) (a *arrow, tip, side int) {
 	}
 	end := tip
 	if l.Short && hasFrom && from != tip {
-		tip -= side * 2 * iconRadius
+		tip -= side * shortfall(l)
 		end = tip
 	}
 	if l.Tag.Word != "" {
 		end -= side * (iconRadius + 1)
 	}
-	a.LabelX = end - side*8
+	if a.LabelX = end - side*8; l.Short {
+		// It has no head, so its shaft goes right up to the badge.
+		end += side * 6
+	}
 	switch {
 	case !hasFrom:
 		from = end - max(stub, measure(a.Label)+12)
@@ -186,7 +241,9 @@ func (d *diagram) arrow(l moment.Line) (a *arrow, tip, side int) {
 	default:
 		a.Shaft = fmt.Sprintf("M%d 0H%d", from, end-side*6)
 	}
-	a.Head = fmt.Sprintf("M%d 0l%d -4.5v9z", end, -side*8)
+	if !l.Short {
+		a.Head = fmt.Sprintf("M%d 0l%d -4.5v9z", end, -side*8)
+	}
 	return a, tip, side
 }
 

@@ -1,6 +1,10 @@
 package export
 
-import "sagasim/ui/moment"
+import (
+	"fmt"
+
+	"sagasim/ui/moment"
+)
 
 // look is how a family of happenings is drawn. No two that could be mistaken differ by colour alone.
 type look struct {
@@ -10,6 +14,11 @@ type look struct {
 	Icon    string
 	Meaning string
 }
+
+// sagaColours is how many the style sheet has.
+const sagaColours = 5
+
+func sagaInk(saga int32) string { return fmt.Sprintf("saga%d", saga%sagaColours) }
 
 const (
 	cross  = "M-3-3l6 6M3-3l-6 6"
@@ -38,5 +47,5 @@ var looks = [...]look{
 	moment.Aborted:   {"undo solid", "", cross, "saga aborted"},
 	moment.Found:     {"bad solid", "", "M0-4V.7M0 3.7v.1", "finding"},
 	moment.Signalled: {"accent", "", "M0-4L4 0L0 4L-4 0zM0 0v.1", "signal, or a job's event"},
-	moment.Statement: {"ink", "", "M-3.5-2.5h7M-3.5 0h7M-3.5 2.5h4", "statement, not committed"},
+	moment.Statement: {"ink", "", "M-3.5-2.5h7M-3.5 0h7M-3.5 2.5h4", "not yet committed"},
 }

@@ -72,7 +72,7 @@ func (r *Report) Mermaid(w io.Writer) error {
 	s := sequence{r.run, fmt.Sprintf("n%d,n%d", lanes[0], lanes[len(lanes)-1])}
 	out.WriteString(note(s.across, mermaidNote(r.summary())))
 	for i, l := range s.Lines {
-		text := s.line(l)
+		text := s.tinted(l, s.line(worded(l)))
 		if i == mermaidLines || out.Len()+len(text) > mermaidBytes {
 			out.WriteString(note(s.across, "Cut short here to fit GitHub, with "+report.Count(len(s.Lines)-i, "more line")+" to go. The HTML report has them all."))
 			break
@@ -85,6 +85,17 @@ func (r *Report) Mermaid(w io.Writer) error {
 
 func note(over, text string) string { return fmt.Sprintf("    Note over %s: %s\n", over, text) }
 
+// tints are those of the sagas, faint enough for a light page and for a dark one.
+var tints = [sagaColours]string{"8, 160, 190", "220, 60, 170", "80, 100, 240", "230, 160, 20", "40, 170, 90"}
+
+// tinted lays a line on its saga's colour, where a run has several. A finding has a colour of its own.
+func (s sequence) tinted(l moment.Line, text string) string {
+	if l.Saga == trace.NoSaga || s.Plan.Sagas == 1 || s.Plan.Sagas > sagaColours || l.Tag.Look == moment.Found {
+		return text
+	}
+	return fmt.Sprintf("    rect rgba(%s, 0.15)\n%s    end\n", tints[l.Saga%sagaColours], text)
+}
+
 func (s sequence) line(l moment.Line) string {
 	if f := s.Events[l.First].Finding; f != nil {
 		return "    rect rgba(229, 72, 77, 0.25)\n    " + note(s.across, mermaidNote("FINDING "+f.String()+": "+f.Detail)) + "    end\n"
@@ -96,10 +107,14 @@ func (s sequence) line(l moment.Line) string {
 	if slices.Contains(s.Lanes, l.To) {
 		at = participant(l.To)
 	}
-	if l.Label == "" {
+	switch {
+	case !l.Arrow():
 		return note(at, mermaidLabel(saga+l.Tag.Word))
+	case l.Short && l.Shaft != moment.Lost:
+		// Every arrow of Mermaid's arrives, so this message gets its own only when it does.
+		return note(participant(l.From), mermaidLabel(saga+l.Label+" ("+l.Tag.Word+")"))
 	}
-	shaft := cmp.Or(map[moment.Look]string{moment.Late: "--)", moment.Waiting: "--)", moment.Copy: "-)", moment.Lost: "--x"}[l.Shaft], "->>")
+	shaft := cmp.Or(map[moment.Look]string{moment.Late: "--)", moment.Copy: "-)", moment.Lost: "--x"}[l.Shaft], "->>")
 	if m := s.Events[l.First].Message; shaft == "->>" && m.Work == nil && !s.Signals(m) {
 		shaft = "-->>"
 	}

@@ -38,9 +38,15 @@ func reaches(f scenarios.Fault, events []trace.Event, landed int) bool {
 	case f.Kind == scenarios.Drop, f.Kind == scenarios.Duplicate, f.Kind == scenarios.Delay:
 		return handled || landing.Kind == trace.Delayed
 	case f.Kind == scenarios.Error, f.Kind == scenarios.Reject:
-		return handled && !heldBefore(f, events, landed) && !stopped(trace.Repeated, trace.Barred, trace.Skipped, trace.Joined, trace.Waiting, trace.TurnedAway, trace.Failed, trace.Released)
+		ends := stopped(trace.Repeated, trace.Barred, trace.Skipped, trace.Joined, trace.Waiting, trace.TurnedAway, trace.Failed, trace.Released)
+		return handled && !heldBefore(f, events, landed) && (!ends || runsFirst(f, step))
 	}
 	return handled && !stopped(trace.TurnedAway)
+}
+
+// runsFirst says that one transaction runs the step that a fault aims at, whatever stops it later.
+func runsFirst(f scenarios.Fault, move []trace.Event) bool {
+	return move[0].Work == nil && slices.ContainsFunc(move, func(e trace.Event) bool { return e.Kind == trace.Executed && e.Work.Target() == f.At })
 }
 
 // heldBefore says that the message is held back for a signal before it comes to the step that a fault aims at.
@@ -64,7 +70,7 @@ func (m Message) conceivable() []scenarios.Fault {
 		f.Pos = m.pos()
 		inNetwork := f.Kind == scenarios.Drop || f.Kind == scenarios.Delay || f.Kind == scenarios.Duplicate
 		// The rows of a `for_each` all give the same fault.
-		if inNetwork && !m.InNetwork() || slices.Contains(faults, f) {
+		if inNetwork && !m.InNetwork() || slices.Contains(faults, f) || slices.Contains(m.ran, f.At.Name) {
 			continue
 		}
 		if f.Kind == scenarios.Delay {
@@ -122,7 +128,9 @@ func struck(f scenarios.Fault, events []trace.Event, i int) func(trace.Event) bo
 		if f.Kind == scenarios.Timeout {
 			return e.Fault == f.Kind && e.Saga == landing.Saga && e.Message.Cause == landing.Work && e.Message.Attempt == landing.Message.Attempt
 		}
-		return e.Fault == f.Kind && (e.Move == landing.Move || e.Move == end.Move)
+		// One transaction has many steps, and another of them may have such a fault.
+		elsewhere := landing.Work == nil && (e.Kind == trace.Failed || e.Kind == trace.Refused) && e.Work.Target() != f.At
+		return e.Fault == f.Kind && !elsewhere && (e.Move == landing.Move || e.Move == end.Move)
 	}
 }
 

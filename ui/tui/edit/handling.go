@@ -1,15 +1,16 @@
 package edit
 
 import (
-	"slices"
-
 	"sagasim/sim/trace"
 )
 
 // handlingEnd is an event of the move that ends the work on the message which landed at event i. That is a later move if it opens a transaction.
 func handlingEnd(events []trace.Event, i int) int {
 	next := stepEnd(events, i)
-	if !slices.ContainsFunc(events[i:next], goesOn) {
+	for next > i && !goesOn(events[next-1]) {
+		next--
+	}
+	if next == i {
 		return i
 	}
 	for j := next; j < len(events); j++ {

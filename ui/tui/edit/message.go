@@ -21,6 +21,9 @@ type Message struct {
 	spared bool
 	// event is the index of that event. The same index finds it in every run with this past.
 	event int
+	// ran is the steps that its transaction has run by the cursor, if it has arrived.
+	ran     []string
+	arrived bool
 }
 
 // Messages lists up to limit of those under way at the cursor: the current saga's first, and then the oldest.
@@ -40,9 +43,12 @@ func Messages(r *moment.Run, limit int) []Message {
 			others = append(others, m)
 		}
 	}
+	if m, open := p.inHand(r.Beat().Events); open {
+		add(m)
+	}
 	for _, f := range r.Flights() {
 		held := f.Until == scenarios.Forever && (f.Last == trace.Delayed || f.Last == trace.Duplicated)
-		add(Message{f.Message, p, f.Last, held, f.Spared, f.Event})
+		add(Message{Message: f.Message, Point: p, Last: f.Last, Held: held, spared: f.Spared, event: f.Event})
 	}
 	// A start or a retry is made on the way to the next beat, and would never be seen in flight.
 	seen := map[*protocol.Message]bool{}
@@ -57,6 +63,26 @@ func Messages(r *moment.Run, limit int) []Message {
 		}
 	}
 	return slices.Concat(first, others)[:min(limit, len(first)+len(others))]
+}
+
+// inHand is the start of the transaction that a cursor after so many events is inside, if it is inside one.
+func (p Point) inHand(shown int) (m Message, open bool) {
+	if shown <= p.past {
+		return m, false
+	}
+	m = Message{Message: p.Events[p.past].Message, Point: p, spared: true, arrived: true}
+	for _, e := range p.Events[p.past:shown] {
+		if e.Work != nil && (e.Kind == trace.Executed || e.Kind == trace.Committed) {
+			m.ran = append(m.ran, e.Work.Action.Name)
+		}
+	}
+	for m.event = p.past - 1; m.ran != nil && m.Message != nil && m.event >= 0; m.event-- {
+		if e := &p.Events[m.event]; e.Message == m.Message {
+			m.Last = e.Kind
+			return m, true
+		}
+	}
+	return m, false
 }
 
 // passage is what comes of a message in one run: the events by which it has left and has landed. Either is -1 if there is none.
@@ -114,5 +140,5 @@ func (m Message) InNetwork() bool {
 // Movable says that it could arrive at once, or as soon as it has been sent.
 func (m Message) Movable() bool {
 	way := follow(m.Events, m.event)
-	return m.Last != trace.Stalled && m.Last != trace.Waiting && way.sent >= 0 && (way.landed >= 0 || !m.final())
+	return !m.arrived && m.Last != trace.Stalled && m.Last != trace.Waiting && way.sent >= 0 && (way.landed >= 0 || !m.final())
 }

@@ -35,8 +35,9 @@ type Point struct {
 type Action func(context.Context) (*moment.Run, error)
 
 // At is the point at a run's cursor. At the end it lies before the findings that only the end brings.
+// Inside a transaction that takes no time, it lies before that.
 func At(r *moment.Run) Point {
-	past := r.Beat().Events
+	past := r.Settled()
 	if past > 0 {
 		last := r.Events[past-1].Move
 		first := sort.Search(past, func(i int) bool { return r.Events[i].Move >= last })

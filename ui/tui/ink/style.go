@@ -25,7 +25,19 @@ const (
 	Undo
 	// Key is one to press.
 	Key
+	// sagaInks and sagaTags are each the first of sagaColours styles.
+	sagaInks
+	sagaTags = sagaInks + sagaColours
 )
+
+// sagaColours is how many sagas differ in colour. Red is left to what goes wrong.
+const sagaColours = 5
+
+// Saga is the colour of a saga's arrows.
+func Saga(index int32) Style { return sagaInks + Style(uint32(index)%sagaColours) }
+
+// SagaTag is the style of its id.
+func SagaTag(index int32) Style { return Saga(index) - sagaInks + sagaTags }
 
 // The terminal's theme has made its own 16 colours readable on its background, so there is no need to ask what that is.
 // Grey is the exception: some themes make it the background itself.
@@ -34,7 +46,12 @@ var styles = [...]lipgloss.Style{
 	Accent: colour("6"), Title: colour("6").Bold(true), Chosen: colour("6").Bold(true).Reverse(true),
 	Good: colour("2"), Success: colour("2").Bold(true), Warn: colour("3"), Bad: colour("1"), Alarm: colour("1").Bold(true), Undo: colour("5"),
 	Key: colour("6").Bold(true),
+
+	sagaInks: colour("6"), colour("5"), colour("12"), colour("3"), colour("2"),
+	sagaTags: badge("6"), badge("5"), badge("12"), badge("3"), badge("2"),
 }
+
+func badge(c lipgloss.Color) lipgloss.Style { return colour(c).Bold(true).Reverse(true) }
 
 func colour(c lipgloss.Color) lipgloss.Style { return lipgloss.NewStyle().Foreground(c) }
 
