@@ -93,7 +93,7 @@ func (d *diagram) shaft(l moment.Line, from, to int) (row, label ink.Line) {
 	style, words := shaftStyle(l), shaftStyle(l)
 	// Among several sagas the colour says whose message it is, and the shaft's pattern how it travels.
 	if d.idWidth > 0 {
-		if style = ink.Saga(l.Saga); l.Shaft == moment.Plain {
+		if style = ink.Saga(l.Saga); l.Shaft == moment.Plain || l.Shaft == moment.Undone {
 			words = style
 		}
 	}

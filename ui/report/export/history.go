@@ -144,10 +144,14 @@ func (r *recorder) advance() {
 }
 
 func (r *recorder) writer(row *moment.Row) string {
-	if s := row.Writer(); s != nil && row.Cells != "" {
+	switch s := row.Writer(); {
+	case s == nil || row.Cells == "":
+		return ""
+	case r.Uncommitted(row):
+		return plain(r.Plan.ID(s.Index)) + ", not yet committed"
+	default:
 		return plain(r.Plan.ID(s.Index))
 	}
-	return ""
 }
 
 func (r *recorder) note(row *moment.Row) {

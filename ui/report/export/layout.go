@@ -203,7 +203,7 @@ func (d *diagram) arrow(l moment.Line) (a *arrow, tip, side int) {
 	a = &arrow{look: looks[l.Shaft], Label: d.label(l), Anchor: "end"}
 	// Among several sagas the colour says whose message it is, and the dashes how it travels.
 	if a.LabelInk = a.Ink; d.sagaTag(l) != "" {
-		if a.Ink = sagaInk(l.Saga); l.Shaft == moment.Plain {
+		if a.Ink = sagaInk(l.Saga); l.Shaft == moment.Plain || l.Shaft == moment.Undone {
 			a.LabelInk = a.Ink
 		}
 	}

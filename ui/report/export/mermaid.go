@@ -19,7 +19,7 @@ import (
 // Mermaid refuses a text of more than 50,000 characters. These leave room for the head and the last notes.
 const (
 	mermaidBytes, mermaidLines = 45_000, 400
-	noteWidth, longestNote     = 70, 400
+	noteWidth, longestNote     = 64, 400
 )
 
 // mermaidText writes all that could be taken for syntax or markup as an entity.
@@ -37,8 +37,10 @@ func mermaidText(text string) string {
 
 func mermaidLabel(text string) string { return mermaidText(clip(text, 2*longestLabel)) }
 
-func mermaidNote(text string) string {
-	lines := strings.Split(ansi.Wrap(clip(text, longestNote), noteWidth, ""), "\n")
+// wrapped is the text of a note over all lifelines, which Mermaid makes no wider than they stand.
+func (s sequence) wrapped(text string) string {
+	width := min(noteWidth, noteWidth/2*max(1, s.lanes-1))
+	lines := strings.Split(ansi.Wrap(clip(text, longestNote), width, ""), "\n")
 	for i, line := range lines {
 		lines[i] = mermaidText(line)
 	}
@@ -50,6 +52,7 @@ type sequence struct {
 	*moment.Run
 	// across is the place of a note over all lifelines.
 	across string
+	lanes  int
 }
 
 // Mermaid writes a sequenceDiagram. One that would be too long for GitHub is cut short, and says so.
@@ -69,8 +72,8 @@ func (r *Report) Mermaid(w io.Writer) error {
 		}
 		fmt.Fprintf(&out, "    participant n%d as %s\n", id, mermaidText(name))
 	}
-	s := sequence{r.run, fmt.Sprintf("n%d,n%d", lanes[0], lanes[len(lanes)-1])}
-	out.WriteString(note(s.across, mermaidNote(r.summary())))
+	s := sequence{r.run, fmt.Sprintf("n%d,n%d", lanes[0], lanes[len(lanes)-1]), len(lanes)}
+	out.WriteString(note(s.across, s.wrapped(r.summary())))
 	for i, l := range s.Lines {
 		text := s.tinted(l, s.line(worded(l)))
 		if i == mermaidLines || out.Len()+len(text) > mermaidBytes {
@@ -98,7 +101,7 @@ func (s sequence) tinted(l moment.Line, text string) string {
 
 func (s sequence) line(l moment.Line) string {
 	if f := s.Events[l.First].Finding; f != nil {
-		return "    rect rgba(229, 72, 77, 0.25)\n    " + note(s.across, mermaidNote("FINDING "+f.String()+": "+f.Detail)) + "    end\n"
+		return "    rect rgba(229, 72, 77, 0.25)\n    " + note(s.across, s.wrapped("FINDING "+f.String()+": "+f.Detail)) + "    end\n"
 	}
 	saga, at := "", s.across
 	if l.Saga != trace.NoSaga && s.Plan.Sagas > 1 && !strings.HasPrefix(l.Tag.Word, s.Plan.ID(l.Saga)+" ") {
@@ -112,7 +115,7 @@ func (s sequence) line(l moment.Line) string {
 		return note(at, mermaidLabel(saga+l.Tag.Word))
 	case l.Short && l.Shaft != moment.Lost:
 		// Every arrow of Mermaid's arrives, so this message gets its own only when it does.
-		return note(participant(l.From), mermaidLabel(saga+l.Label+" ("+l.Tag.Word+")"))
+		return note(participant(l.From), mermaidLabel(saga+l.Label+": "+l.Tag.Word))
 	}
 	shaft := cmp.Or(map[moment.Look]string{moment.Late: "--)", moment.Copy: "-)", moment.Lost: "--x"}[l.Shaft], "->>")
 	if m := s.Events[l.First].Message; shaft == "->>" && m.Work == nil && !s.Signals(m) {
