@@ -94,7 +94,15 @@ func (g *grouping) end(i int, e *Event) {
 	if e.Work == nil {
 		return
 	}
-	tx := g.open[g.ownerOf(e)]
+	g.close(i, g.ownerOf(e))
+	// The setback of an external step also ends the one transaction that called it.
+	if a := e.Work.Action; g.Plan.OneTransaction() && a.Job == nil && a.Step() && a.Node.External && (e.Kind == Failed || e.Kind == Refused) {
+		g.close(i, owner{saga: e.Saga})
+	}
+}
+
+func (g *grouping) close(i int, who owner) {
+	tx := g.open[who]
 	if tx == nil {
 		return
 	}
@@ -103,7 +111,7 @@ func (g *grouping) end(i int, e *Event) {
 	case tx.copies > 0:
 		tx.copies--
 	case !g.commitsMore(i):
-		delete(g.open, g.ownerOf(e))
+		delete(g.open, who)
 	}
 }
 

@@ -115,6 +115,9 @@ func (v *dataPane) view(p *player, width, height int) []ink.Line {
 	case unfinished:
 		key = ink.Warn.Text("* by an unfinished saga")
 	}
+	if slices.ContainsFunc(all, func(s section) bool { return slices.ContainsFunc(s.rows, p.run.Uncommitted) }) {
+		key = ink.Warn.Text("◇ not yet committed")
+	}
 	if top > 0 {
 		more = ink.Accent.Text("↑")
 	}

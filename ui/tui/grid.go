@@ -60,6 +60,9 @@ func (s *section) grid(r *moment.Run, rows []*moment.Row, width int) []ink.Line 
 		if w := row.Writer(); w != nil {
 			mark, who = ink.Warn.Text("* "), ink.Warn.Text("  by "+r.Plan.ID(w.Index))
 		}
+		if r.Uncommitted(row) {
+			mark = ink.Warn.Text("◇ ")
+		}
 		line := columns(ink.Join(sign(row, r.Cursor()), mark), cells[i])
 		if r.Plan.Sagas > 1 && line.Width()+who.Width() <= width {
 			line = ink.Join(line, who)

@@ -75,7 +75,8 @@ func faultItem(f scenarios.Fault, msg edit.Message, receiver string) menuItem {
 
 func nodePage(r *moment.Run) menuPage {
 	var items []menuItem
-	for _, id := range append(slices.Clone(r.Lanes), r.Plan.Broker) {
+	others := slices.DeleteFunc(slices.Clone(r.Lanes), func(id plan.NodeID) bool { return id == r.Plan.Broker })
+	for _, id := range append(others, r.Plan.Broker) {
 		name, words := r.Name(id), whileDown(r.Plan, id)
 		switch {
 		case !fault.CanGoDown(r.Plan, id):

@@ -95,7 +95,7 @@ func (c *console) ask(m *model) (cmd tea.Cmd) {
 		return nil
 	}
 	m.queries, c.recalled = append(slices.DeleteFunc(m.queries, func(q string) bool { return q == query }), query), 0
-	sc, events := r.Plan.Scenario, r.Beat().Events
+	sc, events := r.Plan.Scenario, r.Settled()
 	if r.AtEnd() && r.Result != nil {
 		events = math.MaxInt
 	}
