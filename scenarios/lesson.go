@@ -9,13 +9,15 @@ import (
 
 // Lesson is a story, a prediction, a scenario to play, and tasks that the engine grades.
 type Lesson struct {
+	// File tells it from other lessons.
+	File         string
 	Title, Story string
 	Question     string
 	Answers      []Answer
-	// Play is the run that settles the question.
-	Play     *Scenario
-	Tasks    []*Task
-	Takeaway string
+	// Play is the run that settles the question. Beside is one to set beside that, or nil.
+	Play, Beside *Scenario
+	Tasks        []*Task
+	Takeaway     string
 }
 
 // Answer is one choice of a prediction.
@@ -96,6 +98,9 @@ func (t *Task) Under(countermeasure int, designed *Scenario) *Scenario {
 
 //go:embed lessons/*.toml
 var lessonFiles embed.FS
+
+// Lessons gives the lesson of each file.
+func Lessons(files []*File) []*Lesson { return each(files, func(f *File) *Lesson { return f.Lesson }) }
 
 // Course reads the built-in lessons, in order.
 func Course() ([]*File, error) {

@@ -14,9 +14,9 @@ var (
 
 // lesson reads the [lesson] of a file whose scenarios have no mistakes.
 func (r *reader) lesson(n *node, all []*Scenario) *Lesson {
-	f := r.fields(n, "a lesson", "title", "story", "play", "question", "answer", "task", "takeaway")
+	f := r.fields(n, "a lesson", "title", "story", "play", "beside", "question", "answer", "task", "takeaway")
 	r.need(f, "title", "story", "question", "answer", "task", "takeaway")
-	l := &Lesson{Play: r.scenarioNamed(f.get["play"], all, all[0])}
+	l := &Lesson{File: n.pos.File, Play: r.scenarioNamed(f.get["play"], all, all[0]), Beside: r.scenarioNamed(f.get["beside"], all, nil)}
 	set(&l.Title, f.get["title"], r.name)
 	set(&l.Story, f.get["story"], r.prose)
 	set(&l.Question, f.get["question"], r.prose)

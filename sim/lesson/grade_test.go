@@ -72,6 +72,15 @@ var answers = map[string]struct {
 	"9.3":  {[]string{"Read once"}, map[string]string{"Check before the second read": "very run", "Refuse deposits": "no deposit ever completes", "protocol=2pc": "does not allow"}},
 	"10.1": {[]string{"Commutative update", "Reread", "Semantic lock"}, map[string]string{"Check for enough money": "very run"}},
 	"10.2": {[]string{"Semantic lock", "Reorder round the pivot"}, map[string]string{"Reread": "very run", "Never give the book back": "very run"}},
+	"11.1": {[]string{"Lock at the read", "One statement"}, map[string]string{"Check the balance first": "very run", "Lock before the write": "very run", "isolation=serializable": "does not allow"}},
+	"11.2": {[]string{"isolation=repeatable-read", "isolation=serializable"}, map[string]string{"ordering=saga": "very run", "dedup=message-id": "very run"}},
+	"12.1": {[]string{"Lock all that you count", "Write a shared row"}, map[string]string{"Lock your own row": "very run", "Count again as you write": "very run"}},
+	"12.2": {[]string{"isolation=serializable"}, map[string]string{"isolation=read-committed": "very run"}},
+	"13.1": {[]string{"delay:mark-paid,by=20m"}, map[string]string{"delay:mark-paid,by=2s": "no findings", "duplicate:mark-paid": "no findings"}},
+	"13.2": {[]string{"Refund the late payment"}, map[string]string{"Hold for an hour": "found another", "Accept the late notice": "very run"}},
+	"14.1": {[]string{"dedup=inbox"}, map[string]string{"retries=0": "found another", "timeout=1m": "very run", "preset=dtm": "does not allow"}},
+	"14.2": {[]string{"reject:charge", "reject:reserve"}, map[string]string{"delay:charge,by=1s": "no findings"}},
+	"14.3": {[]string{"dedup=inbox + barrier=true"}, map[string]string{"dedup=inbox": "very run", "barrier=true": "found another"}},
 }
 
 func TestEachTaskPassesRightAnswersAlone(t *testing.T) {

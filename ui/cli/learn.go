@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"sagasim/sim"
 	"sagasim/sim/lesson"
 	"sagasim/ui/report"
+	"sagasim/ui/ticks"
 	"sagasim/ui/tui"
 )
 
@@ -20,7 +22,7 @@ func (a *app) learnCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "learn [N | FILE|DIR...]",
 		Short: "Take a course on sagas: predict, watch, then break or fix",
-		Example: `  sagasim learn            the list of ten lessons
+		Example: `  sagasim learn            the list of lessons
   sagasim learn 5          the fifth
   sagasim learn workshop/  your own`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -42,7 +44,7 @@ func (a *app) learn(args []string) error {
 	if !inTerminal() {
 		return errors.New("lessons need a terminal for both input and output; without one, `sagasim run FILE` checks a lesson's scenarios")
 	}
-	return tui.Learn(lessons, open, a.ascii)
+	return tui.Learn(lessons, open, tui.Options{ASCII: a.ascii, Progress: ticks.OfUser()})
 }
 
 // courseOf gives the lessons that the arguments name, and the index of the one to open, or -1.
@@ -61,10 +63,7 @@ func courseOf(args []string) (lessons []*scenarios.Lesson, open int, err error) 
 	if len(args) > 0 && (number < 1 || number > len(files)) {
 		return nil, 0, fmt.Errorf("there is no lesson %d; choose from 1 to %d", number, len(files))
 	}
-	for _, file := range files {
-		lessons = append(lessons, file.Lesson)
-	}
-	return lessons, number - 1, nil
+	return scenarios.Lessons(files), number - 1, nil
 }
 
 // ownLessons reads files and folders. A folder may also hold files with no lesson, such as a shared model.
@@ -78,6 +77,7 @@ func ownLessons(args []string) (lessons []*scenarios.Lesson, err error) {
 			if file, err := scenarios.Load(path); err != nil {
 				mistakes = append(mistakes, report.MistakesOf(err)...)
 			} else if file.Lesson != nil {
+				file.Lesson.File = lasting(path)
 				lessons, mistakes = append(lessons, file.Lesson), append(mistakes, lessonMistakes(file)...)
 			}
 		}
@@ -89,6 +89,17 @@ func ownLessons(args []string) (lessons []*scenarios.Lesson, err error) {
 		return nil, mistakes.Sorted()
 	}
 	return lessons, nil
+}
+
+// lasting names a file in one way from every folder, so that its lesson keeps its ticks.
+func lasting(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		path = whole
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return path
 }
 
 // lessonMistakes finds bad SQL before the class does.

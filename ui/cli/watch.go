@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"sagasim/scenarios"
+	"sagasim/ui/ticks"
 	"sagasim/ui/tui"
 )
 
@@ -23,7 +24,7 @@ func (a *app) watch(files []string) error {
 	if !inTerminal() {
 		return errors.New("the terminal UI needs a terminal for both input and output; without one, use `sagasim run`")
 	}
-	options := tui.Options{Path: chosen[0].path, ASCII: a.ascii, Load: func() ([]*scenarios.Scenario, error) { return a.fitting(files) }}
+	options := tui.Options{Path: chosen[0].path, ASCII: a.ascii, Progress: ticks.OfUser(), Load: func() ([]*scenarios.Scenario, error) { return a.fitting(files) }}
 	if len(a.patterns) > 0 {
 		if chosen[0].err != nil {
 			return chosen[0].err

@@ -7,13 +7,15 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sagasim/scenarios"
-	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
 )
 
 // lessonBindings are the keys that a course adds to the player, or gives another meaning.
 func (c *course) lessonBindings() []binding {
 	const running = inRun | inWait
+	if c.stage == touring {
+		return c.tourBindings()
+	}
 	onward := map[stage]string{watching: "answer", working: "verdict", refuting: "try again"}[c.stage]
 	keys := []binding{{running, []string{"v"}, "v", onward, "The lesson goes on: " + onward, settled(func(m *model, _ int) tea.Cmd { return c.forward(m) })}}
 	if c.stage == working {
@@ -22,7 +24,7 @@ func (c *course) lessonBindings() []binding {
 		}
 		keys = append(keys,
 			binding{running, []string{"i"}, "i", "hint", "The task, and a hint", c.openHint},
-			binding{running, []string{"s"}, "s", "skip", "Skip this task", func(m *model, _ int) tea.Cmd { return c.begin(m, c.taskAt+1) }})
+			binding{running, []string{"n", "s"}, "n", "skip", "Skip to the next task", c.skip})
 	}
 	return append(keys, binding{running, []string{"esc"}, "esc", "", "Back", func(m *model, _ int) tea.Cmd {
 		if m.player.widen() {
@@ -32,9 +34,13 @@ func (c *course) lessonBindings() []binding {
 			return m.returnToResults()
 		}
 		m.player.cancel()
-		c.backward(m)
-		return nil
+		return c.backward(m)
 	}})
+}
+
+func (c *course) skip(m *model, _ int) tea.Cmd {
+	c.putAside(m.player)
+	return c.begin(m, c.taskAt+1)
 }
 
 // bindings keeps those of the player's keys that suit the stage. A search or advice would do the learner's task.
@@ -42,12 +48,17 @@ func (c *course) bindings(all []binding) []binding {
 	if c == nil {
 		return all
 	}
-	kept := []string{"space", "←→", "g/G", "-/+", "↑↓", "pgup/dn", "tab", "1-4", "z", "!", "b", "enter", "/", ":"}
+	kept := []string{"space", "←→", "g/G", "-/+", "↑↓", "pgup/dn", "tab", "1-4", "z", "!", "b", "enter", "t", "/", ":"}
 	switch {
 	case c.stage == watching:
 		kept = append(kept, "c")
+	case c.stage == touring:
+		kept = append(kept, "f", "d", "u")
 	case c.stage == working && c.task().Kind == scenarios.Break:
 		kept = append(kept, "f", "m", "r", "u")
+		if slices.ContainsFunc(c.task().Scenario.Model.Sagas, func(s scenarios.Saga) bool { return len(s.Signals) > 0 }) {
+			kept = append(kept, "s")
+		}
 	case c.stage == working:
 		kept = append(kept, "u")
 	}
@@ -90,81 +101,9 @@ func (c *course) objects(sc *scenarios.Scenario) error {
 	return nil
 }
 
-// openCountermeasures offers the task's changes to the model. One is on at a time.
-func (c *course) openCountermeasures(m *model, _ int) tea.Cmd {
-	task, sc := c.task(), m.player.scenario
-	var items []menuItem
-	for i, measure := range task.Countermeasures {
-		label := ink.Strong.Text(measure.Name)
-		if i == task.Chosen(sc) {
-			label = ink.Join(label, ink.Good.Text("  (on)"))
-		}
-		items = append(items, menuItem{"", label, measure.About, func(m *model) tea.Cmd { return m.whatIf(task.Under(i, sc), `"`+measure.Name+`"`) }})
-	}
-	return m.offer("Countermeasures", "", menuPage{items: numbered(items)})
-}
-
 func (c *course) openHint(m *model, _ int) tea.Cmd {
 	m.open(&note{title: "Hint", body: func(m *model) []ink.Line {
-		return paragraphs(prose(ink.Strong, c.task().Goal, dialogWidth(m)), prose(ink.Plain, c.task().Hint, dialogWidth(m)))
+		return paragraphs(keyedProse(ink.Strong, c.task().Goal, dialogWidth(m)), keyedProse(ink.Plain, c.task().Hint, dialogWidth(m)))
 	}})
 	return nil
-}
-
-// view is the player under a banner, which says what to do and which key comes next.
-func (c *course) view(m *model) []ink.Line {
-	const longest = 2
-	if c.stage < watching {
-		return nil
-	}
-	p, name, text := m.player, "Watch", c.lesson().Question
-	switch c.stage {
-	case working:
-		name, text = c.taskName(), c.task().Goal
-	case refuting:
-		name, text = "Not yet", "This run defeats your fix. It ends with "+c.verdict.Findings[0].Kind+"."
-	}
-	banner := indent(ink.Space(1), ink.Head(ink.Strong.Wrap(text, m.width-2), m.width-2, longest))
-	banner = append(banner, ink.Join(ink.Chosen.Text(" "+name+" "), ink.Title.Text(" › "+c.nextKey(p))))
-	p.banner = len(banner)
-	return append(banner, p.screen(m.speed, m.width, m.height-p.banner)...)
-}
-
-func (c *course) nextKey(p *player) string {
-	ended := p.run != nil && p.run.AtEnd() || p.mistake != nil
-	switch {
-	case c.stage == working:
-		return c.nextInTask(p, ended)
-	case ended && c.stage == watching:
-		return "Press v for the answer."
-	case ended:
-		return "Press v to try again."
-	case p.playing:
-		return "Space pauses, and + is faster."
-	}
-	return "Press space to play on."
-}
-
-func (c *course) nextInTask(p *player, ended bool) string {
-	switch task, used := c.task(), p.faultsAdded(); {
-	case task.Kind == scenarios.Fix && p.edited():
-		return "Press v to put your fix to the test."
-	case len(task.Countermeasures) > 0:
-		return "Press p to choose a countermeasure."
-	case task.Kind == scenarios.Fix:
-		return "Press d to change the design."
-	case used > task.Faults:
-		return "The limit is " + report.Count(task.Faults, "fault") + ": press u to take one back."
-	case c.broken && ended:
-		return "That did it. Press v for the verdict."
-	case c.broken:
-		return "That does it. Space shows how, and then press v."
-	case used == task.Faults && p.edited():
-		return "That is not it. Space shows why; u takes it back."
-	case ended:
-		return "Press g to go back to the start."
-	case task.Faults == 0:
-		return "The right arrow steps; m reorders messages."
-	}
-	return "The right arrow steps; f adds a fault (" + fmt.Sprint(c.task().Faults-p.faultsAdded()) + " left)."
 }

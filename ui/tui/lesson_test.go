@@ -20,11 +20,7 @@ func learn(t *testing.T, number int) learner {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var lessons []*scenarios.Lesson
-	for _, file := range files {
-		lessons = append(lessons, file.Lesson)
-	}
-	l := learner{screen{t, newCourse(lessons, number-1, false)}}
+	l := learner{screen{t, newLearner(scenarios.Lessons(files), number-1, Options{})}}
 	l.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
 	return l
 }
@@ -40,17 +36,17 @@ const toTask = " enter enter v enter "
 
 func TestALessonFromTheListToItsTick(t *testing.T) {
 	l := learn(t, 0).does("", "One database", "no ✓")
-	l.does("5 enter", "Lesson 5 of 10", "waits one second").does("enter", "How does this checkout end?", "no ✓")
-	l.does("1 enter", "playing", "4 Findings", "How does this checkout end?").does("G", "duplicate-effect", "Press v for the answer")
+	l.does("5 enter", "Lesson 5 of 14", "waits one second").does("enter", "How does this checkout end?", "no ✓")
+	l.does("1 enter", "playing", "4 Findings", "How does this checkout end?").does("G", "duplicate-effect", "[v] gives the answer")
 	l.does("v", "Not quite", "pays 30  ← your answer", "✓ It completes, and the customer pays 60")
-	l.does("enter", "Break it (task 1 of 2)", "f adds a fault", "no d design").does("e a x d", "Break it", "1 Messages", "no Design")
+	l.does("enter", "Break it (task 1 of 2)", "[f] adds a fault", "no d design").does("e a x d", "Break it", "1 Messages", "no Design")
 	l.does("v", "Not yet", "ends with no findings", "Hint").does("enter f u", "That is not it").does("v", "Not yet").does("enter u", "1 left")
 	l.does("g l l l f u", "That does it").does("v", "Solved", "duplicate-effect")
-	l.does("enter", "Fix it", "Press d").does("d", "dedup", "retries", "no barrier")
+	l.does("enter", "Fix it", "[d] changes").does("d", "dedup", "retries", "no barrier")
 	l.does("mark-after enter v", "Not yet", "found another", "watch it go wrong")
-	l.does("enter G", "defeats your fix", "charge ran twice", "Press v to try again").does("v", "Fix it", "dedup=mark-after")
+	l.does("enter G", "defeats your fix", "charge ran twice", "[v] goes back to try again").does("v", "Fix it", "dedup=mark-after")
 	l.does("d barrier=false enter", "does not allow barrier=false").does("esc esc d inbox enter v", "Solved")
-	l.does("enter", "What to remember").does("enter", "Lesson 6").does("esc", "✓  5", "1 of 10 done")
+	l.does("enter", "What to remember").does("enter", "Lesson 6").does("esc", "✓  5", "1 of 14 done")
 }
 
 // Each task is done as its hint says, so that the keys on offer are known to be enough.
@@ -66,8 +62,12 @@ func TestTheWholeCourseByKeys(t *testing.T) {
 		{"d right enter"},
 		{"f b", "d outbox enter"},
 		{"d forever enter"},
-		{"l l l f l", "l l l f l", "p 2"},
-		{"p 4", "p 4"},
+		{"l l l f l", "l l l f l", "p 2 enter"},
+		{"p 4 enter", "p 4 enter"},
+		{"p 3 enter", "d repeatable-read enter"},
+		{"p 2 enter", "d serializable enter"},
+		{"l l l f right h", "p 3 enter"},
+		{"d dedup=inbox enter", "l l l f r", "d dedup=inbox down barrier=true enter"},
 	} {
 		l.does("", "The story", "no scroll").does("enter enter v", "your answer", "no scroll").does("enter")
 		for _, keys := range tasks {
@@ -75,12 +75,12 @@ func TestTheWholeCourseByKeys(t *testing.T) {
 		}
 		l.does("", "What to remember", "no scroll").does("enter")
 	}
-	l.does("", "10 of 10 done")
+	l.does("", "14 of 14 done")
 }
 
 func TestAWrongCountermeasureFailsAndASkippedTaskEarnsNoTick(t *testing.T) {
-	l := learn(t, 9).does(toTask+"s s", "Press p").does("i", "two reads").does("enter p 3 v", "deposit ever completes")
-	l.does("enter p", "Refuse deposits  (on)").does("2 v", "Solved").does("enter esc", "Lessons", "no ✓")
+	l := learn(t, 9).does(toTask+"s s", "[p] chooses").does("i", "two reads").does("enter p 3 enter v", "deposit ever completes")
+	l.does("enter p", "Refuse deposits  (on)").does("2 enter v", "Solved").does("enter esc", "Lessons", "no ✓")
 }
 
 func TestRandomKeysInACourseFitAndAlwaysShowAWayOn(t *testing.T) {

@@ -12,12 +12,47 @@ import (
 	"sagasim/ui/tui/ink"
 )
 
-// list is the opening screen: the scenarios by topic, and the chosen one's story.
+// list is the opening screen: the guides, the scenarios by topic, and the chosen row's story.
 type list struct {
 	all    []*scenarios.Scenario
 	filter string
-	// chosen is an index into all.
-	chosen int
+	// own says that the scenarios are the user's, and so come before the guides.
+	own bool
+	// chosen is an index into all. While a guide is chosen in its place, guide has that one's number.
+	chosen, guide int
+	// left has the experiments that are kept. It is the model's own map.
+	left map[string]*player
+	// course and tour wait here, with the learner's work, while the list shows.
+	course, tour *course
+}
+
+// row is a guide's number or, if that is 0, the index of a scenario.
+type row struct{ guide, scenario int }
+
+// rows lists what can be chosen. A filter looks for scenarios alone.
+func (l *list) rows() []row {
+	var taught, played []row
+	for _, i := range l.shown() {
+		played = append(played, row{scenario: i})
+	}
+	for i := range guides() {
+		taught = append(taught, row{guide: i + 1})
+	}
+	switch {
+	case l.filter != "":
+		return played
+	case l.own:
+		return append(played, taught...)
+	}
+	return append(taught, played...)
+}
+
+// at is the chosen row's place among some, or -1.
+func (l *list) at(rows []row) int {
+	if l.guide > 0 {
+		return slices.Index(rows, row{guide: l.guide})
+	}
+	return slices.Index(rows, row{scenario: l.chosen})
 }
 
 // shown lists those that pass the filter, with each topic where it first appears.
@@ -34,15 +69,16 @@ func (l *list) shown() []int {
 }
 
 func (l *list) selected() *scenarios.Scenario {
-	if !slices.Contains(l.shown(), l.chosen) {
+	if l.guide > 0 || !slices.Contains(l.shown(), l.chosen) {
 		return nil
 	}
 	return l.all[l.chosen]
 }
 
 func (l *list) move(by int) {
-	if shown := l.shown(); len(shown) > 0 {
-		l.chosen = shown[clamp(slices.Index(shown, l.chosen)+by, 0, len(shown)-1)]
+	if rows := l.rows(); len(rows) > 0 {
+		to := rows[clamp(l.at(rows)+by, 0, len(rows)-1)]
+		l.guide, l.chosen = to.guide, to.scenario
 	}
 }
 
@@ -52,53 +88,88 @@ func (l *list) setFilter(text string) {
 }
 
 func (m *model) openChosen(int) tea.Cmd {
-	sc := m.list.selected()
-	if sc == nil {
+	switch l := &m.list; {
+	case l.at(l.rows()) < 0:
 		return nil
+	case l.guide > 0:
+		return guides()[l.guide-1].open(m)
 	}
-	return m.enter(sc)
+	return m.enter(m.list.selected())
 }
 
 func (l *list) view(path string, width, height int) []ink.Line {
 	shown := l.shown()
 	count := fmt.Sprintf("%d of %d ", slices.Index(shown, l.chosen)+1, len(shown))
-	header := ink.Spread(width, ink.Join(ink.Title.Text(" sagasim  "), ink.Plain.Text(cmp.Or(path, "Pick a saga, and break it. New to sagas? Run sagasim learn."))), ink.Dim.Text(count))
+	if l.guide > 0 {
+		count = report.Count(len(shown), "scenario") + " "
+	}
+	header := ink.Spread(width, ink.Join(ink.Title.Text(" sagasim  "), ink.Plain.Text(cmp.Or(path, "Pick a saga, and break it."))), ink.Dim.Text(count))
 	title := ink.Title.Text(" Scenarios ")
 	if l.filter != "" {
 		title = ink.Title.Text(" Scenarios with " + l.filter + " ")
 	}
 	rows := height - barsHeight - frameHeight
 	if width < fullWidth {
-		return append([]ink.Line{header}, box(title, l.names(shown, rows), width, rows+frameHeight)...)
+		return append([]ink.Line{header}, box(title, l.names(rows), width, rows+frameHeight)...)
 	}
 	left := min(width*11/20-1, 62)
 	right := width - left - frameWidth - dividerWidth
 	return slices.Concat(
 		[]ink.Line{header, rule("╭", "╮", title, width).Over(left+dividerWidth, ink.Dim.Text("┬"))},
-		walls(ink.Block(l.names(shown, rows), left, rows), ink.Block(ink.Head(brief(l.selected(), right), right, rows), right, rows)),
+		walls(ink.Block(l.names(rows), left, rows), ink.Block(ink.Head(l.story(right), right, rows), right, rows)),
 		[]ink.Line{rule("╰", "╯", nil, width).Over(left+dividerWidth, ink.Dim.Text("┴"))})
 }
 
-func (l *list) names(shown []int, height int) []ink.Line {
-	if len(shown) == 0 {
+func (l *list) names(height int) []ink.Line {
+	rows := l.rows()
+	if len(rows) == 0 {
 		return []ink.Line{ink.Plain.Text("No scenario matches.")}
 	}
 	var lines []ink.Line
-	at := 0
-	for n, i := range shown {
-		sc, style, sign := l.all[i], ink.Plain, ink.Space(2)
-		if n == 0 || topic(sc) != topic(l.all[shown[n-1]]) {
-			lines = append(lines, nil, ink.Strong.Text(topic(sc)))
+	at, chosen, above := 0, l.at(rows), ""
+	for n, r := range rows {
+		heading, name := l.name(r, chosenStyle(n == chosen))
+		if heading != above {
+			lines, above = append(lines, nil, ink.Strong.Text(heading)), heading
 		}
-		if i == l.chosen {
-			at, style = len(lines)-1, ink.Title
+		if n == chosen {
+			at = len(lines) - 1
 		}
-		if len(sc.Expect.Findings) > 0 {
-			sign = ink.Bad.Text("! ")
-		}
-		lines = append(lines, ink.Join(pointer(i == l.chosen), sign, style.Text(sc.Name)))
+		lines = append(lines, ink.Join(pointer(n == chosen), name))
 	}
 	return lines[1:][window(at, len(lines)-1, max(1, height)):]
+}
+
+func (l *list) name(r row, style ink.Style) (heading string, name ink.Line) {
+	if r.guide > 0 {
+		return guideTopic, style.Text("  " + guides()[r.guide-1].name)
+	}
+	sc, sign := l.all[r.scenario], ink.Space(2)
+	if len(sc.Expect.Findings) > 0 {
+		sign = ink.Bad.Text("! ")
+	}
+	if l.changed(sc) {
+		// It stands before the name, which may be cut.
+		sign = ink.Join(sign, ink.Warn.Text("(changed) "))
+	}
+	return topic(sc), ink.Join(sign, style.Text(sc.Name))
+}
+
+// changed says that opening a scenario goes on with the user's changes to it.
+func (l *list) changed(sc *scenarios.Scenario) bool {
+	p := l.left[sc.Name]
+	return p != nil && p.history[len(p.history)-1].scenario != p.base
+}
+
+func (l *list) story(width int) []ink.Line {
+	sc := l.selected()
+	switch {
+	case l.guide > 0 && l.filter == "":
+		return guides()[l.guide-1].brief(min(width, proseWidth))
+	case sc != nil && l.changed(sc):
+		return paragraphs(ink.Warn.WrapKeyed("[enter] goes on with your changes. As the file has it:", width), brief(sc, width))
+	}
+	return brief(sc, width)
 }
 
 // brief tells what a scenario is about, and what it sets up.

@@ -12,6 +12,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"sagasim/scenarios"
+	"sagasim/ui/ticks"
 	"sagasim/ui/tui/ink"
 )
 
@@ -25,6 +26,8 @@ type Options struct {
 	Open string
 	// ASCII does without box drawing.
 	ASCII bool
+	// Progress has the ticks of the course. Without it they last for one sitting.
+	Progress *ticks.Record
 }
 
 // Run shows the UI until the user quits.
@@ -63,8 +66,10 @@ func newModel(o Options) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &model{options: o, list: list{all: all}, speed: normalSpeed}
+	left := map[string]*player{}
+	m := &model{options: o, list: list{all: all, own: o.Path != "", left: left}, left: left, speed: normalSpeed}
 	if o.Open == "" {
+		m.list.move(-far)
 		return m, nil
 	}
 	m.list.chosen = slices.IndexFunc(all, func(sc *scenarios.Scenario) bool { return sc.Name == o.Open || sc.Base == o.Open })
