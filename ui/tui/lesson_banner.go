@@ -48,7 +48,7 @@ func (c *course) banner(m *model) (name, text, next string) {
 		return "Compare", "The story under another protocol. The question is about its own.", nextInPlay(p, ended, "[v] gives the answer. [esc] goes back.")
 	}
 	next = nextInPlay(p, ended, "[v] gives the answer.")
-	if p.before != nil && p.pair == nil && c.lesson().Beside != nil {
+	if p.before != nil && p.pair == nil && p.before.Plan.Scenario == c.lesson().Beside {
 		next += " [b] sets " + sideName(c.lesson().Beside.Name, p.scenario, c.lesson().Beside) + " beside it."
 	}
 	return "Watch", c.lesson().Question, next

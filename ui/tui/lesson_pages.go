@@ -129,11 +129,7 @@ func (c *course) revealPage(width int) page {
 		if i == 0 {
 			text = ink.Join(text, ink.Title.Text("  ← your answer"))
 		}
-		why := a.Why
-		if !a.Right && i > 0 {
-			why = "No. " + why
-		}
-		p.body = paragraphs(p.body, indent(sign, slices.Concat(ink.Wrap(width-2, text), keyedProse(ink.Plain, why, width-2))))
+		p.body = paragraphs(p.body, indent(sign, slices.Concat(ink.Wrap(width-2, text), keyedProse(ink.Plain, a.Why, width-2))))
 	}
 	return p
 }
