@@ -37,9 +37,9 @@ const toTask = " enter enter v enter "
 func TestALessonFromTheListToItsTick(t *testing.T) {
 	l := learn(t, 0).does("", "One database", "no ✓")
 	l.does("5 enter", "Lesson 5 of 14", "waits one second").does("enter", "How does this checkout end?", "no ✓")
-	l.does("1 enter", "playing", "4 Findings", "How does this checkout end?").does("G", "duplicate-effect", "[v] gives the answer")
+	l.does("1 enter", "playing", "No findings so far", "How does this checkout end?").does("G", "duplicate-effect", "[v] gives the answer")
 	l.does("v", "Not quite", "pays 30  ← your answer", "✓ It completes, and the customer pays 60")
-	l.does("enter", "Break it (task 1 of 2)", "[f] adds a fault", "no d design").does("e a x d", "Break it", "1 Messages", "no Design")
+	l.does("enter", "Break it (task 1 of 2)", "[f] adds a fault", "no design").does("e a x d", "Break it", " Messages", "no Design")
 	l.does("v", "Not yet", "ends with no findings", "Hint").does("enter f u", "That is not it").does("v", "Not yet").does("enter u", "1 left")
 	l.does("g l l l f u", "That does it").does("v", "Solved", "duplicate-effect")
 	l.does("enter", "Fix it", "[d] changes").does("d", "dedup", "retries", "no barrier")
@@ -91,7 +91,7 @@ func TestRandomKeysInACourseFitAndAlwaysShowAWayOn(t *testing.T) {
 		l := learn(t, number)
 		for range 150 {
 			l.does(keys[random.IntN(len(keys))])
-			if view := ansi.Strip(l.View()); l.top() == nil && !strings.Contains(view, " › ") || l.top() == l.course && !strings.Contains(view, " enter ") {
+			if view := ansi.Strip(l.View()); l.top() == nil && !strings.Contains(view, " › ") || l.top() == l.course && !strings.Contains(view[strings.LastIndex(view, "\n"):], "enter") {
 				t.Fatalf("no next key in\n%s", view)
 			}
 			l.Update(tea.WindowSizeMsg{Width: random.IntN(100), Height: random.IntN(30)})

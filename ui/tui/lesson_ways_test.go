@@ -38,7 +38,7 @@ func TestTheTourNamesEachKeyInTurn(t *testing.T) {
 }
 
 func TestTheGuidesGiveWayToAFilterAndToTheUsersOwnScenarios(t *testing.T) {
-	newcomer(t).does("/ happy-path enter", "›  happy-path ", "no Take the").does("enter", "1 Messages", "no Tour")
+	newcomer(t).does("/ happy-path enter", "›  happy-path ", "no Take the").does("enter", " Messages", "no Tour")
 	newcomer(t).does("/ nonesuch enter enter", "No scenario matches", "no Tour")
 	learner{start(t, suite, "card-declined")}.does("", "card-declined", "paused").does("esc", "›  card-declined")
 	m, err := newModel(Options{Path: odd, Load: func() ([]*scenarios.Scenario, error) { return start(t, odd, "").list.all, nil }})
@@ -75,7 +75,7 @@ func TestABrokenFileOfTicksStopsNothing(t *testing.T) {
 
 func TestNoEscLosesAnAttempt(t *testing.T) {
 	l := newcomer(t).does("j enter 5 enter"+toTask+"l l l f u", "That does it")
-	l.does("esc", "at task 1", "enter back to task 1").does("esc esc", "Take the course").does("enter enter", "That does it", "+1 fault")
+	l.does("esc", "at task 1", " back to task 1").does("esc esc", "Take the course").does("enter enter", "That does it", "+1 fault")
 	l.does("n d inbox enter esc s", "The story").does(toTask, "task 1 of 2", "+1 fault").does("v enter", "task 2 of 2", "[v] tests your fix")
 	// This change is left before it has been played.
 	l.send("u")
@@ -85,7 +85,7 @@ func TestNoEscLosesAnAttempt(t *testing.T) {
 func TestATaskShowsBeforeItsRunIsThere(t *testing.T) {
 	l := learn(t, 5).does("enter enter v")
 	l.send("enter")
-	l.shows("Break it", "running…", "n skip")
+	l.shows("Break it", "running…", " skip")
 }
 
 func TestACountermeasureShowsWhatItChanges(t *testing.T) {
