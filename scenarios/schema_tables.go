@@ -186,6 +186,7 @@ func lessonShape() *shape {
 		property{"title", "Its name in the list of lessons.", textShape},
 		property{"story", "The situation.", textShape},
 		property{"play", "The scenario that settles the question. Default: the first.", textShape},
+		property{"beside", "A scenario that the learner can set beside the one that is played.", textShape},
 		property{"question", "What the learner predicts.", textShape},
 		property{"answer", "The choices.", listOf(table("an answer", []string{"text", "why"},
 			property{"text", "The choice.", textShape},

@@ -115,7 +115,7 @@ func (s screen) shows(texts ...string) screen {
 }
 
 func TestList(t *testing.T) {
-	s := start(t, suite, "").shows("Basics", "›  happy-path ")
+	s := start(t, suite, "").keys("jj").shows("Basics", "›  happy-path ")
 	s.keys("jjj").shows("›! paid-but-no-order", "direct", "error at create")
 	s.keys("/ nonesuch").shows("No scenario matches").keys("enter enter").shows("No scenario matches")
 	s.keys("esc / CHARGES-twice enter").shows("›! retry-charges-twice", "no happy-path")
