@@ -15,14 +15,16 @@ var synonyms = map[string]string{
 }
 
 // Suggest ends a sentence about an unknown name: with the nearest right one, or else with the choices.
+// It never offers the name itself, which has just been refused.
 func Suggest(name string, known []string) string {
 	const listed, longest = 8, 200
+	known = slices.DeleteFunc(slices.Clone(known), func(k string) bool { return k == name })
 	if len(known) == 0 || len(name) > longest {
 		return ""
 	}
 	nearest, least := "", len(name)/3+2
 	for _, k := range known {
-		if d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(k)); d < least {
+		if d := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(strings.ReplaceAll(k, `"`, ""))); d < least {
 			nearest, least = k, d
 		}
 	}
@@ -34,6 +36,9 @@ func Suggest(name string, known []string) string {
 		nearest = meant
 	}
 	switch {
+	case strings.Contains(nearest, `"`):
+		// SQL's own quotes must be typed, and Go's escapes must not.
+		return "; did you mean `" + printable(nearest) + "`?"
 	case nearest != "":
 		return fmt.Sprintf("; did you mean %q?", nearest)
 	case len(known) > listed:

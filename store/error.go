@@ -15,6 +15,8 @@ type Error struct {
 
 	advice     string
 	constraint bool
+	// tables are Known as a query over all services spells them.
+	tables []string
 }
 
 // Idiom names a piece of PostgreSQL or MySQL, and says how many lines down its text it first stands.

@@ -48,6 +48,9 @@ func (m *Mirror) Close() {
 
 // Compile checks a query. The error is an *Error.
 func (m *Mirror) Compile(sql string) (*Query, error) {
+	if err := refuseWrites(sql); err != nil {
+		return nil, err
+	}
 	q := rewrite(sql, m.schemas)
 	if err := m.create(q); err != nil {
 		return nil, err
@@ -58,7 +61,7 @@ func (m *Mirror) Compile(sql string) (*Query, error) {
 		// The rewrite keeps every line where it was, but not every byte.
 		lines := strings.SplitAfter(sql, "\n")
 		err.Offset = len(strings.Join(lines[:min(len(lines), strings.Count(q.sql[:err.Offset], "\n"))], ""))
-		return nil, suggest(err, m.schemas...)
+		return nil, suggest(err, m.schemas...).pointAt(m.schemas)
 	}
 	if err := m.findIndexes(q); err != nil {
 		return nil, err

@@ -35,6 +35,20 @@ func (q *Query) Version(now int64, source func(*Table) Source) (version Hash) {
 // text is the SQL for a mirror, from its first word on.
 func (q *Query) text() string { return q.sql[leadingBlank(q.sql):] }
 
+// refuseWrites goes by the verb, since SQLite would first miss the table: only those that a query reads have a copy.
+func refuseWrites(sql string) *Error {
+	for _, ts := range lex(quoteDotted(sql)).split(";") {
+		verb := ts.at(0)
+		if verb.is("WITH") {
+			verb = ts.at(ts.outermost(verbs...))
+		}
+		if verb.is("INSERT", "REPLACE", "UPDATE", "DELETE", "CREATE", "ALTER", "DROP", "TRUNCATE", "MERGE", "REINDEX") {
+			return &Error{Message: strings.ToUpper(verb.text) + " is not allowed: a query only selects, and cannot write", Offset: verb.offset}
+		}
+	}
+	return nil
+}
+
 // Words that can follow a table's name and are not its alias.
 var afterTable = []string{
 	"WHERE", "GROUP", "HAVING", "WINDOW", "ORDER", "LIMIT", "UNION", "EXCEPT", "INTERSECT",
@@ -44,6 +58,7 @@ var afterTable = []string{
 // rewrite points a query at the mirror's tables, each of which has "service.table" as its one name.
 // SQLite's own way, ATTACH, stops at ten databases.
 func rewrite(sql string, schemas []*Schema) *Query {
+	sql = quoteDotted(sql)
 	q, ts := &Query{}, lex(sql)
 	q.traits = traitsOf(ts)
 	var out strings.Builder

@@ -101,7 +101,7 @@ func Blame(what string, err error, texts ...scenarios.SQL) scenarios.Mistake {
 	if !errors.As(err, &e) {
 		e = &store.Error{Message: err.Error()}
 	}
-	text, hint := texts[min(e.Part, len(texts)-1)], scenarios.Suggest(e.Unknown, e.Known)
+	text, hint := texts[min(e.Part, len(texts)-1)], scenarios.Suggest(e.Unknown, e.Choices())
 	if advice := e.Advice(); advice != "" {
 		hint = "; " + advice
 	}

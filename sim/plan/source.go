@@ -63,3 +63,25 @@ func (p *Plan) FirstJob() *Source {
 	}
 	return &Source{p.Jobs[0].Job.Pos, "job " + p.Jobs[0].Name}
 }
+
+// Step is a step as the model writes it, or nil for a handler or a job.
+func (p *Plan) Step(a *Action) *scenarios.Step {
+	if a.Job != nil || !a.Step() {
+		return nil
+	}
+	steps := p.Scenario.Model.Sagas[a.Definition.Index].Steps
+	return &steps[slices.IndexFunc(steps, func(step scenarios.Step) bool { return step.Name == a.Name })]
+}
+
+// Pos is where the model has an action. A hidden one stands at its saga.
+func (p *Plan) Pos(a *Action) scenarios.Pos {
+	switch {
+	case a.Job != nil:
+		return a.Job.Pos
+	case a.Handler != nil:
+		return a.Handler.Pos
+	case a.Step():
+		return p.Step(a).Pos
+	}
+	return p.Scenario.Model.Sagas[a.Definition.Index].Pos
+}

@@ -140,7 +140,11 @@ func (d *Databases) Data(service plan.NodeID) *store.State { return d.committed[
 func (d *Databases) Changed() bool { return d.changed }
 
 // EndMove says that later changes belong to another move.
-func (d *Databases) EndMove() { d.changed = false }
+func (d *Databases) EndMove() {
+	if d.changed = false; d.log != nil {
+		clear(d.log.fresh)
+	}
+}
 
 // Ran lists the works whose SQL has committed in any run.
 func (d *Databases) Ran() []*plan.Work {

@@ -49,7 +49,7 @@ func (d *Databases) TryCommit(s *plan.Saga, service plan.NodeID, vars *plan.Vars
 		case p.work.Phase == scenarios.Confirm:
 			t = d.run(s, p.work, data, p.vars.Merge(vars))
 		case p.work.SQL != nil:
-			t.Result = d.execute(db, data, p.work.SQL, p.args)
+			t.Result = d.executeFor(s, p.work.Action, db, data, p.work.SQL, p.args)
 		}
 		decision.Txns, data = append(decision.Txns, t), t.After()
 		if t.Status() == Refused {

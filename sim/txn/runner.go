@@ -19,6 +19,8 @@ type runner struct {
 	dbs      []*store.DB
 	// pure has no tables, for `when`. It is opened on demand.
 	pure *store.DB
+	// log is nil unless somebody inspects the run.
+	log *Log
 }
 
 // Bind makes the arguments of some SQL of a saga's work, as it would run now.
@@ -34,7 +36,8 @@ func (r *runner) Bind(s *plan.Saga, work *plan.Work, q *plan.SQL, vars *plan.Var
 
 // Holds works out a step's `when`.
 func (r *runner) Holds(s *plan.Saga, step *plan.Action, vars *plan.Vars) bool {
-	return r.True(step.When, r.Bind(s, step.Do, step.When, vars))
+	db := r.Pure()
+	return db != nil && !r.executeFor(s, step, db, db.Root(), step.When, r.Bind(s, step.Do, step.When, vars)).Refused()
 }
 
 // Due says whether a step is to run: it has its row, and its `when` holds. It adds the rows of its `for_each` to the variables.
@@ -53,7 +56,7 @@ func (r *runner) Spread(s *plan.Saga, each *plan.Each, vars *plan.Vars) *plan.Va
 	if _, asked := each.Count(vars); asked || r.Pure() == nil {
 		return vars
 	}
-	res := r.execute(r.pure, r.pure.Root(), each.Query, r.Bind(s, each.Rows[0].Do, each.Query, vars))
+	res := r.executeFor(s, each.Rows[0], r.pure, r.pure.Root(), each.Query, r.Bind(s, each.Rows[0].Do, each.Query, vars))
 	if res.Refused() {
 		return vars
 	}
@@ -95,13 +98,21 @@ func (r *runner) execute(db *store.DB, data *store.State, q *plan.SQL, args stor
 	return res
 }
 
+// executeFor is execute where a saga's action is being tried, and not only weighed against others.
+func (r *runner) executeFor(s *plan.Saga, a *plan.Action, db *store.DB, data *store.State, q *plan.SQL, args store.Args) *store.Result {
+	if r.log != nil {
+		r.log.noteRun(s, a, q, db, data, args)
+	}
+	return r.execute(db, data, q, args)
+}
+
 // waits says whether a work's `wait` is not yet true.
 func (r *runner) waits(s *plan.Saga, work *plan.Work, data *store.State, vars *plan.Vars) bool {
 	a := work.Action
 	if a.Wait == nil || work.Phase != scenarios.Do {
 		return false
 	}
-	return r.execute(r.dbs[a.Node.ID], data, a.Wait, r.Bind(s, work, a.Wait, vars)).Refused()
+	return r.executeFor(s, a, r.dbs[a.Node.ID], data, a.Wait, r.Bind(s, work, a.Wait, vars)).Refused()
 }
 
 // run tries a work's SQL in a state of its service.
@@ -109,7 +120,7 @@ func (r *runner) run(s *plan.Saga, work *plan.Work, data *store.State, vars *pla
 	t := Txn{Saga: s, Work: work, DB: r.dbs[work.Action.Node.ID], Before: data, Vars: vars}
 	if work.SQL != nil {
 		t.Args = r.Bind(s, work, work.SQL, vars)
-		t.Result = r.execute(t.DB, data, work.SQL, t.Args)
+		t.Result = r.executeFor(s, work.Action, t.DB, data, work.SQL, t.Args)
 		t.Vars = vars.With(work.SQL, t.Result)
 	}
 	return t

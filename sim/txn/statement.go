@@ -25,6 +25,9 @@ type Progress struct {
 // Enter has a transaction go on with a work, and first opens it if it is new. A step that is prepared goes on from its saga's branch.
 func (d *Databases) Enter(key Key, s *plan.Saga, work *plan.Work, vars *plan.Vars) {
 	d.put(d.entered(key, s, work, vars))
+	if d.log != nil {
+		d.log.noteEntry(d.session(key))
+	}
 }
 
 func (d *Databases) entered(key Key, saga *plan.Saga, work *plan.Work, vars *plan.Vars) *session {
@@ -101,6 +104,9 @@ func (d *Databases) TakeBack(key Key) {
 
 // Advance runs the next statement of an open transaction. With none left, it gets the transaction ready to commit.
 func (d *Databases) Advance(key Key) Progress {
+	if d.log != nil {
+		d.log.noteMove(d.session(key))
+	}
 	s, progress := d.advance(d.session(key))
 	d.put(s)
 	d.Observer.Stepped(key, s.inHand().work, false)
@@ -203,7 +209,11 @@ func (d *Databases) step(before *session, service plan.NodeID, run stepper, q *p
 	if snapshot == noSnapshot {
 		snapshot = d.pools.Get(int32(before.Pool)).end()
 	}
-	got, err := run(d.committed[service], before.openIn(service), d.around(before, service, snapshot, repeatable))
+	around := d.around(before, service, snapshot, repeatable)
+	if d.log != nil {
+		d.log.noteStatement(before, q, d.dbs[service], d.committed[service], around)
+	}
+	got, err := run(d.committed[service], before.openIn(service), around)
 	switch {
 	case err != nil && q != nil:
 		d.kernel.Fail(scenarios.Mistakes{q.Blame(err)})

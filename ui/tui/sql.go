@@ -182,9 +182,13 @@ func tableNames(r *moment.Run, width int) (lines []ink.Line) {
 	for _, schema := range r.Plan.Schemas() {
 		for _, t := range schema.Tables {
 			if lines == nil {
-				lines = []ink.Line{ink.Plain.Text("Try SELECT * FROM " + t.String()), nil}
+				lines = []ink.Line{ink.Plain.Text("Try SELECT * FROM " + t.Spelling()), nil}
 			}
-			lines = append(lines, ink.Wrap(width, ink.Join(ink.Strong.Text(t.String()), ink.Plain.Text(" ("+strings.Join(t.Columns, ", ")+")")))...)
+			var columns []string
+			for _, name := range t.Columns {
+				columns = append(columns, store.Spelling(name))
+			}
+			lines = append(lines, ink.Wrap(width, ink.Join(ink.Strong.Text(t.Spelling()), ink.Plain.Text(" ("+strings.Join(columns, ", ")+")")))...)
 		}
 	}
 	return lines
