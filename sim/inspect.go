@@ -76,6 +76,9 @@ func evidenceOf(e *trace.Event, log *txn.Log) (v Evidence) {
 	case e.Fault != "", e.Kind == trace.Waiting:
 		// The engine has only tried the SQL, to see whether it must wait.
 		v.Work = &txn.Execution{Args: work.Args}
+	case e.Kind == trace.Executed:
+		// SQL that runs at one go is further on than its events.
+		v.Work = &txn.Execution{Args: work.Args, Statements: work.Statements[:min(int(e.Attempt)+1, len(work.Statements))]}
 	default:
 		v.Work = work
 	}

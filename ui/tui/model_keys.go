@@ -1,8 +1,21 @@
 package tui
 
+import tea "github.com/charmbracelet/bubbletea"
+
 // modelBindings are the keys that lead from a run to what lies behind it.
 func modelBindings() []binding {
 	return []binding{
-		{inRun, []string{"enter"}, "enter", "", "Go to a finding's events", do(func(m *model, _ int) { m.visitFinding() })},
+		{inRun, []string{"enter"}, "enter", "details", "The event's SQL and rows", (*model).lookCloser},
+		{inRun, []string{"t"}, "t", "graph", "The saga as a graph", (*model).openGraph},
+		{inRun | inWait, []string{"o"}, "o", "", "Open it in your editor", func(m *model, _ int) tea.Cmd { return m.edit(m.placeInView()) }},
 	}
+}
+
+// lookCloser goes to a finding's events where the finding is what the user is looking at, and else opens the event.
+func (m *model) lookCloser(int) tea.Cmd {
+	if p := m.player; p.run.AtEnd() || p.marked != nil || p.focus == findingsAt && p.pair == nil {
+		m.visitFinding()
+		return nil
+	}
+	return m.openEvent()
 }
