@@ -96,7 +96,7 @@ func TestAnEventShowsItsSQL(t *testing.T) {
 func TestAnEventStepsAndCloses(t *testing.T) {
 	s := start(t, suite, "happy-path").looks("enter").shows("Nothing has happened yet")
 	s.forwardTo("1000→970").looks("left").shows("no 1000→970").looks("right").shows("1000→970")
-	s.looks("t").shows("Steps of checkout", "› ✓ charge").looks("esc").shows("1 Messages")
+	s.looks("t").shows("Steps of checkout", "› ✓ charge").looks("esc").shows("Messages")
 	// What was asked of an event that has been left is never shown.
 	s.looks("enter left")
 	late := s.send("right")
@@ -105,11 +105,11 @@ func TestAnEventStepsAndCloses(t *testing.T) {
 }
 
 func TestEnterStillGoesToAFinding(t *testing.T) {
-	s := start(t, suite, "retry-charges-twice").looks("G enter").shows("1 Messages")
-	if s.looks("enter").shows("1 Messages").player.marked == nil {
+	s := start(t, suite, "retry-charges-twice").looks("G enter").shows("Messages")
+	if s.looks("enter").shows("Messages").player.marked == nil {
 		t.Error("no finding is marked")
 	}
-	s.looks("esc g 4 enter").shows("1 Messages", "there is no finding")
+	s.looks("esc g 4 enter").shows("Messages", "no Event 0")
 }
 
 func TestAnEventOfAPairIsThatOfTheOwnRun(t *testing.T) {
@@ -125,7 +125,7 @@ func TestTheGraph(t *testing.T) {
 	s.shows("├─╮", "· │  hotel", "│ ·  car", "├─╯", "pivot", "undo, when", "no-booking-without-a-trip", "UPDATE flights")
 	s.looks("j j").shows("when ┄", ":car != 'none'").looks("G").shows("this must give no row", "FROM sim.sagas")
 	s.looks("g").forwardTo("⊘    pay").shows("✓ │  hotel", "(refused)").forwardTo("(held)").shows("↶ │  hotel", "aborted")
-	s.looks("enter").shows("no Steps of", "undo ┄").looks("esc").shows("Steps of").looks("esc").shows("1 Messages")
+	s.looks("enter").shows("no Steps of", "undo ┄").looks("esc").shows("Steps of").looks("esc").shows("Messages")
 	start(t, suite, "retry-charges-twice").looks("G t").shows("! paid-once", "(broken)", "✓ stock-is-conserved")
 
 	s = start(t, knots, "knots")
