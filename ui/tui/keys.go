@@ -142,7 +142,7 @@ func (m *model) move(by int) {
 // hints are the keys of the bottom line, the most needed first, and help and quit last.
 func (m *model) hints() (hints []string) {
 	// A key that is not named here comes first.
-	order := []string{"space", "←→", "b", "f", "s", "d", "e", "w", "u", "c", "n", "a", "x", ":", "esc", "?", "q"}
+	order := []string{"space", "←→", "b", "f", "s", "d", "e", "w", "u", "enter", "t", "c", "n", "a", "x", ":", "esc", "?", "q"}
 	bound, p := m.bound(), m.player
 	slices.SortStableFunc(bound, func(a, b binding) int { return slices.Index(order, a.shown) - slices.Index(order, b.shown) })
 	for _, b := range bound {

@@ -68,6 +68,8 @@ func (m *model) pressUnreadable(key string) tea.Cmd {
 	switch key {
 	case "q":
 		return tea.Quit
+	case "o":
+		return m.edit(placeOf(m.unreadable))
 	case "esc":
 		m.unreadable = nil
 	default:
@@ -80,5 +82,5 @@ func (m *model) drawUnreadable(screen []ink.Line) []ink.Line {
 	body := explain(m.unreadable, m.width-frameWidth)
 	body = append(body, ink.Plain.Wrap("Mend it and save, and you are back where you were.", m.width-frameWidth)...)
 	frame := m.unreadablePage.box(ink.Alarm.Text(" The file has a mistake "), body, m.width, m.height-barsHeight)
-	return m.fullScreen(screen[0], frame, "↑↓ scroll", "esc go on with the old file", "q quit")
+	return m.withNotice(m.fullScreen(screen[0], frame, "↑↓ scroll", "o edit", "esc go on with the old file", "q quit"))
 }

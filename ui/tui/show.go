@@ -113,7 +113,7 @@ func (m *model) land(run *moment.Run, arrive arrival) tea.Cmd {
 	if m.course != nil {
 		m.course.recorded(p)
 	}
-	return m.nextTick()
+	return tea.Batch(m.nextTick(), m.followRun())
 }
 
 // remember keeps what is on the screen for undo.

@@ -159,7 +159,7 @@ func TestALongDesignDoesNotHideTheFaultsAdded(t *testing.T) {
 }
 
 func TestEnterSaysWhenItHasNowhereToGo(t *testing.T) {
-	s := start(t, suite, "retry-charges-twice").keys("enter").shows("there is no finding so far")
+	s := start(t, suite, "retry-charges-twice").keys("4 enter").shows("there is no finding so far").keys("1")
 	s.keys("G").shows("[!] go to").keys("4 z j enter").shows("has no events of its own", "no [!] go to")
 }
 
