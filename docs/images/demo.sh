@@ -31,6 +31,10 @@ END
 start 100 26 shop.toml -s checkout
 await paused
 steps 4 "Step through a saga."
+press Enter
+await "UPDATE cards"
+frame 260 "Enter shows the SQL of an event, and the rows that it changed."
+press Escape
 press f
 frame 220 "f breaks it: lose the payment's answer."
 press d
@@ -46,7 +50,10 @@ press Right
 frame 150 "d changes the design: give each service an inbox."
 press Enter
 await "seen before"
-frame 300 "The same fault, and now one charge."
+frame 200 "The same fault, and now one charge."
+press b
+frame 400 "b shows both runs, and where they part."
+press b
 press e
 await Proved
 frame 400 "e tries every order of messages, with up to two faults."

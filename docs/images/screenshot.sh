@@ -1,5 +1,6 @@
 #!/bin/sh
 # Usage: docs/images/screenshot.sh [OUT.png [SCENARIO [COLUMNS ROWS [KEY...]]]]
+# The other picture of the manual is: screenshot.sh docs/images/two-runs.png paid-then-refunded 130 30 c Right b G
 set -eu
 . "$(dirname "$0")/camera.sh"
 out=${1:-$images/screenshot.png}

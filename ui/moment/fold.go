@@ -48,6 +48,7 @@ func (r *Run) fold() error {
 	}
 	f.endBeat(0)
 	held := holds{}
+	r.holders = map[*Row]*[]int32{}
 	for i := range r.Events {
 		e := &r.Events[i]
 		f.foldNode(e)

@@ -1,6 +1,7 @@
 package moment
 
 import (
+	"cmp"
 	"slices"
 
 	"sagasim/sim/plan"
@@ -61,7 +62,9 @@ func (h holds) take(f *folder, e *trace.Event, open *trace.Transaction) {
 	for _, id := range ids {
 		if row := f.rows[rowKey{f.tables[id.Table], id.Key}]; row != nil {
 			h[e.Saga] = append(h[e.Saga], hold{row, e.Node, open})
-			set(f.j, &row.holders, append(slices.Clip(row.holders), e.Saga))
+			holders := cmp.Or(f.holders[row], new([]int32))
+			f.holders[row] = holders
+			set(f.j, holders, append(slices.Clip(*holders), e.Saga))
 		}
 	}
 }
@@ -71,8 +74,9 @@ func (h holds) release(f *folder, saga int32, ends func(hold) bool) {
 		if !ends(o) {
 			return false
 		}
-		i := slices.Index(o.row.holders, saga)
-		set(f.j, &o.row.holders, slices.Concat(o.row.holders[:i], o.row.holders[i+1:]))
+		holders := f.holders[o.row]
+		i := slices.Index(*holders, saga)
+		set(f.j, holders, slices.Delete(slices.Clone(*holders), i, i+1))
 		return true
 	})
 	if len(h[saga]) == 0 {
@@ -80,10 +84,10 @@ func (h holds) release(f *folder, saga int32, ends func(hold) bool) {
 	}
 }
 
-// Holders lists the sagas that have the row locked.
-func (r *Row) Holders() []int32 {
-	if len(r.holders) == 0 {
+// Holders lists the sagas that have a row locked.
+func (m *Moment) Holders(row *Row) []int32 {
+	if m.holders[row] == nil {
 		return nil
 	}
-	return slices.Compact(slices.Sorted(slices.Values(r.holders)))
+	return slices.Compact(slices.Sorted(slices.Values(*m.holders[row])))
 }

@@ -63,6 +63,8 @@ type Moment struct {
 	flights []*Flight
 	// drafts are the rows that are not yet committed.
 	drafts []*Row
+	// holders has, for each row that is ever locked, a saga for each lock on it.
+	holders map[*Row]*[]int32
 }
 
 // Record plays a scenario, and gives its run with the cursor at the start.

@@ -27,8 +27,6 @@ type Row struct {
 	Beat       int
 
 	writers *writer
-	// holders has a saga for each lock on it.
-	holders []int32
 }
 
 // writer is a list of the sagas that have written a row, the latest first.
@@ -103,7 +101,7 @@ func (f *folder) put(t *Table, key, cells store.Row, by *Saga) {
 		f.rows[rowKey{t, key}] = row
 		push(f.j, &t.rows, row)
 	}
-	next := Row{Cells: cells, Was: row.Cells, Beat: len(f.Beats), writers: row.writers.unfinished(), holders: row.holders}
+	next := Row{Cells: cells, Was: row.Cells, Beat: len(f.Beats), writers: row.writers.unfinished()}
 	if row.Beat == next.Beat {
 		next.Was = row.Was
 	}

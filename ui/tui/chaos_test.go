@@ -63,11 +63,11 @@ func TestTheDialIsTheSafeguardThatIsGivenUp(t *testing.T) {
 func TestTheDialogOpensOverTheRunningStream(t *testing.T) {
 	b := doubleCharges(t)
 	chaos := b.top().(*chaosScreen)
-	b.hit("d right").until(func() bool { return chaos.batches == 15 }).sees("while chaos runs", "◀ inbox ▶", "batch 15  ▶ playing", "enter apply")
+	b.hit("d right").until(func() bool { return chaos.batches == 15 }).sees("while chaos runs", "◀ inbox ▶", "batch 15  ▶ playing", "[enter] apply")
 	b.hit("esc").batches(1).sees("[none]", "no ┊")
 	b.hit("d retries=0 enter").batches(3).sees("B retries=0", "retries: 3  [0]")
 	b.hit("T").batches(3).sees("C retries=3")
-	b.hit("esc").sees("1 Messages", "dedup=none", "no retries=")
+	b.hit("esc").sees("[1] Messages", "dedup=none", "no retries=")
 }
 
 func TestTheDesignGoesBackToTheRun(t *testing.T) {
@@ -79,7 +79,7 @@ func TestTheDialTurnsPastAValueThatCannotBeHad(t *testing.T) {
 	b := &bench{screen: playing(t, "")}
 	b.hit("x d preset=ours.toml enter d preset=axon enter").batches(1).sees("preset: [axon]")
 	put(t, "ours.toml", "design = 1")
-	b.do("T").sees("cannot run", "t turn preset").hit("t").batches(1).sees("playing", "B preset=none")
+	b.do("T").sees("cannot run", "[t] turn preset").hit("t").batches(1).sees("playing", "B preset=none")
 }
 
 func TestAFindingPlaysFromJustBeforeItUnderItsOwnDesign(t *testing.T) {
@@ -114,7 +114,7 @@ func TestAFindingPlaysFromJustBeforeItUnderItsOwnDesign(t *testing.T) {
 func TestEscLosesNoStream(t *testing.T) {
 	b := doubleCharges(t).hit("t").batches(3)
 	b.do("enter ! esc").sees("batch 15", "paused", "B dedup=inbox")
-	b.do("esc").sees("1 Messages", "dedup=none").hit("x").batches(1).sees("batch 16", "[inbox]")
+	b.do("esc").sees("[1] Messages", "dedup=none").hit("x").batches(1).sees("batch 16", "[inbox]")
 	b.do("esc").keys("esc").shows("Scenarios").keys("enter")
 	b.hit("x").batches(1).sees("batch 17", "B dedup=inbox")
 	b.do("r").hit("x").batches(1).sees("batch 18", "no [r]")
@@ -123,7 +123,7 @@ func TestEscLosesNoStream(t *testing.T) {
 }
 
 func TestChaosHasHelp(t *testing.T) {
-	doubleCharges(t).sees("? help").hit("?").sees("Turn dedup to its next value", "the next seed", "no more line").hit("esc").batches(1).sees("batch 13")
+	doubleCharges(t).sees("[?] help").hit("?").sees("Turn dedup to its next value", "the next seed", "no more line").hit("esc").batches(1).sees("batch 13")
 }
 
 func TestAMarkStandsBetweenItsBarsWithItsWordsAfterIt(t *testing.T) {

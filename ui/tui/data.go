@@ -103,8 +103,8 @@ func (v *dataPane) view(p *player, width, height int) []ink.Line {
 		}
 		rows = rows[:clamp(room-head, 0, len(rows))]
 		lines = append(append(lines, s.name(width)), s.grid(p.run, rows, width)...)
-		unfinished = unfinished || slices.ContainsFunc(rows, func(row *moment.Row) bool { return row.Writer() != nil && row.Holders() == nil })
-		locked = locked || slices.ContainsFunc(rows, func(row *moment.Row) bool { return row.Holders() != nil })
+		unfinished = unfinished || slices.ContainsFunc(rows, func(row *moment.Row) bool { return row.Writer() != nil && p.run.Holders(row) == nil })
+		locked = locked || slices.ContainsFunc(rows, func(row *moment.Row) bool { return p.run.Holders(row) != nil })
 	}
 	var key, more ink.Line
 	switch {

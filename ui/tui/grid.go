@@ -78,7 +78,7 @@ func lockSign() ink.Line { return ink.Accent.Text("◆") }
 // lockedBy names the holders of a row's locks, if it has any.
 func lockedBy(r *moment.Run, row *moment.Row) ink.Line {
 	var names []string
-	for _, saga := range row.Holders() {
+	for _, saga := range r.Holders(row) {
 		names = append(names, r.Plan.Whose(saga))
 	}
 	if names == nil {

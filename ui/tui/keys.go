@@ -54,7 +54,8 @@ func bindings() []binding {
 func runBindings() []binding {
 	return []binding{
 		{inRun, []string{" "}, "space", "play", "Play or pause", (*model).togglePlay},
-		{inRun, []string{"left", "right", "h", "l"}, "←→", "step", "Step back, forward; [h] [l]",
+		// Under --ascii, a sentence shows the arrows as < and >.
+		{inRun, []string{"left", "right", "h", "l", "<", ">"}, "←→", "step", "Step back, forward; [h] [l]",
 			do(func(m *model, k int) { m.player.step(direction(k)) })},
 		{inRun, []string{"g", "G", "home", "end"}, "g/G", "", "To the start, the end", do(func(m *model, k int) { m.player.step(direction(k) * far) })},
 		{inRun, []string{"-", "+", "_", "="}, "-/+", "", "Slower, faster",

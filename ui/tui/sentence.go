@@ -13,11 +13,11 @@ import (
 func sentence(r *moment.Run) string {
 	switch {
 	case r.Cursor() == 0:
-		return "[space] plays. The right arrow takes one step."
+		return "[space] plays. [→] takes one step, and [enter] shows its SQL."
 	case r.AtEnd() && r.Result == nil:
 		return "The recording stops here."
 	case r.AtEnd():
-		return "The run is over. The left arrow steps back, and [g] goes to the start."
+		return "The run is over. [←] steps back, and [g] goes to the start."
 	}
 	lines := r.Lines[r.Beats[r.Cursor()-1].Lines:r.Beat().Lines]
 	words := joinClauses(r, clauses(r, lines))
