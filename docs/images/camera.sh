@@ -39,13 +39,14 @@ press() {
 # shoot OUT.png ZOOM
 shoot() {
   # freeze keeps no style from one code or line to the next, so each code is made to say everything.
-  # It has no bold, which travels as italics, and no reverse video, which becomes an underline.
+  # It has no bold, which travels as italics, and no reverse video, which becomes the colour behind text in that of the paper.
   term capture-pane -p -e -N | perl -pe '
     BEGIN { %rgb = map { /(\d+)=(.*)/; $1 => join ";", 38, 2, unpack "C3", pack "H6", $2 } split " ", shift }
     s{((?:\e\[[\d;]*m)+)|^}{
       for (($1 // "") =~ /\d+/g) { $_ == 0 ? (%on = ()) : $_ < 10 ? ($on{$_} = 1) : $_ < 40 ? ($on{colour} = $_) : 0 }
-      "\e[0m\e[" . ($on{1} ? "3;" : "") . ($on{7} ? "4;" : "") . $rgb{$on{2} ? 2 : $on{colour} // 39} . "m"
-    }ge; chomp if eof' "39=$text $colours" |
+      $ink = $rgb{$on{2} ? 2 : $on{colour} // 39};
+      "\e[0m" . ($on{7} ? "\e[" . $ink =~ s/38/48/r . "m" : "") . "\e[" . ($on{1} ? "3;" : "") . ($on{7} ? $rgb{49} : $ink) . "m"
+    }ge; chomp if eof' "39=$text 49=$paper $colours" |
     freeze -l ansi --font.family "DejaVu Sans Mono" --line-height 1.16 --padding 12 --background "#$paper" -o "$dir/shot.svg" >/dev/null
   sed 's/font-style="italic"/font-weight="bold"/g' "$dir/shot.svg" | rsvg-convert --zoom "$2" -o "$1"
 }
