@@ -16,7 +16,7 @@ func withinTransaction(key trace.Key) string {
 		return fmt.Sprintf("Try `FOR UPDATE` on the read in %s, or one conditional UPDATE that reads and writes at once (SET n = n - 1 WHERE n > 0).", key.Step)
 	case WriteSkew:
 		return fmt.Sprintf("Try a unique key or a constraint that states the rule, or `FOR UPDATE` on the read in %s. "+
-			"A row that is not there yet cannot be locked: lock its parent first.", key.Step)
+			"If the rule is about a row that is not there yet, lock its parent first.", key.Step)
 	}
 	return fmt.Sprintf("Try reading it all in one statement of %s, or `FOR UPDATE` on its first read.", key.Step)
 }

@@ -156,11 +156,11 @@ func (r *race) tell(kind Kind, mine, theirs *Commit, last *rerun) trace.Account 
 	node := mine.Work.Action.Node
 	sentences := []string{fmt.Sprintf("Under %s, %s was still open in %s when %s committed at %s%s.",
 		node.Isolation, mine.whose(r.names.ID), node.Name, theirs.whose(r.names.ID), theirs.At, tellFirstChange(theirs))}
-	went := "It went on from what it had read before"
+	went := " went on from what it had read before"
 	if kind == ReadSkew {
-		went = "It read some rows before that and some after"
+		went = " read some rows before that and some after"
 	}
-	sentences = append(sentences, fmt.Sprintf("%s, and committed at %s%s.", went, mine.At, tellFirstChange(mine)))
+	sentences = append(sentences, fmt.Sprintf("%s%s, and committed at %s%s.", mine.whose(r.names.ID), went, mine.At, tellFirstChange(mine)))
 	a := trace.Account{Detail: strings.Join(sentences, " "), Events: []int{theirs.Event, mine.Event}}
 	a.SetBeside(trace.Happened, "one after the other", last.differing())
 	a.Retell(last.tell())
