@@ -61,6 +61,10 @@ func (db *DB) selection(t *Table, query string, st *Statement, args Row) (found 
 	}
 	db.conn.budget.grant(FreeWork)
 	rows, err := db.conn.query(query, Row(taken), transactionRights, MaxObserved+1)
+	// An outer join makes up a row of NULLs where it finds no partner, and no table has one: it would have a key or a rowid.
+	rows = slices.DeleteFunc(rows, func(row []Value) bool {
+		return !t.View && !slices.ContainsFunc(row, func(v Value) bool { return v.Kind() != Null })
+	})
 	found = Selection{Table: t, More: len(rows) > MaxObserved}
 	for _, row := range rows[:min(len(rows), MaxObserved)] {
 		found.Rows = append(found.Rows, RowOf(row...))
