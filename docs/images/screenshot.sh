@@ -7,6 +7,6 @@ out=${1:-$images/screenshot.png}
 start "${3:-104}" "${4:-28}" -s "${2:-retry-charges-twice}"
 if [ $# -gt 4 ]; then shift 4; else set -- lllllll; fi
 await paused
-press "$@"
+for key; do press "$key"; done
 shoot "$dir/shot.png" 1.6
 convert "$dir/shot.png" -strip +dither -colors 128 "PNG8:$out"
