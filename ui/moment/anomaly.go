@@ -117,6 +117,10 @@ func (r *Run) tellCells(cells []cell, i int, read bool) string {
 		if c.column >= 0 {
 			name = c.table.Columns[c.column]
 		}
+		// One column of several rows needs their keys.
+		if slices.ContainsFunc(cells, func(o cell) bool { return o.table == c.table && o.column == c.column && o.key != c.key }) {
+			name += " (" + c.keyText() + ")"
+		}
 		switch before, after, last := r.history(c, r.Events[i].Move); {
 		case read:
 			told = append(told, fmt.Sprintf("%s %s, in the end %s", name, before, last))
@@ -125,6 +129,14 @@ func (r *Run) tellCells(cells []cell, i int, read bool) string {
 		}
 	}
 	return strings.Join(told, "; ")
+}
+
+func (c cell) keyText() string {
+	var values []string
+	for _, v := range c.key.Values() {
+		values = append(values, v.String())
+	}
+	return strings.Join(values, ", ")
 }
 
 func (c cell) in(row store.Row) string {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"sagasim/scenarios"
+	"sagasim/store"
 )
 
 // Shared counts the lines with which the diagrams of two runs both begin.
@@ -57,8 +58,16 @@ type gist struct {
 	from, to string
 	message  string
 	tag      Tag
+	// changes is the hash of what its events have done to the data.
+	changes store.Hash
 }
 
 func (r *Run) gist(l Line) gist {
-	return gist{l.At, l.Saga, r.Name(l.From), r.Name(l.To), l.Label, l.Tag}
+	var changes store.Hash
+	for _, e := range r.Events[l.First : l.Last+1] {
+		for _, c := range e.Changes {
+			changes = changes.Then(store.HashOf(c.New))
+		}
+	}
+	return gist{l.At, l.Saga, r.Name(l.From), r.Name(l.To), l.Label, l.Tag, changes}
 }

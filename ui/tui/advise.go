@@ -67,9 +67,7 @@ func (s *adviceScreen) update(m *model, msg tea.Msg) tea.Cmd {
 
 // apply replays the same faults under the chosen cure, from where that makes a difference.
 func (s *adviceScreen) apply(m *model, beside bool) tea.Cmd {
-	// The file may have been reloaded meanwhile, and the proof is of the scenario as it was.
-	current := m.player.scenario
-	cured, err := current.With(s.advice.Cures[s.chosen].Settings...)
+	cured, err := s.scenario.With(s.advice.Cures[s.chosen].Settings...)
 	if s.err = err; err != nil {
 		return nil
 	}
@@ -80,7 +78,7 @@ func (s *adviceScreen) apply(m *model, beside bool) tea.Cmd {
 	}
 	m.player.remember()
 	cmd := m.replay(cured, arrive)
-	if len(s.advice.Incurable) == 0 && current == s.scenario {
+	if len(s.advice.Incurable) == 0 {
 		m.player.proved = &s.scope
 	}
 	return cmd

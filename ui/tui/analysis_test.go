@@ -102,7 +102,7 @@ func TestManySagasGetRandomRuns(t *testing.T) {
 }
 
 func TestTheNewerFindingsAreLabelled(t *testing.T) {
-	analyse(t, suite, "write-skew").do("G").sees("write-skew", "the write: balance 100→90")
+	analyse(t, suite, "write-skew").do("G").sees("write-skew", "the write: balance (b) 100→90")
 	analyse(t, suite, "last-book-refused-for-nothing").do("G").sees("dirty-read (harmless)")
 	analyse(t, suite, "a-partition-splits-three-phase-commit").do("G").sees("create (rolled back)").do("c").sees("↑ more")
 }
@@ -143,7 +143,7 @@ func TestFindCureProveAndSave(t *testing.T) {
 
 func TestCompare(t *testing.T) {
 	b := analyse(t, suite, "retry-charges-twice").do("c").sees("›orchestration", "p50 to complete", "↓ more", "no Legend")
-	b.do("G").sees("took effect twice", "no ↓ more").do("g l").sees("›choreography", "[enter] play choreography")
+	b.do("G").sees("took effect twice", "no ↓ more").do("g l").sees("›choreography", "[enter] play it", "[b] beside orchestration")
 	b.do("enter").sees("choreography, dedup=none", "playing").do("c").sees("›choreography")
 	// The last column is in view once it is chosen, in whichever block it is.
 	b.do("l l l l l l l l").sees("›monolith", "p50 to complete").do("esc c esc").sees("[1] Messages")

@@ -132,9 +132,5 @@ func (p *player) rebase(fresh *scenarios.Scenario) {
 	for i, v := range p.history {
 		p.history[i].scenario, _ = edit.Rebase(v.scenario, p.base, fresh)
 	}
-	for o := p.origin; o != nil; o = o.earlier {
-		o.scenario, _ = edit.Rebase(o.scenario, p.base, fresh)
-		o.proved = nil
-	}
 	p.base = fresh
 }

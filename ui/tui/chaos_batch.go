@@ -63,7 +63,7 @@ func dealBatch(base *scenarios.Scenario, n int, d dials) (*scenarios.Scenario, e
 	sc.Signals = sc.SignalsLeft()
 	// What is late outlasts the timeout, so that it races a retry.
 	late := ",by=" + (min(sc.Design.Timeout, scenarios.Minute) + 500*scenarios.Millisecond).String()
-	kinds := []string{"drop:*", "delay:*" + late, "duplicate:*" + late, "error:*", "crash:*"}
+	kinds := []string{"drop:*", "delay:*" + late, "duplicate:*" + late, "error:*", "reject:*", "crash:*"}
 	var err error
 	chance := float64(faultRates[d.faults]) / float64(100*len(kinds))
 	for i := 0; i < len(kinds) && chance > 0 && err == nil; i++ {

@@ -113,7 +113,7 @@ func TestAFindingPlaysFromJustBeforeItUnderItsOwnDesign(t *testing.T) {
 
 func TestEscLosesNoStream(t *testing.T) {
 	b := doubleCharges(t).hit("t").batches(3)
-	b.do("enter ! esc").sees("batch 15", "paused", "B dedup=inbox")
+	b.do("enter").do("! esc").sees("batch 15", "paused", "B dedup=inbox")
 	b.do("esc").sees("[1] Messages", "dedup=none").hit("x").batches(1).sees("batch 16", "[inbox]")
 	b.do("esc").keys("esc").shows("Scenarios").keys("enter")
 	b.hit("x").batches(1).sees("batch 17", "B dedup=inbox")

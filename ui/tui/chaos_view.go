@@ -51,8 +51,8 @@ func (s *chaosScreen) draw(m *model, _ []ink.Line) []ink.Line {
 		}
 		return append([]ink.Line{rule("├", "┤", title, m.width)}, walls(ink.Block(body, width, height))...)
 	}
-	title := ink.Join(ink.Title.Text(" Chaos "), ink.Plain.Text(fmt.Sprintf("Each bar is a batch of %d sagas under random faults ", batchSagas)))
-	findings := markedChart{chart{"Findings per batch", s.findings, ink.Bad, decimals(0)}, s.marks()}
+	title := ink.Join(ink.Title.Text(" Chaos: "), ink.Plain.Text(fmt.Sprintf("each bar is a batch of %d sagas under random faults ", batchSagas)))
+	findings := markedChart{chart{"Findings per batch: now", s.findings, ink.Bad, decimals(0)}, s.marks()}
 	frame := slices.Concat(
 		[]ink.Line{rule("╭", "╮", title, m.width)}, walls(ink.Block(head, width, len(head))),
 		section(findings.title(), findings.draw(width, l.findings, l.labels, m.options.ASCII), l.findings),
@@ -126,7 +126,12 @@ func (s *chaosScreen) smallCharts(m *model, height int) []ink.Line {
 	if height == 0 {
 		return nil
 	}
-	latency := func(v float64) string { return clock(scenarios.Duration(v)) }
+	latency := func(v float64) string {
+		if v == 0 {
+			return "-"
+		}
+		return clock(scenarios.Duration(v))
+	}
 	charts := []chart{
 		{"Completed/s", s.throughput, ink.Good, decimals(1)}, {"Latency p50", s.p50, ink.Accent, latency}, {"Latency p99", s.p99, ink.Undo, latency},
 	}

@@ -62,13 +62,22 @@ func (s *compareScreen) update(m *model, msg tea.Msg) tea.Cmd {
 		// What the scenario expects is true of its own design.
 		return m.playFromStart(unexpecting(s.comparison.Columns[s.column].Scenario))
 	case key.String() == "b":
-		return m.playResult(unexpecting(s.comparison.Columns[s.column].Scenario), paired(func(*model, *moment.Run) {}))
+		return s.setBeside(m)
 	case by != 0:
 		s.column = clamp(s.column+by, 0, len(s.comparison.Columns)-1)
 	default:
 		s.press(key.String())
 	}
 	return nil
+}
+
+// setBeside takes the next protocol if the chosen one is the run's own.
+func (s *compareScreen) setBeside(m *model) tea.Cmd {
+	columns := s.comparison.Columns
+	if columns[s.column].Scenario.Design.Protocol == s.scenario.Design.Protocol {
+		s.column = (s.column + 1) % len(columns)
+	}
+	return m.playResult(unexpecting(columns[s.column].Scenario), paired(func(m *model, _ *moment.Run) { m.player.playing = true }))
 }
 
 // follow scrolls to the heading of a column that has just been chosen, unless that is near the top of the screen already.
@@ -106,11 +115,6 @@ func (s *compareScreen) draw(m *model, _ []ink.Line) []ink.Line {
 	if s.comparison.Incomplete() {
 		state = ink.Warn.Text("‖ incomplete")
 	}
-	hints := []string{"enter play " + name, "←→ choose", "↑↓ scroll", "esc back"}
-	if own := string(s.scenario.Design.Protocol); own != name {
-		hints = slices.Insert(hints, 1, "b beside "+own)
-	} else {
-		hints[1] = "←→ choose another to play or set beside"
-	}
+	hints := []string{"←→ choose", "enter play it", "b beside " + string(s.scenario.Design.Protocol), "↑↓ scroll", "esc back"}
 	return page(state, body, hints...)
 }

@@ -47,7 +47,7 @@ func (d *designer) draw(m *model, screen []ink.Line) []ink.Line {
 		divider = divider.Over(c.whole-more.Width()-1, more)
 	}
 	body := slices.Concat(list[first:first+room], []ink.Line{divider}, told)
-	return prompt(m, screen, d.title, body, "↑↓ choose", "←→ change", "enter "+d.verb, "? help", "type key=value", "esc cancel")
+	return prompt(m, screen, d.title, body, "↑↓ choose", "←→ change", "enter "+d.verb, "? help", "a-z key=value", "esc cancel")
 }
 
 func moreWords(above, below bool) ink.Line {
@@ -157,7 +157,7 @@ func (d *designer) help(m *model) []ink.Line {
 	}
 	return paragraphs(keyTable(m,
 		keyHelp{"↑↓", "Choose a key"}, keyHelp{"pgup/dn", "The group before, the next group"}, keyHelp{"←→", "Change its value, and read what that one does"},
-		keyHelp{"type", "Any value, or key=value. For one service or step: service.NAME.dedup=none, step.NAME.retries=0"},
+		keyHelp{"a-z", "Type any value, or key=value. For one service or step: service.NAME.dedup=none, step.NAME.retries=0"},
 		keyHelp{"enter", d.enter}, keyHelp{"esc", "Drop what you have typed, or else all the changes"},
 	), ink.Plain.Wrap(about, dialogWidth(m)))
 }

@@ -151,11 +151,3 @@ func noSubject(r *moment.Run, width int) []ink.Line {
 	}
 	return paragraphs(ink.Plain.Wrap(sentence(r), width), ink.Dim.Wrap("No step has a part in this event.", width))
 }
-
-// withNotice draws the notice again, on a screen that has covered it.
-func (m *model) withNotice(screen []ink.Line) []ink.Line {
-	if m.notice != nil {
-		m.drawNotice(screen)
-	}
-	return screen
-}

@@ -71,7 +71,7 @@ func TestAnEventShowsItsSQL(t *testing.T) {
 		{suite, "card-declined", "", "⊘ refused", []string{"credit = 0", "refused  ⊘ CHECK constraint failed: credit >= 0", "has not run", "no changed"}},
 		{suite, "card-declined", "", "reserve.undo of o1, in stock  ✓", []string{"undo ┄", "available + :qty", "9→10"}},
 		{suite, "retry-meets-the-inbox", "", "≡ seen before", []string{"The SQL did not run", "has had charge before", "UPDATE cards", ":amount = 30", "no read "}},
-		{suite, "retry-meets-the-inbox", "", "orchestrator has had no answer to charge", []string{"is what this event is about", "UPDATE cards", "no changed"}},
+		{suite, "retry-meets-the-inbox", "", "orchestrator has had no answer to charge", []string{"This event is about charge", "UPDATE cards", "no changed"}},
 		{suite, "barrier-stops-the-late-charge", "", "○ barred", []string{"The SQL did not run: the barrier"}},
 		{suite, "no-car-wanted", "", "○ skipped", []string{"when ┄", ":car != 'none'", ":car = 'none'", "⊘ not true", "no SELECT ("}},
 		{suite, "careful-cancel-waits-its-turn", "", "‖ waits", []string{"wait ┄", "require ┄", "status = 'APPROVAL_PENDING'", "⊘ not true"}},
@@ -106,9 +106,11 @@ func TestAnEventStepsAndCloses(t *testing.T) {
 
 func TestEnterStillGoesToAFinding(t *testing.T) {
 	s := start(t, suite, "retry-charges-twice").looks("G enter").shows("Messages")
-	if s.looks("enter").shows("Messages").player.marked == nil {
+	if s.player.marked == nil {
 		t.Error("no finding is marked")
 	}
+	// The finding's event is now at the cursor, so a second Enter shows its SQL.
+	s.looks("enter").shows("UPDATE cards", "no Messages").looks("esc").shows("! marks")
 	s.looks("esc g 4 enter").shows("Messages", "no Event 0")
 }
 
@@ -122,7 +124,7 @@ func TestAnEventOfAPairIsThatOfTheOwnRun(t *testing.T) {
 
 func TestTheGraph(t *testing.T) {
 	s := start(t, suite, "card-declined-after-three-bookings").looks("t")
-	s.shows("├─╮", "· │  hotel", "│ ·  car", "├─╯", "pivot", "undo, when", "no-booking-without-a-trip", "UPDATE flights")
+	s.shows("├─╮", "· │  hotel", "│ ·  car", "├─╯", "pivot", "has a `when`", "no-booking-without-a-trip", "UPDATE flights")
 	s.looks("j j").shows("when ┄", ":car != 'none'").looks("G").shows("this must give no row", "FROM sim.sagas")
 	s.looks("g").forwardTo("⊘    pay").shows("✓ │  hotel", "(refused)").forwardTo("(held)").shows("↶ │  hotel", "aborted")
 	s.looks("enter").shows("no Steps of", "undo ┄").looks("esc").shows("Steps of").looks("esc").shows("Messages")

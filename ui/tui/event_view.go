@@ -57,7 +57,7 @@ func (s subject) heading(r *moment.Run) ink.Line {
 	if s.decisive {
 		return ink.Join(line, ink.Space(2), tag(outcomes[s.Kind].Look, outcomes[s.Kind].Word))
 	}
-	return ink.Join(line, ink.Dim.Text("  is what this event is about"))
+	return ink.Join(ink.Dim.Text("This event is about "), line)
 }
 
 func (s subject) why(r *moment.Run) string {
@@ -72,7 +72,7 @@ func (s subject) why(r *moment.Run) string {
 	case s.Kind == trace.Committed && len(s.Changes) == 0:
 		return "It changes nothing."
 	case s.Kind == trace.Committed:
-		return "It writes " + report.Count(len(s.Changes), "row") + "."
+		return "It writes " + report.Count(max(1, len(trace.NetChanges(s.Changes))), "row") + "."
 	case s.Kind == trace.Prepared:
 		return "It holds its locks, and nobody sees its changes until it commits."
 	case s.Kind == trace.Executed:

@@ -53,11 +53,7 @@ func shortFindingLines(f *trace.Finding, over bool, width, height int) (lines []
 
 // tellFinding words a finding. Its cases are counted only once the run is over.
 func tellFinding(f *trace.Finding, over bool, width int) (detail, advice []ink.Line) {
-	name := ink.Alarm.Text(f.Kind + "  ")
-	if f.Harmless {
-		name = ink.Warn.Text(f.Kind + " (harmless)  ")
-	}
-	words := ink.Join(name, ink.Plain.Text(f.Detail))
+	words := ink.Join(findingName(f), ink.Plain.Text(f.Detail))
 	if f.Cases > 1 && over {
 		words = ink.Join(words, ink.Plain.Text(fmt.Sprintf(" (%d cases in all.)", f.Cases)))
 	}
@@ -65,6 +61,14 @@ func tellFinding(f *trace.Finding, over bool, width int) (detail, advice []ink.L
 		advice = ink.Good.Wrap(f.Advice, width-signWidth)
 	}
 	return ink.Wrap(width-signWidth, words), advice
+}
+
+// findingName has the space that follows it.
+func findingName(f *trace.Finding) ink.Line {
+	if f.Harmless {
+		return ink.Warn.Text(f.Kind + " (harmless)  ")
+	}
+	return ink.Alarm.Text(f.Kind + "  ")
 }
 
 // contrastTable sets what happened beside what should have. Where it is too wide, the widest column gives way.

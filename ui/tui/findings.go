@@ -84,9 +84,13 @@ func (m *model) visitFinding() {
 	if p.marked != nil {
 		next = max(0, slices.IndexFunc(p.marked.Events, func(i int) bool { return r.BeatOf(i) > r.Cursor() }))
 	}
-	switch f := p.findingInView(); {
+	f := p.findingInView()
+	if f == nil && r.Result != nil && len(r.Result.Findings) > 0 {
+		f = trace.CausesFirst(r.Result.Findings)[0]
+	}
+	switch {
 	case f == nil:
-		m.say(ink.Warn, "[!] goes to a finding's events, and there is no finding so far.")
+		m.say(ink.Warn, "[!] goes to a finding's events, and this run has no finding.")
 	case len(f.Events) == 0:
 		m.say(ink.Warn, "This finding has no events of its own to go to.")
 	default:

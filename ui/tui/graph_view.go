@@ -76,7 +76,7 @@ func (v *graphPage) listing(width int) []ink.Line {
 	}
 	// The graph cuts its notes short, so here they are whole.
 	if notes := notesOf(n); notes != nil {
-		return paragraphs(list.lines, ink.Wrap(width, notes))
+		return paragraphs(list.lines, ink.Wrap(width, ink.Join(ink.Dim.Text(n.Name+": "), notes)))
 	}
 	return list.lines
 }

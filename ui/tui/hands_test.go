@@ -56,7 +56,7 @@ func TestHandsOn(t *testing.T) {
 		{"retry-charges-twice", "d service.payment.dedup=inbox enter d", []string{"service.payment.dedup", "1.26s"}},
 		{"happy-path", "d retries=1 enter", []string{"the same things happen"}},
 		{"happy-path", "lll f r d down right enter G", []string{"choreography", "aborted"}},
-		{"last-book-refused-for-nothing", "G enter enter enter", []string{"the write: available 1→0", "the read: available 0, in the end 1", "the undo: available 0→1"}},
+		{"last-book-refused-for-nothing", "G enter ! !", []string{"the write: available 1→0", "the read: available 0, in the end 1", "the undo: available 0→1"}},
 		{"lost-update", "G z", []string{"the read", "the write", "the overwrite"}},
 		{"retry-charges-twice", "G z", []string{"no the write"}},
 	} {

@@ -124,5 +124,5 @@ func (c *course) tourStep(m *model) (step int, text, next string) {
 	case !p.ended():
 		return 5, "Before and after your change, stepping together.", "[space] plays both to the end."
 	}
-	return 5, "That is the tour: step, break, read, fix, compare. It works in every scenario.", "[v] starts the course. [esc] twice: the list."
+	return 5, "That is the tour. In a scenario, try also [enter] for the SQL, [t] the graph, [c] protocols, [e] a search, [x] chaos and [w] a test.", "[v] starts the course. [esc] twice: the list."
 }

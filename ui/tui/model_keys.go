@@ -13,7 +13,7 @@ func modelBindings() []binding {
 
 // lookCloser goes to a finding's events where the finding is what the user is looking at, and else opens the event.
 func (m *model) lookCloser(int) tea.Cmd {
-	if p := m.player; p.run.AtEnd() || p.marked != nil || p.focus == findingsAt && p.pair == nil {
+	if p := m.player; p.pair == nil && (p.run.AtEnd() || p.focus == findingsAt) {
 		m.visitFinding()
 		return nil
 	}

@@ -35,7 +35,7 @@ func TestWhatComesFromOutside(t *testing.T) {
 		{cases + "reconciler.toml", "the-job-mends-it", "G", []string{"psp (ext)", "╎", "job audit emits suspect", "↶ authorize"}},
 		{cases + "reconciler.toml", "the-job-mends-it", "d isolation=read-committed enter G z", []string{"job audit done", "no UPDATE", "no INSERT"}},
 		{cases + "level-lost-update.toml", "read-committed", "llllll", []string{"SELECT balance = 50", "UPDATE balance 50→40", "spend waits for o1", "till locks"}},
-		{cases + "level-lost-update.toml", "read-committed", "G enter enter", []string{"the read", "the write: balance 50→40", "the overwrite", "FOR UPDATE", "no till locks"}},
+		{cases + "level-lost-update.toml", "read-committed", "G enter !", []string{"the read", "the write: balance 50→40", "the overwrite", "FOR UPDATE", "no till locks"}},
 		{cases + "level-lost-update.toml", "repeatable-read", "G z", []string{"cannot serialize"}},
 		{cases + "level-lost-update.toml", "serializable", "d isolation=repeatable-read enter d", []string{"◀ repeatable-read ▶", "read-committed"}},
 		{cases + "level-opposite-lock-order.toml", "read-committed", "llllllll", []string{"send waits for o2", "send waits for o1", "send deadlocked"}},

@@ -65,3 +65,11 @@ func (m *model) drawNotice(screen []ink.Line) {
 		screen[top+i] = l.Fit(m.width)
 	}
 }
+
+// withNotice draws the notice again, on a screen that has covered it.
+func (m *model) withNotice(screen []ink.Line) []ink.Line {
+	if m.notice != nil {
+		m.drawNotice(screen)
+	}
+	return screen
+}

@@ -6,9 +6,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"sagasim/scenarios"
+	"sagasim/sim/compare"
 	"sagasim/ui/moment"
-	"sagasim/ui/report"
-	"sagasim/ui/tui/edit"
 	"sagasim/ui/tui/ink"
 )
 
@@ -34,19 +33,13 @@ func newPair(p *player) *pair {
 
 // sideName says what one scenario has that the other does not.
 func sideName(otherwise string, other, own *scenarios.Scenario) string {
-	if changes := edit.Changes(other, own); len(changes) == 1 && changes[0].Key == "protocol" {
+	switch changes := designChanges(other, own); {
+	case len(changes) == 0:
+		return otherwise
+	case len(changes) == 1 && changes[0].Key == compare.ProtocolKey:
 		return changes[0].Value
-	} else if changes != nil {
-		return otherwise + ": " + report.Commas(settingWords(changes))
 	}
-	return otherwise
-}
-
-func settingWords(settings []scenarios.Setting) (words []string) {
-	for _, s := range settings {
-		words = append(words, s.String())
-	}
-	return words
+	return otherwise + ": " + changeWords(other, own)
 }
 
 // seek moves both cursors, and says whether either has come to a finding.

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -41,7 +42,7 @@ func TestTwoRunsStackOnANarrowScreen(t *testing.T) {
 
 func TestAProtocolAndACureCanBeSetBeside(t *testing.T) {
 	s := start(t, suite, "happy-path").results("c").keys("right").shows("[b] beside orchestration")
-	s.keys("b").shows("─ orchestration ─", "─ choreography ─").keys("G").shows("1 completed")
+	s.keys("b").shows("─ orchestration", "─ choreography").keys("G").shows("1 completed")
 	s.keys("esc esc").shows("under every protocol").keys("esc").shows("orchestration", "no choreography")
 	start(t, suite, "retry-charges-twice").results("a").keys("b").shows("before: dedup=none", "after: dedup=inbox", "the runs part here")
 }
@@ -83,4 +84,41 @@ func TestARedTestFailsUntilTheBugIsFixed(t *testing.T) {
 			t.Errorf("under %s: passed should be %t (%v)", setting, passes, err)
 		}
 	}
+}
+
+// reloaded has the screen take its file again, with some text replaced.
+func (s screen) reloaded(text string, edits ...string) screen {
+	file, err := scenarios.Parse("r.toml", []byte(strings.NewReplacer(edits...).Replace(text)))
+	if err != nil {
+		s.Fatal(err)
+	}
+	_, cmd := s.Update(reloaded{all: file.Scenarios})
+	s.await(cmd)
+	return s
+}
+
+const till = `
+service.till.schema = "CREATE TABLE t (n); INSERT INTO t VALUES (100)"
+saga.pay.step = [{ name = "take", service = "till", do = "UPDATE t SET n = n - 10", undo = "UPDATE t SET n = n + 10" }]
+design.dedup = "inbox"
+`
+
+func startOn(t *testing.T, text string) screen {
+	path := filepath.Join(t.TempDir(), "r.toml")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return start(t, path, "default")
+}
+
+func TestNoResultOutlivesItsFile(t *testing.T) {
+	startOn(t, till).results("e").shows("Proved clean").reloaded(till, "inbox", "none").shows("no Proved", "are closed").results("e").shows("It breaks")
+	startOn(t, till).keys("d dedup=none enter").results("e").keys("enter").reloaded(till).keys("esc").shows("no It breaks", "Scenarios")
+}
+
+func TestTwoRunsOutliveAReload(t *testing.T) {
+	startOn(t, till).results("c").keys("b").reloaded(till, "n - 10", "n - 20").keys("G").shows("─ orchestration", "─ choreography")
+	// Only the values differ.
+	startOn(t, till).reloaded(till, "n - 10", "n - 20").keys("b G").shows("─ before", "the runs part here")
+	startOn(t, till).reloaded(till).keys("b G").shows("no the runs part here")
 }

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"sagasim/sim/trace"
 	"sagasim/ui/moment"
-	"sagasim/ui/report"
 	"sagasim/ui/tui/ink"
 )
 
@@ -96,7 +96,7 @@ func (v *pair) parted() bool {
 func (v *pair) tallestStanding(width int) (height int) {
 	for _, p := range v.sides {
 		if r := p.run.Result; r != nil && len(r.Findings) > 0 {
-			height = max(height, len(ink.Plain.Wrap(r.Findings[0].Detail, width)))
+			height = max(height, len(firstFinding(r.Findings, width)))
 		}
 	}
 	return 1 + height
@@ -111,14 +111,23 @@ func standing(r *moment.Run, width, height int) []ink.Line {
 		}
 	}
 	switch {
-	case len(r.Findings) > 0:
-		line = ink.Join(line, ink.Alarm.Text("! "+report.Commas(report.Kinds(r.Findings))))
-	case r.AtEnd() && r.Result != nil:
+	case r.AtEnd() && (r.Result == nil || r.Result.Incomplete != ""):
+		line = ink.Join(line, ink.Warn.Text("no verdict  "))
+	case r.AtEnd() && len(r.Findings) == 0:
 		line = ink.Join(line, ink.Good.Text("no findings"))
 	}
-	lines := []ink.Line{line.Clip(width)}
-	if len(r.Findings) > 0 {
-		lines = append(lines, ink.Head(ink.Plain.Wrap(r.Findings[0].Detail, width), width, height-1)...)
+	named := map[string]bool{}
+	for _, f := range trace.CausesFirst(r.Findings) {
+		if !named[f.Kind] {
+			line, named[f.Kind] = ink.Join(line, ink.Alarm.Text("! "), findingName(f)), true
+		}
 	}
-	return ink.Block(lines, width, height)
+	return ink.Block(append([]ink.Line{line.Clip(width)}, ink.Head(firstFinding(r.Findings, width), width, height-1)...), width, height)
+}
+
+func firstFinding(found []*trace.Finding, width int) []ink.Line {
+	if len(found) == 0 {
+		return nil
+	}
+	return ink.Plain.Wrap(trace.CausesFirst(found)[0].Detail, width)
 }

@@ -40,14 +40,16 @@ func (m *model) reload(r reloaded) tea.Cmd {
 		m.say(ink.Warn, "The file no longer has "+p.base.Name+". This is still its old run.")
 		return nil
 	}
-	// A menu holds actions on the old run.
-	if _, stale := m.top().(*menu); stale {
-		m.close()
-	}
+	closed := m.dismissResults()
 	fresh := r.all[named(p.base.Name)]
 	sc, dropped := edit.Rebase(p.scenario, p.base, fresh)
+	// Two designs that stand side by side are both played again. Otherwise the run before is that of the old file.
+	var other *scenarios.Scenario
+	if p.pair != nil && p.before.Plan.Scenario.Model == p.scenario.Model {
+		other, _ = edit.Rebase(p.before.Plan.Scenario, p.base, fresh)
+	}
 	p.rebase(fresh)
-	return m.replay(sc, func(m *model, old *moment.Run) {
+	return m.replayBeside(sc, other, func(m *model, old *moment.Run) {
 		switch {
 		case old == nil:
 		case old.AtEnd():
@@ -59,8 +61,40 @@ func (m *model) reload(r reloaded) tea.Cmd {
 		if dropped > 0 {
 			words += " Left out: " + report.Count(dropped, "change") + " of yours that the file no longer allows."
 		}
+		if closed {
+			words += " The results were of the old file, and are closed."
+		}
 		m.say(ink.Accent, words)
 	})
+}
+
+// results is a screen that has worked something out from the scenario as it was.
+type results interface {
+	overlay
+	// abandon ends its work.
+	abandon()
+}
+
+func (s *searchScreen) abandon()  { s.job.drop() }
+func (s *adviceScreen) abandon()  { s.job.drop() }
+func (s *compareScreen) abandon() { s.job.drop() }
+func (s *chaosScreen) abandon()   { s.pause() }
+
+// dismissResults closes all that holds for the old file alone, and says whether there were any results.
+func (m *model) dismissResults() (closed bool) {
+	// A menu holds actions on the old run.
+	if _, stale := m.top().(*menu); stale {
+		m.close()
+	}
+	for i, o := range slices.Backward(m.overlays) {
+		if stale, ok := o.(results); ok {
+			stale.abandon()
+			m.overlays, closed = m.overlays[:i], true
+		}
+	}
+	closed = closed || m.player.origin != nil
+	m.player.origin = nil
+	return closed
 }
 
 // pressUnreadable takes the keys while the file has a mistake.

@@ -64,8 +64,7 @@ func (s *searchScreen) start(scope scenarios.Explore) (cmd tea.Cmd) {
 		return search.Check(ctx, sc, sim.Options{}, options)
 	}, func(m *model, r *sim.Result, err error) tea.Cmd {
 		s.result, s.err = r, err
-		// The file may have been reloaded meanwhile.
-		if s.clean() && m.player != nil && m.player.scenario == s.scenario {
+		if s.clean() {
 			m.player.proved = &scope
 		}
 		return nil

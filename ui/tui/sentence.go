@@ -13,7 +13,7 @@ import (
 func sentence(r *moment.Run) string {
 	switch {
 	case r.Cursor() == 0:
-		return "[space] plays. [→] takes one step, and [enter] shows its SQL."
+		return "[space] plays or pauses. [→] takes one step, and [enter] shows its SQL."
 	case r.AtEnd() && r.Result == nil:
 		return "The recording stops here."
 	case r.AtEnd():

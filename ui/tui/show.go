@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -63,8 +64,24 @@ func atParting(change string) arrival {
 }
 
 func (m *model) replay(sc *scenarios.Scenario, arrive arrival) tea.Cmd {
+	return m.replayBeside(sc, nil, arrive)
+}
+
+// replayBeside also plays another scenario, unless that is nil, as the run before.
+func (m *model) replayBeside(sc, other *scenarios.Scenario, arrive arrival) tea.Cmd {
 	m.player.scenario, m.player.proved = sc, nil
-	return m.player.begin(func(ctx context.Context) (*moment.Run, error) { return moment.Record(ctx, sc) }, false, arrive)
+	var before *moment.Run
+	return m.player.begin(func(ctx context.Context) (_ *moment.Run, err error) {
+		if other != nil {
+			if before, err = moment.Record(ctx, other); err != nil {
+				return nil, err
+			}
+		}
+		return moment.Record(ctx, sc)
+	}, false, func(m *model, old *moment.Run) {
+		m.player.before = cmp.Or(before, old)
+		arrive(m, old)
+	})
 }
 
 // act tries an action at the cursor. One that does not do what it should changes nothing.

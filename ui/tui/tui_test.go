@@ -134,7 +134,7 @@ func TestStories(t *testing.T) {
 		{"retry-meets-the-inbox", "G z", []string{"≡ seen before", "no [2] Data"}},
 		{"card-declined", "G hh", []string{"⊘ refused", "↶ reserve undone", "9→10", "* by an unfinished saga"}},
 		{"last-book-refused-for-nothing", "G enter", []string{"›0.06s! o1", "1→0", "dirty-read"}},
-		{"last-book-refused-for-nothing", "G enter enter", []string{"›0.36s! o2", "⊘ refused"}},
+		{"last-book-refused-for-nothing", "G enter !", []string{"›0.36s! o2", "⊘ refused"}},
 		{"two-phase-commit-deadlocks", "lllllllll", []string{"o1  holds account (e)", "o2  credit waits for o1", "◆ debit (prepared)"}},
 		{"two-phase-commit-makes-the-second-buyer-wait", "llllll", []string{"├prepare▶◆ reserve prepared", "‖ reserve waits for o1", "reserve (waits for o1)"}},
 		{"refund-fails-for-good", "G", []string{"parked", "tickets, emails"}},
@@ -159,7 +159,9 @@ func TestALongDesignDoesNotHideTheFaultsAdded(t *testing.T) {
 }
 
 func TestEnterSaysWhenItHasNowhereToGo(t *testing.T) {
-	s := start(t, suite, "retry-charges-twice").keys("4 enter").shows("there is no finding so far").keys("1")
+	start(t, suite, "happy-path").keys("4 enter").shows("this run has no finding")
+	start(t, suite, "lost-update").keys("! !").shows("marks lost-update").keys("enter").shows("UPDATE accounts").keys("esc esc !").shows("marks lost-update")
+	s := start(t, suite, "retry-charges-twice")
 	s.keys("G").shows("[!] go to").keys("4 z j enter").shows("has no events of its own", "no [!] go to")
 }
 

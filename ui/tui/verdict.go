@@ -46,7 +46,7 @@ func (p *player) verdict() (words ink.Line, urgent bool) {
 	case result.Passed() && len(result.Findings) > 0 && len(r.Plan.Scenario.Expect.Findings) == 0:
 		return ink.Plain.Text(held + ": what was found is harmless or allowed."), false
 	case result.Passed() && len(result.Findings) > 0:
-		return ink.Plain.Text(held + ": it is meant to go wrong in this way."), false
+		return ink.Plain.Text("Expectations held: this scenario is meant to go wrong in this way."), false
 	case result.Passed():
 		return ink.Good.Text("✓ " + held + ", with no findings."), false
 	}

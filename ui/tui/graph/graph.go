@@ -114,16 +114,16 @@ func step(a *plan.Action, written *scenarios.Step) *Node {
 	n.noteIf(a.MayStay, Remark, "may stay")
 	n.noteIf(a.Undo.SQL == nil && a.UndoneByHandler(), Undo, "undone by a handler")
 	n.noteIf(a.Await != nil, Signal, "awaits "+written.Await)
-	n.noteIf(a.Confirm.SQL != nil, Remark, "confirm")
+	n.noteIf(a.Confirm.SQL != nil, Remark, "has a confirm")
 	noteConditions(n)
-	n.noteIf(a.Catch != "", Remark, "catch")
+	n.noteIf(a.Catch != "", Remark, "its refusal is caught")
 	return n
 }
 
 func noteConditions(n *Node) {
 	for _, c := range n.Action.Do.Clauses() {
 		if key := c.Quotes()[0].Key; key != "do" {
-			n.note(Remark, key)
+			n.note(Remark, "has a `"+key+"`")
 		}
 	}
 }
