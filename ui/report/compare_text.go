@@ -92,10 +92,10 @@ func (t sheetText) table() {
 // block is the columns from one index up to another, and their width with gutters.
 type block struct{ from, to, width int }
 
-// evenBlocks splits columns into as few blocks as fit the room, and of those into the narrowest, so that none is left with a stray column.
+// evenBlocks splits columns into as few blocks as fit the room, and narrows them while the last has one stray column.
 func evenBlocks(widths []int, room int) []block {
 	best := fillBlocks(widths, room)
-	for narrower := room - 1; len(best) > 1 && narrower > 0; narrower-- {
+	for narrower := room - 1; len(best) > 1 && best[len(best)-1].from == len(widths)-1 && narrower > 0; narrower-- {
 		blocks := fillBlocks(widths, narrower)
 		if len(blocks) > len(best) {
 			break

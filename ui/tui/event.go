@@ -51,6 +51,10 @@ func (v *eventPage) update(m *model, msg tea.Msg) tea.Cmd {
 	case "esc", "enter", "q":
 		v.close(m)
 		return nil
+	case "?":
+		m.openScreenHelp("The SQL of the event at the cursor. Under each statement are its variables, the rows that it read, and what it changed.",
+			keyHelp{"←→", "The event before, or after"}, keyHelp{"↑↓", "Scroll"}, keyHelp{"t", "The saga as a graph"}, keyHelp{"o", "Open this SQL in your editor"})
+		return nil
 	case "t":
 		v.close(m)
 		return m.openGraph(0)

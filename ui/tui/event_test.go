@@ -180,3 +180,17 @@ func TestThePromptTakesWhatItLists(t *testing.T) {
 		s.enter(write).shows("cannot write", "no did you mean")
 	}
 }
+
+func TestEachScreenHasHelp(t *testing.T) {
+	for keys, want := range map[string]string{
+		"llll enter": "Open this SQL in your editor", "t": "Step through the run", "llll f": "What you pick changes",
+		"d": "Keys and signs of the design", "c": "Help", "": "Keys and signs",
+	} {
+		s := start(t, suite, "retry-charges-twice").looks(keys)
+		before := s.View()
+		if s.looks("?").shows(want).looks("esc").View() != before {
+			t.Errorf("the help of %q does not lead back", keys)
+		}
+	}
+	learn(t, 3).does("?", "A lesson tells a story").does("esc", "The story")
+}

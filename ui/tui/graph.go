@@ -88,6 +88,9 @@ func (v *graphPage) update(m *model, msg tea.Msg) tea.Cmd {
 		v.zoomed, v.sql = !v.zoomed, reader{}
 	case name == "esc", name == "t", name == "q":
 		m.close()
+	case name == "?":
+		m.openScreenHelp("The model's steps and invariants, each marked with how it stands at the cursor.",
+			keyHelp{"↑↓", "Choose one, and show its SQL"}, keyHelp{"←→", "Step through the run"}, keyHelp{"enter", "Give its SQL the whole screen"}, keyHelp{"o", "Open it in your editor"})
 	case name == "o":
 		return m.edit(v.place())
 	case m.player.stepOwn(name):

@@ -234,6 +234,9 @@ func (c *course) update(m *model, msg tea.Msg) tea.Cmd {
 		return c.backward(m)
 	case "q":
 		return tea.Quit
+	case "?":
+		m.openScreenHelp("A lesson tells a story, asks what you think will happen, and plays it. Then come its tasks: break a run, or fix one.",
+			keyHelp{"enter", "Go on"}, keyHelp{"↑↓", "Choose, or scroll"}, keyHelp{"q", "Quit; the lessons that you have done are remembered"})
 	default:
 		switch c.stage {
 		case choosing:

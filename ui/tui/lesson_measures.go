@@ -31,6 +31,9 @@ func (v *measures) update(m *model, msg tea.Msg) tea.Cmd {
 	case "enter":
 		m.close()
 		return m.whatIf(v.task.Under(v.chosen, m.player.scenario), `"`+v.task.Countermeasures[v.chosen].Name+`"`)
+	case "?":
+		m.openScreenHelp("Each countermeasure changes the model's SQL. Try one, and see whether the finding goes.",
+			keyHelp{"↑↓", "Choose one, and show what it changes"}, keyHelp{"pgup/dn", "Scroll its SQL"}, keyHelp{"enter", "Replay with it"})
 	case "pgup":
 		v.top -= v.rows
 	case "pgdown":

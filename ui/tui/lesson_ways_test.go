@@ -46,7 +46,7 @@ func TestTheGuidesGiveWayToAFilterAndToTheUsersOwnScenarios(t *testing.T) {
 		t.Fatal(err)
 	}
 	m.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
-	learner{screen{t, m}}.does("", " 1 of ", "no ›  Take").does("G enter", "Lessons").does("esc k enter", "Tour 1/5")
+	learner{screen{t, m}}.does("", " 1 of ", "Take the tour", "no ›  Take").does("k enter", "Lessons").does("esc k enter", "Tour 1/5")
 }
 
 func TestTheListMarksAnExperimentThatIsKept(t *testing.T) {

@@ -16,8 +16,6 @@ import (
 type list struct {
 	all    []*scenarios.Scenario
 	filter string
-	// own says that the scenarios are the user's, and so come before the guides.
-	own bool
 	// chosen is an index into all. While a guide is chosen in its place, guide has that one's number.
 	chosen, guide int
 	// left has the experiments that are kept. It is the model's own map.
@@ -31,20 +29,16 @@ type row struct{ guide, scenario int }
 
 // rows lists what can be chosen. A filter looks for scenarios alone.
 func (l *list) rows() []row {
-	var taught, played []row
+	var rows []row
+	if l.filter == "" {
+		for i := range guides() {
+			rows = append(rows, row{guide: i + 1})
+		}
+	}
 	for _, i := range l.shown() {
-		played = append(played, row{scenario: i})
+		rows = append(rows, row{scenario: i})
 	}
-	for i := range guides() {
-		taught = append(taught, row{guide: i + 1})
-	}
-	switch {
-	case l.filter != "":
-		return played
-	case l.own:
-		return append(played, taught...)
-	}
-	return append(taught, played...)
+	return rows
 }
 
 // at is the chosen row's place among some, or -1.

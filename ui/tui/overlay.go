@@ -46,11 +46,19 @@ func prompt(m *model, screen []ink.Line, title string, body []ink.Line, hints ..
 	left := max(0, (m.width-width-frameWidth)/2)
 	top := max(0, len(screen)-1-len(lines)-min(left, max(0, dialogHeight(m)-height)/2))
 	for i, l := range lines[:min(len(lines), len(screen))] {
-		// What shows beside the frame is cut off, so it is faded and kept at a distance.
-		screen[top+i] = screen[top+i].Faded().Over(left-1, ink.Space(min(l.Width()+2, m.width-max(0, left-1)))).Over(left, l)
+		screen[top+i] = behind(screen[top+i], left, l.Width()).Over(left, l)
 	}
 	screen[len(screen)-1] = m.keyLine(1, hints...).Fit(m.width)
 	return screen
+}
+
+// behind is what still shows of a line beside a frame. It is cut off, so it is faded and kept at a distance; mere scraps are cleared.
+func behind(l ink.Line, left, width int) ink.Line {
+	const readable = 20
+	if left < readable {
+		return ink.Space(l.Width())
+	}
+	return l.Faded().Over(left-1, ink.Space(width+2))
 }
 
 // say shows a message above the bottom line, until the next key.

@@ -67,7 +67,7 @@ func newModel(o Options) (*model, error) {
 		return nil, err
 	}
 	left := map[string]*player{}
-	m := &model{options: o, list: list{all: all, own: o.Path != "", left: left}, left: left, speed: normalSpeed}
+	m := &model{options: o, list: list{all: all, left: left}, left: left, speed: normalSpeed}
 	if o.Open == "" {
 		m.list.move(-far)
 		return m, nil

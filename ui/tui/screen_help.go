@@ -16,6 +16,6 @@ func keyTable(m *model, keys ...keyHelp) []ink.Line {
 // openScreenHelp tells what a screen is for, and then what each of its keys does.
 func (m *model) openScreenHelp(about string, keys ...keyHelp) {
 	m.open(&note{title: "Help", body: func(m *model) []ink.Line {
-		return paragraphs(ink.Strong.Wrap(about, dialogWidth(m)), keyTable(m, append(keys, keyHelp{"esc", "Back"}, keyHelp{"q", "Quit"})...))
+		return paragraphs(ink.Strong.Wrap(about, dialogWidth(m)), keyTable(m, append(keys, keyHelp{"esc", "Back"})...))
 	}})
 }
