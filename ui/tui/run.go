@@ -69,7 +69,10 @@ func newModel(o Options) (*model, error) {
 	left := map[string]*player{}
 	m := &model{options: o, list: list{all: all, left: left}, left: left, speed: normalSpeed}
 	if o.Open == "" {
-		m.list.move(-far)
+		// Someone with a file has come for its first scenario, and not for the tour.
+		if o.Path == "" {
+			m.list.move(-far)
+		}
 		return m, nil
 	}
 	m.list.chosen = slices.IndexFunc(all, func(sc *scenarios.Scenario) bool { return sc.Name == o.Open || sc.Base == o.Open })
