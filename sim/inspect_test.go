@@ -18,16 +18,7 @@ import (
 func played(t *testing.T, sc *scenarios.Scenario, asked map[int]*trace.Event) ([]trace.Event, map[int]sim.Evidence) {
 	t.Helper()
 	const enough = 400
-	p, err := sim.Compile(sc)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer p.Close()
-	w, err := sim.New(p, sim.Options{Trace: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer w.Close()
+	_, w := tracedWorld(t, sc)
 	var found map[int]sim.Evidence
 	if asked != nil {
 		found = w.Inspect(asked)

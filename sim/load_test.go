@@ -7,6 +7,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/plan"
 	"sagasim/sim/simtest"
 	"sagasim/sim/trace"
 )
@@ -71,17 +72,24 @@ func TestInvariantsAreTimedAsIfAskedInFull(t *testing.T) {
 	}
 }
 
-func falseFor(t *testing.T, sc *scenarios.Scenario) []scenarios.Duration {
+// tracedWorld is a run that has not begun. It lasts as long as the test.
+func tracedWorld(t *testing.T, sc *scenarios.Scenario) (*plan.Plan, *sim.World) {
+	t.Helper()
 	p, err := sim.Compile(sc)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer p.Close()
+	t.Cleanup(p.Close)
 	w, err := sim.New(p, sim.Options{Trace: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer w.Close()
+	t.Cleanup(w.Close)
+	return p, w
+}
+
+func falseFor(t *testing.T, sc *scenarios.Scenario) []scenarios.Duration {
+	p, w := tracedWorld(t, sc)
 	totals, broken := make([]scenarios.Duration, len(p.Invariants)), make([]bool, len(p.Invariants))
 	var then scenarios.Duration
 	for w.Step() {

@@ -86,9 +86,9 @@ func TestARedTestFailsUntilTheBugIsFixed(t *testing.T) {
 	}
 }
 
-// reloaded has the screen take its file again, with some text replaced.
-func (s screen) reloaded(text string, edits ...string) screen {
-	file, err := scenarios.Parse("r.toml", []byte(strings.NewReplacer(edits...).Replace(text)))
+// reloaded has the screen take the till again, with some text replaced.
+func (s screen) reloaded(edits ...string) screen {
+	file, err := scenarios.Parse("r.toml", []byte(strings.NewReplacer(edits...).Replace(till)))
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -103,22 +103,22 @@ saga.pay.step = [{ name = "take", service = "till", do = "UPDATE t SET n = n - 1
 design.dedup = "inbox"
 `
 
-func startOn(t *testing.T, text string) screen {
+func startTill(t *testing.T) screen {
 	path := filepath.Join(t.TempDir(), "r.toml")
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(till), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return start(t, path, "default")
 }
 
 func TestNoResultOutlivesItsFile(t *testing.T) {
-	startOn(t, till).results("e").shows("Proved clean").reloaded(till, "inbox", "none").shows("no Proved", "are closed").results("e").shows("It breaks")
-	startOn(t, till).keys("d dedup=none enter").results("e").keys("enter").reloaded(till).keys("esc").shows("no It breaks", "Scenarios")
+	startTill(t).results("e").shows("Proved clean").reloaded("inbox", "none").shows("no Proved", "are closed").results("e").shows("It breaks")
+	startTill(t).keys("d dedup=none enter").results("e").keys("enter").reloaded().keys("esc").shows("no It breaks", "Scenarios")
 }
 
 func TestTwoRunsOutliveAReload(t *testing.T) {
-	startOn(t, till).results("c").keys("b").reloaded(till, "n - 10", "n - 20").keys("G").shows("─ orchestration", "─ choreography")
+	startTill(t).results("c").keys("b").reloaded("n - 10", "n - 20").keys("G").shows("─ orchestration", "─ choreography")
 	// Only the values differ.
-	startOn(t, till).reloaded(till, "n - 10", "n - 20").keys("b G").shows("─ before", "the runs part here")
-	startOn(t, till).reloaded(till).keys("b G").shows("no the runs part here")
+	startTill(t).reloaded("n - 10", "n - 20").keys("b G").shows("─ before", "the runs part here")
+	startTill(t).reloaded().keys("b G").shows("no the runs part here")
 }
