@@ -121,3 +121,11 @@ scenario = [{ name = "bulk", start = [{ count = 100, every = "1s" }] }]`))
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestOnlyAPageWithNoFindingIsGreen(t *testing.T) {
+	for name, want := range map[string]string{"happy-path": "good", "retry-charges-twice": "warn"} {
+		if !strings.Contains(write(t, named(t, name), (*Report).HTML), `class="status `+want+`">passed`) {
+			t.Errorf("the status of %s is not %s", name, want)
+		}
+	}
+}
