@@ -7,7 +7,7 @@ func modelBindings() []binding {
 	return []binding{
 		{inRun, []string{"enter"}, "enter", "details", "The event's SQL and rows", (*model).lookCloser},
 		{inRun, []string{"t"}, "t", "graph", "The saga as a graph", (*model).openGraph},
-		{inRun | inWait, []string{"o"}, "o", "", "Open it in your editor", func(m *model, _ int) tea.Cmd { return m.edit(m.placeInView()) }},
+		{inRun | inWait, []string{"o"}, "o", "edit", "Open it in your editor", func(m *model, _ int) tea.Cmd { return m.edit(m.placeInView()) }},
 	}
 }
 

@@ -171,7 +171,7 @@ func TestOddScenarios(t *testing.T) {
 	start(t, odd, "crowd").keys("G").shows("30 completed", "Messages of o30", "(30 rows)").keys("3 kk").shows("Messages of o28", "o28 completed")
 	start(t, odd, "crowd").keys("3 z l l l").shows("running, from 0 to", "3 running", " 3│").keys("G").shows("17│", "no  3│")
 	start(t, odd, "wrong").keys("G").shows("Expectations failed", "expected aborted, got")
-	start(t, odd, "broken").shows("cannot run", "odd.toml:", "cardz").keys("l space esc").shows("Scenarios")
+	start(t, odd, "broken").shows("cannot run", "odd.toml:", "cardz", "[o] edit").keys("l space esc").shows("Scenarios")
 }
 
 func TestPlayPausesAtAFindingAndThenSetsNoTimer(t *testing.T) {
