@@ -32,8 +32,10 @@ func (m *model) openEvent() tea.Cmd {
 
 // followRun has an open event catch up with a run that has been played again.
 func (m *model) followRun() tea.Cmd {
-	if page, ok := m.top().(*eventPage); ok {
-		return page.follow(m)
+	for _, o := range m.overlays {
+		if page, ok := o.(*eventPage); ok {
+			return page.follow(m)
+		}
 	}
 	return nil
 }

@@ -55,7 +55,7 @@ func (v *menu) update(m *model, msg tea.Msg) tea.Cmd {
 	case "esc", "q":
 		m.close()
 	case "?":
-		m.openScreenHelp("What you pick changes the scenario, which is then played again. You can undo it.",
+		m.openScreenHelp("What you pick changes things at once. Leave the menu, and nothing changes.",
 			keyHelp{"↑↓", "Choose"}, keyHelp{"←→", "Another page, if there are several"}, keyHelp{"enter", "Do it; so does the letter before it"})
 	case "up", "k":
 		v.chosen = (v.chosen + len(items) - 1) % len(items)

@@ -122,3 +122,9 @@ func TestTwoRunsOutliveAReload(t *testing.T) {
 	startTill(t).reloaded("n - 10", "n - 20").keys("b G").shows("─ before", "the runs part here")
 	startTill(t).reloaded().keys("b G").shows("no the runs part here")
 }
+
+func TestAReloadReachesWhatLiesUnderTheHelp(t *testing.T) {
+	startTill(t).keys("l f").shows("Break something").keys("?").reloaded("n - 10", "n - 20").shows("no Break something", "no Help")
+	s := startTill(t).looks("l l enter").shows("n - 10").looks("?")
+	s.reloaded("n - 10", "n - 20").shows("n - 20", "no n - 10")
+}

@@ -82,12 +82,12 @@ func (s *chaosScreen) abandon()   { s.pause() }
 
 // dismissResults closes all that holds for the old file alone, and says whether there were any results.
 func (m *model) dismissResults() (closed bool) {
-	// A menu holds actions on the old run.
-	if _, stale := m.top().(*menu); stale {
-		m.close()
-	}
 	for i, o := range slices.Backward(m.overlays) {
-		if stale, ok := o.(results); ok {
+		switch stale := o.(type) {
+		case *menu:
+			// It holds actions on the old run.
+			m.overlays = m.overlays[:i]
+		case results:
 			stale.abandon()
 			m.overlays, closed = m.overlays[:i], true
 		}
