@@ -11,7 +11,9 @@ import (
 
 // Step is how a step or a handler stands. The zero Tag is one that nobody has asked for.
 type Step struct {
-	Name string
+	// Action is the first row of a `for_each`, whose Name also has the row that is shown.
+	Action *plan.Action
+	Name   string
 	Tag
 }
 
@@ -21,7 +23,7 @@ func (s *Saga) Steps() (steps []Step) {
 		switch {
 		case a.Hidden() || a.Row > 0:
 		case a.Each == nil:
-			steps = append(steps, Step{a.Name, s.states[a.Index]})
+			steps = append(steps, Step{a, a.Name, s.states[a.Index]})
 		default:
 			steps = append(steps, s.shownRow(a))
 		}
@@ -33,13 +35,13 @@ func (s *Saga) Steps() (steps []Step) {
 func (s *Saga) shownRow(first *plan.Action) Step {
 	shown := s.latest[first.Index]
 	if shown == nil {
-		return Step{Name: first.Name}
+		return Step{Action: first, Name: first.Name}
 	}
 	refused := slices.IndexFunc(first.Each.Rows, func(row *plan.Action) bool { return s.states[row.Index].Look == Refused })
 	if refused >= 0 && s.states[shown.Index].Look == Undone {
 		shown = first.Each.Rows[refused]
 	}
-	return Step{first.Name + s.loops.Row(s.Index, shown), s.states[shown.Index]}
+	return Step{first, first.Name + s.loops.Row(s.Index, shown), s.states[shown.Index]}
 }
 
 func (f *folder) foldStep(s *Saga, e *trace.Event) {

@@ -29,14 +29,21 @@ type origin struct {
 }
 
 func (m *model) back(int) tea.Cmd {
+	return m.backOr(func() tea.Cmd {
+		m.leave()
+		return nil
+	})
+}
+
+// backOr widens the view, or returns to the results that the run was chosen from, or else leaves the run.
+func (m *model) backOr(leave func() tea.Cmd) tea.Cmd {
 	switch p := m.player; {
 	case p.widen():
+		return nil
 	case p.origin != nil:
 		return m.returnToResults()
-	default:
-		m.leave()
 	}
-	return nil
+	return leave()
 }
 
 // widen takes away the last thing that narrowed the view, and says whether there was any.
@@ -98,10 +105,10 @@ func (m *model) leave() {
 	if m.player = nil; !p.edited() && len(p.history) == 0 {
 		return
 	}
-	if m.left == nil {
-		m.left = map[string]*player{}
+	if m.list.left == nil {
+		m.list.left = map[string]*player{}
 	}
-	m.left[p.base.Name] = &player{base: p.base, history: append(p.history, p.version()), ascii: p.ascii}
+	m.list.left[p.base.Name] = &player{base: p.base, history: append(p.history, p.version()), ascii: p.ascii}
 	if p.edited() {
 		m.say(ink.Accent, "Your changes to "+p.base.Name+" are kept. Open it again to go on.")
 	}
@@ -109,13 +116,13 @@ func (m *model) leave() {
 
 // enter plays a scenario of the list, or goes on with the experiment that was left there.
 func (m *model) enter(sc *scenarios.Scenario) tea.Cmd {
-	p := m.left[sc.Name]
+	p := m.list.left[sc.Name]
 	if p == nil {
 		cmd := m.show(sc)
 		m.player.playing = true
 		return cmd
 	}
-	delete(m.left, sc.Name)
+	delete(m.list.left, sc.Name)
 	// The file may have been reloaded meanwhile.
 	p.rebase(sc)
 	last := p.history[len(p.history)-1]

@@ -97,8 +97,7 @@ func (v *graphPage) update(m *model, msg tea.Msg) tea.Cmd {
 	case v.zoomed:
 		v.sql.press(name)
 	default:
-		by := map[string]int{"up": -1, "k": -1, "down": 1, "j": 1, "pgup": -pageLines, "pgdown": pageLines, "g": -far, "home": -far, "G": far, "end": far}
-		v.chosen = clamp(v.chosen+by[name], 0, len(v.choices)-1)
+		v.chosen = clamp(v.chosen+linesOf(name, pageLines), 0, len(v.choices)-1)
 	}
 	return nil
 }

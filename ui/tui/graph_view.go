@@ -1,10 +1,10 @@
 package tui
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/trace"
 	"sagasim/ui/moment"
@@ -157,7 +157,7 @@ func (v *graphPage) rows(r *moment.Run, part graph.Part, steps []moment.Step, wi
 
 func stateOf(r *moment.Run, n *graph.Node, steps []moment.Step) moment.Tag {
 	if n.Invariant != nil {
-		broken := func(f *trace.Finding) bool { return f.Kind == "invariant:"+n.Name }
+		broken := func(f *trace.Finding) bool { return f.Kind == scenarios.InvariantPrefix+n.Name }
 		switch judged := r.AtEnd() && r.Result != nil && r.Result.Incomplete == ""; {
 		case slices.ContainsFunc(r.Findings, broken):
 			return moment.Tag{Look: moment.Found, Word: "broken"}
@@ -166,16 +166,13 @@ func stateOf(r *moment.Run, n *graph.Node, steps []moment.Step) moment.Tag {
 		}
 	}
 	for _, step := range steps {
-		// A step with `for_each` has the number of a row after its name.
-		row, named := strings.CutPrefix(step.Name, n.Name)
-		if n.Action != nil && named && (row == "" || n.Action.Each != nil && rowNumber.MatchString(row)) {
+		if step.Action == n.Action {
+			row := strings.TrimPrefix(step.Name, n.Name)
 			return moment.Tag{Look: step.Look, Word: strings.TrimSpace(row + " " + step.Word)}
 		}
 	}
 	return moment.Tag{}
 }
-
-var rowNumber = regexp.MustCompile(`^ (row \d+|\d+/\d+)$`)
 
 func notesOf(n *graph.Node) (line ink.Line) {
 	for i, note := range n.Notes {

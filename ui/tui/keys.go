@@ -154,8 +154,7 @@ func (m *model) hints() (hints []string) {
 			b.hint = "unzoom"
 		case b.shown == "b" && p.pair != nil:
 			b.hint = "one run"
-		case b.shown == "u" && len(p.history) == 0, b.shown == "b" && p.before == nil, b.shown == "s" && !hasSignals(p.run),
-			b.shown == "o" && m.place() == inRun:
+		case b.shown == "u" && len(p.history) == 0, b.shown == "b" && p.before == nil, b.shown == "s" && !hasSignals(p.run):
 			continue
 		}
 		if b.hint != "" {

@@ -102,16 +102,8 @@ func (c *course) play(m *model, to stage, sc *scenarios.Scenario) tea.Cmd {
 func (c *course) watch(m *model) tea.Cmd {
 	c.turn(m, watching)
 	l := c.lesson()
-	m.player = &player{base: l.Play, scenario: l.Play, ascii: m.options.ASCII}
-	var beside *moment.Run
-	cmd := m.player.begin(func(ctx context.Context) (_ *moment.Run, err error) {
-		if l.Beside != nil {
-			if beside, err = moment.Record(ctx, l.Beside); err != nil {
-				return nil, err
-			}
-		}
-		return moment.Record(ctx, l.Play)
-	}, false, func(m *model, _ *moment.Run) { m.player.before = beside })
+	m.player = &player{base: l.Play, ascii: m.options.ASCII}
+	cmd := m.replayBeside(l.Play, l.Beside, func(*model, *moment.Run) {})
 	m.player.playing = true
 	return cmd
 }

@@ -27,14 +27,10 @@ func (c *course) lessonBindings() []binding {
 			binding{running, []string{"n", "s"}, "n", "skip", "Skip to the next task", c.skip})
 	}
 	return append(keys, binding{running, []string{"esc"}, "esc", "", "Back", func(m *model, _ int) tea.Cmd {
-		if m.player.widen() {
-			return nil
-		}
-		if m.player.origin != nil {
-			return m.returnToResults()
-		}
-		m.player.cancel()
-		return c.backward(m)
+		return m.backOr(func() tea.Cmd {
+			m.player.cancel()
+			return c.backward(m)
+		})
 	}})
 }
 

@@ -18,7 +18,7 @@ type list struct {
 	filter string
 	// chosen is an index into all. While a guide is chosen in its place, guide has that one's number.
 	chosen, guide int
-	// left has the experiments that are kept. It is the model's own map.
+	// left has the experiments that the user has come back from, by the names of their scenarios.
 	left map[string]*player
 	// course and tour wait here, with the learner's work, while the list shows.
 	course, tour *course

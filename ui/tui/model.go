@@ -13,8 +13,6 @@ type model struct {
 	list          list
 	// player is nil while the list shows.
 	player *player
-	// left has the experiments that the user has gone back to the list from, by the names of their scenarios.
-	left map[string]*player
 	// streams are the latest of chaos, so that Esc does not lose one.
 	streams []*chaosScreen
 	// overlays lie on the screen, and the last one has the keyboard.

@@ -7,9 +7,12 @@ func modelBindings() []binding {
 	return []binding{
 		{inRun, []string{"enter"}, "enter", "details", "The event's SQL and rows", (*model).lookCloser},
 		{inRun, []string{"t"}, "t", "graph", "The saga as a graph", (*model).openGraph},
-		{inRun | inWait, []string{"o"}, "o", "edit", "Open it in your editor", func(m *model, _ int) tea.Cmd { return m.edit(m.placeInView()) }},
+		{inRun, []string{"o"}, "o", "", "Open it in your editor", (*model).editInView},
+		{inWait, []string{"o"}, "o", "edit", "Open it in your editor", (*model).editInView},
 	}
 }
+
+func (m *model) editInView(int) tea.Cmd { return m.edit(m.placeInView()) }
 
 // lookCloser goes to a finding's events where the finding is what the user is looking at, and else opens the event.
 func (m *model) lookCloser(int) tea.Cmd {

@@ -10,10 +10,15 @@ type reader struct {
 	rows     int
 }
 
+// linesOf is how far a key moves, down or up, where a page has so many lines. It is 0 for any other key.
+func linesOf(key string, page int) int {
+	const far = 1 << 20
+	return map[string]int{"up": -1, "k": -1, "down": 1, "j": 1, "pgup": -page, "pgdown": page, "g": -far, "home": -far, "G": far, "end": far}[key]
+}
+
 // press takes a key, and says if it is one that moves. The page scrolls to the end of the chosen passage before the next is chosen.
 func (r *reader) press(key string) bool {
-	const far = 1 << 20
-	by := map[string]int{"up": -1, "k": -1, "down": 1, "j": 1, "pgup": -r.rows, "pgdown": r.rows, "g": -far, "home": -far, "G": far, "end": far}[key]
+	by := linesOf(key, r.rows)
 	last := len(r.passages) - 1
 	switch next := r.chosen + by; {
 	case by == 1 && next <= last && r.passages[r.chosen][1] <= r.top+r.rows, by == -1 && next >= 0 && r.passages[r.chosen][0] >= r.top:

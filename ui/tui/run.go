@@ -66,8 +66,7 @@ func newModel(o Options) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
-	left := map[string]*player{}
-	m := &model{options: o, list: list{all: all, left: left}, left: left, speed: normalSpeed}
+	m := &model{options: o, list: list{all: all}, speed: normalSpeed}
 	if o.Open == "" {
 		// Someone with a file has come for its first scenario, and not for the tour.
 		if o.Path == "" {
