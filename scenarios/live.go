@@ -87,7 +87,7 @@ func (r *Request) Variables() (names []string) {
 
 // For gives the mapping with its names spelt as a model has them, or nil if that has no such service. The error is Mistakes.
 func (l *Live) For(m *Model) (*Live, error) {
-	services := each(m.Services, func(s Service) string { return s.Name })
+	services := m.ServiceNames()
 	if len(meant(l.Service, services)) == 0 {
 		return nil, nil
 	}

@@ -14,6 +14,9 @@ type Setting struct{ Key, Value string }
 
 func (s Setting) String() string { return s.Key + "=" + s.Value }
 
+// ServiceKey is the override of a plain key for one service.
+func ServiceKey(service, key string) string { return "service." + service + "." + key }
+
 // PlainKey is the key that an override overrides: dedup for service.stock.dedup. A plain key is its own.
 func PlainKey(key string) string { return key[strings.LastIndex(key, ".")+1:] }
 

@@ -7,8 +7,6 @@ import (
 	"sagasim/scenarios"
 )
 
-func overrideKey(service, key string) string { return "service." + service + "." + key }
-
 func externalServices(sc *scenarios.Scenario) (names []string) {
 	for _, s := range sc.Model.Services {
 		if s.External {
@@ -22,7 +20,7 @@ func externalServices(sc *scenarios.Scenario) (names []string) {
 func Ours(sc *scenarios.Scenario, changes []scenarios.Change) (ours []scenarios.Change) {
 	for _, c := range changes {
 		c.Settings = slices.DeleteFunc(slices.Clone(c.Settings), func(s scenarios.Setting) bool {
-			return slices.ContainsFunc(externalServices(sc), func(service string) bool { return s.Key == overrideKey(service, scenarios.PlainKey(s.Key)) })
+			return slices.ContainsFunc(externalServices(sc), func(service string) bool { return s.Key == scenarios.ServiceKey(service, scenarios.PlainKey(s.Key)) })
 		})
 		if alters(sc, c.Settings) {
 			ours = append(ours, c)
@@ -38,7 +36,7 @@ func Keeping(sc *scenarios.Scenario, settings []scenarios.Setting) (kept []scena
 			continue
 		}
 		for _, service := range externalServices(sc) {
-			key := overrideKey(service, s.Key)
+			key := scenarios.ServiceKey(service, s.Key)
 			// An override that is set already stays by itself.
 			if from, _ := sc.Place(key); from.Key == s.Key && from.Value != s.Value {
 				kept = append(kept, scenarios.Setting{Key: key, Value: from.Value})

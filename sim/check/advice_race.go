@@ -39,7 +39,7 @@ func raised(p *plan.Plan, service *plan.Node, level scenarios.Isolation) (settin
 		if n != service && (!p.OneTransaction() || n.External) {
 			continue
 		}
-		was, _ := p.Scenario.Place(overrideKey(n.Name, scenarios.IsolationKey))
+		was, _ := p.Scenario.Place(scenarios.ServiceKey(n.Name, scenarios.IsolationKey))
 		setting := scenarios.Setting{Key: was.Key, Value: string(level)}
 		if was != setting && was.Value != string(scenarios.Serializable) && !slices.Contains(settings, setting) {
 			settings = append(settings, setting)

@@ -72,7 +72,7 @@ func (p *Plan) Timers(def *Definition) (timers []Timer) {
 	for _, a := range def.Actions {
 		if ttl := a.Node.DedupTTL; !slices.Contains(lives, ttl) {
 			lives = append(lives, ttl)
-			add(ttl, func() *Source { return p.Setting("service." + a.Node.Name + ".dedup_ttl") })
+			add(ttl, func() *Source { return p.Setting(scenarios.ServiceKey(a.Node.Name, "dedup_ttl")) })
 		}
 		add(a.AwaitFor, func() *Source { return &Source{a.Await.Pos, "the await_for of step " + a.Name} })
 		if a.Handler != nil {

@@ -21,12 +21,11 @@ type rival struct {
 
 // otherDesigns lists those that a sequence could tell from the service's own, with the fewest changes first.
 func (m *Mapping) otherDesigns() (designs [][]scenarios.Setting) {
-	key := "service." + m.Live.Service + "."
-	barrier := scenarios.Setting{Key: key + "barrier", Value: strconv.FormatBool(!m.node.Barrier)}
+	barrier := scenarios.Setting{Key: scenarios.ServiceKey(m.Live.Service, "barrier"), Value: strconv.FormatBool(!m.node.Barrier)}
 	designs = append(designs, []scenarios.Setting{barrier})
 	for _, dedup := range []scenarios.Dedup{scenarios.Inbox, scenarios.NoDedup, scenarios.MessageID} {
 		if dedup != m.node.Dedup && (dedup != scenarios.MessageID || m.numbered) {
-			s := scenarios.Setting{Key: key + "dedup", Value: string(dedup)}
+			s := scenarios.Setting{Key: scenarios.ServiceKey(m.Live.Service, "dedup"), Value: string(dedup)}
 			designs = append(designs, []scenarios.Setting{s}, []scenarios.Setting{s, barrier})
 		}
 	}

@@ -70,7 +70,7 @@ func (m *Mapping) compile() error {
 	}
 	defer p.Close()
 	// No time passes for the real service, so none of its marks expires.
-	sc, err := m.Scenario.With(scenarios.Setting{Key: "service." + m.Live.Service + ".dedup_ttl", Value: "forever"})
+	sc, err := m.Scenario.With(scenarios.Setting{Key: scenarios.ServiceKey(m.Live.Service, "dedup_ttl"), Value: "forever"})
 	if err != nil {
 		return err
 	}

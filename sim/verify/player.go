@@ -89,7 +89,7 @@ func (p *player) play(ctx context.Context, path []*sequence) error {
 func (p *player) resetCall() Call {
 	c := Call{Request: p.Live.Reset, Values: map[string]Value{}, Insists: true}
 	for _, name := range c.Variables() {
-		c.Values[name] = text(p.Scenario.Name)
+		c.Values[name] = Text(p.Scenario.Name)
 	}
 	return c
 }

@@ -66,13 +66,13 @@ func (m *Mapping) value(r *Request, name string) Value {
 	case slot >= 0:
 		return valueOf(r.message.Vars.At(slot), m.declared(r.Work.Action.Definition, name))
 	case store.SameName(name, scenarios.SagaVariable):
-		return text(m.plan.ID(r.Saga))
+		return Text(m.plan.ID(r.Saga))
 	case store.SameName(name, scenarios.RowVariable):
 		return valueOf(store.Int(int64(r.Work.Action.Row+1)), scenarios.Input{})
 	case store.SameName(name, scenarios.NowVariable):
 		return valueOf(store.Int(r.now.Milliseconds()), scenarios.Input{})
 	}
-	return text(fmt.Sprintf("%s-%d-%d", m.plan.ID(r.Saga), r.Work.Index, r.id))
+	return Text(fmt.Sprintf("%s-%d-%d", m.plan.ID(r.Saga), r.Work.Index, r.id))
 }
 
 // declared is the input of a saga or of its signals that has a name, or zero.
@@ -88,7 +88,8 @@ func (m *Mapping) declared(def *plan.Definition, name string) scenarios.Input {
 	return scenarios.Input{}
 }
 
-func text(s string) Value { return Value{Text: s, JSON: `"` + scenarios.InJSONString(s) + `"`} }
+// Text is the Value of a string.
+func Text(s string) Value { return Value{Text: s, JSON: `"` + scenarios.InJSONString(s) + `"`} }
 
 // valueOf gives a value back the type that it was written with, which SQL has lost.
 func valueOf(v store.Value, declared scenarios.Input) Value {
@@ -104,5 +105,5 @@ func valueOf(v store.Value, declared scenarios.Input) Value {
 	if (v.Numeric() || declared.Nested) && json.Valid([]byte(plain)) {
 		return Value{Text: plain, JSON: plain}
 	}
-	return text(plain)
+	return Text(plain)
 }

@@ -34,7 +34,7 @@ func taken(body string, pointer scenarios.Pointer) verify.Value {
 	case gjson.Null:
 		return verify.Value{}
 	case gjson.String:
-		return verify.Value{Text: found.Str, JSON: `"` + scenarios.InJSONString(found.Str) + `"`}
+		return verify.Text(found.Str)
 	default:
 		compact := found.Get("@ugly").Raw
 		return verify.Value{Text: compact, JSON: compact}

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sagasim/scenarios"
@@ -147,11 +146,7 @@ func modelSays(x *verify.Exchange) string {
 func asWritten(settings []scenarios.Setting) string {
 	var keys []string
 	for _, s := range settings {
-		value := s.Value
-		if _, err := strconv.ParseBool(value); err != nil {
-			value = strconv.Quote(value)
-		}
-		keys = append(keys, scenarios.PlainKey(s.Key)+" = "+value)
+		keys = append(keys, scenarios.PlainKey(s.Key)+" = "+string(typed(s.Key, s.Value)))
 	}
 	return together(keys)
 }

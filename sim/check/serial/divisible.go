@@ -27,9 +27,9 @@ func (o *Ownership) divisible(p *plan.Plan, n *plan.Node) *plan.Source {
 	case p.Atomic():
 		return p.Setting("protocol")
 	case n.Dedup == scenarios.MarkFirst || n.Dedup == scenarios.MarkAfter:
-		return p.Setting("service." + n.Name + ".dedup")
+		return p.Setting(scenarios.ServiceKey(n.Name, "dedup"))
 	case n.Called:
-		return p.Setting("service." + n.Name + ".transport")
+		return p.Setting(scenarios.ServiceKey(n.Name, "transport"))
 	case p.Design.Delivery == scenarios.AtMostOnce:
 		return p.Setting("delivery")
 	}

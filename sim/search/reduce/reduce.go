@@ -116,7 +116,7 @@ func againstComposition(p *plan.Plan) *plan.Source {
 func plainCall(p *plan.Plan) *plan.Source {
 	for _, n := range p.Nodes {
 		if n.Called {
-			return p.Setting("service." + n.Name + ".transport")
+			return p.Setting(scenarios.ServiceKey(n.Name, "transport"))
 		}
 	}
 	return nil
