@@ -56,6 +56,12 @@ func (b *Budget) DefineConcurrent(name string, seed uint64, scripts ...string) (
 
 func (s *Schema) describeConcurrency() *Error {
 	s.concurrent = &concurrency{tables: make([]constraints, len(s.Tables)), patch: &Tx{Writes: true, patches: true}}
+	for _, k := range s.foreignKeys {
+		child, parent := k.child.constraints(), k.parent.constraints()
+		child.parents = append(child.parents, k)
+		parent.children = append(parent.children, k)
+		s.concurrent.defers = s.concurrent.defers || k.deferred
+	}
 	for _, t := range s.Tables {
 		if t.View {
 			continue
@@ -67,9 +73,6 @@ func (s *Schema) describeConcurrency() *Error {
 		c := t.constraints()
 		c.yields = body.has("CONFLICT")
 		if err := s.describeUniques(t); err != nil {
-			return err
-		}
-		if err := s.describeForeignKeys(t, body); err != nil {
 			return err
 		}
 		c.rawSQL = t.rawSQL()

@@ -20,7 +20,32 @@ type foreignKey struct {
 	findParent, findChild string
 }
 
-func (s *Schema) describeForeignKeys(t *Table, body tokens) *Error {
+// Link is a foreign key, as the analyses of a model's SQL see it.
+type Link struct {
+	// From are the columns of the child, and To those of the parent.
+	From, To []Column
+	// Acts says that a change to a parent does more to its children than be refused.
+	Acts bool
+}
+
+// Links lists the schema's foreign keys.
+func (s *Schema) Links() (links []Link) {
+	for _, k := range s.foreignKeys {
+		link := Link{Acts: k.onUpdate != noAction || k.onDelete != noAction}
+		for i := range k.from {
+			link.From, link.To = append(link.From, Column{k.child, k.from[i]}), append(link.To, Column{k.parent, k.to[i]})
+		}
+		links = append(links, link)
+	}
+	return links
+}
+
+// describeForeignKeys takes a table, once all the others are known too.
+func (s *Schema) describeForeignKeys(t *Table) *Error {
+	body, err := s.definitionOf("table", t.Name)
+	if err != nil {
+		return err
+	}
 	// SQLite numbers them from the last.
 	parts, err := s.ask(`SELECT seq, "table", "from", "to", on_update, on_delete FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq`, String(t.Name))
 	if err != nil {
@@ -82,10 +107,7 @@ func (s *Schema) addForeignKey(k *foreignKey) *Error {
 		k.collations = append(k.collations, s.origin.collation(k.parent.Name, k.parent.Columns[column]))
 	}
 	k.findParent, k.findChild = k.finder(k.parent, k.to), k.finder(k.child, k.from)
-	child, parent := k.child.constraints(), k.parent.constraints()
-	child.parents = append(child.parents, k)
-	parent.children = append(parent.children, k)
-	s.concurrent.defers = s.concurrent.defers || k.deferred
+	s.foreignKeys = append(s.foreignKeys, k)
 	return nil
 }
 

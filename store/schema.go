@@ -22,8 +22,9 @@ type Schema struct {
 	// origin holds the first state. It compiles transactions, and is copied to run them.
 	origin *conn
 	// outline has the same names and no rows. It is origin itself without views, triggers and foreign keys.
-	outline  *conn
-	triggers []*trigger
+	outline     *conn
+	triggers    []*trigger
+	foreignKeys []*foreignKey
 	// queries has the query of each view, and defaults the default of each column.
 	queries  map[*Table]tokens
 	defaults map[*Table][]tokens
@@ -136,6 +137,14 @@ func (s *Schema) describe() *Error {
 	}
 	s.Linked = s.definitions.has("REFERENCES")
 	s.traits = traitsOf(s.definitions)
+	for _, t := range s.Tables {
+		if !s.Linked || t.View {
+			continue
+		}
+		if err := s.describeForeignKeys(t); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -60,6 +60,11 @@ func (s *Schema) namesIndirectly(t *Table) bool {
 	})
 }
 
+// Names says that the statement's own text names a table, or that a view or a trigger does.
+func (st *Statement) Names(t *Table) bool {
+	return len(lex(st.sql).mentions(t)) > 0 || t.Schema.namesIndirectly(t)
+}
+
 // mentions lists the places where a table is named, other than in front of a column.
 func (ts tokens) mentions(t *Table) (places []int) {
 	name := strings.ToLower(t.Name)
@@ -93,7 +98,7 @@ func (st *Statement) pins(ts tokens, t *Table, scans bool) (common []Pin) {
 func (st *Statement) insertedPins(ts tokens, t *Table, scans bool) (pins []Pin) {
 	for column := range t.Columns {
 		values := insertedValues(ts, t, column)
-		if len(values) != 1 || scans && !t.inEveryKey(column, st.Access[t.Index].Numbered) {
+		if len(values) != 1 || scans && !t.InEveryKey(column, st.Access[t.Index].Numbered) {
 			continue
 		}
 		if pin, ok := st.pin(column, values[0]); ok {
@@ -103,10 +108,8 @@ func (st *Statement) insertedPins(ts tokens, t *Table, scans bool) (pins []Pin) 
 	return pins
 }
 
-// InEveryKey says that two rows which differ in a column cannot clash.
-func (t *Table) InEveryKey(column int) bool { return t.inEveryKey(column, false) }
-
-func (t *Table) inEveryKey(column int, numbered bool) bool {
+// InEveryKey says that two rows which differ in a column cannot clash. Numbered says that SQLite chooses their rowids.
+func (t *Table) InEveryKey(column int, numbered bool) bool {
 	bySerial := t.Serial >= 0 && t.Serial != column && !numbered
 	lacks := func(key Columns) bool { return !key.Has(column) }
 	return t.Entangled != AllColumns && !bySerial && !slices.ContainsFunc(t.uniques, lacks)

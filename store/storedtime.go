@@ -82,7 +82,10 @@ func (ts tokens) withoutDefaults() (rest tokens) {
 func (c Column) name() string { return strings.ToLower(c.Table.Columns[c.Index]) }
 
 // Constrained says that a key, an index or a constraint may look at the column's values, or a trigger at those of its own row.
-func (c Column) Constrained() bool {
+func (c Column) Constrained() bool { return c.Table.Entangled.Has(c.Index) || c.Mentioned() }
+
+// Mentioned says that the schema may name the column other than to declare it.
+func (c Column) Mentioned() bool {
 	s, mentions := c.Table.Schema, 0
 	for i, t := range s.structure {
 		if t.name() != c.name() {
@@ -98,7 +101,7 @@ func (c Column) Constrained() bool {
 			mentions--
 		}
 	}
-	return mentions != 0 || c.Table.Entangled.Has(c.Index) || s.definitions.takesField(c.name(), "new", "old", "excluded")
+	return mentions != 0 || s.definitions.takesField(c.name(), "new", "old", "excluded")
 }
 
 // takesField says that the tokens have a column of one of these rows, as in new.seats.
@@ -150,9 +153,40 @@ func (q *Query) Reads(c Column) bool {
 	for i, t := range ts {
 		onlyShown := (t.depth == 0 || ts.at(ts.opening(i)-1).is("EXISTS")) && !ts.has("UNION", "EXCEPT", "INTERSECT", "DISTINCT", "GROUP")
 		wholeTable := t.is("NATURAL") || t.is("IN") && !ts.at(i+1).is("(")
-		if t.spelling() == c.name() || ts.isStar(i) && !onlyShown || wholeTable {
+		named := t.spelling() == c.name() && !ts.ofOtherTable(i, c.Table, q.Tables) && (!onlyShown || !ts.isResult(i))
+		if named || ts.isStar(i) && !onlyShown || wholeTable {
 			return true
 		}
 	}
 	return false
+}
+
+// isResult says that token i ends a reference which is all of one result of the outermost SELECT.
+func (ts tokens) isResult(i int) bool {
+	first := ts.outermost("SELECT")
+	if first < 0 {
+		return false
+	}
+	results, _, _ := ts.results(first)
+	return slices.ContainsFunc(results, func(result tokens) bool { return result.isReference() && result[len(result)-1] == ts[i] })
+}
+
+// ofOtherTable says that the column at token i has a name in front, and that the query gives this name to none but its other tables.
+func (ts tokens) ofOtherTable(i int, table *Table, tables []*Table) bool {
+	if !ts.at(i - 1).is(".") {
+		return false
+	}
+	other := func(name token) bool {
+		return slices.ContainsFunc(tables, func(t *Table) bool { return t != table && SameName(t.String(), name.name()) })
+	}
+	for j, t := range ts {
+		before := ts.at(j - 1)
+		if before.is("AS") {
+			before = ts.at(j - 2)
+		}
+		if t.spelling() == ts[i-2].spelling() && !ts.at(j+1).is(".") && !other(t) && !other(before) {
+			return false
+		}
+	}
+	return true
 }

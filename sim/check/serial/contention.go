@@ -33,9 +33,13 @@ type scope struct {
 	index int
 	table *store.Table
 	// rekeys says that its statement can bear on a key, in this table or another.
-	rekeys    bool
-	owners    []owner
-	contended bool
+	rekeys bool
+	// linked says that a foreign key of its schema may set one saga's rows against another's.
+	linked bool
+	// renumbered says that nothing can tell which numbers the new rows of its table have. Only the analysis of private services sets it.
+	renumbered bool
+	owners     []owner
+	contended  bool
 }
 
 // NewContention analyses a plan.
@@ -74,6 +78,8 @@ func allScopes(p *plan.Plan) (all []*scope) {
 	for _, scopes := range byTable(all) {
 		keepLastingPins(scopes)
 	}
+	untie(all)
+	all = slices.DeleteFunc(all, (*scope).onlyChecksKeys)
 	findOwners(p, all)
 	return all
 }
@@ -99,7 +105,7 @@ func scopesOf(w *plan.Work) (scopes []*scope) {
 func statementScopes(w *plan.Work, st *store.Statement, index int) (scopes []*scope) {
 	for _, table := range w.Action.Node.Schema.Tables {
 		if a := st.Access[table.Index]; !table.View && (a.Scans || a.Writes()) {
-			scopes = append(scopes, &scope{Access: a, work: w, statement: st, index: index, table: table})
+			scopes = append(scopes, &scope{Access: a, work: w, statement: st, index: index, table: table, linked: table.Schema.Linked})
 		}
 	}
 	rekeys := slices.ContainsFunc(scopes, (*scope).changesKeys)

@@ -47,7 +47,7 @@ func (o *Ownership) Keeps(st *store.Statement, works []*plan.Work) bool {
 
 // meet says that it may matter, to either or to the data, which of two sagas' scopes on one table comes first.
 func (o *Ownership) meet(a, b *scope) bool {
-	showsRowids := o.ordered(a.table) || a.table.Serial >= 0 || a.statement.NamesRowid() || b.statement.NamesRowid()
+	showsRowids := o.ordered(a.table) || a.table.Serial >= 0 && !a.renumbered || a.statement.NamesRowid() || b.statement.NamesRowid()
 	switch {
 	case !a.bearsOn(b) && !b.bearsOn(a):
 		return false
@@ -69,26 +69,24 @@ func (s *scope) bearsOn(o *scope) bool {
 // changesKeys says that a write can bear on a key, unique or foreign.
 func (s *scope) changesKeys() bool {
 	for column := range s.table.Columns {
-		if s.Set.Has(column) && (s.table.Entangled.Has(column) || s.linked() && (store.Column{Table: s.table, Index: column}).Constrained()) {
+		if s.Set.Has(column) && (s.table.Entangled.Has(column) || s.linked && (store.Column{Table: s.table, Index: column}).Constrained()) {
 			return true
 		}
 	}
 	return s.addsOrRemoves()
 }
 
-func (s *scope) linked() bool { return s.table.Schema.Linked }
-
 // mayClash says that a key may set a write against the rows of another saga.
 func (s *scope) mayClash() bool {
-	keyed := slices.ContainsFunc(s.owners, func(own owner) bool { return s.table.InEveryKey(own.column) })
-	return s.linked() || !keyed && (s.Inserts || s.Set.Any())
+	keyed := slices.ContainsFunc(s.owners, func(own owner) bool { return s.table.InEveryKey(own.column, s.renumbered) })
+	return s.linked || !keyed && (s.Inserts || s.Set.Any())
 }
 
 // strays says that a key may take a scope past the rows that its text names, to those of another scope:
 // as it looks for a parent or a child, cascades, or replaces what is in its way.
 func (s *scope) strays(o *scope) bool {
-	if s.changesKeys() && s.mayClash() && (s.Deletes || s.linked() && s.Set.Any()) {
+	if s.changesKeys() && s.mayClash() && (s.Deletes || s.linked && s.Set.Any()) {
 		return true
 	}
-	return s.linked() && s.Reads && s.rekeys && o.changesKeys()
+	return s.linked && s.Reads && s.rekeys && o.changesKeys()
 }

@@ -28,7 +28,7 @@ func findOwners(p *plan.Plan, scopes []*scope) {
 				continue
 			}
 			name := s.statement.Params[pin.Param]
-			if store.SameName("saga", name) {
+			if s.toSaga(pin) {
 				s.owners = append(s.owners, owner{pin.Column, "saga"})
 			}
 			// A key that has not been returned is NULL, for which SQLite would choose a number.
@@ -47,7 +47,7 @@ func findOwners(p *plan.Plan, scopes []*scope) {
 
 // onlyAppends says that a scope inserts rows which SQLite numbers, and goes by no other.
 func (s *scope) onlyAppends() bool {
-	looks := s.statement.FromTable || s.Scans && (!s.table.InEveryKey(s.table.Serial) || s.linked()) || s.table.Schema.HasTriggers()
+	looks := s.statement.FromTable || s.Scans && (!s.table.InEveryKey(s.table.Serial, false) || s.linked) || s.table.Schema.HasTriggers()
 	return s.Inserts && s.Numbered && !s.Deletes && !s.Set.Any() && !looks
 }
 
