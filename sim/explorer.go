@@ -83,6 +83,11 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 	return x, nil
 }
 
+// Neglect leaves the messages that wait for a node out of the hash, if they are among those that the search delivers at once to no effect.
+func (x *Explorer) Neglect(negligible func(e *kernel.Entry, spent bool) bool) {
+	x.kernel.Negligible = negligible
+}
+
 // Begin starts the untimed run again.
 func (x *Explorer) Begin() {
 	x.Load(&x.blank)
@@ -176,6 +181,11 @@ func (x *Explorer) Calm() bool {
 
 // Alone says that the world has the traffic of one saga at a time.
 func (x *Explorer) Alone() bool { return x.solo != nil }
+
+// StandsAlone says that the entry of a saga that is searched alone must have a move of its own, as that could go more than one way.
+func (x *Explorer) StandsAlone(e *kernel.Entry) bool {
+	return x.solo != nil && e.Message != nil && !e.Message.ForCoordinator() && (!x.databases.Apart(e.Message.To) || x.solo.Expiry(e) != nil)
+}
 
 // KeptByNode says that an entry is a saga's timer that cannot fire while its node is down.
 func (x *Explorer) KeptByNode(e *kernel.Entry) bool {

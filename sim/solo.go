@@ -14,11 +14,13 @@ import (
 	"sagasim/store"
 )
 
-// Own is the state of one saga, as it would be with no other: its traffic, and its part of the registry.
+// Own is the state of one saga, as it would be with no other: its traffic, its part of the registry, and what it has done in private services.
 type Own struct {
 	saga     int32
 	registry saga.State
 	traffic  traffic
+	data     *txn.Private
+	checks   check.Private
 }
 
 // Solo makes an explorer's world that of one saga at a time, on data that all of them share.
@@ -35,11 +37,15 @@ type Solo struct {
 	before scenarios.Outcome
 }
 
-// NewSolo takes an explorer over for good.
-func NewSolo(x *Explorer) *Solo {
+// NewSolo takes an explorer over for good. Each saga has its own copy of the services that private marks.
+// With loosens, its far timers can come loose.
+func NewSolo(x *Explorer, private []bool, loosens bool) *Solo {
 	p := x.plan
 	s := &Solo{x: x, namer: p.NewNamer(false), watched: p.OutcomeWatcher() != nil, staggered: p.Staggered()}
-	s.spy = spy{Checks: x.checks, namer: s.namer}
+	s.spy = spy{Checks: x.checks, namer: s.namer, private: private}
+	x.kernel.Loosens = loosens
+	x.databases.KeepApart(private)
+	x.checks.KeepApart(private)
 	x.solo, x.services.OnQuestion = s, s.spy.asked
 	x.registry.Observer, x.databases.Observer, x.services.Observer = &s.spy, &s.spy, &s.spy
 	if p.Interleaves() {
@@ -50,18 +56,19 @@ func NewSolo(x *Explorer) *Solo {
 
 // Begin starts the untimed run again, with no saga but one.
 func (s *Solo) Begin(index int32) {
+	s.loadPrivate(new(Own))
 	s.x.Begin()
 	s.x.kernel.Extract(func(e *kernel.Entry) bool { return e.Saga != index || e.Kind == s.x.client.planned })
 	s.x.faults.Confine(s.x.plan.ID(index))
 	s.saga = index
 }
 
-// Save copies the state of the saga in hand.
-func (s *Solo) Save() *Own {
-	own := &Own{saga: s.saga}
+// Save copies the state of the saga in hand into one whose memory it reuses.
+func (s *Solo) Save(own *Own) {
+	own.saga, own.data = s.saga, s.Data()
+	s.x.checks.SavePrivate(&own.checks)
 	own.registry.CopyFrom(&s.x.registry.State)
 	s.x.saveTraffic(&own.traffic)
-	return own
 }
 
 // Load puts a saga into a world. The saga must have done just what the common parts have seen of it.
@@ -69,9 +76,21 @@ func (s *Solo) Load(common *Common, own *Own) {
 	s.x.LoadCommon(common)
 	s.x.registry.Adopt(&own.registry, own.saga)
 	s.x.loadTraffic(&own.traffic)
+	s.loadPrivate(own)
 	s.saga, s.before = own.saga, s.shown(own.saga)
 	s.spy.Deed = Deed{}
 }
+
+func (s *Solo) loadPrivate(own *Own) {
+	s.x.databases.Private = own.data
+	s.x.checks.LoadPrivate(&own.checks)
+}
+
+// Private says that each saga has its own copy of a work's service.
+func (s *Solo) Private(work *plan.Work) bool { return !s.spy.shared(work) }
+
+// Data is what the saga in hand has made of the private services.
+func (s *Solo) Data() *txn.Private { return s.x.databases.Private }
 
 // Hash is the same for two states of sagas that are alike, and have the same futures. Tangled says that it mentions another saga.
 func (s *Solo) Hash(spent bool) (sum store.Hash, tangled bool) {
@@ -81,7 +100,8 @@ func (s *Solo) Hash(spent bool) (sum store.Hash, tangled bool) {
 	s.x.registry.Hash(h)
 	s.x.hashTraffic(h)
 	s.x.databases.HashBranches(h, s.saga)
-	s.x.checks.HashProgress(h, s.saga)
+	s.x.databases.HashPrivate(h)
+	s.x.checks.HashOwn(h, s.saga)
 	return h.Share(s.saga), h.Tangled
 }
 
@@ -153,6 +173,14 @@ func (s *Solo) Keeps(id plan.NodeID) bool {
 	return retried || asking || unlogged || len(s.x.services.Waiters(id)) > 0
 }
 
+// Unsent says that a node has messages of the saga in its outbox.
+func (s *Solo) Unsent(id plan.NodeID) bool {
+	for range s.x.nodes.Unsent(id) {
+		return true
+	}
+	return false
+}
+
 // Judges says that sagas can cross in such a way that they are replayed together as they retire.
 func (s *Solo) Judges() bool { return s.x.checks.Judges() }
 
@@ -176,9 +204,24 @@ func (s *Solo) Timers() int { return s.x.kernel.Timers() }
 
 // Drift lets time pass up to the saga's next timer, as another's could. It says whether that can change when something comes.
 func (s *Solo) Drift() bool {
-	open := s.x.kernel.AnyLate() || s.x.services.Waiting(s.saga) > 0
-	return open && s.x.kernel.Drift()
+	return s.open() && s.x.kernel.Drift()
 }
+
+// open says that the saga waits for something that can come at any time.
+func (s *Solo) open() bool { return s.x.kernel.AnyLate() || s.x.services.Waiting(s.saga) > 0 }
+
+// Loosen lets go of the times of its far timers, if another saga could now let any time pass.
+func (s *Solo) Loosen() {
+	if s.x.kernel.Loosens {
+		s.x.kernel.Loosen(s.open())
+	}
+}
+
+// Expiry gives the loose timer of the mark that a request would meet, or nil.
+func (s *Solo) Expiry(request *kernel.Entry) *kernel.Entry { return s.x.services.LooseExpiry(request) }
+
+// Expire has that timer fire. It stays on the agenda until the next move, so that the entries keep their places.
+func (s *Solo) Expire(timer *kernel.Entry) { s.x.kernel.Fire(timer) }
 
 // Stop takes a node down, as a fault at another saga's message could: for a moment, or until a move brings it back.
 // It says whether the node was up.
@@ -214,5 +257,8 @@ func (s *Solo) Finish() (finished bool) {
 	return true
 }
 
-// Conclude judges the run as a whole, once every saga has retired.
-func (s *Solo) Conclude() { s.x.conclude() }
+// Conclude judges the run as a whole, once every saga has retired with this data.
+func (s *Solo) Conclude(data []*txn.Private) {
+	s.x.databases.Join(data)
+	s.x.conclude()
+}

@@ -30,6 +30,8 @@ type spy struct {
 	*check.Checks
 	Deed
 	namer *plan.Namer
+	// private marks the services in which the saga tells the common parts nothing.
+	private []bool
 }
 
 // What a saga can tell the checks.
@@ -45,21 +47,31 @@ const (
 	toldStatement
 )
 
-func (s *spy) asked(q txn.Question) { s.Question = q }
+func (s *spy) shared(work *plan.Work) bool { return !s.private[work.Action.Node.ID] }
+
+func (s *spy) asked(q txn.Question) {
+	if s.shared(q.Work) {
+		s.Question = q
+	}
+}
 
 func (s *spy) note(told uint64, saga *plan.Saga, work *plan.Work, vars *plan.Vars) {
 	s.Label = s.Label.Mix(told).Then(txn.Question{Saga: saga, Work: work, Vars: vars}.Hash(s.namer))
 }
 
 func (s *spy) Answered(t *txn.Txn) {
-	s.note(toldAnswer, t.Saga, t.Work, nil)
-	s.Works = append(s.Works, t.Work)
-	s.Checks.Answered(t)
+	if s.shared(t.Work) {
+		s.note(toldAnswer, t.Saga, t.Work, nil)
+		s.Works = append(s.Works, t.Work)
+		s.Checks.Answered(t)
+	}
 }
 
 func (s *spy) Committed(t *txn.Txn) {
-	s.note(toldCommit, t.Saga, t.Work, nil)
-	s.Label = s.Label.Mix(uint64(t.Occasion))
+	if s.shared(t.Work) {
+		s.note(toldCommit, t.Saga, t.Work, nil)
+		s.Label = s.Label.Mix(uint64(t.Occasion))
+	}
 	if t.Result != nil {
 		s.Ran = append(s.Ran, t.Work)
 	}
@@ -98,7 +110,9 @@ func (s *spy) Ended(saga *plan.Saga, outcome scenarios.Outcome, at trace.Moment,
 }
 
 func (s *spy) UndoTried(saga *plan.Saga, undone *plan.Action, vars *plan.Vars) {
-	s.note(toldUndo, saga, undone.Do, vars)
-	s.Works = append(s.Works, cmp.Or(undone.UndoneBy, undone.Undo))
-	s.Checks.UndoTried(saga, undone, vars)
+	if s.shared(undone.Do) {
+		s.note(toldUndo, saga, undone.Do, vars)
+		s.Works = append(s.Works, cmp.Or(undone.UndoneBy, undone.Undo))
+		s.Checks.UndoTried(saga, undone, vars)
+	}
 }

@@ -62,11 +62,6 @@ func (c *Checks) Hash(h *state.Hasher) {
 	c.blame.hash(h)
 }
 
-// HashProgress adds how far a saga has got, which is all of the checks' state that decides whether it is stuck.
-func (c *Checks) HashProgress(h *state.Hasher, saga int32) {
-	h.Add(saga, c.ledgers.Get(saga).progress())
-}
-
 // Judges says that sagas can cross in such a way that they are replayed together as they retire.
 func (c *Checks) Judges() bool { return c.overlaps.judge.Possible }
 
@@ -134,6 +129,9 @@ func (c *Checks) Committed(t *txn.Txn) {
 		return
 	}
 	c.atomicity.committed(t)
+	if c.view.Databases.Apart(t.Work.Action.Node.ID) {
+		return
+	}
 	c.isolation.committed(t)
 	c.overlaps.committed(t)
 }
@@ -209,6 +207,7 @@ func (c *Checks) Retire(s *plan.Saga) scenarios.Outcome {
 	c.atomicity.retire(s, outcome)
 	c.isolation.retire(s)
 	c.ledgers.Delete(s.Index)
+	c.ledgers.private.Delete(s.Index)
 	return outcome
 }
 

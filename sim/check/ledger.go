@@ -8,9 +8,16 @@ import (
 )
 
 // ledgers has, for each saga under way, what has really happened to it.
-type ledgers struct{ state.Table[ledger, *ledger] }
+type ledgers struct {
+	ledgerTable
+	// private has the effects in the services that apart marks, while a saga is searched alone. That search saves and hashes them itself.
+	private ledgerTable `hash:"-" copy:"-"`
+	apart   []bool      `hash:"-" copy:"-"`
+}
 
-func (l *ledgers) CopyFrom(from *ledgers) { l.Table.CopyFrom(&from.Table) }
+type ledgerTable = state.Table[ledger, *ledger]
+
+func (l *ledgers) CopyFrom(from *ledgers) { l.ledgerTable.CopyFrom(&from.ledgerTable) }
 
 type ledger struct {
 	// effects has an entry for each work.
@@ -80,23 +87,33 @@ func (l *ledger) progress() (sum store.Hash) {
 	return sum
 }
 
-func (l *ledgers) edit(s *plan.Saga) *ledger {
-	own := l.Edit(s.Index)
+func (l *ledgers) edit(s *plan.Saga) *ledger { return editIn(&l.ledgerTable, s) }
+
+func editIn(table *ledgerTable, s *plan.Saga) *ledger {
+	own := table.Edit(s.Index)
 	own.effects = state.Filled(own.effects, len(s.Definition.Works))
 	return own
 }
 
+// tableOf is where a work's effect is kept.
+func (l *ledgers) tableOf(work *plan.Work) *ledgerTable {
+	if l.apart != nil && l.apart[work.Action.Node.ID] {
+		return &l.private
+	}
+	return &l.ledgerTable
+}
+
 func (l *ledgers) effect(saga int32, work *plan.Work) effect {
-	return state.At(l.Get(saga).effects, work.Index)
+	return state.At(l.tableOf(work).Get(saga).effects, work.Index)
 }
 
 func (l *ledgers) editEffect(s *plan.Saga, work *plan.Work) *effect {
-	return &l.edit(s).effects[work.Index]
+	return &editIn(l.tableOf(work), s).effects[work.Index]
 }
 
 // changeOn notes that a handler which repeats has changed data on an event, and says whether it had already.
 func (l *ledgers) changeOn(s *plan.Saga, work *plan.Work, event int32) (again bool) {
-	own := l.edit(s)
+	own := editIn(l.tableOf(work), s)
 	own.changedOn = state.Filled(own.changedOn, len(s.Definition.Works))
 	before := own.changedOn[work.Index]
 	own.changedOn[work.Index] = before.With(event)

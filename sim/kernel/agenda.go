@@ -26,6 +26,16 @@ func (e *Entry) before(o *Entry) bool {
 // agenda is a heap. container/heap would allocate for every entry.
 type agenda []Entry
 
+// has says that some entry matches. slices.ContainsFunc would copy each.
+func (a agenda) has(match func(*Entry) bool) bool {
+	for i := range a {
+		if match(&a[i]) {
+			return true
+		}
+	}
+	return false
+}
+
 func (a *agenda) push(e *Entry) {
 	*a = append(*a, Entry{})
 	(*a)[a.raise(len(*a)-1, e)] = *e

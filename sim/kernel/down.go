@@ -75,6 +75,9 @@ func (k *Kernel) Pending(yield func(*Entry) bool) {
 
 // HashStalled adds an entry as one that waits for a node. Once that is back, those may arrive in any order.
 func (k *Kernel) HashStalled(h *state.Hasher, e *Entry, node plan.NodeID) {
+	if k.Negligible != nil && k.Negligible(e, h.Spent) {
+		return
+	}
 	k.HashEntry(h, e, Place(stalledTag, int32(node), 0))
 }
 

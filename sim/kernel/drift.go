@@ -1,15 +1,13 @@
 package kernel
 
 import (
-	"slices"
-
 	"sagasim/scenarios"
 )
 
-// Timers counts the entries that wait for a set time.
+// Timers counts the entries that wait for a set time, but for those that Loosen looks after.
 func (k *Kernel) Timers() (n int) {
 	for i := range k.agenda {
-		if e := &k.agenda[i]; !e.Held && !e.InFlight() {
+		if e := &k.agenda[i]; !e.Held && !e.InFlight() && !k.far(e) {
 			n++
 		}
 	}
@@ -17,9 +15,7 @@ func (k *Kernel) Timers() (n int) {
 }
 
 // AnyLate says that a message is held back, or that a node is down until a move brings it back.
-func (k *Kernel) AnyLate() bool {
-	return slices.ContainsFunc(k.agenda, func(e Entry) bool { return k.late(&e) })
-}
+func (k *Kernel) AnyLate() bool { return k.agenda.has(k.late) }
 
 // HoldUp keeps the i-th entry back until a move releases it, as another saga's message could that is ahead in its queue.
 func (k *Kernel) HoldUp(i int) {
@@ -30,13 +26,28 @@ func (k *Kernel) HoldUp(i int) {
 
 // Drift moves the clock up to the next timer, as another saga's timer could, and says whether it has moved.
 func (k *Kernel) Drift() bool {
-	if k.busy() || slices.ContainsFunc(k.agenda, func(e Entry) bool { return e.InFlight() }) {
+	if k.flying() {
 		return false
 	}
-	at := min(k.nextDue(true), k.latest())
+	at := k.nextDue(true)
+	if at == scenarios.Forever && k.Loosens {
+		at = k.lastDue()
+	}
+	at = min(at, k.latest())
 	if at == scenarios.Forever || at <= k.now {
 		return false
 	}
 	k.AdvanceTo(at)
 	return true
+}
+
+// lastDue is when all the timers are due, even those that are let lie.
+func (k *Kernel) lastDue() scenarios.Duration {
+	last := k.now
+	for i := range k.agenda {
+		if e := &k.agenda[i]; !e.Held {
+			last = max(last, e.At)
+		}
+	}
+	return last
 }

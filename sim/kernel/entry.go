@@ -22,6 +22,8 @@ type Entry struct {
 	Rounds uint8
 	// Held says that it waits for a move to release it. Its At is then the latest that a move may.
 	Held bool
+	// Loose says that it is held as it was far off, and nobody knows how much time has passed since.
+	Loose bool
 	// Asleep is a search's note that it will not let the entry happen before an outage does.
 	Asleep bool
 }
@@ -90,7 +92,7 @@ type Likeness struct {
 
 // Likeness gives the entry's.
 func (e *Entry) Likeness() Likeness {
-	l := Likeness{Timer: e.Timer, Saga: e.Saga, session: e.Session, held: e.Held, timed: e.Timed}
+	l := Likeness{Timer: e.Timer, Saga: e.Saga, session: e.Session, held: e.Held && !e.Loose, timed: e.Timed}
 	if m := e.Message; m != nil {
 		l.role, l.kind = int32(m.RoleIndex()), m.Kind
 	}

@@ -27,7 +27,10 @@ func (k *Kernel) Begin(e *Entry) {
 	if !e.Held {
 		k.AdvanceTo(e.At)
 	}
-	e.Held = false
+	if e.Loose {
+		e.At = k.now
+	}
+	e.Held, e.Loose = false, false
 	k.background, k.rounds = e.Background, e.Rounds
 	// A leap changes nothing that could let a retry through.
 	if !e.Background && !k.leaps(e) {

@@ -16,7 +16,7 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 	}
 	// Only a further fault could tell that a message has met one.
 	untold := h.Spent && e.InFlight()
-	flags := state.Bits(e.Asleep, e.Timed, e.Held, e.Exempt && !untold, e.Ordered)
+	flags := state.Bits(e.Loose, e.Asleep, e.Timed, e.Held, e.Exempt && !untold, e.Ordered)
 	mayForget := k.plan.Forgetful() && !h.Spent
 	if e.Message != nil && !mayForget && k.Inert != nil && k.Inert(e) {
 		h.Add(e.Saga, place.Mix(flags<<32|state.Bits(e.Message.Call())<<24|uint64(e.Message.Kind)<<16|uint64(e.Message.To)))
@@ -27,7 +27,7 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 		background, rounds = false, 0
 	}
 	// The other repeats differ only in their stories.
-	flags |= state.Bits(background, e.Local, e.Resumed, e.Sweep, e.Manual, e.Repeat == Redelivered && !untold) << 5
+	flags |= state.Bits(background, e.Local, e.Resumed, e.Sweep, e.Manual, e.Repeat == Redelivered && !untold) << 6
 	place = place.Mix(1<<63 | uint64(e.Kind)<<56 | uint64(rounds)<<48 | flags<<32 | uint64(uint16(e.Node)))
 	if e.Message == nil {
 		h.Add(e.Saga, place.Mix(k.timerIdentity(e)))
@@ -62,7 +62,7 @@ func (k *Kernel) dueIdentity(e *Entry) uint64 {
 	}
 	// The order of the remainders holds for the timers that these will set, too.
 	rank := uint64(0)
-	for i := range k.agenda {
+	for i := 0; !k.Loosens && i < len(k.agenda); i++ {
 		at := k.agenda[i].At
 		if other := at - k.now; other > Far && at != scenarios.Forever && (other-1)%Far < (left-1)%Far {
 			rank++

@@ -3,8 +3,6 @@
 package kernel
 
 import (
-	"slices"
-
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
@@ -48,7 +46,7 @@ func (k *Kernel) Hash(h *state.Hasher) {
 	switch reconcile := k.plan.Design.Reconcile; {
 	case k.plan.Clock && !k.Frozen:
 		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now)).Mix(uint64(k.lastProgress)))
-	case k.Frozen && slices.ContainsFunc(k.agenda, func(e Entry) bool { return k.classOf(&e) == Planned }):
+	case k.Frozen && k.agenda.has(func(e *Entry) bool { return k.classOf(e) == Planned }):
 		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now)))
 	case reconcile != scenarios.Forever:
 		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now%reconcile)))
@@ -85,10 +83,14 @@ type Kernel struct {
 	NextLimit func() scenarios.Duration
 	// Inert may say that a message can change nothing, so that its contents are left out of the hash.
 	Inert func(*Entry) bool
+	// Negligible may say that a search delivers a message as soon as it can, and to no effect. While it waits for a node, it is then left out.
+	Negligible func(e *Entry, spent bool) bool
 	// Busy may say that something is in flight which is not on this agenda, so that no time can pass.
 	Busy func() bool
 	// Frozen keeps the time at zero for SQL, which must only store it. RanksFar knows a far timer by its order among the others.
 	Frozen, RanksFar bool
+	// Loosens lets Loosen work. It must then be called on each state, as the hash leaves that order out.
+	Loosens bool
 
 	plan *plan.Plan
 	// recorder is nil in a search, which wants no events.

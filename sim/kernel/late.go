@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"slices"
-
 	"sagasim/scenarios"
 	"sagasim/sim/trace"
 )
@@ -30,7 +28,7 @@ func (k *Kernel) OfferLeaps() {
 }
 
 func (k *Kernel) offerLeap(kind TimerKind) {
-	if !slices.ContainsFunc(k.agenda, func(o Entry) bool { return o.Kind == kind }) {
+	if !k.agenda.has(func(o *Entry) bool { return o.Kind == kind }) {
 		k.Schedule(Entry{Timer: Timer{Kind: kind}, At: scenarios.Forever, Saga: trace.NoSaga, Held: true})
 	}
 }
@@ -63,7 +61,7 @@ func (k *Kernel) Returns(e *Entry) bool { return k.classOf(e) == Return }
 
 // late says that an entry is a message that is held back, the return of a node that is down, or a signal that may be sent.
 func (k *Kernel) late(e *Entry) bool {
-	return e.Held && (e.Message != nil || k.Returns(e) || k.classOf(e) == Outside && !k.futile(e))
+	return e.Held && (e.Message != nil || e.Loose && !k.dormant(e) || k.Returns(e) || k.classOf(e) == Outside && !k.futile(e))
 }
 
 // latest is the time past which something would be later than max_delay.

@@ -17,7 +17,7 @@ func (k *Kernel) EndUntimed() {
 func (k *Kernel) ReleaseHeld() bool {
 	released := k.agenda.extract(func(e *Entry) bool { return e.Held })
 	for _, e := range released {
-		e.At, e.Held = k.After(k.plan.Design.Latency), false
+		e.At, e.Held, e.Loose = k.After(k.plan.Design.Latency), false, false
 		k.Schedule(e)
 	}
 	return len(released) > 0
@@ -42,7 +42,7 @@ func (k *Kernel) Moves(moves []int) []int {
 		if e.Resumed {
 			return append(moves, i)
 		}
-		flying, holding = flying || e.InFlight(), holding || e.Held && k.classOf(e) != Optional
+		flying, holding = flying || e.InFlight(), holding || e.Held && k.classOf(e) != Optional && !k.dormant(e)
 		if k.classOf(e) == Start {
 			firstStart = min(firstStart, k.plan.StartsAt(e.Saga))
 		}
@@ -55,6 +55,8 @@ func (k *Kernel) Moves(moves []int) []int {
 	for i := range k.agenda {
 		var possible bool
 		switch e := &k.agenda[i]; {
+		case e.Loose:
+			possible = !flying && !k.dormant(e) && k.followed(e, holding)
 		case e.Message != nil && !e.Timed, k.classOf(e) == Return:
 			possible = true
 		case e.Message == nil && e.Exempt:
@@ -88,6 +90,9 @@ func (k *Kernel) Moves(moves []int) []int {
 	}
 	return moves
 }
+
+// flying says that something is in flight, so that no time can pass.
+func (k *Kernel) flying() bool { return k.busy() || k.agenda.has((*Entry).InFlight) }
 
 func (k *Kernel) busy() bool { return k.Busy != nil && k.Busy() }
 

@@ -219,3 +219,15 @@ func TestSearchesStayAsSmallAsTheyAre(t *testing.T) {
 		}
 	}
 }
+
+// The handler's delay has begun by then, which it has not if the broker goes down as the step is taken up.
+func TestAnotherSagaCanTakeTheBrokerDownBetweenTwoTurns(t *testing.T) {
+	const text = `
+service.desk.schema = "CREATE TABLE seats (saga TEXT PRIMARY KEY, state TEXT, lapsed INTEGER)"
+saga.visit.step = [{ name = "sit", service = "desk", do = "INSERT INTO seats VALUES (:saga, 'taken', 0)", undo = "UPDATE seats SET state = 'left' WHERE saga = :saga" }]
+handler = [{ name = "lapse", service = "desk", on = "sit.done", delay = "1h", do = "UPDATE seats SET lapsed = state = 'taken' WHERE saga = :saga" }]
+invariant = [{ name = "left-in-time", never = "SELECT saga FROM seats WHERE state = 'left' AND lapsed" }]`
+	for kinds, want := range map[string]map[string]int{`"outage"`: {"invariant:left-in-time": 1}, `"drop"`: {}} {
+		wantFewest(t, parseModel(t, text, "start = { count = 2 }\nexplore = { faults = 1, kinds = ["+kinds+"] }"), want)
+	}
+}

@@ -7,6 +7,7 @@ import (
 
 	"sagasim/sim"
 	"sagasim/sim/fault"
+	"sagasim/sim/search/pool"
 	"sagasim/sim/search/reduce"
 	"sagasim/sim/trace"
 	"sagasim/store"
@@ -62,7 +63,7 @@ type expander struct {
 	// seen has the states that the chunk in hand has already led to, with their fewest faults.
 	seen map[store.Hash]int
 	// spare has snapshots to use again.
-	spare []*sim.Snapshot
+	spare pool.Of[sim.Snapshot]
 }
 
 // interleave searches whole worlds until it is settled, breadth first, so that only one layer of worlds is ever in memory.
@@ -144,7 +145,7 @@ func (r *round) expand(w *expander, chunk []state, h *harvest) {
 		for _, b := range w.branches {
 			w.Try(b, left, load, func(step reduce.Step) { r.keep(w, &from, step, h) })
 		}
-		w.recycle(from.world)
+		w.spare.Put(from.world)
 	}
 	h.err = w.Err()
 }
@@ -192,20 +193,7 @@ func (r *round) note(h *harvest, keys []trace.Key, incomplete string, where sigh
 
 // snapshot saves the world.
 func (w *expander) snapshot() *sim.Snapshot {
-	if len(w.spare) == 0 {
-		w.spare = append(w.spare, new(sim.Snapshot))
-	}
-	last := len(w.spare) - 1
-	s := w.spare[last]
-	w.spare = w.spare[:last]
+	s := w.spare.Get()
 	w.Save(s)
 	return s
-}
-
-// recycle takes back a snapshot that nobody will load again.
-func (w *expander) recycle(s *sim.Snapshot) {
-	const enough = 1 << 12
-	if len(w.spare) < enough {
-		w.spare = append(w.spare, s)
-	}
 }

@@ -26,7 +26,7 @@ var without = map[string]func(*reduce.Set){
 	"any":                func(s *reduce.Set) { *s = reduce.Set{Abstraction: sim.Abstraction{Remember: true}} },
 }
 
-var only = flag.String("only", "", "gives every model of the test of reductions these keys: isolation, outside or framework")
+var only = flag.String("only", "", "gives every model of the test of reductions these keys: isolation, outside, framework or apart")
 
 // generated makes a scenario of any sort of model, with any protocol.
 func generated(t *testing.T, seed uint64) (*scenarios.Scenario, string) {
@@ -34,6 +34,10 @@ func generated(t *testing.T, seed uint64) (*scenarios.Scenario, string) {
 	g, readers := simtest.NewRacing(seed), true
 	if seed%3 == 0 {
 		g, readers = simtest.Any(seed/3), seed/3%2 == 1
+	}
+	apart := *only == "apart" || *only == "" && seed%9 == 4
+	if apart {
+		g, readers = simtest.NewApart(seed), false
 	}
 	if dice.IntN(12) == 0 {
 		g.AddTimeLimits()
@@ -60,6 +64,8 @@ func generated(t *testing.T, seed uint64) (*scenarios.Scenario, string) {
 	design := g.Design(2, level...)
 	if *only == "framework" || *only == "" && seed%4 == 3 {
 		design = g.Framework()
+	} else if apart && seed%2 == 0 {
+		design = g.Lasting()
 	}
 	return g.Scenario(t, size+design+outside+g.Faults(max(0, dice.IntN(12)-9)))
 }
@@ -120,6 +126,24 @@ func TestMemoryChangesNoFinding(t *testing.T) {
 		}
 		if reduced := check(t, sc, Options{Workers: 1}); shown(plain) != shown(reduced) {
 			t.Errorf("without: %s\nwith: %s\n%s", shown(plain), shown(reduced), text)
+		}
+		return true
+	})
+}
+
+func TestSagasThatKeepApartShowWhatTheyWouldTogether(t *testing.T) {
+	sizes := []string{`faults = 1`, `faults = 1, kinds = ["outage"]`, `faults = 1, kinds = ["duplicate", "delay"]`, `faults = 2, kinds = ["reject", "duplicate"]`, `faults = 0`}
+	forModels(t, func(t *testing.T, seed uint64) bool {
+		g := simtest.NewApart(seed)
+		sc, text := g.Scenario(t, "start = [{ count = 2 }]\nexplore = { "+sizes[seed%uint64(len(sizes))]+" }\n"+g.Lasting())
+		whole := reduce.All
+		whole.Composition = false
+		plain := check(t, sc, Options{reductions: &whole, MaxStates: 3 * *quickStates, Workers: 1})
+		if !plain.Search.Complete {
+			return false
+		}
+		if composed := check(t, sc, Options{Workers: 1, alwaysComposes: true}); shown(plain) != shown(composed) {
+			t.Errorf("without composition: %s\nwith it: %s\n%s", shown(plain), shown(composed), text)
 		}
 		return true
 	})

@@ -158,3 +158,18 @@ func (s *Services) forgetMark(timer *kernel.Entry) {
 	own.marks = own.marks.without(gone)
 	s.kernel.Emit(trace.Event{Kind: trace.Expired, Saga: timer.Saga, Node: work.Action.Node.ID, Work: work, Attempt: gone.id})
 }
+
+// LooseExpiry gives the timer of the mark that a request would meet if that timer is loose, and else nil.
+func (s *Services) LooseExpiry(request *kernel.Entry) *kernel.Entry {
+	m := request.Message
+	if m == nil || !m.Asks() || m.Work.Action.Node.DedupTTL == scenarios.Forever {
+		return nil
+	}
+	marked, agenda := s.work(m.Saga, m.Work).marks.find(markID(m)), s.kernel.Agenda()
+	for i := range agenda {
+		if e := &agenda[i]; e.Loose && marked != nil && e.Seq == marked.expiry {
+			return e
+		}
+	}
+	return nil
+}

@@ -78,8 +78,11 @@ type Databases struct {
 	Observer Observer
 	// Whole marks the nodes whose transactions a search runs at one go, though they take time. It may be empty.
 	Whole []bool
+	// Private is that of the saga in hand, where one is searched alone.
+	Private *Private
 
 	runner
+	apart []bool
 	// rowNamer is nil unless the data is named row by row.
 	rowNamer *rowNamer
 	stores   []eventStore
@@ -134,7 +137,12 @@ func (d *Databases) Close() {
 func (d *Databases) DB(service plan.NodeID) *store.DB { return d.dbs[service] }
 
 // Data names what a service has committed.
-func (d *Databases) Data(service plan.NodeID) *store.State { return d.committed[service] }
+func (d *Databases) Data(service plan.NodeID) *store.State {
+	if d.Private != nil && d.Private.data[service] != nil {
+		return d.Private.data[service]
+	}
+	return d.committed[service]
+}
 
 // Changed says that the move in hand has changed data, or released a lock.
 func (d *Databases) Changed() bool { return d.changed }

@@ -92,7 +92,7 @@ func (d *Databases) Try(s *plan.Saga, work *plan.Work, vars *plan.Vars) Txn {
 	if work.Action.Node.Prepares {
 		return d.Locks(work.Action.Node.ID).try(s, work, vars)
 	}
-	return d.TryOn(d.committed[work.Action.Node.ID], s, work, vars)
+	return d.TryOn(d.Data(work.Action.Node.ID), s, work, vars)
 }
 
 // TryOn is Try in any state of the service, and heeds no lock.
@@ -144,13 +144,18 @@ func (d *Databases) keep(t *Txn) {
 		d.guardFrozen(t)
 	}
 	service := t.Work.Action.Node.ID
-	if t.After().Hash == d.committed[service].Hash {
+	if t.After().Hash == d.Data(service).Hash {
+		return
+	}
+	d.changed = true
+	if d.Apart(service) {
+		d.keepPrivate(t)
 		return
 	}
 	if err := t.DB.Keep(t.After()); err != nil {
 		d.kernel.Fail(err)
 	}
-	d.committed[service], d.changed = t.After(), true
+	d.committed[service] = t.After()
 	if d.rowNamer != nil {
 		d.rows.add(d.rowNamer, t.Result.Changes)
 	}

@@ -18,6 +18,10 @@ type automaton struct {
 	// nodes has, for each hash, a list of the nodes that differ only in their costs.
 	nodes map[store.Hash]*node
 	sets  map[store.Hash]*set
+	// The rest is room for the work on one node.
+	moves []move
+	arcs  []arc
+	tried []edge
 }
 
 // node is a state of one saga, with the faults that it took to get there.
@@ -25,6 +29,8 @@ type node struct {
 	hash store.Hash
 	// world is nil once nothing more will be asked of it.
 	world *sim.Own
+	// data is what a saga that has retired has made of the private services.
+	data *txn.Private
 	// arcs are the moves that no other saga can notice, and offers the others.
 	arcs   []arc
 	offers []*offer
@@ -77,6 +83,7 @@ func newAutomaton(p *Product, saga int32) *automaton {
 
 // nodeNow is the node of the saga in hand.
 func (a *automaton) nodeNow(c cost) *node {
+	a.solo.Loosen()
 	hash, tangled := a.solo.Hash(c.total() == a.budget)
 	first := a.nodes[hash]
 	for n := first; n != nil; n = n.next {
@@ -84,7 +91,11 @@ func (a *automaton) nodeNow(c cost) *node {
 			return n
 		}
 	}
-	n := &node{hash: hash, world: a.solo.Save(), first: first, cost: c, tangled: tangled, retired: a.solo.Retired()}
+	n := &node{hash: hash, world: a.worlds.Get(), first: first, cost: c, tangled: tangled, retired: a.solo.Retired()}
+	a.solo.Save(n.world)
+	if n.retired {
+		n.data = a.solo.Data()
+	}
 	if first == nil {
 		n.first, a.nodes[hash] = n, n
 	} else {
@@ -98,22 +109,24 @@ func (a *automaton) nodeNow(c cost) *node {
 func (a *automaton) expand(common *sim.Common, n *node) {
 	n.expanded = true
 	a.solo.Load(common, n.world)
-	for _, m := range a.movesOf(n) {
-		o := &offer{from: n, move: m}
-		found := a.try(common, o)
-		hides := a.hides(o, found.answer)
+	a.moves, a.arcs = a.movesOf(a.moves[:0], n), a.arcs[:0]
+	for _, m := range a.moves {
+		o := offer{from: n, move: m}
+		found := a.try(common, &o)
+		hides := a.hides(&o, found.answer)
 		for _, e := range found.edges {
 			if hides && e.label == (store.Hash{}) && !n.leadsTo(e.to) {
-				n.arcs = append(n.arcs, e.arc)
+				a.arcs = append(a.arcs, e.arc)
+				n.arcs = a.arcs
 			}
 		}
-		found.edges = slices.DeleteFunc(found.edges, n.repeats)
-		if o.question.Work != nil || len(found.edges) > 0 {
-			o.replies = []reply{found}
-			n.offers = append(n.offers, o)
+		if found = found.without(n.repeats); o.question.Work != nil || len(found.edges) > 0 {
+			n.offers = append(n.offers, &offer{n, m, o.question, []reply{found}})
 		}
 	}
+	n.arcs = slices.Clone(n.arcs)
 	if len(n.offers) == 0 && (!n.idle || n.retired) {
+		a.worlds.Put(n.world)
 		n.world = nil
 	}
 }
@@ -132,18 +145,25 @@ func (n *node) leadsTo(to *node) bool {
 // repeats says that an edge does no more than an arc.
 func (n *node) repeats(e edge) bool { return e.label == (store.Hash{}) && n.leadsTo(e.to) }
 
-// try makes an offer's move with each of its faults.
+// without is a copy of the reply that lacks some edges.
+func (r reply) without(unwanted func(edge) bool) reply {
+	return reply{r.answer, append([]edge(nil), slices.DeleteFunc(r.edges, unwanted)...)}
+}
+
+// try makes an offer's move with each of its faults. The edges are good until the next call.
 func (a *automaton) try(common *sim.Common, o *offer) (found reply) {
+	found.edges = a.tried[:0]
 	a.play(common, o.from, o.move, func(step reduce.Step, c cost) {
 		deed := a.solo.Deed()
 		if deed.Question.Work != nil {
 			o.question = deed.Question
 		}
-		e := edge{arc{a.nodeNow(c), Hint{o.move.entry, step}, o.move.kind}, deed.Label, a.private(&deed)}
+		e := edge{arc{a.nodeNow(c), Hint{o.move.entry, step}, o.move.kind}, a.labelOf(&deed), a.private(&deed)}
 		if !slices.ContainsFunc(found.edges, func(known edge) bool { return known.to == e.to && known.label == e.label }) {
 			found.edges = append(found.edges, e)
 		}
 	})
+	a.tried = found.edges
 	if o.question.Work != nil {
 		a.worker.LoadCommon(common)
 		found.answer = a.solo.Ask(o.question)
@@ -155,13 +175,28 @@ func (a *automaton) try(common *sim.Common, o *offer) (found reply) {
 	return found
 }
 
+// labelOf makes a step of the product of any deed that shows a new fact, even one in a private service, so that it can be sighted.
+func (a *Product) labelOf(deed *sim.Deed) store.Hash {
+	label := deed.Label
+	for _, key := range deed.Findings {
+		if !a.watcher.Knows(Fact{Finding: key}) {
+			label = label.Then(store.HashOf(key.String()))
+		}
+	}
+	for _, work := range deed.Ran {
+		if a.solo.Private(work) && !a.watcher.Knows(Fact{SQL: work.SQL}) {
+			label = label.Mix(work.ID())
+		}
+	}
+	return label
+}
+
 // edges gives those of an offer under the answer that the common parts give to its question.
 func (a *automaton) edges(common *sim.Common, o *offer, answer txn.Answer) []edge {
 	if edges, known := o.known(answer); known {
 		return edges
 	}
-	found := a.try(common, o)
-	found.edges = slices.DeleteFunc(found.edges, o.from.repeats)
+	found := a.try(common, o).without(o.from.repeats)
 	o.replies = append(o.replies, found)
 	return found.edges
 }

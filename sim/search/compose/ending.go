@@ -9,6 +9,7 @@ import (
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/trace"
+	"sagasim/sim/txn"
 	"sagasim/store"
 )
 
@@ -24,14 +25,14 @@ func (p *Product) end(from *state, saga int32, seen map[store.Hash]bool) {
 	}
 	for _, n := range from.sets[saga].idle {
 		to := from.with(saga, &set{idle: []*node{n}, bill: billOf(n.cost)})
-		to.trail = &trail{before: from.trail, step: step{saga: saga}, last: n, deed: new(sim.Deed)}
+		to.trail = &trail{before: from.trail, step: step{saga: saga}, last: n, deed: new(sim.Deed), data: n.data}
 		if !p.affords(to.bill) || !p.finish(from.common, &to, n) {
 			continue
 		}
 		if sum := p.hashEnding(&to, saga); !seen[sum] {
 			seen[sum], to.common = true, p.saveCommon()
 			p.end(&to, saga+1, seen)
-			p.spare = append(p.spare, to.common)
+			p.commons.Put(to.common)
 		}
 	}
 }
@@ -50,7 +51,7 @@ func (p *Product) finish(common *sim.Common, to *state, n *node) bool {
 		return false
 	}
 	// What it shows counts only if the others can end too.
-	*to.trail.deed = p.solo.Deed()
+	*to.trail.deed, to.trail.data = p.solo.Deed(), p.solo.Data()
 	return true
 }
 
@@ -64,15 +65,33 @@ func (p *Product) hashEnding(s *state, saga int32) store.Hash {
 		sum = sum.Mix(uint64(own))
 	}
 	for t := s.trail; t != nil && t.last != nil; t = t.before {
-		sum = sum.Then(t.deed.Label)
+		sum = sum.Then(p.labelOf(t.deed)).Then(t.data.HashOf(p.asked))
 	}
 	return sum
+}
+
+// stillAsked marks the services that an invariant reads which is not yet known to break. What is left in the others can show nothing new.
+func (p *Product) stillAsked() []bool {
+	asked := make([]bool, p.plan.Services)
+	for _, inv := range p.plan.Invariants {
+		if p.watcher.Knows(Fact{Finding: trace.Key{Kind: check.Invariant + inv.Name}}) {
+			continue
+		}
+		for i, n := range p.plan.Nodes[:p.plan.Services] {
+			asked[i] = asked[i] || slices.ContainsFunc(inv.Query.Tables, func(t *store.Table) bool { return t.Schema == n.Schema })
+		}
+	}
+	return asked
 }
 
 func (p *Product) conclude(s *state) {
 	p.Runs++
 	p.worker.LoadCommon(s.common)
-	p.solo.Conclude()
+	data := make([]*txn.Private, len(s.sets))
+	for t := s.trail; t != nil && t.last != nil; t = t.before {
+		data[t.saga] = t.data
+	}
+	p.solo.Conclude(data)
 	keys, _ := p.worker.TakeFindings()
 	p.sight(s, sim.Deed{Findings: keys})
 	for t := s.trail; t != nil && t.last != nil; t = t.before {

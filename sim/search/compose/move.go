@@ -35,16 +35,18 @@ type move struct {
 	branch  reduce.Branch
 	entry   kernel.Likeness
 	resumes bool
+	// expired says that the mark which its request would meet has been forgotten.
+	expired bool
 	// node is the one that it reaches, and place that of its waiting request, its fault or its entry.
 	node  plan.NodeID
 	place int32
 }
 
-// movesOf lists those of a node, whose world is loaded, and notes whether it is idle or waits.
-func (a *automaton) movesOf(n *node) (moves []move) {
+// movesOf appends those of a node, whose world is loaded, and notes whether it is idle or waits.
+func (a *automaton) movesOf(moves []move, n *node) []move {
 	if n.retired {
 		n.idle = true
-		return nil
+		return moves
 	}
 	left := a.budget - n.cost.total()
 	var timersAt []plan.NodeID
@@ -58,10 +60,14 @@ func (a *automaton) movesOf(n *node) (moves []move) {
 		} else if a.worker.KeptByNode(e) {
 			timersAt = append(timersAt, e.Node)
 		}
-		if m.resumes {
-			return []move{m}
-		}
 		moves = append(moves, m)
+		if a.solo.Expiry(e) != nil {
+			m.expired = true
+			moves = append(moves, m)
+		}
+		if m.resumes {
+			return moves
+		}
 		if a.jams && e.Ordered && e.InFlight() && e.Session == 0 {
 			moves = append(moves, move{kind: holdUp, entry: m.entry, place: b.Entry})
 		}
@@ -88,7 +94,7 @@ func (a *automaton) movesOf(n *node) (moves []move) {
 }
 
 // foreignFaults lists those that can do more than a fault at the saga's own next message: make a node lose what it keeps in memory,
-// hold a timer up while others run out, or hold up what is in flight where the next sends will be lost.
+// hold a timer or an outbox up, or take the broker down between two of the saga's turns.
 func (a *automaton) foreignFaults(timersAt []plan.NodeID) (moves []move) {
 	p := a.plan
 	for _, at := range p.Nodes {
@@ -96,9 +102,8 @@ func (a *automaton) foreignFaults(timersAt []plan.NodeID) (moves []move) {
 		if keeps && p.Allows(scenarios.Crash) {
 			moves = append(moves, move{kind: crash, node: at.ID})
 		}
-		holdsUp := a.lastingTimers && slices.Contains(timersAt, at.ID)
-		losesSends := at.ID == p.Broker && slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites)
-		if a.outages && (keeps || holdsUp || losesSends) {
+		holdsUp := a.lastingTimers && slices.Contains(timersAt, at.ID) || a.solo.Unsent(at.ID)
+		if a.outages && (keeps || holdsUp || at.ID == p.Broker && a.betweenTurns) {
 			moves = append(moves, move{kind: outage, node: at.ID})
 		}
 	}
@@ -113,13 +118,13 @@ func (a *automaton) play(common *sim.Common, from *node, m move, each func(reduc
 		}
 		return
 	}
-	load := func() { a.solo.Load(common, from.world) }
+	load := func() { a.load(common, from, m) }
 	a.worker.Try(m.branch, a.budget-from.cost.total(), load, func(step reduce.Step) { each(step, a.costAfter(from, m, step)) })
 }
 
 // playOne makes a move from a node, with the faults of a step.
 func (a *automaton) playOne(common *sim.Common, from *node, m move, step reduce.Step) (c cost, possible bool) {
-	a.solo.Load(common, from.world)
+	a.load(common, from, m)
 	c, possible = a.costAfter(from, m, step), true
 	switch m.kind {
 	case ownMove:
@@ -138,6 +143,14 @@ func (a *automaton) playOne(common *sim.Common, from *node, m move, step reduce.
 	}
 	a.worker.Settle(a.budget-c.total(), func(forced sim.Move) { a.worker.Apply(forced) })
 	return c, possible
+}
+
+// load readies the world for a move from a node.
+func (a *automaton) load(common *sim.Common, from *node, m move) {
+	a.solo.Load(common, from.world)
+	if m.expired {
+		a.solo.Expire(a.solo.Expiry(&a.worker.Agenda()[m.branch.Entry]))
+	}
 }
 
 func (a *automaton) costAfter(from *node, m move, step reduce.Step) cost {

@@ -14,6 +14,7 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/plan"
+	"sagasim/sim/search/pool"
 	"sagasim/sim/search/reduce"
 	"sagasim/sim/txn"
 	"sagasim/store"
@@ -39,6 +40,8 @@ type Product struct {
 	namer  *plan.Namer
 	// outages says that the search places them, and lastingTimers that it can matter how long a saga has been held up.
 	outages, lastingTimers bool
+	// betweenTurns says that an outage of the broker can do more if it begins between a saga's turns than if it begins with one.
+	betweenTurns bool
 	// sharesQueues says that one saga's message can wait behind another's, and jams that time may pass meanwhile.
 	sharesQueues, jams bool
 	// reduces says that steps which commute are tried in one order.
@@ -55,7 +58,10 @@ type Product struct {
 	halted bool
 	// failure is why the product does not have every real run, if it turns out not to.
 	failure error
-	spare   []*sim.Common
+	commons pool.Of[sim.Common]
+	worlds  pool.Of[sim.Own]
+	// asked is what stillAsked gave at the start of the search.
+	asked []bool
 }
 
 // state is the common parts of a world, with the set of each saga.
@@ -72,15 +78,23 @@ type state struct {
 
 // New makes a product. The reductions must be sound for the plan. Close it when done.
 func New(p *plan.Plan, sound reduce.Set) (*Product, error) {
-	w, err := reduce.NewWorker(p, sound)
+	w, solo, err := reduce.NewAlone(p, sound)
 	if err != nil {
 		return nil, err
 	}
 	return &Product{
-		plan: p, worker: w, solo: sim.NewSolo(w.Explorer), namer: p.NewNamer(false),
+		plan: p, worker: w, solo: solo, namer: p.NewNamer(false),
 		reduces: sound.PartialOrder, sharesQueues: p.Design.Ordering == scenarios.ByService,
-		outages: reduce.PlacesOutages(p), lastingTimers: p.LastingTimers() || p.Design.MaxDelay != scenarios.Forever || len(p.Scenario.Faults) > 0,
+		betweenTurns: mattersBetweenTurns(p),
+		outages:      reduce.PlacesOutages(p), lastingTimers: p.LastingTimers() || p.Design.MaxDelay != scenarios.Forever || len(p.Scenario.Faults) > 0,
 	}, nil
+}
+
+// mattersBetweenTurns says that it matters whether the broker goes down before a turn's messages leave, or after:
+// they are lost, their delays have yet to begin, or the outage must end sooner.
+func mattersBetweenTurns(p *plan.Plan) bool {
+	delayed := func(a *plan.Action) bool { return a.Handler != nil && a.Handler.Delay > 0 }
+	return slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites) || slices.ContainsFunc(p.Actions(), delayed) || p.Design.MaxDelay != scenarios.Forever
 }
 
 // Close frees the product's databases.
@@ -91,17 +105,18 @@ func (p *Product) Close() { p.worker.Close() }
 func (p *Product) Search(budget int, watcher Watcher) error {
 	p.budget, p.watcher, p.visited, p.halted, p.Runs = budget, watcher, map[store.Hash]int32{}, false, 0
 	p.jams = p.sharesQueues && (budget > 0 || failsUnaided(p.plan))
+	p.asked = p.stillAsked()
 	layer := []state{p.root()}
 	for len(layer) > 0 && !p.halted {
 		var next []state
 		for i := 0; i < len(layer) && !p.halted; i++ {
 			next = p.expand(next, &layer[i])
-			p.spare = append(p.spare, layer[i].common)
+			p.commons.Put(layer[i].common)
 		}
 		layer = next
 	}
 	p.tell()
-	p.automata, p.visited, p.spare = nil, nil, nil
+	p.automata, p.visited = nil, nil
 	return p.err()
 }
 
@@ -149,10 +164,7 @@ func (p *Product) root() state {
 }
 
 func (p *Product) saveCommon() *sim.Common {
-	common := new(sim.Common)
-	if last := len(p.spare) - 1; last >= 0 {
-		common, p.spare = p.spare[last], p.spare[:last]
-	}
+	common := p.commons.Get()
 	p.worker.SaveCommon(common)
 	return common
 }
@@ -235,7 +247,7 @@ func (p *Product) take(from *state, s step) (to state, fresh bool) {
 		common := p.saveCommon()
 		s.to, s.targets = a.closure(common, s.targets), nil
 		p.worker.LoadCommon(common)
-		p.spare = append(p.spare, common)
+		p.commons.Put(common)
 	}
 	to = from.with(s.saga, s.to)
 	to.trail = &trail{before: from.trail, step: s}

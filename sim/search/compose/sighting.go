@@ -54,6 +54,8 @@ type trail struct {
 	// last is the node in which the saga is left, in place of a transition. Deed is what its finish has shown.
 	last *node
 	deed *sim.Deed
+	// data is what it has then made of the private services.
+	data *txn.Private
 }
 
 func (p *Product) sight(s *state, deed sim.Deed) {

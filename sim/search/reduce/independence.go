@@ -27,7 +27,7 @@ type workTraits struct {
 	joinsWhole, sharesOutputs bool
 }
 
-func newIndependence(p *plan.Plan, abstraction sim.Abstraction) *independence {
+func newIndependence(p *plan.Plan, abstraction sim.Abstraction, private []bool) *independence {
 	in := &independence{works: make([][]workTraits, len(p.Definitions))}
 	returns := p.FindSQL(func(q *plan.SQL, _ *plan.Node) bool { return len(q.Outputs()) > 0 }) != nil
 	returns = returns || slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return len(a.Brings()) > 0 }) || len(p.Scenario.Signals) > 0
@@ -49,7 +49,7 @@ func newIndependence(p *plan.Plan, abstraction sim.Abstraction) *independence {
 	for _, a := range p.Actions() {
 		for _, w := range []*plan.Work{a.Do, a.Undo, a.Confirm} {
 			traits := in.of(w)
-			traits.private = simple && !watched(p, w) && (p.Sagas == 1 || !p.Prepares && a.Node != abstraction.Watched && own(w))
+			traits.private = simple && !watched(p, w) && (p.Sagas == 1 || private[a.Node.ID] || !p.Prepares && a.Node != abstraction.Watched && own(w))
 			traits.joinsWhole = a.Step() && joinsWhole(a) && !slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return !joinsWhole(o) })
 			traits.sharesOutputs = a.Step() && slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return shareOutputs(a, o) })
 		}

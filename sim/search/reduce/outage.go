@@ -73,6 +73,6 @@ func (w *Worker) duringOutage(entries []int) []int {
 			return repeats
 		}
 		// What is held back for a node that is down may as well be released once that is up.
-		return e.Held && w.Stalls(e) && w.FaultsOver() || delays && w.CutsRetriesShort(e)
+		return e.Held && !e.Loose && w.Stalls(e) && w.FaultsOver() || delays && w.CutsRetriesShort(e)
 	})
 }

@@ -1,6 +1,8 @@
 package reduce
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
@@ -26,12 +28,15 @@ func retrySpan(p *plan.Plan, def *plan.Definition) (longest scenarios.Duration) 
 	return longest
 }
 
-// thirdTimer finds a saga with three timers, or with two and retries that can run out amid them.
+// loosens says that the far timers of a saga that is searched alone can come loose. Under a max_delay, most would then fire far too soon.
+func loosens(p *plan.Plan) bool { return p.Design.MaxDelay == scenarios.Forever && p.LastingTimers() }
+
+// thirdTimer finds a saga with three timers that cannot come loose, or with two and retries that can run out amid them.
 // A saga alone is held up from one of its own timers to the next, which gives any two of them both orders.
 // Another saga can let it go in between, and so put one timer amid two others.
 func thirdTimer(p *plan.Plan) *plan.Source {
 	for _, def := range p.Definitions {
-		timers := p.Timers(def)
+		timers := slices.DeleteFunc(p.Timers(def), func(t plan.Timer) bool { return loosens(p) && t.Length > kernel.Far })
 		if !def.InPlay || len(timers) < 2 {
 			continue
 		}
@@ -47,7 +52,6 @@ func thirdTimer(p *plan.Plan) *plan.Source {
 // rivalTimer finds a far timer that is little longer than shorter ones in a row. Which comes first then goes by when each was set,
 // which is lost where a far timer is known only by its place. Each fault can have a timer set once more.
 func rivalTimer(p *plan.Plan) *plan.Source {
-	const little = 6 * kernel.Far
 	var timers []plan.Timer
 	for _, def := range p.Definitions {
 		if def.InPlay {
@@ -65,7 +69,7 @@ func rivalTimer(p *plan.Plan) *plan.Source {
 				shorter += other.Length
 			}
 		}
-		if t.Length > kernel.Far && shorter > 0 && (t.Length-little)/times <= shorter {
+		if t.Length > kernel.Far && shorter > 0 && (t.Length-kernel.Little)/times <= shorter {
 			return t.Source
 		}
 	}

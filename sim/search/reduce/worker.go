@@ -33,6 +33,11 @@ type Worker struct {
 
 // NewWorker makes one. The reductions must be sound for the plan. Close it when done.
 func NewWorker(p *plan.Plan, sound Set) (*Worker, error) {
+	return newWorker(p, sound, make([]bool, p.Services))
+}
+
+// newWorker takes the services of which each saga has its own copy.
+func newWorker(p *plan.Plan, sound Set, private []bool) (*Worker, error) {
 	x, err := sim.NewExplorer(p, sound.Abstraction)
 	if err != nil {
 		return nil, err
@@ -49,8 +54,11 @@ func NewWorker(p *plan.Plan, sound Set) (*Worker, error) {
 			w.choices = append(w.choices, uint8(i))
 		}
 	}
+	if sound.DeadMessages {
+		x.Neglect(w.negligible)
+	}
 	if sound.PartialOrder {
-		w.independence = newIndependence(p, sound.Abstraction)
+		w.independence = newIndependence(p, sound.Abstraction, private)
 	}
 	return w, nil
 }
@@ -103,8 +111,7 @@ func (w *Worker) forced(faultsLeft bool) (entry int, found bool) {
 	if entry, found = w.deadMessage(faultsLeft); found {
 		return entry, true
 	}
-	// A saga that is searched alone takes one step at a time, since others may see each.
-	commutes := !faultsLeft && !w.Alone() && w.independence != nil
+	commutes := !faultsLeft && w.independence != nil
 	if !down && !commutes {
 		return 0, false
 	}
@@ -115,7 +122,7 @@ func (w *Worker) forced(faultsLeft bool) (entry int, found bool) {
 		}
 	}
 	if commutes {
-		if ample := w.ample(possible, false); len(ample) == 1 {
+		if ample := w.ample(possible, false); len(ample) == 1 && !w.StandsAlone(&w.Agenda()[ample[0]]) {
 			return ample[0], true
 		}
 	}
@@ -134,6 +141,11 @@ func (w *Worker) deadMessage(faultsLeft bool) (entry int, found bool) {
 		}
 	}
 	return 0, false
+}
+
+// negligible says that deadMessage will find a message as soon as its receiver is up.
+func (w *Worker) negligible(e *kernel.Entry, spent bool) bool {
+	return w.Dead(e) && !e.Ordered && (spent || w.meetsNoMemory(e)) && w.FaultsOver()
 }
 
 // holdsNobodyUp says that it cannot matter for how long a message stays at the head of a queue.
