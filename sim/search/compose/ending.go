@@ -60,8 +60,8 @@ func (p *Product) hashEnding(s *state, saga int32) store.Hash {
 	h := p.solo.HashCommon()
 	// The sagas that are still to end keep their places.
 	h.Tangled = true
-	sum := h.Sum().Mix(uint64(saga))
-	for _, own := range s.bill {
+	sum := h.Sum().Mix(uint64(saga)).Mix(uint64(s.bill.aimed))
+	for _, own := range s.bill.own {
 		sum = sum.Mix(uint64(own))
 	}
 	for t := s.trail; t != nil && t.last != nil; t = t.before {

@@ -165,6 +165,10 @@ func (a *automaton) costAfter(from *node, m move, step reduce.Step) cost {
 		} else {
 			c.own++
 		}
+		// An outage that breaks off no turn may have begun at any saga's message.
+		if f.Kind != scenarios.Outage || f.Point != "" {
+			c.aimed++
+		}
 	}
 	return c
 }

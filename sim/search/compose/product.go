@@ -50,8 +50,9 @@ type Product struct {
 	budget   int
 	watcher  Watcher
 	automata []*automaton
-	// visited has the layer of each state.
-	visited map[store.Hash]int32
+	visits   visits
+	// shares is room for those of one state.
+	shares []store.Hash
 	// mark numbers the closures. untold counts the states of which the watcher has not been told.
 	mark   uint32
 	untold int
@@ -103,9 +104,9 @@ func (p *Product) Close() { p.worker.Close() }
 // Search tries every run with up to so many faults, breadth first.
 // An error may come from a run that is not real, so it says only that the product is of no further use.
 func (p *Product) Search(budget int, watcher Watcher) error {
-	p.budget, p.watcher, p.visited, p.halted, p.Runs = budget, watcher, map[store.Hash]int32{}, false, 0
+	p.budget, p.watcher, p.halted, p.Runs = budget, watcher, false, 0
 	p.jams = p.sharesQueues && (budget > 0 || failsUnaided(p.plan))
-	p.asked = p.stillAsked()
+	p.asked, p.visits = p.stillAsked(), visits{map[store.Hash]int32{}, map[store.Hash]*visit{}}
 	layer := []state{p.root()}
 	for len(layer) > 0 && !p.halted {
 		var next []state
@@ -116,7 +117,7 @@ func (p *Product) Search(budget int, watcher Watcher) error {
 		layer = next
 	}
 	p.tell()
-	p.automata, p.visited = nil, nil
+	p.automata, p.visits = nil, visits{}
 	return p.err()
 }
 
@@ -265,21 +266,4 @@ func (s *state) with(saga int32, to *set) state {
 	sets := slices.Clone(s.sets)
 	sets[saga] = to
 	return state{sets: sets, layer: s.layer + 1, bill: s.bill.minus(s.sets[saga].bill).plus(to.bill)}
-}
-
-// visit notes a state whose common parts are loaded, and says whether it is new.
-func (p *Product) visit(s *state) bool {
-	h := p.solo.HashCommon()
-	for saga, own := range s.sets {
-		h.Add(int32(saga), own.hash)
-		h.Tangled = h.Tangled || own.tangled
-	}
-	sum := h.Sum()
-	if layer, seen := p.visited[sum]; seen {
-		s.layer = layer
-		return false
-	}
-	p.visited[sum], s.twins = s.layer, h.Twins()
-	p.count()
-	return true
 }

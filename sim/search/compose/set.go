@@ -11,7 +11,9 @@ import (
 
 // set is every node in which a saga can be, given what the others have seen of it. This is the subset construction.
 type set struct {
-	hash    store.Hash
+	hash store.Hash
+	// tiers has its nodes by their costs.
+	tiers   []*tier
 	bill    bill
 	tangled bool
 	// asks has its nodes' offers, by their questions, and idle its nodes that have no move left.
@@ -85,7 +87,7 @@ func (n *node) covered(mark uint32) bool {
 func (a *automaton) setOf(members []*node) *set {
 	var hash store.Hash
 	for _, n := range members {
-		hash = hash.Plus(n.hash.Mix(uint64(n.cost.shared)<<8 | uint64(n.cost.own)))
+		hash = hash.Plus(n.costed())
 	}
 	if known := a.sets[hash]; known != nil {
 		return known
@@ -93,6 +95,7 @@ func (a *automaton) setOf(members []*node) *set {
 	s := &set{hash: hash, bill: newBill()}
 	a.sets[hash] = s
 	for _, n := range members {
+		s.add(n)
 		s.bill.allow(n.cost)
 		s.tangled = s.tangled || n.tangled
 		if n.idle {
@@ -109,6 +112,7 @@ func (a *automaton) setOf(members []*node) *set {
 			k.bill.allow(n.cost)
 		}
 	}
+	s.sortTiers()
 	return s
 }
 
