@@ -101,9 +101,13 @@ func (s *Solo) Hash(spent bool) (sum store.Hash, tangled bool) {
 	s.x.hashTraffic(h)
 	s.x.databases.HashBranches(h, s.saga)
 	s.x.databases.HashPrivate(h)
-	s.x.checks.HashOwn(h, s.saga)
+	s.x.checks.HashPrivate(h)
+	h.Add(s.saga, s.Progress())
 	return h.Share(s.saga), h.Tangled
 }
+
+// Progress names what the common parts have seen the saga in hand do.
+func (s *Solo) Progress() store.Hash { return s.x.checks.Progress(s.saga) }
 
 // HashCommon begins the hash of a world with its common parts. The hasher is good until the next hash.
 func (s *Solo) HashCommon() *state.Hasher {

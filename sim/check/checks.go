@@ -62,6 +62,9 @@ func (c *Checks) Hash(h *state.Hasher) {
 	c.blame.hash(h)
 }
 
+// Progress names how far a saga has got, which is all of the checks' State that decides whether it is stuck.
+func (c *Checks) Progress(saga int32) store.Hash { return c.ledgers.Get(saga).progress() }
+
 // Judges says that sagas can cross in such a way that they are replayed together as they retire.
 func (c *Checks) Judges() bool { return c.overlaps.judge.Possible }
 

@@ -14,8 +14,5 @@ func (c *Checks) SavePrivate(into *Private) { into.ledgers.CopyFrom(&c.ledgers.p
 // LoadPrivate puts it back.
 func (c *Checks) LoadPrivate(from *Private) { c.ledgers.private.CopyFrom(&from.ledgers) }
 
-// HashOwn adds all of the checks' memory that is a saga's own affair: what is private, and how far it has got, which decides whether it is stuck.
-func (c *Checks) HashOwn(h *state.Hasher, saga int32) {
-	h.Add(saga, c.ledgers.Get(saga).progress())
-	c.ledgers.private.HashSagas(h, hashLedger)
-}
+// HashPrivate adds it.
+func (c *Checks) HashPrivate(h *state.Hasher) { c.ledgers.private.HashSagas(h, hashLedger) }

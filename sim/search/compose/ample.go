@@ -25,7 +25,7 @@ func (p *Product) keepsToItself(from *state, saga int32, steps []step) bool {
 	asksOthers := slices.ContainsFunc(own.asks, func(k *ask) bool {
 		return k.question.Work != nil && !p.worker.Private(k.question.Work) && p.affords(others.plus(k.bill))
 	})
-	mayRest := slices.ContainsFunc(own.idle, func(n *node) bool { return p.affords(others.plus(billOf(n.cost))) })
+	mayRest := slices.ContainsFunc(own.idle, func(n member) bool { return p.affords(others.plus(billOf(n.cost))) })
 	shows := slices.ContainsFunc(steps, func(s step) bool { return s.saga == saga && !s.edge.private })
 	return !asksOthers && !mayRest && !shows && len(own.waitsAt) == 0
 }

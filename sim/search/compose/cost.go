@@ -14,6 +14,8 @@ func (c cost) covers(o cost) bool {
 	return c.shared <= o.shared && c.own <= o.own && c.aimed <= o.aimed
 }
 
+func (c cost) plus(o cost) cost { return cost{c.shared + o.shared, c.own + o.own, c.aimed + o.aimed} }
+
 func (c cost) bits() uint64 { return uint64(c.shared)<<16 | uint64(c.own)<<8 | uint64(c.aimed) }
 
 // bill is the least that some sagas need.

@@ -24,9 +24,9 @@ func (p *Product) end(from *state, saga int32, seen map[store.Hash]bool) {
 		return
 	}
 	for _, n := range from.sets[saga].idle {
-		to := from.with(saga, &set{idle: []*node{n}, bill: billOf(n.cost)})
-		to.trail = &trail{before: from.trail, step: step{saga: saga}, last: n, deed: new(sim.Deed), data: n.data}
-		if !p.affords(to.bill) || !p.finish(from.common, &to, n) {
+		to := from.with(saga, &set{idle: []member{n}, bill: billOf(n.cost)})
+		to.trail = &trail{before: from.trail, step: step{saga: saga}, last: n.node, deed: new(sim.Deed), data: n.data}
+		if !p.affords(to.bill) || !p.finish(from.common, &to, n.node) {
 			continue
 		}
 		if sum := p.hashEnding(&to, saga); !seen[sum] {

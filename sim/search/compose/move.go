@@ -48,7 +48,7 @@ func (a *automaton) movesOf(moves []move, n *node) []move {
 		n.idle = true
 		return moves
 	}
-	left := a.budget - n.cost.total()
+	left := a.budget - int(n.faults)
 	var timersAt []plan.NodeID
 	branches, over := a.worker.Branches(nil, left)
 	n.idle = over
@@ -111,27 +111,27 @@ func (a *automaton) foreignFaults(timersAt []plan.NodeID) (moves []move) {
 }
 
 // play makes a move from a node with each of the faults that it can bring, and shows each world that it leads to.
-func (a *automaton) play(common *sim.Common, from *node, m move, each func(reduce.Step, cost)) {
+func (a *automaton) play(common *sim.Common, from *node, m move, each func(reduce.Step)) {
 	if m.kind != ownMove {
-		if c, possible := a.playOne(common, from, m, reduce.Step{}); possible {
-			each(reduce.Step{}, c)
+		if possible := a.playOne(common, from, m, reduce.Step{}); possible {
+			each(reduce.Step{})
 		}
 		return
 	}
 	load := func() { a.load(common, from, m) }
-	a.worker.Try(m.branch, a.budget-from.cost.total(), load, func(step reduce.Step) { each(step, a.costAfter(from, m, step)) })
+	a.worker.Try(m.branch, a.budget-int(from.faults), load, each)
 }
 
 // playOne makes a move from a node, with the faults of a step.
-func (a *automaton) playOne(common *sim.Common, from *node, m move, step reduce.Step) (c cost, possible bool) {
+func (a *automaton) playOne(common *sim.Common, from *node, m move, step reduce.Step) (possible bool) {
 	a.load(common, from, m)
-	c, possible = a.costAfter(from, m, step), true
+	possible = true
 	switch m.kind {
 	case ownMove:
 		a.worker.Apply(step.Move())
 	case rouse:
 		a.solo.Rouse(m.node, int(m.place))
-		return c, true
+		return true
 	case pass:
 		possible = a.solo.Pass(int(m.place))
 	case holdUp:
@@ -141,8 +141,8 @@ func (a *automaton) playOne(common *sim.Common, from *node, m move, step reduce.
 	case crash, outage:
 		possible = a.solo.Stop(m.node, m.kind == outage)
 	}
-	a.worker.Settle(a.budget-c.total(), func(forced sim.Move) { a.worker.Apply(forced) })
-	return c, possible
+	a.worker.Settle(a.budget-int(from.faults)-a.priceOf(m, step).total(), func(forced sim.Move) { a.worker.Apply(forced) })
+	return possible
 }
 
 // load readies the world for a move from a node.
@@ -153,8 +153,8 @@ func (a *automaton) load(common *sim.Common, from *node, m move) {
 	}
 }
 
-func (a *automaton) costAfter(from *node, m move, step reduce.Step) cost {
-	c := from.cost
+// priceOf counts the faults of a move.
+func (a *automaton) priceOf(m move, step reduce.Step) (c cost) {
 	if m.kind == crash || m.kind == outage {
 		c.shared++
 	}

@@ -156,7 +156,7 @@ func (p *Product) root() state {
 	for saga := range int32(p.plan.Sagas) {
 		a := newAutomaton(p, saga)
 		p.automata = append(p.automata, a)
-		root.sets = append(root.sets, a.closure(root.common, []*node{a.start}))
+		root.sets = append(root.sets, a.closure(root.common, []member{{node: a.start}}))
 	}
 	p.sight(&root, sim.Deed{Findings: keys})
 	p.worker.LoadCommon(root.common)
@@ -242,7 +242,7 @@ func (p *Product) answer(from *state, k *ask) txn.Answer {
 // take makes a step, and says whether the state that it leads to is new.
 func (p *Product) take(from *state, s step) (to state, fresh bool) {
 	a := p.automata[s.saga]
-	a.playOne(from.common, s.offer.from, s.offer.move, s.edge.hint.Step)
+	a.playOne(from.common, s.edge.sample.from, s.edge.sample.move, s.edge.sample.step)
 	deed := p.solo.Deed()
 	if s.to == nil {
 		common := p.saveCommon()

@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"cmp"
 	"slices"
 
 	"sagasim/sim"
@@ -18,15 +19,30 @@ type set struct {
 	tangled bool
 	// asks has its nodes' offers, by their questions, and idle its nodes that have no move left.
 	asks    []*ask
-	idle    []*node
+	idle    []member
 	waitsAt []plan.NodeID
+}
+
+// member is a node of a set, with what it has cost to get there.
+type member struct {
+	*node
+	cost cost
+}
+
+// along is where an arc leads from a node that has cost so much.
+func (c cost) along(a arc) member { return member{a.to, c.plus(a.price)} }
+
+// bid is the offer of a member.
+type bid struct {
+	*offer
+	cost cost
 }
 
 // ask is the offers of a set that have one question, or none.
 type ask struct {
 	question txn.Question
 	key      store.Hash
-	offers   []*offer
+	bids     []bid
 	bill     bill
 	steps    map[txn.Answer][]*transition
 }
@@ -35,56 +51,62 @@ type ask struct {
 type transition struct {
 	ask    *ask
 	answer txn.Answer
-	// offer and edge are one of them, which stands for all in the common parts.
-	offer *offer
-	edge  edge
-	bill  bill
+	// edge is one of them, whose sample stands for all in the common parts.
+	edge edge
+	bill bill
 	// targets are where they lead, until their set has been made.
-	targets []*node
+	targets []member
 	to      *set
 }
 
 // closure gives the set of all that some nodes lead to unnoticed. The common parts must have seen what their saga has done.
-func (a *automaton) closure(common *sim.Common, from []*node) *set {
+func (a *automaton) closure(common *sim.Common, from []member) *set {
 	a.mark++
 	// The cheapest come first, so that a dearer way to the same state is never followed.
-	queues := make([][]*node, a.budget+1)
-	for _, n := range from {
-		queues[n.cost.total()] = append(queues[n.cost.total()], n)
+	queues := make([][]member, (a.budget+1)*(a.budget+1))
+	push := func(m member) {
+		i := m.cost.total()*(a.budget+1) + int(m.cost.aimed)
+		queues[i] = append(queues[i], m)
 	}
-	var members []*node
-	for faults := range queues {
-		for i := 0; i < len(queues[faults]) && !a.halted; i++ {
-			n := queues[faults][i]
-			if n.covered(a.mark) {
+	for _, m := range from {
+		push(m)
+	}
+	var members []member
+	for q := range queues {
+		for i := 0; i < len(queues[q]) && !a.halted; i++ {
+			m := queues[q][i]
+			if fresh := m.reach(a.mark); !fresh {
 				continue
 			}
-			n.mark = a.mark
-			if !n.expanded {
-				a.expand(common, n)
+			if !m.expanded {
+				a.expand(common, m.node)
 			}
-			if n.idle || len(n.offers) > 0 || len(n.waitsAt) > 0 {
-				members = append(members, n)
+			if m.idle || len(m.offers) > 0 || len(m.waitsAt) > 0 {
+				members = append(members, m)
 			}
-			for _, arc := range n.arcs {
-				queues[arc.to.cost.total()] = append(queues[arc.to.cost.total()], arc.to)
+			for _, arc := range m.arcs {
+				push(m.cost.along(arc))
 			}
 		}
 	}
 	return a.setOf(members)
 }
 
-// covered says that a closure has reached the node's state already, at no greater cost.
-func (n *node) covered(mark uint32) bool {
-	for o := n.first; o != nil; o = o.next {
-		if o.mark == mark && o.cost.covers(n.cost) {
-			return true
+// reach notes that a closure has come to a member. It says no if that has reached its state already, at no greater cost.
+func (m member) reach(mark uint32) (fresh bool) {
+	for o := m.first; o != nil; o = o.next {
+		if o.mark == mark && slices.ContainsFunc(o.reached, func(c cost) bool { return c.covers(m.cost) }) {
+			return false
 		}
 	}
-	return false
+	if m.mark != mark {
+		m.mark, m.reached = mark, m.reached[:0]
+	}
+	m.reached = append(m.reached, m.cost)
+	return true
 }
 
-func (a *automaton) setOf(members []*node) *set {
+func (a *automaton) setOf(members []member) *set {
 	var hash store.Hash
 	for _, n := range members {
 		hash = hash.Plus(n.costed())
@@ -108,7 +130,7 @@ func (a *automaton) setOf(members []*node) *set {
 		}
 		for _, o := range n.offers {
 			k := a.askOf(s, o.question)
-			k.offers = append(k.offers, o)
+			k.bids = append(k.bids, bid{o, n.cost})
 			k.bill.allow(n.cost)
 		}
 	}
@@ -139,14 +161,16 @@ func (a *automaton) transitions(common *sim.Common, k *ask, answer txn.Answer) [
 	if known {
 		return all
 	}
-	for _, o := range k.offers {
-		for _, e := range a.edges(common, o, answer) {
+	for _, o := range k.bids {
+		for _, e := range a.edges(common, o.offer, answer) {
 			i := slices.IndexFunc(all, func(t *transition) bool { return t.edge.label == e.label })
 			if i < 0 {
-				i, all = len(all), append(all, &transition{ask: k, answer: answer, offer: o, edge: e, bill: newBill()})
+				e.sample = cmp.Or(e.sample, &sample{o.from, o.move, e.hint.Step})
+				i, all = len(all), append(all, &transition{ask: k, answer: answer, edge: e, bill: newBill()})
 			}
-			all[i].bill.allow(e.to.cost)
-			all[i].targets = append(all[i].targets, e.to)
+			to := o.cost.along(e.arc)
+			all[i].bill.allow(to.cost)
+			all[i].targets = append(all[i].targets, to)
 		}
 	}
 	k.steps[answer] = all

@@ -107,6 +107,7 @@ func (s *Sighting) Turns() (turns []Turn) {
 // footstep is a node that a saga can be in after so many of its steps, and how it gets there.
 type footstep struct {
 	arc
+	cost   cost
 	steps  int
 	before *footstep
 }
@@ -136,7 +137,7 @@ func (a *automaton) retrace(steps []*trail, within cost) [][]Hint {
 // walk finds the fewest moves that take the steps, of those that are allowed. It gives the last footstep, or nil.
 func (a *automaton) walk(steps []*trail, within cost, allowed func(arc) bool) *footstep {
 	type place struct {
-		*node
+		member
 		steps int
 	}
 	queue, seen := []*footstep{{arc: arc{to: a.start}}}, map[place]bool{}
@@ -146,8 +147,8 @@ func (a *automaton) walk(steps []*trail, within cost, allowed func(arc) bool) *f
 			return f
 		}
 		follow := func(next arc, steps int) {
-			if at := (place{next.to, steps}); !seen[at] && allowed(next) && next.to.cost.covers(within) {
-				seen[at], queue = true, append(queue, &footstep{next, steps, f})
+			if at := (place{f.cost.along(next), steps}); !seen[at] && allowed(next) && at.cost.covers(within) {
+				seen[at], queue = true, append(queue, &footstep{next, at.cost, steps, f})
 			}
 		}
 		for _, next := range f.to.arcs {

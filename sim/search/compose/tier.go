@@ -18,16 +18,16 @@ type tier struct {
 }
 
 // costed is the hash of a node with its cost.
-func (n *node) costed() store.Hash { return n.hash.Mix(n.cost.bits()) }
+func (n member) costed() store.Hash { return n.hash.Mix(n.cost.bits()) }
 
 // add puts a node in its tier.
-func (s *set) add(n *node) {
+func (s *set) add(n member) {
 	i := slices.IndexFunc(s.tiers, func(t *tier) bool { return t.cost == n.cost })
 	if i < 0 {
 		i, s.tiers = len(s.tiers), append(s.tiers, &tier{cost: n.cost, bill: billOf(n.cost), inside: map[*set]bool{}})
 	}
 	t := s.tiers[i]
-	t.hash, t.nodes = t.hash.Plus(n.costed()), append(t.nodes, n)
+	t.hash, t.nodes = t.hash.Plus(n.costed()), append(t.nodes, n.node)
 }
 
 // sortTiers readies a set for has.
@@ -42,7 +42,7 @@ func (n *node) compare(hash store.Hash) int {
 }
 
 // has says that a set has the like of a node, which may be another saga's, at no greater cost.
-func (s *set) has(n *node) bool {
+func (s *set) has(n member) bool {
 	return slices.ContainsFunc(s.tiers, func(t *tier) bool {
 		if !t.cost.covers(n.cost) {
 			return false
@@ -56,7 +56,7 @@ func (s *set) has(n *node) bool {
 func (t *tier) within(s *set) bool {
 	inside, known := t.inside[s]
 	if !known {
-		inside = !slices.ContainsFunc(t.nodes, func(n *node) bool { return !s.has(n) })
+		inside = !slices.ContainsFunc(t.nodes, func(n *node) bool { return !s.has(member{n, t.cost}) })
 		t.inside[s] = inside
 	}
 	return inside
