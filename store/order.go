@@ -13,10 +13,10 @@ var keywords = []string{
 }
 
 // Orderless says that nothing in the schema depends on the order in which a table's rows are stored.
-func (s *Schema) Orderless() bool { return s.plain() && !s.hasSequences }
+func (s *Schema) Orderless() bool { return s.Plain() && !s.hasSequences }
 
-// plain says that no statement does more, or goes by more, than its own text says.
-func (s *Schema) plain() bool {
+// Plain says that no statement does more, or goes by more, than its own text says.
+func (s *Schema) Plain() bool {
 	// A foreign key's RESTRICT or SET acts row by row, and can fail on a row that the statement was about to delete.
 	return len(s.queries) == 0 && !s.hasTriggers && !s.collates() && !s.definitions.has("RESTRICT", "SET")
 }

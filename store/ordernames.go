@@ -118,7 +118,7 @@ func (ts tokens) renames(name string) bool {
 
 // Anonymous says that the schema would do the same if the names were swapped for each other.
 func (s *Schema) Anonymous(names *Names) bool {
-	return s.plain() && s.definitions.anonymous(names, s.Tables) && !names.keyMeetsMade(s)
+	return s.Plain() && s.definitions.anonymous(names, s.Tables) && !names.keyMeetsMade(s)
 }
 
 // Anonymous says that the transaction would do the same if the names were swapped for each other.
@@ -130,7 +130,7 @@ func (tx *Tx) Anonymous(names *Names, s *Schema) bool {
 
 // Anonymous says that the query would do the same if the names were swapped for each other.
 func (q *Query) Anonymous(names *Names) bool {
-	if q.random || slices.ContainsFunc(q.Tables, func(t *Table) bool { return !t.Schema.plain() }) {
+	if q.random || slices.ContainsFunc(q.Tables, func(t *Table) bool { return !t.Schema.Plain() }) {
 		return false
 	}
 	return lex(q.sql).anonymous(names, q.Tables) && (q.Orderless() || !slices.ContainsFunc(q.Tables, names.inTable))

@@ -139,6 +139,11 @@ func (tx *Tx) Overwrites(c Column, variable string) bool {
 
 // Reads says that the values of a column may decide whether the query returns a row.
 func (q *Query) Reads(c Column) bool {
+	return q.readsBut(c, func(int) bool { return false })
+}
+
+// readsBut leaves out the tokens that name the column to no harm.
+func (q *Query) readsBut(c Column, harmless func(i int) bool) bool {
 	s := c.Table.Schema
 	for _, view := range s.queries {
 		mayShow := view.has("*", "NATURAL", "IN") || slices.ContainsFunc(view, func(t token) bool { return t.spelling() == c.name() })
@@ -153,7 +158,7 @@ func (q *Query) Reads(c Column) bool {
 	for i, t := range ts {
 		onlyShown := (t.depth == 0 || ts.at(ts.opening(i)-1).is("EXISTS")) && !ts.has("UNION", "EXCEPT", "INTERSECT", "DISTINCT", "GROUP")
 		wholeTable := t.is("NATURAL") || t.is("IN") && !ts.at(i+1).is("(")
-		named := t.spelling() == c.name() && !ts.ofOtherTable(i, c.Table, q.Tables) && (!onlyShown || !ts.isResult(i))
+		named := t.spelling() == c.name() && ts.mayBeOf(i, c.Table, q.Tables) && (!onlyShown || !ts.isResult(i)) && !harmless(i)
 		if named || ts.isStar(i) && !onlyShown || wholeTable {
 			return true
 		}
@@ -171,22 +176,31 @@ func (ts tokens) isResult(i int) bool {
 	return slices.ContainsFunc(results, func(result tokens) bool { return result.isReference() && result[len(result)-1] == ts[i] })
 }
 
-// ofOtherTable says that the column at token i has a name in front, and that the query gives this name to none but its other tables.
-func (ts tokens) ofOtherTable(i int, table *Table, tables []*Table) bool {
+// mayBeOf says that the column at token i of a query may be one of a table.
+func (ts tokens) mayBeOf(i int, table *Table, tables []*Table) bool {
+	known := ts.tablesOf(i, tables)
+	return known == nil || slices.Contains(known, table)
+}
+
+// tablesOf lists the tables of a query that go by the name in front of the column at token i.
+// It gives nil if there is no such name, or if that may stand for something else.
+func (ts tokens) tablesOf(i int, tables []*Table) (found []*Table) {
 	if !ts.at(i - 1).is(".") {
-		return false
-	}
-	other := func(name token) bool {
-		return slices.ContainsFunc(tables, func(t *Table) bool { return t != table && SameName(t.String(), name.name()) })
+		return nil
 	}
 	for j, t := range ts {
+		if t.spelling() != ts[i-2].spelling() || ts.at(j+1).is(".") {
+			continue
+		}
 		before := ts.at(j - 1)
 		if before.is("AS") {
 			before = ts.at(j - 2)
 		}
-		if t.spelling() == ts[i-2].spelling() && !ts.at(j+1).is(".") && !other(t) && !other(before) {
-			return false
+		place := slices.IndexFunc(tables, func(o *Table) bool { return SameName(o.String(), t.name()) || SameName(o.String(), before.name()) })
+		if place < 0 {
+			return nil
 		}
+		found = append(found, tables[place])
 	}
-	return true
+	return found
 }

@@ -9,9 +9,19 @@ import (
 
 // OrderedTables lists the tables in which something could depend on the order of the rows, and gives the first such thing or nil.
 func (p *Plan) OrderedTables() (tables []*store.Table, first *Source) {
+	return p.orderedTables((*store.Schema).Orderless)
+}
+
+// OrderedBySQL gives a test for those tables, but leaves the counters of AUTOINCREMENT aside.
+func (p *Plan) OrderedBySQL() func(*store.Table) bool {
+	tables, _ := p.orderedTables((*store.Schema).Plain)
+	return func(t *store.Table) bool { return slices.Contains(tables, t) }
+}
+
+func (p *Plan) orderedTables(orderless func(*store.Schema) bool) (tables []*store.Table, first *Source) {
 	for _, a := range p.Actions() {
 		schema := a.Node.Schema
-		if !schema.Orderless() {
+		if !orderless(schema) {
 			tables, first = append(tables, schema.Tables...), cmp.Or(first, p.SchemaSource(a.Node))
 		}
 		for _, q := range a.AllSQL() {

@@ -23,9 +23,9 @@ func NewApart(seed uint64) *Generator {
 		fmt.Fprintf(&g.model, `[service.s%d]
 schema = """
 CREATE TABLE heads (saga TEXT PRIMARY KEY);
-CREATE TABLE lines (id INTEGER PRIMARY KEY%s, saga TEXT%s, last TEXT, prev TEXT);
+CREATE TABLE lines (id INTEGER PRIMARY KEY%s, saga TEXT%s, last TEXT, prev TEXT, first INTEGER);
 """
-`, i, g.rarely(" CHECK (id < 3)"), g.pick("", " REFERENCES heads"))
+`, i, g.pick("", " AUTOINCREMENT")+g.rarely(" CHECK (id < 3)"), g.pick("", " REFERENCES heads"))
 	}
 	for i := range g.services {
 		g.step(i)
@@ -52,7 +52,11 @@ func (g *apart) rarely(text string) string {
 func (g *apart) step(service int) {
 	name := fmt.Sprint("t", service)
 	g.steps, g.marks[service] = append(g.steps, name), append(g.marks[service], name)
-	do := fmt.Sprintf("INSERT OR IGNORE INTO heads VALUES (:saga); INSERT INTO lines (saga, last, prev) VALUES (:saga, '%s', '') RETURNING id AS k%d", name, service)
+	first := "NULL"
+	if service > 0 {
+		first = ":k0"
+	}
+	do := fmt.Sprintf("INSERT OR IGNORE INTO heads VALUES (:saga); INSERT INTO lines VALUES (NULL, :saga, '%s', '', %s) RETURNING id AS k%d", name, first, service)
 	fmt.Fprintf(&g.model, "[[saga.buy.step]]\nname = %q\nservice = \"s%d\"\ndo = %q\nundo = %q\n", name, service, do, g.mark(service, "un"+name))
 }
 
@@ -77,6 +81,10 @@ func (g *apart) invariants() {
 			}
 		}
 		nevers = append(nevers, fmt.Sprintf("SELECT count(*) FROM s%d.lines HAVING count(*) = 3", i))
+	}
+	if g.services > 1 {
+		const pairs = "SELECT x.id FROM s0.lines x JOIN s1.lines y ON x.id = y.first WHERE "
+		nevers = append(nevers, pairs+"x.saga != y.saga", pairs+"x.last != 't0'"+g.rarely(" AND x.id != y.id"))
 	}
 	for i, never := range nevers {
 		fmt.Fprintf(&g.model, "[[invariant]]\nname = \"i%d\"\nnever = %q\n", i, never)

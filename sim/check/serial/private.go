@@ -1,6 +1,7 @@
 package serial
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -8,41 +9,58 @@ import (
 	"sagasim/store"
 )
 
-// Private marks the services in which each saga could as well have a database of its own: all their SQL keeps to its saga's rows,
-// and nothing can tell in which order those were added. Ordered is as for NewOwnership.
-func Private(p *plan.Plan, ordered func(*store.Table) bool) []bool {
-	o, works := NewOwnership(p, ordered), p.Works()
+// Private marks those of some services in which each saga could as well have a database of its own: all their SQL keeps to its saga's rows,
+// and nothing can tell in which order those were added.
+func Private(p *plan.Plan, services []bool) []bool {
+	o, works := NewOwnership(p, p.OrderedBySQL()), p.Works()
 	scopes := slices.Concat(slices.Collect(maps.Values(o.scopes))...)
-	keys := freshKeys(p, scopes)
-	for table, own := range byTable(scopes) {
-		renumbered := table.Serial >= 0 && renumberable(p, table, keys)
-		for _, s := range own {
-			s.renumbered = renumbered
+	blind := blindKeys(p, scopes)
+	private := slices.Clone(services)
+	// A key can only be renumbered in private services, so one that turns out not to be may take others with it.
+	for settled := false; !settled; {
+		for _, s := range scopes {
+			keys := blind[s.table]
+			s.renumbered = keys != nil && !slices.ContainsFunc(keys.Columns, func(c store.Column) bool { return !private[p.Node(c.Table.Schema.Name)] })
 		}
-	}
-	private := slices.Repeat([]bool{true}, p.Services)
-	for _, w := range works {
-		if slices.ContainsFunc(w.Statements(), func(st *store.Statement) bool { return !o.Keeps(st, works) }) {
-			private[w.Action.Node.ID] = false
+		settled = true
+		for _, w := range works {
+			if at := w.Action.Node.ID; private[at] && slices.ContainsFunc(w.Statements(), func(st *store.Statement) bool { return !o.Keeps(st, works) }) {
+				private[at], settled = false, false
+			}
 		}
 	}
 	return private
 }
 
-// renumberable says that a model would do the same if the new rows of a table had other numbers. Keys is what freshKeys gives.
-func renumberable(p *plan.Plan, table *store.Table, keys []*store.Table) bool {
-	var names []string
-	for v, of := range keys {
-		if of == table {
-			names = append(names, p.Vars[v])
+// blindKeys has the keys of each table, if the whole model is blind to them.
+func blindKeys(p *plan.Plan, scopes []*scope) map[*store.Table]*store.Keys {
+	fresh, blind := freshKeys(p, scopes), map[*store.Table]*store.Keys{}
+	for table := range byTable(scopes) {
+		if table.Serial < 0 {
+			continue
+		}
+		var variables []string
+		for v, of := range fresh {
+			if of == table {
+				variables = append(variables, p.Vars[v])
+			}
+		}
+		if keys := store.NewKeys(table, variables); blindTo(p, keys) {
+			blind[table] = keys
 		}
 	}
-	tells := func(q *plan.SQL, _ *plan.Node) bool {
-		if q.Schema == table.Schema {
-			return !q.Tx.Renumberable(table, names)
+	return blind
+}
+
+func blindTo(p *plan.Plan, keys *store.Keys) bool {
+	for _, w := range p.Works() {
+		if w.SQL != nil {
+			keys.Follow(w.SQL.Tx, w.SQL.Schema)
 		}
-		return slices.ContainsFunc(q.Tx.Params, func(name string) bool { return store.IndexOfName(names, name) >= 0 })
 	}
-	serial := store.Column{Table: table, Index: table.Serial}
-	return !serial.Mentioned() && p.FindSQL(tells) == nil && p.FindInvariant(func(inv *plan.Invariant) bool { return !inv.Query.Renumberable(table) }) == nil
+	sees := cmp.Or(
+		p.FindSQL(func(q *plan.SQL, _ *plan.Node) bool { return !keys.BlindTx(q.Tx, q.Schema) }),
+		p.FindInvariant(func(inv *plan.Invariant) bool { return !keys.BlindQuery(inv.Query) }),
+	)
+	return sees == nil && keys.BlindSchemas()
 }

@@ -1,8 +1,6 @@
 package reduce
 
 import (
-	"slices"
-
 	"sagasim/sim"
 	"sagasim/sim/check/serial"
 	"sagasim/sim/plan"
@@ -20,21 +18,17 @@ func NewAlone(p *plan.Plan, sound Set) (*Worker, *sim.Solo, error) {
 
 // privateServices marks those in which a saga can be noticed by no other, and by no check before the end.
 func privateServices(p *plan.Plan, sound Set) []bool {
-	private := slices.Repeat([]bool{true}, p.Services)
-	if p.Sagas > 1 {
-		private = serial.Private(p, p.Ordered(!sound.RowOrder))
-	}
 	// Sagas that are judged together are replayed whole.
 	together := p.Prepares || serial.NewContention(p).Possible
-	divisible := serial.Divisible(p)
+	divisible, private := serial.Divisible(p), make([]bool, p.Services)
 	for _, n := range p.Nodes[:p.Services] {
 		interleaves := n.Interleaves() && (!sound.WholeTransactions || divisible[n.ID] != nil)
-		private[n.ID] = private[n.ID] && !together && !interleaves
+		private[n.ID] = !together && !interleaves
 	}
 	for _, w := range p.Works() {
 		if w.Action.Wait != nil || watched(p, w) {
 			private[w.Action.Node.ID] = false
 		}
 	}
-	return private
+	return serial.Private(p, private)
 }

@@ -45,7 +45,11 @@ undo = %q
 }
 
 func TestAServiceIsPrivateOnlyIfNothingCanTellTheNumbersOfItsRows(t *testing.T) {
-	const hall = "[[saga.visit.step]]\nname = \"note\"\nservice = \"hall\"\ndo = "
+	const (
+		hall   = "[[saga.visit.step]]\nname = \"note\"\nservice = \"hall\"\ndo = "
+		note   = `"INSERT INTO notes VALUES (:saga, :seat)"`
+		joined = "SELECT s.id FROM seats s JOIN notes o ON "
+	)
 	for name, c := range map[string]struct {
 		change  func(*desk)
 		private bool
@@ -54,19 +58,33 @@ func TestAServiceIsPrivateOnlyIfNothingCanTellTheNumbersOfItsRows(t *testing.T) 
 		"found by the saga": {func(d *desk) {
 			d.do, d.undo = "INSERT INTO seats (saga) VALUES (:saga)", "DELETE FROM seats WHERE saga = :saga"
 		}, true},
-		"found by a number":        {func(d *desk) { d.undo = "UPDATE seats SET n = 0 WHERE saga = :saga AND id = 1" }, false},
-		"a key is compared":        {func(d *desk) { d.undo += " AND :seat > 1" }, false},
-		"a number is compared":     {func(d *desk) { d.undo += " AND id > 1" }, false},
-		"a key is stored":          {func(d *desk) { d.undo = "UPDATE seats SET n = :seat WHERE id = :seat" }, false},
-		"all columns are returned": {func(d *desk) { d.undo += " RETURNING *" }, false},
-		"the SQL numbers the rows": {func(d *desk) { d.do = "INSERT INTO seats (id, saga) VALUES (1, :saga) RETURNING id AS seat" }, false},
+		"found by a number":    {func(d *desk) { d.undo = "UPDATE seats SET n = 0 WHERE saga = :saga AND id = 1" }, false},
+		"a key is compared":    {func(d *desk) { d.undo += " AND :seat > 1" }, false},
+		"a number is compared": {func(d *desk) { d.undo += " AND id > 1" }, false},
+		"AUTOINCREMENT": {func(d *desk) {
+			d.schema = "CREATE TABLE seats (id INTEGER PRIMARY KEY AUTOINCREMENT, saga TEXT, n INTEGER)"
+		}, true},
+		"one of two rows is numbered": {func(d *desk) { d.do, d.undo = "INSERT INTO seats VALUES (NULL, :saga, 0), (7, :saga, 0)", "SELECT 1" }, false},
+		"a key is tested for NULL":    {func(d *desk) { d.undo += " AND :seat IS NOT NULL" }, true},
+		"a stored key is tested":      {func(d *desk) { d.undo = "UPDATE seats SET n = :seat WHERE id = :seat" }, false},
+		"all columns are returned":    {func(d *desk) { d.undo += " RETURNING *" }, false},
+		"the SQL numbers the rows":    {func(d *desk) { d.do = "INSERT INTO seats (id, saga) VALUES (1, :saga) RETURNING id AS seat" }, false},
 		"a check on the number": {func(d *desk) {
 			d.schema = "CREATE TABLE seats (id INTEGER PRIMARY KEY CHECK (id < 2), saga TEXT, n INTEGER)"
 		}, false},
-		"another unique column":     {func(d *desk) { d.schema = "CREATE TABLE seats (id INTEGER PRIMARY KEY, saga TEXT, n INTEGER UNIQUE)" }, false},
-		"another service has a key": {func(d *desk) { d.more = hall + `"INSERT INTO notes VALUES (:saga, :seat)"` }, false},
-		"another service has none":  {func(d *desk) { d.more = hall + `"INSERT INTO notes VALUES (:saga, 1)"` }, true},
-		"a wait":                    {func(d *desk) { d.more = `wait = "SELECT 1"` }, false},
+		"another unique column":                    {func(d *desk) { d.schema = "CREATE TABLE seats (id INTEGER PRIMARY KEY, saga TEXT, n INTEGER UNIQUE)" }, false},
+		"a private service has a key":              {func(d *desk) { d.more = hall + note }, true},
+		"a shared service has a key":               {func(d *desk) { d.more = hall + note + "\nwait = \"SELECT 1\"" }, false},
+		"a key is stored and read":                 {func(d *desk) { d.more = hall + note + "\nundo = \"DELETE FROM notes WHERE saga = :saga AND n = 1\"" }, false},
+		"a key is stored among others":             {func(d *desk) { d.more = hall + note + "\nundo = \"UPDATE notes SET n = 1 WHERE saga = :saga\"" }, false},
+		"a key is stored by an alias":              {func(d *desk) { d.more = hall + `"INSERT INTO notes SELECT :saga, :seat AS k WHERE k = 1"` }, false},
+		"a sum of a key is stored":                 {func(d *desk) { d.more = hall + `"INSERT INTO notes VALUES (:saga, :seat + 1)"` }, false},
+		"an invariant matches two keys":            {func(d *desk) { d.more, d.never = hall+note, joined+"o.n = s.id WHERE s.n = 1" }, true},
+		"an invariant orders two keys":             {func(d *desk) { d.more, d.never = hall+note, joined+"o.n < s.id" }, false},
+		"an invariant adds to a key":               {func(d *desk) { d.more, d.never = hall+note, joined+"o.n = s.id + 1" }, false},
+		"an invariant matches a key with a number": {func(d *desk) { d.more, d.never = hall+note, joined+"o.n = s.n" }, false},
+		"another service has none":                 {func(d *desk) { d.more = hall + `"INSERT INTO notes VALUES (:saga, 1)"` }, true},
+		"a wait":                                   {func(d *desk) { d.more = `wait = "SELECT 1"` }, false},
 
 		"an invariant tests the number":  {func(d *desk) { d.never = "SELECT n FROM seats WHERE id = 2" }, false},
 		"an invariant tests its alias":   {func(d *desk) { d.never = "SELECT id AS k FROM seats WHERE k = 2" }, false},
