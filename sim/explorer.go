@@ -179,6 +179,9 @@ func (x *Explorer) Calm() bool {
 	return true
 }
 
+// UnderWay counts the sagas that have been launched and have not retired.
+func (x *Explorer) UnderWay() int { return x.registry.UnderWay() }
+
 // Alone says that the world has the traffic of one saga at a time.
 func (x *Explorer) Alone() bool { return x.solo != nil }
 

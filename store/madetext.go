@@ -78,6 +78,17 @@ func (n *Names) keyMeetsMade(s *Schema) bool {
 		if c.Table.Schema != s || !c.Constrained() {
 			return false
 		}
-		return slices.Contains(n.Columns, c) || s.Linked && slices.ContainsFunc(s.Tables, n.inTable)
+		return slices.Contains(n.Columns, c) || slices.ContainsFunc(s.Links(), func(link Link) bool { return n.across(link, c) })
 	})
+}
+
+// across says that a foreign key sets a column against one that may hold a name.
+func (n *Names) across(link Link, c Column) bool {
+	named := func(o Column) bool { return n.inColumn(o.name(), []*Table{o.Table}) }
+	for i, from := range link.From {
+		if to := link.To[i]; from == c && named(to) || to == c && named(from) {
+			return true
+		}
+	}
+	return false
 }

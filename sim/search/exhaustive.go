@@ -32,6 +32,9 @@ type round struct {
 	expanders []*expander
 	// faulted has the states that a run's first faults have led to, by their intricacy. They wait until the runs without are done.
 	faulted [][]state
+	// inTurn says that the states in which sagas overlap wait too, in overlapping.
+	inTurn      bool
+	overlapping []state
 }
 
 // exhaust tries every run.
@@ -64,7 +67,7 @@ func (r *round) close() {
 func (r *round) run(ctx context.Context) error {
 	if r.product == nil {
 		large := false
-		err := r.interleave(ctx, func() bool {
+		err := r.interleave(ctx, false, func() bool {
 			large = r.composes && (r.options.alwaysComposes || r.visited.count > smallStates)
 			return large
 		})
@@ -91,7 +94,8 @@ func (r *round) run(ctx context.Context) error {
 // settle confirms the facts that are in doubt, or rules them out.
 func (r *round) settle(ctx context.Context, doubted []compose.Fact) error {
 	limit, cutShort := r.visited.count+coverageStates, false
-	err := r.interleave(ctx, func() bool {
+	// A finding that one saga can have alone is then soon met, however many others there are.
+	err := r.interleave(ctx, slices.ContainsFunc(doubted, isFinding), func() bool {
 		doubted = slices.DeleteFunc(doubted, r.Knows)
 		enough := len(doubted) == 0 || r.budget < r.Faults || r.visited.count > limit
 		cutShort = enough && !slices.ContainsFunc(doubted, isFinding)

@@ -25,6 +25,8 @@ type state struct {
 	hash   store.Hash
 	path   *path
 	faults int
+	// overlaps says that several sagas are under way.
+	overlaps bool
 }
 
 // path is the moves that lead to a state, the last first. It leaves out those that Settle makes.
@@ -66,13 +68,27 @@ type expander struct {
 	spare pool.Of[sim.Snapshot]
 }
 
-// interleave searches whole worlds until it is settled, breadth first, so that only one layer of worlds is ever in memory.
-// The runs whose first fault is the simplest come first, and so are those by which a state is known.
-func (r *round) interleave(ctx context.Context, settled func() bool) error {
+// interleave searches whole worlds until it is settled. With inTurn, the runs in which the sagas come one after another go first.
+func (r *round) interleave(ctx context.Context, inTurn bool, settled func() bool) error {
 	if settled() {
 		return nil
 	}
+	r.inTurn, r.overlapping = inTurn, nil
 	layer, err := r.root()
+	if err == nil {
+		err = r.descend(ctx, layer, settled)
+	}
+	if err != nil {
+		return err
+	}
+	layer, r.inTurn, r.overlapping = r.overlapping, false, nil
+	return r.descend(ctx, layer, settled)
+}
+
+// descend goes on from a layer breadth first, so that only one layer of worlds is ever in memory.
+// The runs whose first fault is the simplest come first, and so are those by which a state is known.
+func (r *round) descend(ctx context.Context, layer []state, settled func() bool) (err error) {
+	r.faulted = make([][]state, fault.MostIntricate+1)
 	for len(layer) > 0 && err == nil {
 		var next []state
 		for batch := range slices.Chunk(layer, batchSize) {
@@ -111,7 +127,7 @@ func (r *round) root() ([]state, error) {
 	first.Begin()
 	h := harvest{states: []state{{hash: first.Hash(r.budget == 0), world: first.snapshot()}}}
 	r.collect(first.Worker, &h, sighting{})
-	r.Runs, r.faulted = 0, make([][]state, fault.MostIntricate+1)
+	r.Runs = 0
 	return r.merge(nil, &h)
 }
 
@@ -120,10 +136,13 @@ func (r *round) merge(layer []state, h *harvest) ([]state, error) {
 		if !r.visited.add(st.hash, st.faults, r.budget) {
 			continue
 		}
-		if st.faults > 0 && st.faults == st.path.Faults() {
+		switch {
+		case r.inTurn && st.overlaps:
+			r.overlapping = append(r.overlapping, st)
+		case st.faults > 0 && st.faults == st.path.Faults():
 			place := min(st.path.Intricacy(), fault.MostIntricate)
 			r.faulted[place] = append(r.faulted[place], st)
-		} else {
+		default:
 			layer = append(layer, st)
 		}
 	}
@@ -164,7 +183,7 @@ func (r *round) keep(w *expander, from *state, step reduce.Step, h *harvest) {
 	r.note(h, keys, incomplete, sighting{path: kept, faults: faults})
 	if fresh {
 		w.seen[hash] = faults
-		h.states = append(h.states, state{w.snapshot(), hash, kept, faults})
+		h.states = append(h.states, state{w.snapshot(), hash, kept, faults, w.UnderWay() > 1})
 	}
 }
 

@@ -33,6 +33,7 @@ func TestAReductionIsOffOnlyWhereItIsUnsound(t *testing.T) {
 		audits                = `setup.order = "CREATE TABLE log (who, at); CREATE TRIGGER audit AFTER INSERT ON orders BEGIN INSERT INTO log `
 		stamps                = "setup.order = \"CREATE TABLE log (who TEXT, at INTEGER)\"\npatch.create.undo = \"INSERT INTO log VALUES (:saga, :now)\"\n"
 		joins                 = "INTEGER); CREATE TABLE old (who, at); CREATE TRIGGER guard BEFORE INSERT ON orders BEGIN SELECT RAISE(ABORT, 'no') FROM log JOIN old USING "
+		lines                 = `setup.order = "CREATE TABLE lines (whose TEXT REFERENCES orders, item TEXT, PRIMARY KEY (whose, item))"` + "\n"
 		offers                = `setup.order = "CREATE TABLE offers (buyer TEXT, seller TEXT, n INTEGER, PRIMARY KEY (buyer, seller))"
 patch.create.undo = "SELECT id FROM orders WHERE id = :saga; INSERT INTO offers VALUES (:saga, :id, 1)"
 `
@@ -77,6 +78,9 @@ patch.create.undo = "SELECT id FROM orders WHERE id = :saga; INSERT INTO offers 
 		`patch.create.undo = "DELETE FROM orders WHERE sku IN (SELECT value FROM json_each(:qty))"`:       "",
 		`patch.create.undo = "INSERT INTO orders VALUES (lower(:sku), :sku, 1, 30, 'CANCELLED')"`:         named,
 		`patch.create.undo = "INSERT INTO orders VALUES (:saga, lower(:sku), 1, 30, 'CANCELLED')"`:        "",
+
+		lines + `patch.create.undo = "INSERT INTO lines VALUES (lower(:sku), :sku)"`:  named,
+		lines + `patch.create.undo = "INSERT INTO lines VALUES (:saga, lower(:sku))"`: "",
 
 		offers + `patch.create.require = "SELECT n FROM offers WHERE buyer = :saga"`:                                      ordered,
 		strings.Replace(offers, "seller)", "n)", 1) + `patch.create.require = "SELECT n FROM offers WHERE buyer = :saga"`: "row order",
