@@ -231,3 +231,24 @@ invariant = [{ name = "left-in-time", never = "SELECT saga FROM seats WHERE stat
 		wantFewest(t, parseModel(t, text, "start = { count = 2 }\nexplore = { faults = 1, kinds = ["+kinds+"] }"), want)
 	}
 }
+
+// After one timeout the timer is still far off, and so would seem as far as with none.
+func TestLongTimeoutsAddUpToAFarTimer(t *testing.T) {
+	const text = `
+service.desk.schema = "CREATE TABLE seats (state TEXT); INSERT INTO seats VALUES ('held')"
+saga.visit.step = [
+  { name = "knock", service = "desk" },
+  { name = "ask", service = "desk" },
+  { name = "sit", service = "desk", pivot = true, do = "UPDATE seats SET state = iif(state = 'held', 'taken', 'late')" },
+]
+handler = [{ name = "lapse", service = "desk", on = "visit.started", delay = "%s", do = "UPDATE seats SET state = 'lapsed' WHERE state = 'held'" }]
+invariant = [{ name = "in-time", never = "SELECT 1 FROM seats WHERE state = 'late'" }]`
+	const keys = `design = { timeout = "9m", retries = 1, recovery_retries = 1, delivery = "at-most-once" }
+explore = { faults = 3, kinds = ["drop"] }`
+	for delay, want := range map[string]bool{"20m": true, "40m": false} {
+		found := fewest(check(t, parseModel(t, fmt.Sprintf(text, delay), keys), Options{}))
+		if got := found["invariant:in-time"] == 3; got != want {
+			t.Errorf("after %s: got %v", delay, found)
+		}
+	}
+}

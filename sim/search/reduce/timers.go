@@ -49,13 +49,25 @@ func thirdTimer(p *plan.Plan) *plan.Source {
 	return nil
 }
 
-// rivalTimer finds a far timer that is little longer than shorter ones in a row. Which comes first then goes by when each was set,
+// holdUp is at least as long as one fault can hold a saga up by its retries and redeliveries.
+func holdUp(p *plan.Plan, def *plan.Definition) scenarios.Duration {
+	longest := max(retrySpan(p, def), p.Design.Redeliver)
+	for _, step := range def.Steps {
+		if step.Timeout != scenarios.Forever {
+			longest = max(longest, step.Timeout+p.Design.Backoff)
+		}
+	}
+	return longest
+}
+
+// rivalTimer finds a far timer that is little longer than shorter ones in a row, or no longer than retries in a row. Which comes first then goes by when each was set,
 // which is lost where a far timer is known only by its place. Each fault can have a timer set once more.
 func rivalTimer(p *plan.Plan) *plan.Source {
 	var timers []plan.Timer
+	var retries scenarios.Duration
 	for _, def := range p.Definitions {
 		if def.InPlay {
-			timers = append(timers, p.Timers(def)...)
+			timers, retries = append(timers, p.Timers(def)...), max(retries, holdUp(p, def))
 		}
 	}
 	times := scenarios.Duration(1)
@@ -69,7 +81,8 @@ func rivalTimer(p *plan.Plan) *plan.Source {
 				shorter += other.Length
 			}
 		}
-		if t.Length > kernel.Far && shorter > 0 && (t.Length-kernel.Little)/times <= shorter {
+		rivalled := shorter > 0 && (t.Length-kernel.Little)/times <= shorter || t.Length/times-shorter <= retries
+		if t.Length > kernel.Far && rivalled {
 			return t.Source
 		}
 	}
