@@ -190,6 +190,17 @@ func (x *Explorer) StandsAlone(e *kernel.Entry) bool {
 	return x.solo != nil && e.Message != nil && !e.Message.ForCoordinator() && (!x.databases.Apart(e.Message.To) || x.solo.Expiry(e) != nil)
 }
 
+// Receiver is the node that an entry reaches. Start says that the entry is a client's call.
+func (x *Explorer) Receiver(e *kernel.Entry) (id plan.NodeID, start bool) {
+	switch {
+	case e.Message != nil:
+		return e.Message.To, false
+	case e.Kind == x.client.single:
+		return startOf(x.plan, x.plan.NewSaga(e.Saga)).To, true
+	}
+	return e.Node, false
+}
+
 // KeptByNode says that an entry is a saga's timer that cannot fire while its node is down.
 func (x *Explorer) KeptByNode(e *kernel.Entry) bool {
 	return x.coordinator.Keeps(e) || x.services.Keeps(e) || x.jobs.Keeps(e)
@@ -251,6 +262,12 @@ func (x *Explorer) AnyDown() bool { return x.kernel.AnyDown() }
 
 // FaultsOver says that the scenario's own faults are over for good.
 func (x *Explorer) FaultsOver() bool { return x.faults.Over() }
+
+// CrashPending says that a fault which has been chosen is yet to take a node down.
+func (x *Explorer) CrashPending() bool { return x.services.CrashPending() }
+
+// quiet says that no fault will strike but those that further moves bring.
+func (x *Explorer) quiet() bool { return x.faults.Quiet() && !x.CrashPending() }
 
 // TakeFindings gives what has been found since it was last called, and why a check stopped short, if one did.
 func (x *Explorer) TakeFindings() (keys []trace.Key, incomplete string) {

@@ -60,7 +60,12 @@ func (st *Statement) orderless(s *Schema) bool {
 }
 
 func (ts tokens) namesRowid() bool {
-	return slices.ContainsFunc(ts, func(t token) bool { return slices.Contains(rowidNames, t.name()) })
+	for i, t := range ts {
+		if slices.Contains(rowidNames, t.name()) || ts.at(i-1).is(".") && slices.Contains(rowidNames, t.spelling()) {
+			return true
+		}
+	}
+	return false
 }
 
 // Orderless says that whether the query returns a row does not depend on the order in which the rows are stored.

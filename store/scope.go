@@ -69,11 +69,34 @@ func (st *Statement) Names(t *Table) bool {
 func (ts tokens) mentions(t *Table) (places []int) {
 	name := strings.ToLower(t.Name)
 	for i := range ts {
-		if ts[i].name() == name && !ts.at(i+1).is(".") {
+		if ts.tableAt(i) == name && !ts.at(i+1).is(".") {
 			places = append(places, i)
 		}
 	}
 	return places
+}
+
+// tableAt is the name that token i spells. A text is one only where it may stand for a table.
+func (ts tokens) tableAt(i int) string {
+	if ts[i].kind != literal {
+		return ts[i].name()
+	}
+	if ts.at(i-1).is("FROM", "JOIN", "INTO", "UPDATE", "IN", ".", "ABORT", "FAIL", "IGNORE", "REPLACE", "ROLLBACK") || ts.at(i-1).is(",", "(") && ts.inFrom(i) {
+		return ts[i].spelling()
+	}
+	return ""
+}
+
+// inFrom says that the last clause to begin before token i, and not in parentheses that have closed, is a FROM.
+func (ts tokens) inFrom(i int) bool {
+	depth := ts[i].depth
+	for _, t := range slices.Backward(ts[:i]) {
+		depth = min(depth, t.depth)
+		if t.depth == depth && t.is("FROM", "SELECT", "VALUES", "WHERE", "SET", "GROUP", "ORDER", "RETURNING") {
+			return t.is("FROM")
+		}
+	}
+	return false
 }
 
 // pins are those that hold wherever the statement names the table.

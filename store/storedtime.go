@@ -192,11 +192,14 @@ func (ts tokens) tablesOf(i int, tables []*Table) (found []*Table) {
 		if t.spelling() != ts[i-2].spelling() || ts.at(j+1).is(".") {
 			continue
 		}
-		before := ts.at(j - 1)
-		if before.is("AS") {
-			before = ts.at(j - 2)
+		table := ts.at(j - 1)
+		switch {
+		case table.is("AS"):
+			table = ts.at(j - 2)
+		case table.is("FROM", "JOIN", ",", "("):
+			table = t
 		}
-		place := slices.IndexFunc(tables, func(o *Table) bool { return SameName(o.String(), t.name()) || SameName(o.String(), before.name()) })
+		place := slices.IndexFunc(tables, func(o *Table) bool { return SameName(o.String(), table.name()) })
 		if place < 0 {
 			return nil
 		}

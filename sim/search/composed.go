@@ -20,6 +20,8 @@ type composer struct {
 	// facts are those that have been sighted, in order, and doubts what is left to try for each.
 	facts  []compose.Fact
 	doubts map[compose.Fact]*doubt
+	// credit is how many states may yet go on witnesses that fail. It grows with the product, so that they cannot take most of the time.
+	credit int
 	err    error
 }
 
@@ -37,7 +39,7 @@ func (r *round) compose(ctx context.Context) (doubted []compose.Fact, bounded bo
 		return nil, false, err
 	}
 	defer w.Close()
-	c := &composer{round: r, ctx: ctx, witness: w, doubts: map[compose.Fact]*doubt{}}
+	c := &composer{round: r, ctx: ctx, witness: w, doubts: map[compose.Fact]*doubt{}, credit: 2 * witnessStates}
 	failure := r.product.Search(r.budget, c)
 	r.Runs = r.product.Runs
 	for _, fact := range c.facts {
@@ -87,14 +89,19 @@ func (c *composer) Sighted(seen *compose.Sighting) {
 }
 
 func (c *composer) try(seen *compose.Sighting) {
-	if c.err == nil && !c.stopped && !c.Knows(seen.Fact) {
-		c.err = c.confirm(c.witness, seen)
+	if c.err != nil || c.stopped || c.Knows(seen.Fact) {
+		return
+	}
+	before := c.spent
+	c.err = c.confirm(c.witness, seen, min(witnessStates, max(c.credit, leastWitnessStates)))
+	if !c.Knows(seen.Fact) {
+		c.credit -= c.spent - before
 	}
 }
 
 // GoesOn implements compose.Watcher.
 func (c *composer) GoesOn(states int) bool {
-	c.spent += states
+	c.spent, c.credit = c.spent+states, c.credit+states
 	return c.err == nil && c.goesOn(c.ctx)
 }
 

@@ -252,3 +252,44 @@ explore = { faults = 3, kinds = ["drop"] }`
 		}
 	}
 }
+
+func TestOneFaultAtAStartCanStrikeSeveralSagas(t *testing.T) {
+	const text = `
+service.shop.schema = "CREATE TABLE t (saga TEXT)"
+saga.buy.step = [{ name = "take", service = "shop", pivot = true, do = "INSERT INTO t VALUES (:saga)" }]
+invariant = [{ name = "one-ends", never = "SELECT 1 FROM sim.sagas WHERE outcome IN ('not-started', 'stuck') GROUP BY 1 HAVING count(*) = 2 AND min(outcome) = 'not-started'" }]`
+	for keys, want := range map[string]bool{
+		`explore = { faults = 1, kinds = ["crash", "outage"] }`:                  true,
+		`explore = { faults = 1, kinds = ["crash"] }`:                            false,
+		"explore = { faults = 1, kinds = [\"crash\"] }\ndesign.saga_log = false": true,
+	} {
+		found := fewest(check(t, parseModel(t, text, "start = { count = 2 }\n"+keys), Options{alwaysComposes: true}))
+		if got := found["invariant:one-ends"] == 1; got != want {
+			t.Errorf("%s: got %v", keys, found)
+		}
+	}
+}
+
+// Alone, the second run would get the number of the row that it has deleted, and change nothing.
+func TestAnotherSagaCanTakeTheNumberOfADeletedRow(t *testing.T) {
+	const text = `
+service.desk.schema = "CREATE TABLE seats (%ssaga TEXT)"
+saga.visit.step = [{ name = "sit", service = "desk", pivot = true, do = "DELETE FROM seats WHERE saga = :saga; INSERT INTO seats (saga) VALUES (:saga)" }]`
+	const keys = "start = { count = 2 }\ndesign.dedup = \"none\"\nexplore = { faults = 1, kinds = [\"duplicate\"] }"
+	for number, want := range map[string]map[string]int{"id INTEGER PRIMARY KEY, ": {"duplicate-effect@sit": 1}, "": {}} {
+		wantFewest(t, parseModel(t, fmt.Sprintf(text, number), keys), want)
+	}
+}
+
+func TestACrashAtACommitBreaksOffAnotherSagasTransaction(t *testing.T) {
+	const text = `
+service.a.schema = "CREATE TABLE t (saga TEXT)"
+saga.buy.step = [{ name = "take", service = "a", do = "INSERT INTO t VALUES (:saga)", undo = "DELETE FROM t WHERE saga = :saga" }]
+invariant = [{ name = "one-survives", never = "SELECT count(*) FROM sim.sagas WHERE outcome = 'aborted' HAVING count(*) = 2" }]`
+	const keys = "start = { count = 2 }\ndesign = { transport = \"call\", retries = 0, isolation = %q }\nexplore = { faults = 1, kinds = [\"crash\"] }"
+	for level, want := range map[string]map[string]int{"repeatable-read": {"invariant:one-survives": 1}, "serializable": {}} {
+		if got := fewest(check(t, parseModel(t, text, fmt.Sprintf(keys, level)), Options{})); !maps.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", level, got, want)
+		}
+	}
+}

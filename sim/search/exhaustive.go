@@ -13,7 +13,8 @@ import (
 
 const (
 	// smallStates is how many whole worlds are tried before the product is. A search that needs no more has no use for it.
-	smallStates = 1500
+	// Timers that come loose make the product larger, and so more are tried where there are any.
+	smallStates, smallStatesWithTimers = 1500, 6000
 	// coverageStates is the most that are spent to settle whether an outcome is reached or some SQL runs, on which no verdict rests.
 	coverageStates = 50_000
 )
@@ -66,9 +67,12 @@ func (r *round) close() {
 // run searches whole worlds while they are few, and then only for what the product leaves in doubt.
 func (r *round) run(ctx context.Context) error {
 	if r.product == nil {
-		large := false
+		large, small := false, smallStates
+		if r.plan.LastingTimers() {
+			small = smallStatesWithTimers
+		}
 		err := r.interleave(ctx, false, func() bool {
-			large = r.composes && (r.options.alwaysComposes || r.visited.count > smallStates)
+			large = r.composes && (r.options.alwaysComposes || r.visited.count > small)
 			return large
 		})
 		if err != nil || !large {

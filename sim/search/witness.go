@@ -11,8 +11,8 @@ import (
 	"sagasim/store"
 )
 
-// witnessStates is the most states that are spent on one sighting.
-const witnessStates = 4000
+// One sighting gets up to witnessStates, and always enough for a run that hardly strays.
+const witnessStates, leastWitnessStates = 4000, 200
 
 // witness looks for a real run that is like a sighting's. It follows that as closely as the timers let it, and then tries
 // the runs that stray from it once, twice and so on.
@@ -40,12 +40,12 @@ type stop struct {
 	next []int
 }
 
-// confirm looks for a real run that shows a sighting's fact. The survey learns all that its runs show.
-func (r *round) confirm(w *reduce.Worker, seen *compose.Sighting) error {
+// confirm looks among so many states for a real run that shows a sighting's fact. The survey learns all that its runs show.
+func (r *round) confirm(w *reduce.Worker, seen *compose.Sighting, states int) error {
 	t := &witness{round: r, w: w, turns: seen.Turns(), seen: map[store.Hash]int{}}
 	w.Begin()
 	at := t.arrive(&stop{next: make([]int, r.plan.Sagas)})
-	for !r.Knows(seen.Fact) && w.Err() == nil && len(t.seen) < witnessStates {
+	for !r.Knows(seen.Fact) && w.Err() == nil && len(t.seen) < states {
 		if at != nil {
 			t.branch(at)
 		}

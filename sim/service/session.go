@@ -38,6 +38,16 @@ func (o *opened) hash(n *plan.Namer) store.Hash {
 	return n.Vars(sum.Mix(uint64(o.whole.next)).Mix(o.whole.skipped).Mix(o.whole.caught), o.whole.vars)
 }
 
+// CrashPending says that a node will die at the commit of a transaction that is open.
+func (s *Services) CrashPending() bool {
+	for _, own := range s.sagas.All() {
+		if slices.ContainsFunc(own.opened, func(o opened) bool { return o.crash != nil }) {
+			return true
+		}
+	}
+	return false
+}
+
 // keyOf is that of the transaction which an entry goes on with. For a whole that is calling, it is the external service's.
 func (s *Services) keyOf(e *kernel.Entry) txn.Key {
 	if callee := s.calleeOf(e); callee != nil {

@@ -35,8 +35,8 @@ func Private(p *plan.Plan, services []bool) []bool {
 // blindKeys has the keys of each table, if the whole model is blind to them.
 func blindKeys(p *plan.Plan, scopes []*scope) map[*store.Table]*store.Keys {
 	fresh, blind := freshKeys(p, scopes), map[*store.Table]*store.Keys{}
-	for table := range byTable(scopes) {
-		if table.Serial < 0 {
+	for table, own := range byTable(scopes) {
+		if table.Serial < 0 || seesReuse(own) {
 			continue
 		}
 		var variables []string
@@ -63,4 +63,17 @@ func blindTo(p *plan.Plan, keys *store.Keys) bool {
 		p.FindInvariant(func(inv *plan.Invariant) bool { return !keys.BlindQuery(inv.Query) }),
 	)
 	return sees == nil && keys.BlindSchemas()
+}
+
+// seesReuse takes the scopes on one table. A saga alone gets the number of a row that it has deleted again, where among others it might not.
+// The checks can tell, as they ask whether a row is still the same, unless only one do adds rows and only its own undo deletes them.
+func seesReuse(scopes []*scope) bool {
+	i := slices.IndexFunc(scopes, func(s *scope) bool { return s.Deletes })
+	if i < 0 {
+		return false
+	}
+	a := scopes[i].work.Action
+	return a.Each != nil || a.UndoneByHandler() || slices.ContainsFunc(scopes, func(s *scope) bool {
+		return s.Inserts && s.work != a.Do || s.Deletes && s.work != a.Undo
+	})
 }

@@ -35,6 +35,8 @@ type move struct {
 	branch  reduce.Branch
 	entry   kernel.Likeness
 	resumes bool
+	// starts says that it is the saga's start.
+	starts bool
 	// expired says that the mark which its request would meet has been forgotten.
 	expired bool
 	// node is the one that it reaches, and place that of its waiting request, its fault or its entry.
@@ -54,10 +56,9 @@ func (a *automaton) movesOf(moves []move, n *node) []move {
 	n.idle = over
 	for _, b := range branches {
 		e := &a.worker.Agenda()[b.Entry]
-		m := move{branch: b, entry: e.Likeness(), resumes: e.Resumed, node: e.Node}
-		if e.Message != nil {
-			m.node = e.Message.To
-		} else if a.worker.KeptByNode(e) {
+		m := move{branch: b, entry: e.Likeness(), resumes: e.Resumed}
+		m.node, m.starts = a.worker.Receiver(e)
+		if a.worker.KeptByNode(e) {
 			timersAt = append(timersAt, e.Node)
 		}
 		moves = append(moves, m)
@@ -165,8 +166,9 @@ func (a *automaton) priceOf(m move, step reduce.Step) (c cost) {
 		} else {
 			c.own++
 		}
-		// An outage that breaks off no turn may have begun at any saga's message.
-		if f.Kind != scenarios.Outage || f.Point != "" {
+		// An outage that breaks off no turn may have begun at any saga's message. So may one that loses a start.
+		foreign := f.Kind == scenarios.Outage && (f.Point == "" || m.starts && f.Point == scenarios.BeforeCommit)
+		if !foreign {
 			c.aimed++
 		}
 	}

@@ -89,6 +89,8 @@ func TestAServiceIsPrivateOnlyIfNothingCanTellTheNumbersOfItsRows(t *testing.T) 
 		"an invariant tests the number":  {func(d *desk) { d.never = "SELECT n FROM seats WHERE id = 2" }, false},
 		"an invariant tests its alias":   {func(d *desk) { d.never = "SELECT id AS k FROM seats WHERE k = 2" }, false},
 		"an invariant tests the rowid":   {func(d *desk) { d.never = "SELECT n FROM seats WHERE rowid = 2" }, false},
+		"an invariant quotes the rowid":  {func(d *desk) { d.never = "SELECT n FROM seats WHERE seats.'rowid' = 2" }, false},
+		"an alias is a table's name":     {func(d *desk) { d.never = `SELECT 1 FROM seats "hall.notes", notes o WHERE "hall.notes".id = 2` }, false},
 		"an invariant subtracts numbers": {func(d *desk) { d.never = "SELECT id FROM seats EXCEPT SELECT n FROM notes" }, false},
 		"an invariant tests another id":  {func(d *desk) { d.never = "SELECT s.id FROM seats s, sim.sagas g WHERE g.id = s.saga" }, true},
 		"an invariant tests its own id":  {func(d *desk) { d.never = "SELECT g.id FROM seats s, sim.sagas g WHERE s.id = s.n" }, false},
@@ -118,6 +120,9 @@ func TestAForeignKeyTiesSagasOnlyThroughRowsThatTheyShare(t *testing.T) {
 		{schema: tables + ")", do: "INSERT INTO seats VALUES (:saga, 'all')", undo: "DELETE FROM seats WHERE saga = :saga"}:                true,
 		{schema: tables + ")", do: "INSERT INTO parties VALUES (:saga); INSERT INTO seats VALUES (:saga, 'o1')", undo: "SELECT 1"}:         false,
 		{schema: tables + ")", do: own, undo: "DELETE FROM seats WHERE party = :saga; SELECT count(*) FROM parties WHERE id LIKE 'other'"}: false,
+		{schema: tables + ")", do: own, undo: "SELECT count(*) FROM 'parties'"}:                                                            false,
+		{schema: tables + ")", do: own, undo: "SELECT count(*) FROM seats, 'parties' WHERE saga = :saga AND party = :saga"}:                false,
+		{schema: tables + ")", do: own, undo: "SELECT count(*), 'parties' FROM seats WHERE party = :saga"}:                                 true,
 	} {
 		d.never = "SELECT 1 WHERE 0"
 		if got := d.private(t); got != want {

@@ -32,7 +32,7 @@ func (w *Worker) Branches(into []Branch, left int) (branches []Branch, over bool
 	var ample []int
 	sleeper := -1
 	if !owes {
-		if ample = w.ample(possible, left > 0); ample != nil {
+		if ample = w.ample(possible, w.mayStrike(left)); ample != nil {
 			sleeper = ample[slices.IndexFunc(ample, func(i int) bool { return agenda[i].InFlight() })]
 		}
 	}

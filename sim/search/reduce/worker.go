@@ -93,13 +93,16 @@ func (w *Worker) candidates() []int {
 // Settle makes the moves on which the search need not branch, so that the worlds between them are never hashed or kept.
 func (w *Worker) Settle(left int, apply func(sim.Move)) {
 	for w.Err() == nil {
-		entry, forced := w.forced(left > 0)
+		entry, forced := w.forced(w.mayStrike(left))
 		if !forced {
 			return
 		}
 		apply(sim.Move{Entry: entry})
 	}
 }
+
+// mayStrike says that a fault is still to come: one of those that are left, or a crash that waits for its commit.
+func (w *Worker) mayStrike(left int) bool { return left > 0 || w.CrashPending() }
 
 func (w *Worker) forced(faultsLeft bool) (entry int, found bool) {
 	down := w.outages && w.AnyDown()
