@@ -206,6 +206,16 @@ func (s *Solo) Pass(i int) bool { return s.x.faults.Pass(i) }
 // Timers counts the saga's entries that wait for a set time.
 func (s *Solo) Timers() int { return s.x.kernel.Timers() }
 
+// TimersBeside says that some entry waits for a set time, and would not wait for a node that is down.
+func (s *Solo) TimersBeside(id plan.NodeID) bool {
+	for i := range s.x.Agenda() {
+		if e := &s.x.Agenda()[i]; !e.Held && !e.InFlight() && (e.Node != id || !s.x.KeptByNode(e)) {
+			return true
+		}
+	}
+	return false
+}
+
 // Drift lets time pass up to the saga's next timer, as another's could. It says whether that can change when something comes.
 func (s *Solo) Drift() bool {
 	return s.open() && s.x.kernel.Drift()

@@ -293,3 +293,17 @@ invariant = [{ name = "one-survives", never = "SELECT count(*) FROM sim.sagas WH
 		}
 	}
 }
+
+// With the timeout held up, the request comes again first, and its mark is taken for a success.
+func TestAnotherSagaCanHoldATimeoutUpUntilARedelivery(t *testing.T) {
+	const text = `
+service.desk.schema = "CREATE TABLE seats (saga TEXT)"
+saga.visit.step = [{ name = "sit", service = "desk", do = "INSERT INTO seats VALUES (:saga)", undo = "DELETE FROM seats WHERE saga = :saga" }]`
+	const keys = "design = { retries = 0, dedup = \"mark-first\" }\nstart = { count = 2 }\nexplore = { faults = %d, kinds = [\"outage\"] }"
+	for faults, want := range map[int]bool{1: false, 2: true} {
+		found := fewest(check(t, parseModel(t, text, fmt.Sprintf(keys, faults)), Options{alwaysComposes: true}))
+		if _, got := found["missing-effect@sit"]; got != want {
+			t.Errorf("with %d faults: got %v", faults, found)
+		}
+	}
+}

@@ -14,7 +14,7 @@ type apart struct {
 }
 
 // NewApart makes a model whose sagas keep to their own rows, or nearly: by their ids, by keys that SQLite gives them, or under a foreign key.
-// Its handlers wait for hours or days. Its invariants say which rows two sagas can leave together.
+// Its handlers wait for hours or days. Its invariants say which rows and outcomes two sagas can have together.
 func NewApart(seed uint64) *Generator {
 	g := apart{Generator: &Generator{rand: rand.New(rand.NewPCG(seed, 3)), phases: []string{"", "", ".undo"}, hasSteps: true}}
 	g.services = 1 + g.rand.IntN(2)
@@ -81,6 +81,9 @@ func (g *apart) invariants() {
 			}
 		}
 		nevers = append(nevers, fmt.Sprintf("SELECT count(*) FROM s%d.lines HAVING count(*) = 3", i))
+	}
+	for _, outcomes := range []string{"'not-started'", "'aborted'", "'not-started', 'aborted', 'stuck'"} {
+		nevers = append(nevers, "SELECT count(*) FROM sim.sagas WHERE outcome IN ("+outcomes+") HAVING count(*) = 2")
 	}
 	if g.services > 1 {
 		const pairs = "SELECT x.id FROM s0.lines x JOIN s1.lines y ON x.id = y.first WHERE "

@@ -35,8 +35,6 @@ type move struct {
 	branch  reduce.Branch
 	entry   kernel.Likeness
 	resumes bool
-	// starts says that it is the saga's start.
-	starts bool
 	// expired says that the mark which its request would meet has been forgotten.
 	expired bool
 	// node is the one that it reaches, and place that of its waiting request, its fault or its entry.
@@ -52,12 +50,16 @@ func (a *automaton) movesOf(moves []move, n *node) []move {
 	}
 	left := a.budget - int(n.faults)
 	var timersAt []plan.NodeID
+	startsAt := plan.Nowhere
 	branches, over := a.worker.Branches(nil, left)
 	n.idle = over
 	for _, b := range branches {
 		e := &a.worker.Agenda()[b.Entry]
 		m := move{branch: b, entry: e.Likeness(), resumes: e.Resumed}
-		m.node, m.starts = a.worker.Receiver(e)
+		var starts bool
+		if m.node, starts = a.worker.Receiver(e); starts {
+			startsAt = m.node
+		}
 		if a.worker.KeptByNode(e) {
 			timersAt = append(timersAt, e.Node)
 		}
@@ -89,22 +91,22 @@ func (a *automaton) movesOf(moves []move, n *node) []move {
 		moves = append(moves, move{kind: drift})
 	}
 	if left > 0 {
-		moves = append(moves, a.foreignFaults(timersAt)...)
+		moves = append(moves, a.foreignFaults(timersAt, startsAt)...)
 	}
 	return moves
 }
 
 // foreignFaults lists those that can do more than a fault at the saga's own next message: make a node lose what it keeps in memory,
-// hold a timer or an outbox up, or take the broker down between two of the saga's turns.
-func (a *automaton) foreignFaults(timersAt []plan.NodeID) (moves []move) {
+// hold a timer or an outbox up, turn its start away, or take the broker down between two of its turns.
+func (a *automaton) foreignFaults(timersAt []plan.NodeID, startsAt plan.NodeID) (moves []move) {
 	p := a.plan
 	for _, at := range p.Nodes {
 		keeps := !a.worker.Stateless(at.ID) && a.solo.Keeps(at.ID)
 		if keeps && p.Allows(scenarios.Crash) {
 			moves = append(moves, move{kind: crash, node: at.ID})
 		}
-		holdsUp := a.lastingTimers && slices.Contains(timersAt, at.ID) || a.solo.Unsent(at.ID)
-		if a.outages && (keeps || holdsUp || at.ID == p.Broker && a.betweenTurns) {
+		holdsUp := slices.Contains(timersAt, at.ID) && (a.lastingTimers || a.solo.TimersBeside(at.ID)) || a.solo.Unsent(at.ID)
+		if a.outages && (keeps || holdsUp || at.ID == startsAt || at.ID == p.Broker && a.betweenTurns) {
 			moves = append(moves, move{kind: outage, node: at.ID})
 		}
 	}
@@ -166,9 +168,8 @@ func (a *automaton) priceOf(m move, step reduce.Step) (c cost) {
 		} else {
 			c.own++
 		}
-		// An outage that breaks off no turn may have begun at any saga's message. So may one that loses a start.
-		foreign := f.Kind == scenarios.Outage && (f.Point == "" || m.starts && f.Point == scenarios.BeforeCommit)
-		if !foreign {
+		// An outage that breaks off no turn may have begun at any saga's message.
+		if f.Kind != scenarios.Outage || f.Point != "" {
 			c.aimed++
 		}
 	}
