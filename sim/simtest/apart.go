@@ -97,7 +97,10 @@ func (g *apart) invariants() {
 // Lasting writes the keys of a design with some timers of hours.
 func (g *Generator) Lasting() string {
 	keys := []string{"retries = " + g.pick("0", "1"), `protocol = "` + g.pick("orchestration", "orchestration", "choreography") + `"`}
-	for _, key := range []string{`dedup_ttl = "` + g.pick("2h", "24h") + `"`, `deadline = "` + g.pick("15m", "24h") + `"`, "barrier = false", g.pick(`max_delay = "5h"`, `undo_order = "parallel"`, `timeout = "4m"`)} {
+	for _, key := range []string{
+		`dedup_ttl = "` + g.pick("2h", "24h") + `"`, `deadline = "` + g.pick("15m", "24h") + `"`, "barrier = false",
+		g.pick(`max_delay = "5h"`, `undo_order = "parallel"`, `timeout = "4m"`),
+	} {
 		if g.oneIn(2) {
 			keys = append(keys, key)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"sagasim/sim/plan"
 	"sagasim/sim/state"
+	"sagasim/sim/trace"
 	"sagasim/store"
 )
 
@@ -48,7 +49,7 @@ func (d *Databases) HashPrivate(h *state.Hasher) {
 	case d.rowNamer != nil:
 		d.Private.rows.hash(h)
 	default:
-		h.Add(-1, d.Private.HashOf(d.apart))
+		h.Add(trace.NoSaga, d.Private.HashOf(d.apart))
 	}
 }
 

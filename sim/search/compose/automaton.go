@@ -3,10 +3,8 @@ package compose
 import (
 	"slices"
 
-	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/plan"
-	"sagasim/sim/search/reduce"
 	"sagasim/sim/txn"
 	"sagasim/store"
 )
@@ -56,36 +54,6 @@ type arc struct {
 	price cost
 }
 
-// offer is a move that asks the data a question, or tells the checks something.
-type offer struct {
-	from     *node
-	move     move
-	question txn.Question
-	// replies has what it leads to, for each answer so far.
-	replies []reply
-}
-
-type reply struct {
-	answer txn.Answer
-	edges  []edge
-}
-
-// edge is an arc of an offer. Those with one question and one label do the same to the common parts.
-type edge struct {
-	arc
-	label store.Hash
-	// private says that no other saga can tell when it happens.
-	private bool
-	sample  *sample
-}
-
-// sample is a move that does to the common parts what some edges do. Its node keeps its world, so that the product can make it.
-type sample struct {
-	from *node
-	move move
-	step reduce.Step
-}
-
 func newAutomaton(p *Product, saga int32) *automaton {
 	a := &automaton{Product: p, nodes: map[store.Hash]*node{}, sets: map[store.Hash]*set{}, samples: map[store.Hash]*sample{}}
 	p.solo.Begin(saga)
@@ -126,15 +94,14 @@ func (a *automaton) expand(common *sim.Common, n *node) {
 	if a.plan.Prepares || a.plan.Interleaves() {
 		progress = n.hash
 	}
-	a.moves, a.arcs = a.movesOf(a.moves[:0], n), a.arcs[:0]
+	a.moves, n.arcs = a.movesOf(a.moves[:0], n), a.arcs[:0]
 	for _, m := range a.moves {
 		o := offer{from: n, move: m}
 		found := a.try(common, &o)
 		hides := a.hides(&o, found.answer)
 		for _, e := range found.edges {
 			if hides && e.label == (store.Hash{}) && !n.has(e.arc) {
-				a.arcs = append(a.arcs, e.arc)
-				n.arcs = a.arcs
+				n.arcs = append(n.arcs, e.arc)
 			}
 		}
 		if found = found.without(n.repeats); o.question.Work != nil || len(found.edges) > 0 {
@@ -142,30 +109,11 @@ func (a *automaton) expand(common *sim.Common, n *node) {
 			keepsWorld = o.question.Work != nil || a.findSamples(&o, found.edges, progress) || keepsWorld
 		}
 	}
-	n.arcs = slices.Clone(n.arcs)
+	a.arcs, n.arcs = n.arcs, append([]arc(nil), n.arcs...)
 	if !keepsWorld && (!n.idle || n.retired) {
 		a.worlds.Put(n.world)
 		n.world = nil
 	}
-}
-
-// findSamples gives the edges of an offer with no question their samples, and says whether any is the offer's own.
-func (a *automaton) findSamples(o *offer, edges []edge, progress store.Hash) (own bool) {
-	for i := range edges {
-		key := progress.Then(edges[i].label)
-		if a.samples[key] == nil {
-			a.samples[key], own = &sample{o.from, o.move, edges[i].hint.Step}, true
-		}
-		edges[i].sample = a.samples[key]
-	}
-	return own
-}
-
-// hides says that whatever an offer does without telling the checks may be taken to happen under any answer. That is a fault which
-// keeps the work from committing. Were it otherwise after all, the saga would only be given more runs than it has.
-func (a *automaton) hides(o *offer, answer txn.Answer) bool {
-	work := o.question.Work
-	return work == nil || !answer.Pending && work.Action.Node.Publish != scenarios.SendFirst
 }
 
 // has says that a node leads to where an arc does, at no higher price.
@@ -175,70 +123,3 @@ func (a arc) repeats(known arc) bool { return known.to == a.to && known.price.co
 
 // repeats says that an edge does no more than an arc.
 func (n *node) repeats(e edge) bool { return e.label == (store.Hash{}) && n.has(e.arc) }
-
-// without is a copy of the reply that lacks some edges.
-func (r reply) without(unwanted func(edge) bool) reply {
-	return reply{r.answer, append([]edge(nil), slices.DeleteFunc(r.edges, unwanted)...)}
-}
-
-// try makes an offer's move with each of its faults. The edges are good until the next call.
-func (a *automaton) try(common *sim.Common, o *offer) (found reply) {
-	found.edges = a.tried[:0]
-	a.play(common, o.from, o.move, func(step reduce.Step) {
-		deed := a.solo.Deed()
-		if deed.Question.Work != nil {
-			o.question = deed.Question
-		}
-		price := a.priceOf(o.move, step)
-		to := a.nodeNow(o.from.faults + uint8(price.total()))
-		e := edge{arc: arc{to, Hint{o.move.entry, step}, o.move.kind, price}, label: a.labelOf(&deed), private: a.private(&deed)}
-		if !slices.ContainsFunc(found.edges, func(known edge) bool { return known.label == e.label && e.repeats(known.arc) }) {
-			found.edges = append(found.edges, e)
-		}
-	})
-	a.tried = found.edges
-	if o.question.Work != nil {
-		a.worker.LoadCommon(common)
-		found.answer = a.solo.Ask(o.question)
-	}
-	// A request that is roused in vain might as well have slept on.
-	if found.answer.Pending && o.move.resumes {
-		found.edges = nil
-	}
-	return found
-}
-
-// labelOf makes a step of the product of any deed that shows a new fact, even one in a private service, so that it can be sighted.
-func (a *Product) labelOf(deed *sim.Deed) store.Hash {
-	label := deed.Label
-	for _, key := range deed.Findings {
-		if !a.watcher.Knows(Fact{Finding: key}) {
-			label = label.Then(store.HashOf(key.String()))
-		}
-	}
-	for _, work := range deed.Ran {
-		if a.solo.Private(work) && !a.watcher.Knows(Fact{SQL: work.SQL}) {
-			label = label.Mix(work.ID())
-		}
-	}
-	return label
-}
-
-// edges gives those of an offer under the answer that the common parts give to its question.
-func (a *automaton) edges(common *sim.Common, o *offer, answer txn.Answer) []edge {
-	if edges, known := o.known(answer); known {
-		return edges
-	}
-	found := a.try(common, o).without(o.from.repeats)
-	o.replies = append(o.replies, found)
-	return found.edges
-}
-
-func (o *offer) known(answer txn.Answer) (edges []edge, known bool) {
-	for _, r := range o.replies {
-		if r.answer == answer {
-			return r.edges, true
-		}
-	}
-	return nil, false
-}

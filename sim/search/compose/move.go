@@ -55,10 +55,10 @@ func (a *automaton) movesOf(moves []move, n *node) []move {
 	n.idle = over
 	for _, b := range branches {
 		e := &a.worker.Agenda()[b.Entry]
-		m := move{branch: b, entry: e.Likeness(), resumes: e.Resumed}
-		var starts bool
-		if m.node, starts = a.worker.Receiver(e); starts {
-			startsAt = m.node
+		at, starts := a.worker.Receiver(e)
+		m := move{branch: b, entry: e.Likeness(), resumes: e.Resumed, node: at}
+		if starts {
+			startsAt = at
 		}
 		if a.worker.KeptByNode(e) {
 			timersAt = append(timersAt, e.Node)

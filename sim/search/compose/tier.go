@@ -18,7 +18,7 @@ type tier struct {
 }
 
 // costed is the hash of a node with its cost.
-func (n member) costed() store.Hash { return n.hash.Mix(n.cost.bits()) }
+func (m member) costed() store.Hash { return m.hash.Mix(m.cost.bits()) }
 
 // add puts a node in its tier.
 func (s *set) add(n member) {

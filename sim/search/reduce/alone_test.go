@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"testing"
 
-	"sagasim/scenarios"
-	"sagasim/sim"
 	"sagasim/sim/search/reduce"
 )
 
@@ -26,15 +24,7 @@ service = "desk"
 do = %q
 undo = %q
 %s`, d.schema, d.never, d.do, d.undo, d.more)
-	file, err := scenarios.Parse("test.toml", []byte(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	p, err := sim.Compile(file.Scenarios[0])
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer p.Close()
+	p := compile(t, text)
 	sound, _ := reduce.All.SoundFor(p)
 	w, solo, err := reduce.NewAlone(p, sound)
 	if err != nil {

@@ -7,13 +7,13 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/plan"
 	"sagasim/sim/search/reduce"
 )
 
-// obstacles lists what is off for two sagas of the shop with these keys, which begin on line 4.
-func obstacles(t *testing.T, keys string) []sim.Obstacle {
+func compile(t *testing.T, text string) *plan.Plan {
 	t.Helper()
-	file, err := scenarios.Parse("test.toml", []byte("[[scenario]]\nname = \"test\"\nstart = [{ count = 2 }]\n"+keys))
+	file, err := scenarios.Parse("test.toml", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -21,7 +21,14 @@ func obstacles(t *testing.T, keys string) []sim.Obstacle {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer p.Close()
+	t.Cleanup(p.Close)
+	return p
+}
+
+// obstacles lists what is off for two sagas of the shop with these keys, which begin on line 4.
+func obstacles(t *testing.T, keys string) []sim.Obstacle {
+	t.Helper()
+	p := compile(t, "[[scenario]]\nname = \"test\"\nstart = [{ count = 2 }]\n"+keys)
 	_, found := reduce.All.SoundFor(p)
 	return found
 }

@@ -60,8 +60,9 @@ func holdUp(p *plan.Plan, def *plan.Definition) scenarios.Duration {
 	return longest
 }
 
-// rivalTimer finds a far timer that is little longer than shorter ones in a row, or no longer than retries in a row. Which comes first then goes by when each was set,
-// which is lost where a far timer is known only by its place. Each fault can have a timer set once more.
+// rivalTimer finds a far timer that is little longer than shorter ones in a row, or no longer than retries in a row.
+// Which comes first then goes by when each was set, which is lost where a far timer is known only by its place.
+// Each fault can have a timer set once more.
 func rivalTimer(p *plan.Plan) *plan.Source {
 	var timers []plan.Timer
 	var retries scenarios.Duration
