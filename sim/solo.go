@@ -120,6 +120,9 @@ func (s *Solo) HashCommon() *state.Hasher {
 	return h
 }
 
+// Hasher is the one that HashCommon gives.
+func (s *Solo) Hasher() *state.Hasher { return s.x.hasher }
+
 // shown is as much of a saga's outcome as can matter to the others.
 func (s *Solo) shown(index int32) scenarios.Outcome {
 	switch outcome := s.x.Outcome(index); {
@@ -156,9 +159,9 @@ func (s *Solo) Ask(q txn.Question) txn.Answer { return s.x.databases.Ask(q, s.na
 func (s *Solo) Retired() bool { return s.x.registry.Retired(s.saga) }
 
 // Early says that a saga must wait for one that is planned to start before it.
-func (s *Solo) Early(index int32) bool {
+func (s *Solo) Early(common *Common, index int32) bool {
 	for other := int32(0); s.staggered && int(other) < s.x.plan.Sagas; other++ {
-		if s.x.Outcome(other) == "" && s.x.plan.StartsAt(other) < s.x.plan.StartsAt(index) {
+		if common.registry.Records()[other].Outcome(false) == "" && s.x.plan.StartsAt(other) < s.x.plan.StartsAt(index) {
 			return true
 		}
 	}

@@ -189,7 +189,7 @@ func (r *Registry) UnderWay() int { return r.underWay }
 func (r *Registry) Launched() int { return r.launched }
 
 // Records has an entry for each of the plan's sagas.
-func (r *Registry) Records() []Record { return r.records }
+func (s *State) Records() []Record { return s.records }
 
 // History gives a saga's measures, to add to.
 func (r *Registry) History(index int32) *History { return &r.records[index].History }

@@ -72,6 +72,22 @@ func (h *Hasher) Sum() store.Hash {
 	return sum.Mix(0)
 }
 
+// Partial is what has been added to a hasher so far.
+type Partial struct {
+	// Shares has each saga's part, as it was added.
+	Shares  []store.Hash
+	common  store.Hash
+	tangled bool
+}
+
+// Save copies what has been added.
+func (h *Hasher) Save() Partial { return Partial{slices.Clone(h.shares), h.common, h.Tangled} }
+
+// Resume goes on from there.
+func (h *Hasher) Resume(p Partial) {
+	h.shares, h.common, h.Tangled = Copy(h.shares, p.Shares), p.common, p.tangled
+}
+
 // Tag is the start of the hash of one kind of thing.
 func Tag(name string) store.Hash { return store.HashOf(name) }
 

@@ -15,24 +15,25 @@ import (
 
 // end tries each way in which the sagas from one on can have no move left, and judges the run.
 // Seen has the states that this has led to already.
-func (p *Product) end(from *state, saga int32, seen map[store.Hash]bool) {
+func (p *Product) end(from *state, world *sim.Common, saga int32, seen map[store.Hash]bool) {
 	if slices.ContainsFunc(from.sets, func(s *set) bool { return len(s.idle) == 0 }) {
 		return
 	}
 	if int(saga) == len(from.sets) {
-		p.conclude(from)
+		p.conclude(from, world)
 		return
 	}
 	for _, n := range from.sets[saga].idle {
 		to := from.with(saga, &set{idle: []member{n}, bill: billOf(n.cost)})
 		to.trail = &trail{before: from.trail, step: step{saga: saga}, last: n.node, deed: new(sim.Deed), data: n.data}
-		if !p.affords(to.bill) || !p.finish(from.common, &to, n.node) {
+		if !p.affords(to.bill) || !p.finish(world, &to, n.node) {
 			continue
 		}
 		if sum := p.hashEnding(&to, saga); !seen[sum] {
-			seen[sum], to.common = true, p.saveCommon()
-			p.end(&to, saga+1, seen)
-			p.commons.Put(to.common)
+			seen[sum] = true
+			ended := p.saveCommon()
+			p.end(&to, ended, saga+1, seen)
+			p.commons.Put(ended)
 		}
 	}
 }
@@ -84,9 +85,9 @@ func (p *Product) stillAsked() []bool {
 	return asked
 }
 
-func (p *Product) conclude(s *state) {
+func (p *Product) conclude(s *state, world *sim.Common) {
 	p.Runs++
-	p.worker.LoadCommon(s.common)
+	p.worker.LoadCommon(world)
 	data := make([]*txn.Private, len(s.sets))
 	for t := s.trail; t != nil && t.last != nil; t = t.before {
 		data[t.saga] = t.data
@@ -102,14 +103,17 @@ func (p *Product) conclude(s *state) {
 	}
 }
 
-// addDeadlock adds that finding if some sagas may wait for each other in a circle. The state's common parts must be loaded.
+// deadlock gives that finding if some sagas may wait for each other in a circle.
 // The check itself sees only the requests of the saga in hand.
-func (p *Product) addDeadlock(keys []trace.Key, s *state) []trace.Key {
+func (p *Product) deadlock(world *sim.Common, s *state) []trace.Key {
 	var waiting []int32
 	for saga, own := range s.sets {
 		if len(own.waitsAt) > 0 {
 			waiting = append(waiting, int32(saga))
 		}
+	}
+	if len(waiting) > 1 {
+		p.worker.LoadCommon(world)
 	}
 	waitsFor := func(saga, other int32) bool {
 		return saga != other && slices.ContainsFunc(s.sets[saga].waitsAt, func(at plan.NodeID) bool { return p.plan.HoldsUp(at) && p.solo.Holds(other, at) })
@@ -122,7 +126,7 @@ func (p *Product) addDeadlock(keys []trace.Key, s *state) []trace.Key {
 		})
 	}
 	if len(waiting) == 0 {
-		return keys
+		return nil
 	}
-	return append(keys, trace.Key{Kind: check.Deadlock})
+	return []trace.Key{{Kind: check.Deadlock}}
 }

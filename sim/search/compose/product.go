@@ -16,7 +16,6 @@ import (
 	"sagasim/sim/plan"
 	"sagasim/sim/search/pool"
 	"sagasim/sim/search/reduce"
-	"sagasim/sim/txn"
 	"sagasim/store"
 )
 
@@ -51,8 +50,9 @@ type Product struct {
 	watcher  Watcher
 	automata []*automaton
 	visits   visits
-	// shares is room for those of one state.
-	shares []store.Hash
+	// next has the common parts of the next layer, by their hashes. Loaded is the one that the last replay has left in the engine.
+	next   map[store.Hash]*common
+	loaded *common
 	// mark numbers the closures. untold counts the states of which the watcher has not been told.
 	mark   uint32
 	untold int
@@ -67,10 +67,12 @@ type Product struct {
 
 // state is the common parts of a world, with the set of each saga.
 type state struct {
-	common *sim.Common
-	sets   []*set
-	bill   bill
-	trail  *trail
+	common *common
+	// visit is its record, once it is known to be new.
+	visit *visit
+	sets  []*set
+	bill  bill
+	trail *trail
 	// twins has a bit for each saga that an earlier one can stand for.
 	twins uint64
 	// layer counts the steps by which it was first reached.
@@ -107,17 +109,22 @@ func (p *Product) Search(budget int, watcher Watcher) error {
 	p.budget, p.watcher, p.halted, p.Runs = budget, watcher, false, 0
 	p.jams = p.sharesQueues && (budget > 0 || failsUnaided(p.plan))
 	p.asked, p.visits = p.stillAsked(), visits{map[store.Hash]int32{}, map[store.Hash]*visit{}}
+	p.next = map[store.Hash]*common{}
 	layer := []state{p.root()}
 	for len(layer) > 0 && !p.halted {
 		var next []state
+		clear(p.next)
 		for i := 0; i < len(layer) && !p.halted; i++ {
-			next = p.expand(next, &layer[i])
-			p.commons.Put(layer[i].common)
+			if !layer[i].visit.replaced {
+				next = p.expand(next, &layer[i])
+			}
+			p.release(layer[i].common)
+			layer[i] = state{}
 		}
 		layer = next
 	}
 	p.tell()
-	p.automata, p.visits = nil, visits{}
+	p.automata, p.visits, p.next = nil, visits{}, nil
 	return p.err()
 }
 
@@ -151,15 +158,15 @@ func (p *Product) tell() {
 
 func (p *Product) root() state {
 	p.worker.Begin()
-	root := state{common: p.saveCommon()}
+	root := state{common: p.commonNow()}
+	root.common.world, root.common.users = p.saveCommon(), 1
 	keys, _ := p.worker.TakeFindings()
 	for saga := range int32(p.plan.Sagas) {
 		a := newAutomaton(p, saga)
 		p.automata = append(p.automata, a)
-		root.sets = append(root.sets, a.closure(root.common, []member{{node: a.start}}))
+		root.sets = append(root.sets, a.closure(root.common.world, []member{{node: a.start}}))
 	}
 	p.sight(&root, sim.Deed{Findings: keys})
-	p.worker.LoadCommon(root.common)
 	p.visit(&root)
 	return root
 }
@@ -190,7 +197,7 @@ func (p *Product) expand(next []state, from *state) []state {
 			return next
 		}
 	}
-	p.end(from, 0, map[store.Hash]bool{})
+	p.end(from, from.common.world, 0, map[store.Hash]bool{})
 	return next
 }
 
@@ -212,8 +219,7 @@ func (p *Product) steps(from *state) (steps []step) {
 		if from.twins&(1<<saga) != 0 || len(s.asks) == 0 {
 			continue
 		}
-		p.worker.LoadCommon(from.common)
-		if p.solo.Early(saga) {
+		if p.solo.Early(from.common.world, saga) {
 			continue
 		}
 		others := from.bill.minus(s.bill)
@@ -221,7 +227,7 @@ func (p *Product) steps(from *state) (steps []step) {
 			if !p.affords(others.plus(k.bill)) {
 				continue
 			}
-			for _, t := range p.automata[saga].transitions(from.common, k, p.answer(from, k)) {
+			for _, t := range p.automata[saga].transitions(from.common.world, k, p.answer(from.common, saga, k)) {
 				if p.affords(others.plus(t.bill)) {
 					steps = append(steps, step{saga, t})
 				}
@@ -231,33 +237,26 @@ func (p *Product) steps(from *state) (steps []step) {
 	return steps
 }
 
-func (p *Product) answer(from *state, k *ask) txn.Answer {
-	if k.question.Work == nil {
-		return txn.Answer{}
-	}
-	p.worker.LoadCommon(from.common)
-	return p.solo.Ask(k.question)
-}
-
 // take makes a step, and says whether the state that it leads to is new.
 func (p *Product) take(from *state, s step) (to state, fresh bool) {
-	a := p.automata[s.saga]
-	a.playOne(from.common, s.edge.sample.from, s.edge.sample.move, s.edge.sample.step)
-	deed := p.solo.Deed()
+	p.loaded = nil
+	r := p.resultOf(from.common, s)
 	if s.to == nil {
-		common := p.saveCommon()
-		s.to, s.targets = a.closure(common, s.targets), nil
-		p.worker.LoadCommon(common)
-		p.commons.Put(common)
+		s.to, s.targets = p.automata[s.saga].closure(p.worldOf(r.to, from.common, s), s.targets), nil
 	}
 	to = from.with(s.saga, s.to)
-	to.trail = &trail{before: from.trail, step: s}
-	fresh = p.visit(&to)
-	if fresh {
-		to.common = p.saveCommon()
-		deed.Findings = p.addDeadlock(deed.Findings, &to)
+	to.common = r.to
+	if fresh = p.visit(&to); !fresh && r.shows == nil {
+		return to, false
 	}
-	p.sight(&to, deed)
+	to.trail = &trail{before: from.trail, step: s}
+	if fresh {
+		to.common.users++
+		p.sight(&to, sim.Deed{Findings: p.deadlock(p.worldOf(r.to, from.common, s), &to)})
+	}
+	if r.shows != nil {
+		p.sight(&to, *r.shows)
+	}
 	return to, fresh
 }
 

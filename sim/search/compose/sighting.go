@@ -58,6 +58,12 @@ type trail struct {
 	data *txn.Private
 }
 
+// isNews says that a deed shows a fact which the watcher does not know.
+func (p *Product) isNews(deed *sim.Deed) bool {
+	return slices.ContainsFunc(deed.Findings, func(key trace.Key) bool { return !p.watcher.Knows(Fact{Finding: key}) }) ||
+		slices.ContainsFunc(deed.Ran, func(work *plan.Work) bool { return !p.watcher.Knows(Fact{SQL: work.SQL}) })
+}
+
 func (p *Product) sight(s *state, deed sim.Deed) {
 	for _, key := range deed.Findings {
 		p.report(s, Fact{Finding: key})

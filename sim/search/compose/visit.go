@@ -23,20 +23,21 @@ type visit struct {
 	sets []*set
 	// shares has a hash of each saga's part in the common ones.
 	shares  []store.Hash
-	layer   int32
 	earlier *visit
+	bill    bill
+	// replaced says that a later state of its layer has all that it has, and is expanded in its place.
+	replaced bool
+	layer    int32
 }
 
-// visit notes a state whose common parts are loaded, and says whether it is new.
-// It is not if an earlier one has all the nodes of its sets that the faults can pay for.
+// visit notes a state, and says whether it is new. It is not if an earlier one has all the nodes of its sets that the faults can pay for.
 func (p *Product) visit(s *state) bool {
-	h := p.solo.HashCommon()
+	h, v := p.solo.Hasher(), visit{sets: s.sets, shares: s.common.hash.Shares, bill: s.bill, layer: s.layer}
+	h.Resume(s.common.hash)
 	h.Tangled = h.Tangled || slices.ContainsFunc(s.sets, func(own *set) bool { return own.tangled })
 	common := h.Sum()
-	p.shares = p.shares[:0]
 	for saga := range s.sets {
-		p.shares = append(p.shares, h.Share(int32(saga)))
-		for t := range p.paidTiers(s, saga) {
+		for t := range p.paidTiers(&v, saga) {
 			h.Add(int32(saga), t.hash)
 		}
 	}
@@ -45,24 +46,37 @@ func (p *Product) visit(s *state) bool {
 		s.layer = layer
 		return false
 	}
-	last := p.visits.last[common]
-	for v, left := last, comparedVisits; v != nil && left > 0; v, left = v.earlier, left-1 {
-		if p.subsumed(s, v, 0, 0, h.Tangled) {
-			s.layer, p.visits.layers[sum] = v.layer, v.layer
+	v.earlier = p.visits.last[common]
+	for o, left := v.earlier, comparedVisits; o != nil && left > 0; o, left = o.earlier, left-1 {
+		if p.subsumed(&v, o, h.Tangled) {
+			s.layer, p.visits.layers[sum] = o.layer, o.layer
 			return false
 		}
 	}
-	p.visits.last[common] = &visit{s.sets, slices.Clone(p.shares), s.layer, last}
-	p.visits.layers[sum], s.twins = s.layer, h.Twins()
+	p.dropLesser(&v, h.Tangled)
+	s.visit, s.twins = new(v), h.Twins()
+	p.visits.layers[sum], p.visits.last[common] = s.layer, s.visit
 	p.count()
 	return true
 }
 
+// dropLesser takes the visits that a new one subsumes out of its list. Those of its own layer then need not be expanded.
+func (p *Product) dropLesser(v *visit, tangled bool) {
+	link := &v.earlier
+	for left := comparedVisits; *link != nil && left > 0; left-- {
+		if o := *link; p.subsumed(o, v, tangled) {
+			o.replaced, *link = o.layer == v.layer, o.earlier
+		} else {
+			link = &o.earlier
+		}
+	}
+}
+
 // paidTiers yields those of a saga's set that the faults can pay for, beside the least that the other sagas need.
-func (p *Product) paidTiers(s *state, saga int) iter.Seq[*tier] {
+func (p *Product) paidTiers(v *visit, saga int) iter.Seq[*tier] {
 	return func(yield func(*tier) bool) {
-		others := s.bill.minus(s.sets[saga].bill)
-		for _, t := range s.sets[saga].tiers {
+		others := v.bill.minus(v.sets[saga].bill)
+		for _, t := range v.sets[saga].tiers {
 			if p.affords(others.plus(t.bill)) && !yield(t) {
 				return
 			}
@@ -70,27 +84,31 @@ func (p *Product) paidTiers(s *state, saga int) iter.Seq[*tier] {
 	}
 }
 
-// subsumed says that the sagas of a state, from one on, each have a place of their own in a visit. Taken has a bit for those that are not free.
-// Unless the state is tangled, a saga may take the place of any that has the same share.
-func (p *Product) subsumed(s *state, v *visit, saga int, taken uint64, tangled bool) bool {
-	if saga == len(s.sets) {
-		return true
-	}
-	for place, larger := range v.sets {
-		free := taken&(1<<place) == 0 && (place == saga || !tangled) && v.shares[place] == p.shares[saga]
-		if free && p.fits(s, saga, larger) {
-			// To try the saga's other places too could take n! steps.
-			return p.subsumed(s, v, saga+1, taken|1<<place, tangled)
+// subsumed says that each saga of one visit has a place of its own in another. Unless they are tangled, that may be the place of any saga
+// with the same share. It takes the first that fits, as to try them all could take n! steps.
+func (p *Product) subsumed(v, by *visit, tangled bool) bool {
+	var taken uint64
+	for saga := range v.sets {
+		place := 0
+		for ; place < len(by.sets); place++ {
+			free := taken&(1<<place) == 0 && (place == saga || !tangled) && by.shares[place] == v.shares[saga]
+			if free && p.fits(v, saga, by.sets[place]) {
+				break
+			}
 		}
+		if place == len(by.sets) {
+			return false
+		}
+		taken |= 1 << place
 	}
-	return false
+	return true
 }
 
-func (p *Product) fits(s *state, saga int, larger *set) bool {
-	if s.sets[saga].hash == larger.hash {
+func (p *Product) fits(v *visit, saga int, larger *set) bool {
+	if v.sets[saga].hash == larger.hash {
 		return true
 	}
-	for t := range p.paidTiers(s, saga) {
+	for t := range p.paidTiers(v, saga) {
 		if !t.within(larger) {
 			return false
 		}
