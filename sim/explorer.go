@@ -34,6 +34,8 @@ type Abstraction struct {
 	FarTimers bool
 	// WholeTransactions runs those of a service at one go where their statements could interleave to no other effect.
 	WholeTransactions bool
+	// ForgottenRows has the dos whose rows, as they left them, are no part of a state. A check.ExcusedUndoError stops a run where that could show.
+	ForgottenRows plan.WorkSet
 	// Watched is a service whose requests are what the search is for, or nil. None of them is dead, and findings are no part of a state.
 	Watched *plan.Node
 	// Numbered tells two requests to it apart by their ids.
@@ -68,6 +70,9 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 		for _, against := range serial.Divisible(p) {
 			w.databases.Whole = append(w.databases.Whole, against == nil)
 		}
+	}
+	if a.Watched == nil {
+		w.checks.ForgetRows(x.hasher, a.ForgottenRows)
 	}
 	if a.Remember {
 		w.checks.Invariants.Remember()

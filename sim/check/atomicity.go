@@ -2,14 +2,12 @@ package check
 
 import (
 	"fmt"
-	"slices"
 
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/state"
 	"sagasim/sim/trace"
 	"sagasim/sim/txn"
-	"sagasim/store"
 )
 
 // atomicity checks that each saga does all of its work once, or none of it.
@@ -18,6 +16,8 @@ type atomicity struct {
 	ledgers *ledgers
 	// unread takes the moments of a search, which tells no stories.
 	unread moments
+	// excused is told of a do whose undo has changed nothing, and counts all the same.
+	excused func(do *plan.Work)
 }
 
 func (c *atomicity) editMoments(s *plan.Saga, work *plan.Work) *moments {
@@ -81,24 +81,14 @@ func (c *atomicity) undone(t *txn.Txn, a *plan.Action, altered bool) {
 				c.whose(saga, t.Work), t.At, a.Name, did(t.Result)), []int{t.Event}
 		}, saga)
 	}
-	idle := t.Result != nil && !altered && do.standing && untouched(t, do.result)
+	idle := t.Result != nil && !altered && do.standing
+	if idle && !untouched(t, do.result) {
+		idle = false
+		c.excused(a.Do)
+	}
 	if a.UndoneBy != nil {
 		do.standing, c.editMoments(t.Saga, a.Do).undo = idle, t.Moment
 	}
-}
-
-// untouched says that every row which a do has changed is still as that left it, in the data that its undo meets.
-func untouched(undo *txn.Txn, do *store.Result) bool {
-	checked := map[store.RowID]bool{}
-	for _, c := range slices.Backward(do.Changes) {
-		if r := c.RowID(); !checked[r] {
-			checked[r] = true
-			if undo.DB.Find(undo.Before, c.Table, c.Row()).Cells() != c.New.Cells() {
-				return false
-			}
-		}
-	}
-	return true
 }
 
 func (c *atomicity) ended(s *plan.Saga, outcome scenarios.Outcome, at trace.Moment) {

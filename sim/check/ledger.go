@@ -46,7 +46,7 @@ type effect struct {
 	changed, standing bool
 	// listed says that its commit is among the writers that may yet be undone.
 	listed bool
-	// result is that of the last commit that changed data, or of the prepare. The rows that it wrote are hashed with the data.
+	// result is that of the last commit that changed data, or of the prepare. See standing.go for how much of it is hashed.
 	result *store.Result `hash:"-"`
 	// undos are those that have changed data since, where more than one can run.
 	undos *undoing
@@ -55,7 +55,7 @@ type effect struct {
 // moments is when a work had that result, and when its undo last ran.
 type moments struct{ result, undo trace.Moment }
 
-var ledgerTag, effectTag = state.Tag("ledger"), state.Tag("effect")
+var ledgerTag, effectTag, rowsTag = state.Tag("ledger"), state.Tag("effect"), state.Tag("rows left")
 
 func hashLedger(h *state.Hasher, saga int32, l *ledger) (sum store.Hash) {
 	if ends := state.Bits(l.completed, l.aborted); ends|l.skipped != 0 {
@@ -68,6 +68,9 @@ func hashLedger(h *state.Hasher, saga int32, l *ledger) (sum store.Hash) {
 		changed, standing := e.changed && !a.Node.Absorbs(), e.standing && works[i] == a.Do && owesUndo(a)
 		if bits := state.Bits(e.committed, e.prepared, changed, standing, e.listed); bits != 0 {
 			sum = sum.Plus(state.At(l.changedOn, i).Hash(effectTag.Mix(uint64(i)<<16 | bits)))
+		}
+		if standing && !h.Forgotten.Has(works[i]) {
+			sum = sum.Plus(e.hashRows(h, rowsTag.Mix(uint64(i))))
 		}
 		if e.committed && works[i] == a.Do && severalUndos(a) {
 			sum = sum.Plus(e.hashUndos(h, undosTag.Mix(uint64(i))))

@@ -2,8 +2,10 @@ package search
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	checks "sagasim/sim/check"
 	"sagasim/sim/search/compose"
 	"sagasim/sim/search/reduce"
 	"sagasim/sim/trace"
@@ -41,6 +43,10 @@ func (r *round) compose(ctx context.Context) (doubted []compose.Fact, bounded bo
 	defer w.Close()
 	c := &composer{round: r, ctx: ctx, witness: w, doubts: map[compose.Fact]*doubt{}, credit: 2 * witnessStates}
 	failure := r.product.Search(r.budget, c)
+	// Even if no real run has it, the product is of more use with those rows than not at all.
+	if _, excused := errors.AsType[*checks.ExcusedUndoError](failure); excused {
+		return nil, false, failure
+	}
 	r.Runs = r.product.Runs
 	for _, fact := range c.facts {
 		for _, seen := range c.doubts[fact].untried {

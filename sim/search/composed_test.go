@@ -307,3 +307,17 @@ saga.visit.step = [{ name = "sit", service = "desk", do = "INSERT INTO seats VAL
 		}
 	}
 }
+
+// Both orders leave the same data. Only after one of them is the row still as the step has left it, so that its idle undo does not count.
+func TestAnIdleUndoIsJudgedAfterEitherOrderOfTheWrites(t *testing.T) {
+	const text = `
+service.a.schema = "CREATE TABLE t (id INTEGER PRIMARY KEY, state TEXT, note TEXT); INSERT INTO t VALUES (1, 'free', '')"
+saga.buy.step = [
+  { name = "take", service = "a", do = "UPDATE t SET state = 'held'", undo = "UPDATE t SET state = 'free' WHERE id = 2" },
+  { name = "note", service = "a", after = [%s], do = "UPDATE t SET note = 'x'", undo = "" },
+  { name = "no", service = "a", after = ["take", "note"], require = "SELECT 0" },
+]`
+	for after, want := range map[string]map[string]int{"": {"orphan@take": 0}, `"take"`: {}} {
+		wantFewest(t, parseModel(t, fmt.Sprintf(text, after), "explore = { faults = 0 }"), want)
+	}
+}

@@ -23,6 +23,7 @@ var without = map[string]func(*reduce.Set){
 	"row order":          func(s *reduce.Set) { s.RowOrder = false },
 	"symmetry":           func(s *reduce.Set) { s.Symmetry = false },
 	"whole transactions": func(s *reduce.Set) { s.WholeTransactions = false },
+	"forgotten rows":     func(s *reduce.Set) { s.ForgottenRows = 0 },
 	"any":                func(s *reduce.Set) { *s = reduce.Set{Abstraction: sim.Abstraction{Remember: true}} },
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	checks "sagasim/sim/check"
 	"sagasim/sim/plan"
 	"sagasim/sim/search/reduce"
 	"sagasim/sim/trace"
@@ -46,18 +47,27 @@ func cover(ctx context.Context, p *plan.Plan, options Options) (*survey, error) 
 		s := newSurvey(ctx, p, options, reduce.Set{Abstraction: sim.Abstraction{Remember: wanted.Remember}})
 		return s, s.sample(ctx)
 	}
-	s := newSurvey(ctx, p, options, wanted)
-	err := s.exhaust(ctx)
-	if shows, ok := errors.AsType[*txn.TimeShowsError](err); ok {
-		wanted.FrozenClock = false
-		s = newSurvey(ctx, p, options, wanted)
-		s.Obstacles = append(s.Obstacles, sim.Obstacle{Reduction: reduce.FrozenClock, Source: *shows.SQL.Source()})
-		err = s.exhaust(ctx)
+	// Two reductions can turn out not to hold only as the search goes. It then begins again with less of them.
+	var found []sim.Obstacle
+	for {
+		s := newSurvey(ctx, p, options, wanted)
+		s.Obstacles = append(s.Obstacles, found...)
+		err := s.exhaust(ctx)
+		if shows, ok := errors.AsType[*txn.TimeShowsError](err); ok {
+			wanted.FrozenClock = false
+			found = append(found, sim.Obstacle{Reduction: reduce.FrozenClock, Source: *shows.SQL.Source()})
+			continue
+		}
+		if excused, ok := errors.AsType[*checks.ExcusedUndoError](err); ok {
+			wanted.ForgottenRows = wanted.ForgottenRows.Without(excused.Do)
+			found = append(found, sim.Obstacle{Reduction: reduce.ForgottenRows, Source: *excused.Do.SQL.Source()})
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		return s, s.exhaustDraws(ctx)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return s, s.exhaustDraws(ctx)
 }
 
 func newSurvey(ctx context.Context, p *plan.Plan, options Options, wanted reduce.Set) *survey {

@@ -13,6 +13,8 @@ type Hasher struct {
 	*plan.Namer
 	// Spent says that no more faults will strike, so that what only a fault could tell apart is the same.
 	Spent bool
+	// Forgotten has the dos whose rows, as they left them, are no part of a state.
+	Forgotten plan.WorkSet
 	// shares has each saga's, and common all that belongs to none.
 	shares []store.Hash
 	common store.Hash

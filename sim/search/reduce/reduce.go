@@ -26,7 +26,10 @@ type Set struct {
 
 // All is what a search uses unless a test says otherwise.
 var All = Set{
-	Abstraction:  sim.Abstraction{Remember: true, DeadMessages: true, RowOrder: true, Symmetry: true, FrozenClock: true, FarTimers: true, WholeTransactions: true},
+	Abstraction: sim.Abstraction{
+		Remember: true, DeadMessages: true, RowOrder: true, Symmetry: true, FrozenClock: true, FarTimers: true, WholeTransactions: true,
+		ForgottenRows: plan.AllWorks,
+	},
 	PartialOrder: true, Outages: true, Composition: true,
 }
 
@@ -36,8 +39,9 @@ const (
 	partialOrder = "partial order"
 	symmetry     = "symmetry"
 	rowOrder     = "row order"
-	// FrozenClock is the one that a search may find unsound only as it goes.
+	// FrozenClock and ForgottenRows are those that a search may find unsound only as it goes.
 	FrozenClock       = "frozen clock"
+	ForgottenRows     = "forgotten rows"
 	farTimers         = "far timers"
 	deadMessages      = "dead messages"
 	wholeTransactions = "whole transactions"
