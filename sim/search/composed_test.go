@@ -321,3 +321,23 @@ saga.buy.step = [
 		wantFewest(t, parseModel(t, fmt.Sprintf(text, after), "explore = { faults = 0 }"), want)
 	}
 }
+
+// No fault at its own start leaves this saga as one that never began.
+func TestAnotherSagasOutageCanTurnAStartAway(t *testing.T) {
+	const text = `
+service.desk.schema = "CREATE TABLE seats (saga TEXT)"
+saga.visit.signal.go = {}
+saga.visit.step = [{ name = "sit", service = "desk" }, { name = "eat", service = "desk", await = "go", await_for = "25m" }]
+saga.clean.step = [{ name = "sweep", service = "desk" }]
+invariant = [{ name = "all-start", never = "SELECT id FROM sim.sagas WHERE outcome = 'not-started' AND id = 'o1'" }]`
+	const keys = `start = [{ saga = "visit" }, { saga = "clean" }]
+signals = [{ name = "go", at = "1s" }]
+design = { protocol = "choreography", deadline = "15m", max_delay = "5s", delivery = "at-most-once" }
+explore = { faults = 1, kinds = [%q] }`
+	for kind, want := range map[string]bool{"outage": true, "error": false} {
+		found := fewest(check(t, parseModel(t, text, fmt.Sprintf(keys, kind)), Options{alwaysComposes: true}))
+		if _, got := found["invariant:all-start"]; got != want {
+			t.Errorf("with an %s: got %v", kind, found)
+		}
+	}
+}
