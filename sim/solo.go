@@ -39,7 +39,7 @@ type Solo struct {
 func NewSolo(x *Explorer, private []bool, loosens bool) *Solo {
 	p := x.plan
 	s := &Solo{x: x, namer: p.NewNamer(false), watched: p.OutcomeWatcher() != nil, staggered: p.Staggered()}
-	s.spy = spy{Checks: x.checks, namer: s.namer, private: private}
+	s.spy = spy{Checks: x.checks, namer: s.namer, databases: x.databases}
 	x.kernel.Loosens = loosens
 	x.databases.KeepApart(private)
 	x.checks.KeepApart(private)

@@ -29,9 +29,8 @@ type Deed struct {
 type spy struct {
 	*check.Checks
 	Deed
-	namer *plan.Namer
-	// private marks the services in which the saga tells the common parts nothing.
-	private []bool
+	namer     *plan.Namer
+	databases *txn.Databases
 }
 
 // What a saga can tell the checks.
@@ -47,7 +46,8 @@ const (
 	toldStatement
 )
 
-func (s *spy) shared(work *plan.Work) bool { return !s.private[work.Action.Node.ID] }
+// shared is false in a service that the saga has its own copy of. There it tells the common parts nothing.
+func (s *spy) shared(work *plan.Work) bool { return !s.databases.Apart(work.Action.Node.ID) }
 
 func (s *spy) asked(q txn.Question) {
 	if s.shared(q.Work) {

@@ -166,5 +166,5 @@ func (ts tokens) endsTerm(i int) bool {
 
 // takesWhole says that token i may stand for all the columns of a table.
 func (ts tokens) takesWhole(i int) bool {
-	return ts.isStar(i) || ts[i].is("NATURAL") || ts[i].is("IN") && !ts.at(i+1).is("(") || ts[i].is("*") && ts.at(i-1).is("RETURNING")
+	return ts.isStar(i) || ts.comparesWhole(i) || ts[i].is("*") && ts.at(i-1).is("RETURNING")
 }

@@ -157,13 +157,17 @@ func (q *Query) readsBut(c Column, harmless func(i int) bool) bool {
 	ts := lex(q.sql)
 	for i, t := range ts {
 		onlyShown := (t.depth == 0 || ts.at(ts.opening(i)-1).is("EXISTS")) && !ts.has("UNION", "EXCEPT", "INTERSECT", "DISTINCT", "GROUP")
-		wholeTable := t.is("NATURAL") || t.is("IN") && !ts.at(i+1).is("(")
 		named := t.spelling() == c.name() && ts.mayBeOf(i, c.Table, q.Tables) && (!onlyShown || !ts.isResult(i)) && !harmless(i)
-		if named || ts.isStar(i) && !onlyShown || wholeTable {
+		if named || ts.isStar(i) && !onlyShown || ts.comparesWhole(i) {
 			return true
 		}
 	}
 	return false
+}
+
+// comparesWhole says that token i compares columns without naming them: a NATURAL join, or IN with a table.
+func (ts tokens) comparesWhole(i int) bool {
+	return ts[i].is("NATURAL") || ts[i].is("IN") && !ts.at(i+1).is("(")
 }
 
 // isResult says that token i ends a reference which is all of one result of the outermost SELECT.

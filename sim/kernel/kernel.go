@@ -89,7 +89,7 @@ type Kernel struct {
 	Busy func() bool
 	// Frozen keeps the time at zero for SQL, which must only store it. RanksFar knows a far timer by its order among the others.
 	Frozen, RanksFar bool
-	// Loosens lets Loosen work. It must then be called on each state, as the hash leaves that order out.
+	// Loosens lets Loosen work. It must then be called on each state, as the hash then leaves out the order of far timers that are close together.
 	Loosens bool
 
 	plan *plan.Plan

@@ -165,9 +165,13 @@ func (s *Services) LooseExpiry(request *kernel.Entry) *kernel.Entry {
 	if m == nil || !m.Asks() || m.Work.Action.Node.DedupTTL == scenarios.Forever {
 		return nil
 	}
-	marked, agenda := s.work(m.Saga, m.Work).marks.find(markID(m)), s.kernel.Agenda()
+	marked := s.work(m.Saga, m.Work).marks.find(markID(m))
+	if marked == nil {
+		return nil
+	}
+	agenda := s.kernel.Agenda()
 	for i := range agenda {
-		if e := &agenda[i]; e.Loose && marked != nil && e.Seq == marked.expiry {
+		if e := &agenda[i]; e.Loose && e.Seq == marked.expiry {
 			return e
 		}
 	}

@@ -45,6 +45,11 @@ func (o *Ownership) Keeps(st *store.Statement, works []*plan.Work) bool {
 	})
 }
 
+// KeepsAll says that each statement of a work Keeps.
+func (o *Ownership) KeepsAll(w *plan.Work, works []*plan.Work) bool {
+	return !slices.ContainsFunc(w.Statements(), func(st *store.Statement) bool { return !o.Keeps(st, works) })
+}
+
 // meet says that it may matter, to either or to the data, which of two sagas' scopes on one table comes first.
 func (o *Ownership) meet(a, b *scope) bool {
 	showsRowids := o.ordered(a.table) || a.table.Serial >= 0 && !a.renumbered || a.statement.NamesRowid() || b.statement.NamesRowid()

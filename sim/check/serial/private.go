@@ -24,7 +24,7 @@ func Private(p *plan.Plan, services []bool) []bool {
 		}
 		settled = true
 		for _, w := range works {
-			if at := w.Action.Node.ID; private[at] && slices.ContainsFunc(w.Statements(), func(st *store.Statement) bool { return !o.Keeps(st, works) }) {
+			if at := w.Action.Node.ID; private[at] && !o.KeepsAll(w, works) {
 				private[at], settled = false, false
 			}
 		}

@@ -43,13 +43,10 @@ func newIndependence(p *plan.Plan, abstraction sim.Abstraction, private []bool) 
 		}
 	}
 	ownership, all := serial.NewOwnership(p, p.Ordered(!abstraction.RowOrder)), p.Works()
-	own := func(w *plan.Work) bool {
-		return !slices.ContainsFunc(w.Statements(), func(st *store.Statement) bool { return !ownership.Keeps(st, all) })
-	}
 	for _, a := range p.Actions() {
 		for _, w := range []*plan.Work{a.Do, a.Undo, a.Confirm} {
 			traits := in.of(w)
-			traits.private = simple && !watched(p, w) && (p.Sagas == 1 || private[a.Node.ID] || !p.Prepares && a.Node != abstraction.Watched && own(w))
+			traits.private = simple && !watched(p, w) && (p.Sagas == 1 || private[a.Node.ID] || !p.Prepares && a.Node != abstraction.Watched && ownership.KeepsAll(w, all))
 			traits.joinsWhole = a.Step() && joinsWhole(a) && !slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return !joinsWhole(o) })
 			traits.sharesOutputs = a.Step() && slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return shareOutputs(a, o) })
 		}

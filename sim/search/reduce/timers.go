@@ -35,8 +35,9 @@ func loosens(p *plan.Plan) bool { return p.Design.MaxDelay == scenarios.Forever 
 // A saga alone is held up from one of its own timers to the next, which gives any two of them both orders.
 // Another saga can let it go in between, and so put one timer amid two others.
 func thirdTimer(p *plan.Plan) *plan.Source {
+	loose := loosens(p)
 	for _, def := range p.Definitions {
-		timers := slices.DeleteFunc(p.Timers(def), func(t plan.Timer) bool { return loosens(p) && t.Length > kernel.Far })
+		timers := slices.DeleteFunc(p.Timers(def), func(t plan.Timer) bool { return loose && t.Length > kernel.Far })
 		if !def.InPlay || len(timers) < 2 {
 			continue
 		}
