@@ -41,3 +41,16 @@ func TestObserveTellsTheRowsThatAreRead(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOuterJoinSaysWhetherItHasReadMoreRowsThanItShows(t *testing.T) {
+	for rows, more := range map[int]bool{MaxObserved: false, MaxObserved + 1: true} {
+		db := open(t, "s", fmt.Sprintf(`CREATE TABLE a (id INTEGER PRIMARY KEY); CREATE TABLE b (id INTEGER PRIMARY KEY);
+			WITH RECURSIVE n(i) AS (VALUES (0) UNION ALL SELECT i + 1 FROM n WHERE i < %d) INSERT INTO a SELECT i FROM n;
+			INSERT INTO b SELECT id FROM a WHERE id > 0`, rows))
+		tx := must(db.Schema.Compile(Script{Body: "SELECT count(*) FROM a LEFT JOIN b ON b.id = a.id"}))
+		partners := must(db.Observe(db.Root(), tx, Args{}))[0].Read[1]
+		if len(partners.Rows) != MaxObserved || partners.More != more {
+			t.Errorf("of %d rows it shows %d, and More is %v", rows, len(partners.Rows), partners.More)
+		}
+	}
+}

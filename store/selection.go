@@ -50,7 +50,9 @@ func (db *DB) selection(t *Table, query string, st *Statement, args Row) (found 
 	if traitsOf(lex(query)).random || t.View && db.Schema.traits.random {
 		return found, false
 	}
-	query += fmt.Sprintf(" LIMIT %d", MaxObserved+1)
+	// One row more tells that there are others, and one may be that of an outer join.
+	const asked = MaxObserved + 2
+	query += fmt.Sprintf(" LIMIT %d", asked)
 	prepared, err := db.conn.statement(query, transactionRights)
 	if err != nil {
 		return found, false
@@ -60,7 +62,7 @@ func (db *DB) selection(t *Table, query string, st *Statement, args Row) (found 
 		taken = Append(taken, args.At(slices.Index(st.Params, name[1:])))
 	}
 	db.conn.budget.grant(FreeWork)
-	rows, err := db.conn.query(query, Row(taken), transactionRights, MaxObserved+1)
+	rows, err := db.conn.query(query, Row(taken), transactionRights, asked)
 	// An outer join makes up a row of NULLs where it finds no partner, and no table has one: it would have a key or a rowid.
 	rows = slices.DeleteFunc(rows, func(row []Value) bool {
 		return !t.View && !slices.ContainsFunc(row, func(v Value) bool { return v.Kind() != Null })
