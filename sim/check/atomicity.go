@@ -92,7 +92,7 @@ func (c *atomicity) undone(t *txn.Txn, a *plan.Action, altered bool) {
 }
 
 func (c *atomicity) ended(s *plan.Saga, outcome scenarios.Outcome, at trace.Moment) {
-	l := c.ledgers.edit(s)
+	l := c.ledgers.Edit(s.Index)
 	first, contradicts := scenarios.Aborted, l.aborted && !l.completed
 	if outcome == scenarios.Aborted {
 		first, contradicts = scenarios.Completed, l.completed && !l.aborted

@@ -163,13 +163,13 @@ func (c *Checks) Raced(own *txn.Commit, rivals []*txn.Commit) {
 
 // Skipped implements saga.Observer.
 func (c *Checks) Skipped(s *plan.Saga, step *plan.Action) {
-	c.ledgers.edit(s).skipped |= step.Bit()
+	c.ledgers.Edit(s.Index).skipped |= step.Bit()
 	c.overlaps.skipped(s, step)
 }
 
 // Excused implements saga.Observer.
 func (c *Checks) Excused(s *plan.Saga, steps uint64, caught bool) {
-	l := c.ledgers.edit(s)
+	l := c.ledgers.Edit(s.Index)
 	l.skipped |= steps
 	if caught {
 		l.caught |= steps

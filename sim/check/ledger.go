@@ -20,7 +20,7 @@ type ledgerTable = state.Table[ledger, *ledger]
 func (l *ledgers) CopyFrom(from *ledgers) { l.ledgerTable.CopyFrom(&from.ledgerTable) }
 
 type ledger struct {
-	// effects has an entry for each work.
+	// effects has an entry for each work, by rank.
 	effects []effect
 	// changedOn has, for each handler that repeats, the events on which it has changed data. Most models leave it empty.
 	changedOn []state.IDs
@@ -61,7 +61,7 @@ func hashLedger(h *state.Hasher, saga int32, l *ledger) (sum store.Hash) {
 	if ends := state.Bits(l.completed, l.aborted); ends|l.skipped != 0 {
 		sum = ledgerTag.Mix(ends).Mix(l.skipped).Mix(l.caught)
 	}
-	works := h.Plan.Group(saga).Definition.Works
+	works := h.Plan.Group(saga).Definition.ByRank
 	for i := range l.effects {
 		e, a := &l.effects[i], works[i].Action
 		// Whether a work has changed data matters only if it can run again, or must be undone.
@@ -90,14 +90,6 @@ func (l *ledger) progress() (sum store.Hash) {
 	return sum
 }
 
-func (l *ledgers) edit(s *plan.Saga) *ledger { return editIn(&l.ledgerTable, s) }
-
-func editIn(table *ledgerTable, s *plan.Saga) *ledger {
-	own := table.Edit(s.Index)
-	own.effects = state.Filled(own.effects, len(s.Definition.Works))
-	return own
-}
-
 // tableOf is where a work's effect is kept.
 func (l *ledgers) tableOf(work *plan.Work) *ledgerTable {
 	if l.apart != nil && l.apart[work.Action.Node.ID] {
@@ -107,18 +99,17 @@ func (l *ledgers) tableOf(work *plan.Work) *ledgerTable {
 }
 
 func (l *ledgers) effect(saga int32, work *plan.Work) effect {
-	return state.At(l.tableOf(work).Get(saga).effects, work.Index)
+	return state.At(l.tableOf(work).Get(saga).effects, work.Rank)
 }
 
 func (l *ledgers) editEffect(s *plan.Saga, work *plan.Work) *effect {
-	return &editIn(l.tableOf(work), s).effects[work.Index]
+	return state.Edit(&l.tableOf(work).Edit(s.Index).effects, work.Rank)
 }
 
 // changeOn notes that a handler which repeats has changed data on an event, and says whether it had already.
 func (l *ledgers) changeOn(s *plan.Saga, work *plan.Work, event int32) (again bool) {
-	own := editIn(l.tableOf(work), s)
-	own.changedOn = state.Filled(own.changedOn, len(s.Definition.Works))
-	before := own.changedOn[work.Index]
-	own.changedOn[work.Index] = before.With(event)
-	return before.Has(event)
+	events := state.Edit(&l.tableOf(work).Edit(s.Index).changedOn, work.Rank)
+	again = events.Has(event)
+	*events = events.With(event)
+	return again
 }

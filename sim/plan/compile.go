@@ -49,6 +49,9 @@ func Compile(sc *scenarios.Scenario, traits *Traits) (*Plan, error) {
 		c.Close()
 		return nil, c.mistakes.Sorted()
 	}
+	for _, def := range c.AllDefinitions() {
+		def.rankWorks()
+	}
 	c.Warnings = c.Warnings.Sorted()
 	c.TimeReader = c.timeReader()
 	return c.Plan, nil

@@ -77,8 +77,8 @@ type Definition struct {
 	Index int
 	// Actions has the Steps, and then the handlers that this saga's events can reach.
 	Actions, Steps []*Action
-	// Works has those of all its actions, by their Index.
-	Works []*Work
+	// Works has those of all its actions, by their Index, and ByRank by their Rank.
+	Works, ByRank []*Work
 	// Pivot is nil without one, and under a protocol in which it does nothing.
 	Pivot *Action
 	// First gets the start. It is nil where the coordinator does.
@@ -144,8 +144,8 @@ type Action struct {
 type Work struct {
 	Action *Action
 	Phase  scenarios.Phase
-	// Index is its place in Definition.Works.
-	Index int
+	// Index is its place in Definition.Works. Rank is its place if those come first that a saga most often gets to.
+	Index, Rank int
 	// Role is its name in faults, moves and stories: charge, charge.undo.
 	Role string
 	// Key stands for it in random draws, and is the same under every design.

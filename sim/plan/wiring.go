@@ -59,6 +59,23 @@ func (a *Action) newWork(phase scenarios.Phase) *Work {
 	return w
 }
 
+// rankWorks puts the dos first, and then the other works that have SQL. Most of the rest are never asked for.
+func (s *Definition) rankWorks() {
+	rarity := func(w *Work) int {
+		switch {
+		case w.Phase == scenarios.Do:
+			return 0
+		case w.SQL != nil:
+			return 1
+		}
+		return 2
+	}
+	s.ByRank = slices.SortedStableFunc(slices.Values(s.Works), func(a, b *Work) int { return cmp.Compare(rarity(a), rarity(b)) })
+	for rank, w := range s.ByRank {
+		w.Rank = rank
+	}
+}
+
 // finish adds the join that ends a choreography, if more than one step has no step after it.
 func (c *compiler) finish(s *Definition) {
 	last := slices.DeleteFunc(slices.Clone(s.Steps), func(a *Action) bool { return len(a.Next) > 0 })

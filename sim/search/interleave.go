@@ -15,7 +15,7 @@ import (
 
 // A batch of states is shared out in chunks, and merged in order. Neither size depends on the number of cores, and so nor does the result.
 const (
-	chunkSize = 32
+	chunkSize = 16
 	batchSize = 32 * chunkSize
 )
 
@@ -74,47 +74,42 @@ func (r *round) interleave(ctx context.Context, inTurn bool, settled func() bool
 		return nil
 	}
 	r.inTurn, r.overlapping = inTurn, nil
-	layer, err := r.root()
+	open, err := r.root()
 	if err == nil {
-		err = r.descend(ctx, layer, settled)
+		err = r.descend(ctx, open, settled)
 	}
 	if err != nil {
 		return err
 	}
-	layer, r.inTurn, r.overlapping = r.overlapping, false, nil
-	return r.descend(ctx, layer, settled)
+	open, r.inTurn, r.overlapping = r.overlapping, false, nil
+	return r.descend(ctx, open, settled)
 }
 
-// descend goes on from a layer breadth first, so that only one layer of worlds is ever in memory.
+// descend goes on from some states, a batch at a time and the newest first. That is breadth first while a layer fits in a batch,
+// so that a small search has the shortest runs, and a large one keeps few worlds in memory.
 // The runs whose first fault is the simplest come first, and so are those by which a state is known.
-func (r *round) descend(ctx context.Context, layer []state, settled func() bool) (err error) {
+func (r *round) descend(ctx context.Context, open []state, settled func() bool) (err error) {
 	r.faulted = make([][]state, fault.MostIntricate+1)
-	for len(layer) > 0 && err == nil {
-		var next []state
-		for batch := range slices.Chunk(layer, batchSize) {
-			if settled() || !r.goesOn(ctx) {
-				return nil
-			}
-			chunks := slices.Collect(slices.Chunk(batch, chunkSize))
-			harvests := make([]harvest, len(chunks))
-			spread(len(r.expanders), len(chunks), func(worker, i int) { r.expand(r.expanders[worker], chunks[i], &harvests[i]) })
-			for i := 0; i < len(harvests) && err == nil; i++ {
-				next, err = r.merge(next, &harvests[i])
-			}
-			for _, w := range r.expanders {
-				r.commit(w.Committed())
-			}
-			clear(batch)
+	harvests := make([]harvest, batchSize/chunkSize)
+	for len(open) > 0 && err == nil && !settled() && r.goesOn(ctx) {
+		older := max(0, len(open)-batchSize)
+		chunks := slices.Collect(slices.Chunk(open[older:], chunkSize))
+		spread(len(r.expanders), len(chunks), func(worker, i int) { r.expand(r.expanders[worker], chunks[i], &harvests[i]) })
+		open = slices.Delete(open, older, len(open))
+		for i := 0; i < len(chunks) && err == nil; i++ {
+			open, err = r.merge(open, &harvests[i])
 		}
-		layer = next
-		for ; len(layer) == 0 && len(r.faulted) > 0; r.faulted = r.faulted[1:] {
-			layer = r.faulted[0]
+		for _, w := range r.expanders {
+			r.commit(w.Committed())
+		}
+		for ; len(open) == 0 && len(r.faulted) > 0; r.faulted = r.faulted[1:] {
+			open = r.faulted[0]
 		}
 	}
 	return err
 }
 
-// root gives the first layer.
+// root gives the first state.
 func (r *round) root() ([]state, error) {
 	for len(r.expanders) < r.options.Workers {
 		w, err := reduce.NewWorker(r.plan, r.reductions)
@@ -131,28 +126,28 @@ func (r *round) root() ([]state, error) {
 	return r.merge(nil, &h)
 }
 
-func (r *round) merge(layer []state, h *harvest) ([]state, error) {
-	for _, st := range h.states {
-		if !r.visited.add(st.hash, st.faults, r.budget) {
-			continue
-		}
-		switch {
+func (r *round) merge(open []state, h *harvest) ([]state, error) {
+	for i, st := range h.states {
+		switch fresh := r.visited.add(st.hash, st.faults, r.budget); {
+		case !fresh:
+			r.expanders[i%len(r.expanders)].spare.Put(st.world)
 		case r.inTurn && st.overlaps:
 			r.overlapping = append(r.overlapping, st)
 		case st.faults > 0 && st.faults == st.path.Faults():
 			place := min(st.path.Intricacy(), fault.MostIntricate)
 			r.faulted[place] = append(r.faulted[place], st)
 		default:
-			layer = append(layer, st)
+			open = append(open, st)
 		}
 	}
 	r.learn(h, r.reductions)
 	r.Runs += h.runs
-	return layer, h.err
+	return open, h.err
 }
 
 func (r *round) expand(w *expander, chunk []state, h *harvest) {
 	clear(w.seen)
+	*h = harvest{states: h.states[:0]}
 	for _, from := range chunk {
 		load, left := func() { w.Load(from.world) }, r.budget-from.faults
 		load()

@@ -74,7 +74,7 @@ func (r *request) setMark(m mark) {
 	k, own := r.s.kernel, r.edit()
 	m.id, m.next = markID(r.msg), own.marks.without(r.mark())
 	if ttl := r.Node.DedupTTL; ttl != scenarios.Forever {
-		timer := k.NewTimer(kernel.Timer{Kind: r.s.expiryTimer, Key: int32(r.work.Index)}, r.msg.Saga, k.After(ttl))
+		timer := k.NewTimer(kernel.Timer{Kind: r.s.expiryTimer, Key: int32(r.work.Rank)}, r.msg.Saga, k.After(ttl))
 		timer.Background, m.expiry = true, timer.Seq
 		k.Schedule(timer)
 	}
@@ -127,7 +127,7 @@ func (s *Services) ExpiresSoon(e *kernel.Entry) bool {
 	return e.Message == nil && e.Kind == s.expiryTimer && s.workOf(e).Action.Node.DedupTTL >= long && e.At-s.kernel.Now() <= soon
 }
 
-// defineExpiry defines the timer that forgets a mark. Its Key is the mark's work.
+// defineExpiry defines the timer that forgets a mark. Its Key is the rank of the mark's work.
 func (s *Services) defineExpiry() {
 	s.expiryTimer = s.kernel.Define(kernel.TimerType{
 		Class:     kernel.Housekeeping,
@@ -140,7 +140,7 @@ func (s *Services) defineExpiry() {
 }
 
 func (s *Services) workOf(timer *kernel.Entry) *plan.Work {
-	return s.registry.Get(timer.Saga).Definition.Works[timer.Key]
+	return s.registry.Get(timer.Saga).Definition.ByRank[timer.Key]
 }
 
 // expiring gives the mark that a timer forgets, or nil if another has replaced it.

@@ -24,8 +24,9 @@ func (s *State) CopyFrom(from *State) {
 
 // sagaState is what the services hold for one saga. Each touches only the works that are its own.
 type sagaState struct {
+	// works goes by rank, and so is short.
 	works []workState
-	// awaits and occasions have an entry for each work too. They stand apart as few models need them, and a search copies works often.
+	// awaits and occasions have an entry for each work, by index. They stand apart as few models need them, and a search copies works often.
 	awaits    []await
 	occasions []occasions
 	deadline  deadline
@@ -138,17 +139,15 @@ var untouched workState
 
 // work gives what a service holds for a saga's work, to read. It is out of date once that has been edited.
 func (s *Services) work(saga int32, work *plan.Work) *workState {
-	if works := s.sagas.Get(saga).works; len(works) > 0 {
-		return &works[work.Index]
+	if works := s.sagas.Get(saga).works; work.Rank < len(works) {
+		return &works[work.Rank]
 	}
 	return &untouched
 }
 
 // editWork gives the same, to change.
 func (s *Services) editWork(saga int32, work *plan.Work) *workState {
-	own := s.sagas.Edit(saga)
-	own.works = state.Filled(own.works, len(work.Action.Definition.Works))
-	return &own.works[work.Index]
+	return state.Edit(&s.sagas.Edit(saga).works, work.Rank)
 }
 
 func (s *Services) occasions(saga int32, work *plan.Work) occasions {
@@ -156,7 +155,5 @@ func (s *Services) occasions(saga int32, work *plan.Work) occasions {
 }
 
 func (s *Services) editOccasions(saga int32, work *plan.Work) *occasions {
-	own := s.sagas.Edit(saga)
-	own.occasions = state.Filled(own.occasions, len(work.Action.Definition.Works))
-	return &own.occasions[work.Index]
+	return state.Edit(&s.sagas.Edit(saga).occasions, work.Index)
 }

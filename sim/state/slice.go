@@ -5,21 +5,28 @@ import "slices"
 // Copy gives a copy of a slice, in the memory of another.
 func Copy[T any](into, from []T) []T { return append(into[:0], from...) }
 
-// At gives an element of a slice that is either empty, and stands for all zeros, or has its full length.
+// At gives an element of a slice that stands for itself, followed by any number of zeros.
 func At[T any](s []T, i int) (element T) {
-	if len(s) > 0 {
+	if i < len(s) {
 		element = s[i]
 	}
 	return element
 }
 
-// Filled gives such a slice at its full length.
+// Filled gives such a slice with at least so many elements.
 func Filled[T any](s []T, length int) []T {
-	if len(s) == 0 {
-		s = slices.Grow(s, length)[:length]
-		clear(s)
+	if more := length - len(s); more > 0 {
+		return append(s, make([]T, more)...)
 	}
 	return s
+}
+
+// Edit gives an element of such a slice, to change.
+func Edit[T any](s *[]T, i int) *T {
+	if i >= len(*s) {
+		*s = Filled(*s, i+1)
+	}
+	return &(*s)[i]
 }
 
 // Remove takes an element out of a queue. That takes no time at its front.
