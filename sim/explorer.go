@@ -174,6 +174,9 @@ func (x *Explorer) RunsAgain() bool {
 // Interleaves says that a node's transactions run a statement at a time.
 func (x *Explorer) Interleaves(n *plan.Node) bool { return x.databases.Interleaves(n) }
 
+// Judges says that sagas can cross in such a way that they are replayed together as they retire.
+func (x *Explorer) Judges() bool { return x.checks.Judges() }
+
 // Calm says that every saga has begun, and that the coordinator has no call left to make but those that it retries without end.
 func (x *Explorer) Calm() bool {
 	for e := range x.kernel.Pending {

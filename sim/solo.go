@@ -168,9 +168,6 @@ func (s *Solo) Early(common *Common, index int32) bool {
 	return false
 }
 
-// Judges says that sagas can cross in such a way that they are replayed together as they retire.
-func (s *Solo) Judges() bool { return s.x.checks.Judges() }
-
 // Holds says that a saga has something in a service for which another could wait.
 func (s *Solo) Holds(index int32, service plan.NodeID) bool { return s.x.checks.Holds(index, service) }
 

@@ -88,5 +88,5 @@ func (k *Kernel) Unstall(node plan.NodeID) {
 		e.At, e.Timed, e.Exempt = k.now, false, e.Exempt || e.Message == nil
 		k.Schedule(e)
 	}
-	n.stalled = nil
+	n.stalled = n.stalled[:0]
 }

@@ -13,6 +13,16 @@ type Namer struct {
 	Numbered *Node
 
 	ids map[store.Value]int32
+	// recent has the variables that were last hashed, as most messages of a state share theirs. The oldest is at next.
+	recent [4]namedVars
+	next   int
+}
+
+type namedVars struct {
+	vars    *Vars
+	own     int32
+	tangled bool
+	sum     store.Hash
 }
 
 // NewNamer makes a namer. Unless it is anonymous, it hashes ids as any other text.
@@ -67,12 +77,32 @@ func (n *Namer) Vars(h store.Hash, v *Vars) store.Hash {
 	if v == nil || !v.told {
 		return h
 	}
-	for i, c := range v.cells {
-		if c.version > 0 && n.Plan.used[i] {
-			h = n.Row(h.Mix(uint64(i)<<16|uint64(c.version)), store.Row(c.value))
+	named := n.named(v)
+	n.Tangled = n.Tangled || named.tangled
+	if named.sum == (store.Hash{}) {
+		return h
+	}
+	return h.Plus(named.sum).Mix(0)
+}
+
+func (n *Namer) named(v *Vars) *namedVars {
+	for i := range n.recent {
+		if known := &n.recent[i]; known.vars == v && known.own == n.Own {
+			return known
 		}
 	}
-	return h
+	var sum store.Hash
+	tangled := n.Tangled
+	n.Tangled = false
+	for i, c := range v.cells {
+		if c.version > 0 && n.Plan.used[i] {
+			sum = n.Row(sum.Mix(uint64(i)<<16|uint64(c.version)), store.Row(c.value))
+		}
+	}
+	named := &n.recent[n.next]
+	*named, n.Tangled = namedVars{v, n.Own, n.Tangled, sum}, tangled
+	n.next = (n.next + 1) % len(n.recent)
+	return named
 }
 
 // Input is the hash of what a saga is: its definition, and its input.

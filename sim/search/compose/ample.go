@@ -33,7 +33,7 @@ func (p *Product) keepsToItself(from *state, saga int32, steps []step) bool {
 // private says that a deed does the same before or after anything that another saga does.
 func (p *Product) private(deed *sim.Deed) bool {
 	// Sagas that have retired are judged in pairs, and against what a third has done by then.
-	judged := deed.Retires && p.plan.Sagas > 2 && p.solo.Judges()
+	judged := deed.Retires && p.plan.Sagas > 2 && p.worker.Judges()
 	shared := slices.ContainsFunc(deed.Works, func(w *plan.Work) bool { return !p.worker.Private(w) })
 	return p.reduces && !judged && !shared && !deed.Shows
 }

@@ -31,8 +31,12 @@ func (w *Worker) ample(possible []int, faultsLeft bool) []int {
 		return nil
 	}
 	slices.SortFunc(w.flying, func(i, j int) int { return inOrder(&agenda[i], &agenda[j]) })
-	w.pending, w.fewest = w.Imminent(w.pending[:0]), w.fewest[:0]
-	for _, i := range w.flying {
+	w.pending, w.fewest, w.faultsLeft = w.Imminent(w.pending[:0]), w.fewest[:0], faultsLeft
+	for n, i := range w.flying {
+		// A copy has the same group.
+		if n > 0 && agenda[i].Message.Work != nil && inOrder(&agenda[i], &agenda[w.flying[n-1]]) == 0 {
+			continue
+		}
 		group := w.distinct(w.groupOf(&agenda[i], possible))
 		if len(group) > 0 && (len(w.fewest) == 0 || len(group) < len(w.fewest)) {
 			w.fewest = append(w.fewest[:0], group...)
@@ -116,16 +120,21 @@ func (w *Worker) closesFreely(step *plan.Action, group []int) bool {
 	return true
 }
 
-// requestGroup gives a request, with its saga's others to the same service and the timeouts of their calls.
+// clash says that it may matter which of two works of a saga comes first.
+func (w *Worker) clash(a, b *plan.Work) bool {
+	return a.Action.Node == b.Action.Node && (w.faultsLeft || !w.neighbours.commute(a, b))
+}
+
+// requestGroup gives a request, with its saga's others that clash with it and the timeouts of their calls.
 func (w *Worker) requestGroup(request *kernel.Entry, possible []int) []int {
-	at := request.Message.To
+	work := request.Message.Work
 	group := w.among(possible, func(e *kernel.Entry) bool {
 		if e.Message == nil {
-			return e.Saga == request.Saga && e.Exempt && w.timesOut(e) && w.CallOf(e).Node.ID == at
+			return e.Saga == request.Saga && e.Exempt && w.timesOut(e) && w.clash(work, w.Log(e.Saga).Busy(w.CallOf(e)))
 		}
-		return e.Saga == request.Saga && e.Message.Kind == protocol.Request && e.Message.To == at
+		return e.Saga == request.Saga && e.Message.Kind == protocol.Request && w.clash(work, e.Message.Work)
 	})
-	works := make([]*plan.Work, 0, 4)
+	w.works = w.works[:0]
 	// While a call is open, the coordinator goes on with nothing that comes after it.
 	var open *plan.Action
 	for _, i := range group {
@@ -138,9 +147,9 @@ func (w *Worker) requestGroup(request *kernel.Entry, possible []int) []int {
 		case m.Call() && w.Standing(m) == protocol.Awaited:
 			open = m.Work.Action
 		}
-		works = append(works, e.Message.Work)
+		w.works = append(w.works, e.Message.Work)
 	}
-	if w.disturbed(group, works, open) {
+	if w.disturbed(group, w.works, open) {
 		return nil
 	}
 	return group
@@ -175,9 +184,9 @@ func (w *Worker) disturbed(group []int, works []*plan.Work, open *plan.Action) b
 			return true
 		case m == nil && step == nil, m != nil && m.Kind != protocol.Request && m.Kind != protocol.Reply:
 			return true
-		case m == nil && w.independence.meets(log.Busy(step), works):
+		case m == nil && w.meets(log.Busy(step), works):
 			return true
-		case m != nil && m.Work != nil && (m.To == node.ID || w.independence.meets(m.Work, works)):
+		case m != nil && m.Work != nil && (w.clashesWithAny(m.Work, works) || w.meets(m.Work, works)):
 			return true
 		}
 		coordinates = coordinates || step != nil
@@ -186,11 +195,22 @@ func (w *Worker) disturbed(group []int, works []*plan.Work, open *plan.Action) b
 		return false
 	}
 	for next := range log.Upcoming(works[0].Action.Definition, open) {
-		if w.independence.meets(next, works) {
+		if w.meets(next, works) {
 			return true
 		}
 	}
 	return false
+}
+
+func (w *Worker) clashesWithAny(work *plan.Work, works []*plan.Work) bool {
+	return slices.ContainsFunc(works, func(o *plan.Work) bool { return w.clash(work, o) })
+}
+
+// meets says that a request for one work can lead to something new that clashes with some others.
+func (w *Worker) meets(from *plan.Work, works []*plan.Work) bool {
+	return slices.ContainsFunc(w.independence.of(from).leads, func(next *plan.Work) bool {
+		return w.clashesWithAny(next, works) && !(slices.Contains(works, next) && w.independence.copiesAlike(next))
+	})
 }
 
 // among lists the possible entries that match. The list is good until the next call.

@@ -66,13 +66,9 @@ func (in *independence) joinsWhole(step *plan.Action) bool { return in.of(step.D
 // sharesOutputs says that a step beside this one returns one of its variables, so that the later reply wins.
 func (in *independence) sharesOutputs(step *plan.Action) bool { return in.of(step.Do).sharesOutputs }
 
-// meets says that a request for one work can lead to something new in the service of some others.
-func (in *independence) meets(from *plan.Work, works []*plan.Work) bool {
-	return slices.ContainsFunc(in.of(from).leads, func(next *plan.Work) bool {
-		// It is all one which of two like copies comes first.
-		alike := slices.Contains(works, next) && !in.copiesDiffer && len(next.Action.Joins) == 0 && !next.Action.Repeats() && next.Action.Await == nil
-		return next.Action.Node == works[0].Action.Node && !alike
-	})
+// copiesAlike says that it is all one which of two requests for a work comes first.
+func (in *independence) copiesAlike(w *plan.Work) bool {
+	return !in.copiesDiffer && len(w.Action.Joins) == 0 && !w.Action.Repeats() && w.Action.Await == nil
 }
 
 // leads lists a work, and then those that its answer can lead to. That may be the work again.

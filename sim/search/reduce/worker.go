@@ -26,7 +26,10 @@ type Worker struct {
 	// reruns says that some service keeps no marks.
 	reruns       bool
 	independence *independence
-	// The rest is room for the entries of one state.
+	neighbours   *neighbours
+	// The rest is room for the entries of one state, in which a fault may or may not be left.
+	faultsLeft                      bool
+	works                           []*plan.Work
 	possible, flying, group, fewest []int
 	pending                         []*kernel.Entry
 }
@@ -58,7 +61,7 @@ func newWorker(p *plan.Plan, sound Set, private []bool) (*Worker, error) {
 		x.Neglect(w.negligible)
 	}
 	if sound.PartialOrder {
-		w.independence = newIndependence(p, sound.Abstraction, private)
+		w.independence, w.neighbours = newIndependence(p, sound.Abstraction, private), newNeighbours(x, sound.Abstraction)
 	}
 	return w, nil
 }
