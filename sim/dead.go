@@ -9,30 +9,35 @@ import (
 )
 
 // Dead says that a message can change nothing, whenever it arrives: nobody awaits it, and its receiver's answer is settled for good.
-// So are the answers to whatever its receiver would send again.
+// So are the answers to whatever its receiver would send again, and none of the scenario's own faults would count one of them.
 func (w *World) Dead(e *kernel.Entry) bool {
-	if !mayDie(e) {
-		return false
-	}
-	// Events that go round in a circle never die down.
-	hops := len(w.plan.Group(e.Saga).Definition.Works)
-	// In a queue, even a repeat holds others up.
-	if w.plan.Design.Ordering != scenarios.Unordered {
-		hops = 0
-	}
-	return w.dead(e.Message, hops)
+	return mayDie(e) && w.dead(e.Message, w.hops(e), true)
 }
 
 // Inert says that a message is dead, and leads to nothing but its reply.
-func (w *World) Inert(e *kernel.Entry) bool { return mayDie(e) && w.dead(e.Message, 0) }
+func (w *World) Inert(e *kernel.Entry) bool { return mayDie(e) && w.dead(e.Message, 0, true) }
+
+// unheeded says that a message is dead but for the scenario's own faults.
+func (w *World) unheeded(e *kernel.Entry) bool {
+	return mayDie(e) && w.dead(e.Message, w.hops(e), false)
+}
 
 // mayDie leaves out timers, and what a node does of its own accord.
 func mayDie(e *kernel.Entry) bool { return e.Message != nil && !e.Local && !e.Sweep }
 
+// hops is through how many services a message is followed, as events that go round in a circle never die down.
+func (w *World) hops(e *kernel.Entry) int {
+	// In a queue, even a repeat holds others up.
+	if w.plan.Design.Ordering != scenarios.Unordered {
+		return 0
+	}
+	return len(w.registry.Get(e.Saga).Definition.Works)
+}
+
 // dead follows the requests that a message would set going again, through so many services.
-func (w *World) dead(m *protocol.Message, hops int) bool {
+func (w *World) dead(m *protocol.Message, hops int, spared bool) bool {
 	switch {
-	case m.Call() && w.coordinator.Standing(m) != protocol.Past:
+	case m.Call() && w.coordinator.Standing(m) != protocol.Past, spared && !w.faults.Spares(m):
 		return false
 	case m.Kind == protocol.Reply:
 		return true
@@ -45,6 +50,6 @@ func (w *World) dead(m *protocol.Message, hops int) bool {
 	}
 	resent, settled := w.services.Settled(m)
 	return settled && !slices.ContainsFunc(resent, func(next *protocol.Message) bool {
-		return next.Kind != protocol.Reply && (hops == 0 || !w.dead(next, hops-1))
+		return next.Kind != protocol.Reply && (hops == 0 || !w.dead(next, hops-1, spared))
 	})
 }

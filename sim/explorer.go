@@ -78,7 +78,7 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 		w.checks.Invariants.Remember()
 	}
 	if a.DeadMessages {
-		w.kernel.Inert = func(e *kernel.Entry) bool { return w.Inert(e) && w.faults.Over() }
+		w.kernel.Inert = w.Inert
 	}
 	if a.RowOrder || a.Symmetry {
 		w.databases.NameRows(p.NewNamer(a.Symmetry), p.Ordered(!a.RowOrder))
@@ -268,8 +268,10 @@ func (x *Explorer) ExpiresSoon(e *kernel.Entry) bool { return x.services.Expires
 // AnyDown says that some node is down.
 func (x *Explorer) AnyDown() bool { return x.kernel.AnyDown() }
 
-// FaultsOver says that the scenario's own faults are over for good.
-func (x *Explorer) FaultsOver() bool { return x.faults.Over() }
+// Spared says that the scenario's own faults can bear neither on an entry nor on its reply. They count no timer.
+func (x *Explorer) Spared(e *kernel.Entry) bool {
+	return e.Message == nil || x.faults.Spares(e.Message)
+}
 
 // CrashPending says that a fault which has been chosen is yet to take a node down.
 func (x *Explorer) CrashPending() bool { return x.services.CrashPending() }

@@ -56,7 +56,7 @@ func (s *Solo) Begin(index int32) {
 	s.loadPrivate(new(Own))
 	s.x.Begin()
 	s.x.kernel.Extract(func(e *kernel.Entry) bool { return e.Saga != index || e.Kind == s.x.client.planned })
-	s.x.faults.Confine(s.x.plan.ID(index))
+	s.x.faults.Confine(index)
 	s.saga = index
 }
 

@@ -1,10 +1,7 @@
 package fault
 
 import (
-	"slices"
-
 	"sagasim/scenarios"
-	"sagasim/sim/kernel"
 	"sagasim/sim/protocol"
 	"sagasim/sim/state"
 )
@@ -46,7 +43,7 @@ func (s scenarioSource) aimsAt(i int, m *protocol.Message) bool {
 	f := &s.plan.Scenario.Faults[i]
 	// Where a start is also a request, the work that it asks for can fail like any other.
 	anyWork := f.At.Name == scenarios.AnyRole && (f.Kind == scenarios.Error || f.Kind == scenarios.Reject)
-	return (anyWork || m.Plays(f.At)) && (f.Saga == "" || f.Saga == s.registry.Get(m.Saga).ID.String())
+	return (anyWork || m.Plays(f.At)) && s.aimsAtSaga(f, m.Saga)
 }
 
 // draw throws the dice of a fault for this occurrence, if it has a chance.
@@ -110,34 +107,4 @@ func (in *Injector) Unstruck() (faults []scenarios.Fault) {
 		}
 	}
 	return faults
-}
-
-// Over says that the scenario's own faults are over for good. Until then they may count a message, even one that changes nothing.
-func (in *Injector) Over() bool {
-	if len(in.counters) == 0 {
-		return true
-	}
-	for i, c := range in.counters {
-		f := &in.plan.Scenario.Faults[i]
-		if c.active || !f.Window() && int(c.seen)-f.Skip < f.Times {
-			return false
-		}
-	}
-	return !in.kernel.AnyDown() && !slices.ContainsFunc(in.kernel.Agenda(), func(e kernel.Entry) bool { return e.Kind == in.beginWindow })
-}
-
-// Pass counts an occurrence of one of the scenario's faults, as if another saga had met it. It says whether that has changed anything.
-func (in *Injector) Pass(i int) bool {
-	before := in.counters[i].seen
-	scenarioSource{in}.count(i)
-	return in.counters[i].seen != before
-}
-
-// Confine uses up the scenario's faults that aim at any saga but one.
-func (in *Injector) Confine(id string) {
-	for i, f := range in.plan.Scenario.Faults {
-		if f.Saga != "" && f.Saga != id && f.Times != scenarios.Endless {
-			in.counters[i].seen = int32(f.Skip + f.Times)
-		}
-	}
 }

@@ -3,7 +3,9 @@ package compose
 import (
 	"slices"
 
+	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/fault"
 	"sagasim/sim/plan"
 	"sagasim/sim/txn"
 	"sagasim/store"
@@ -13,6 +15,10 @@ import (
 type automaton struct {
 	*Product
 	start *node
+	// meets has the indexes of the scenario's own faults that the saga can meet.
+	meets []int
+	// lastingTimers says that it can matter how long the saga has been held up.
+	lastingTimers bool
 	// nodes has, for each hash, a list of the nodes that differ only in their faults.
 	nodes map[store.Hash]*node
 	sets  map[store.Hash]*set
@@ -56,6 +62,12 @@ type arc struct {
 
 func newAutomaton(p *Product, saga int32) *automaton {
 	a := &automaton{Product: p, nodes: map[store.Hash]*node{}, sets: map[store.Hash]*set{}, samples: map[store.Hash]*sample{}}
+	for i := range p.plan.Scenario.Faults {
+		if fault.CanMeet(p.plan, &p.plan.Scenario.Faults[i], saga) {
+			a.meets = append(a.meets, i)
+		}
+	}
+	a.lastingTimers = p.plan.LastingTimers() || p.plan.Design.MaxDelay != scenarios.Forever || len(a.meets) > 0
 	p.solo.Begin(saga)
 	a.start = a.nodeNow(0)
 	return a

@@ -81,13 +81,14 @@ func (a *automaton) movesOf(moves []move, n *node) []move {
 			n.waitsAt = append(n.waitsAt, at.ID)
 		}
 	}
-	for i, f := range a.plan.Scenario.Faults {
-		if f.Saga == "" {
+	scripted := a.plan.Scenario.Faults
+	for _, i := range a.meets {
+		if scripted[i].Saga == "" {
 			moves = append(moves, move{kind: pass, place: int32(i)})
 		}
 	}
 	// A lone call's timer goes with its answer, so how long that answer took cannot show.
-	if a.lastingTimers || left > 0 && a.solo.Timers() > 1 {
+	if a.lastingTimers || (left > 0 || len(scripted) > 0) && a.solo.Timers() > 1 {
 		moves = append(moves, move{kind: drift})
 	}
 	if left > 0 {

@@ -37,8 +37,8 @@ type Product struct {
 	worker *reduce.Worker
 	solo   *sim.Solo
 	namer  *plan.Namer
-	// outages says that the search places them, and lastingTimers that it can matter how long a saga has been held up.
-	outages, lastingTimers bool
+	// outages says that the search places them.
+	outages bool
 	// betweenTurns says that an outage of the broker can do more if it begins between a saga's turns than if it begins with one.
 	betweenTurns bool
 	// sharesQueues says that one saga's message can wait behind another's, and jams that time may pass meanwhile.
@@ -89,7 +89,7 @@ func New(p *plan.Plan, sound reduce.Set) (*Product, error) {
 		plan: p, worker: w, solo: solo, namer: p.NewNamer(false),
 		reduces: sound.PartialOrder, sharesQueues: p.Design.Ordering == scenarios.ByService,
 		betweenTurns: mattersBetweenTurns(p),
-		outages:      reduce.PlacesOutages(p), lastingTimers: p.LastingTimers() || p.Design.MaxDelay != scenarios.Forever || len(p.Scenario.Faults) > 0,
+		outages:      reduce.PlacesOutages(p),
 	}, nil
 }
 

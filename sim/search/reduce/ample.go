@@ -23,11 +23,11 @@ func (w *Worker) ample(possible []int, faultsLeft bool) []int {
 	w.flying = w.flying[:0]
 	for _, i := range possible {
 		// A crash that loses more than its own message commutes with nothing at its node.
-		if e := &agenda[i]; e.InFlight() && (!faultsLeft || w.stateless[e.Message.To]) {
+		if e := &agenda[i]; e.InFlight() && (!faultsLeft || w.stateless[e.Message.To]) && w.Spared(e) {
 			w.flying = append(w.flying, i)
 		}
 	}
-	if len(w.flying) == 0 || !w.FaultsOver() {
+	if len(w.flying) == 0 {
 		return nil
 	}
 	slices.SortFunc(w.flying, func(i, j int) int { return inOrder(&agenda[i], &agenda[j]) })
@@ -37,7 +37,11 @@ func (w *Worker) ample(possible []int, faultsLeft bool) []int {
 		if n > 0 && agenda[i].Message.Work != nil && inOrder(&agenda[i], &agenda[w.flying[n-1]]) == 0 {
 			continue
 		}
-		group := w.distinct(w.groupOf(&agenda[i], possible))
+		group := w.groupOf(&agenda[i], possible)
+		if slices.ContainsFunc(group, func(j int) bool { return !w.Spared(&agenda[j]) }) {
+			continue
+		}
+		group = w.distinct(group)
 		if len(group) > 0 && (len(w.fewest) == 0 || len(group) < len(w.fewest)) {
 			w.fewest = append(w.fewest[:0], group...)
 		}

@@ -39,7 +39,8 @@ func (w *Worker) stallingMessage() (entry int, found bool) {
 func (w *Worker) outageMove(possible []int) (entry int, found bool) {
 	for _, i := range possible {
 		switch e := &w.Agenda()[i]; {
-		case w.Returns(e) && w.calm() && w.FaultsOver():
+		// What one of the scenario's own faults has made late comes at a set time, which the outage may outlast.
+		case w.Returns(e) && w.calm() && len(w.Plan().Scenario.Faults) == 0:
 			return i, true
 		// Once it is overdue, it can fire at any moment after its node is back.
 		case w.TimerStalls(e) && w.DueNow(e):
@@ -73,6 +74,6 @@ func (w *Worker) duringOutage(entries []int) []int {
 			return repeats
 		}
 		// What is held back for a node that is down may as well be released once that is up.
-		return e.Held && !e.Loose && w.Stalls(e) && w.FaultsOver() || delays && w.CutsRetriesShort(e)
+		return e.Held && !e.Loose && w.Stalls(e) && w.Spared(e) || delays && w.CutsRetriesShort(e)
 	})
 }

@@ -143,7 +143,7 @@ func (w *Worker) deadMessage(faultsLeft bool) (entry int, found bool) {
 	agenda := w.Agenda()
 	for i := range agenda {
 		if e := &agenda[i]; w.Dead(e) && w.holdsNobodyUp(e, faultsLeft) && (!faultsLeft || w.meetsNoMemory(e)) {
-			return i, w.FaultsOver()
+			return i, true
 		}
 	}
 	return 0, false
@@ -151,7 +151,7 @@ func (w *Worker) deadMessage(faultsLeft bool) (entry int, found bool) {
 
 // negligible says that deadMessage will find a message as soon as its receiver is up.
 func (w *Worker) negligible(e *kernel.Entry, spent bool) bool {
-	return w.Dead(e) && !e.Ordered && (spent || w.meetsNoMemory(e)) && w.FaultsOver()
+	return w.Dead(e) && !e.Ordered && (spent || w.meetsNoMemory(e))
 }
 
 // holdsNobodyUp says that it cannot matter for how long a message stays at the head of a queue.
