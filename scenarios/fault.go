@@ -76,9 +76,6 @@ func NewFault(kind FaultKind) Fault {
 // Window says that the fault lasts for a time, and has no occurrences to count.
 func (f Fault) Window() bool { return f.Kind == Outage || f.Kind == Partition }
 
-// TakesDown says that the fault takes a node or a link down for a time.
-func (f Fault) TakesDown() bool { return f.Window() || f.Kind == Crash }
-
 // String describes the fault in a few words, such as "delay at charge of o1 by 3s, 2 times".
 func (f Fault) String() string {
 	var b strings.Builder

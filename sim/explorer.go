@@ -268,13 +268,14 @@ func (x *Explorer) ExpiresSoon(e *kernel.Entry) bool { return x.services.Expires
 // AnyDown says that some node is down.
 func (x *Explorer) AnyDown() bool { return x.kernel.AnyDown() }
 
-// Spared says that the scenario's own faults can bear neither on an entry nor on its reply. They count no timer.
+// Spared says that the scenario's own faults do the same to an entry whenever it comes in this instant, and it to them.
 func (x *Explorer) Spared(e *kernel.Entry) bool {
-	return e.Message == nil || x.faults.Spares(e.Message)
+	receiver, _ := x.Receiver(e)
+	return !x.faults.MayCrash(receiver) && (e.Message == nil || x.faults.Spares(e.Message))
 }
 
-// CrashPending says that a fault which has been chosen is yet to take a node down.
-func (x *Explorer) CrashPending() bool { return x.services.CrashPending() }
+// CrashPending says that a fault which has been chosen, or one of the scenario's own, is yet to take a node down.
+func (x *Explorer) CrashPending() bool { return x.services.CrashPending() || x.faults.MayStop() }
 
 // quiet says that no fault will strike but those that further moves bring.
 func (x *Explorer) quiet() bool { return x.faults.Quiet() && !x.CrashPending() }

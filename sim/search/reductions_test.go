@@ -27,7 +27,7 @@ var without = map[string]func(*reduce.Set){
 	"any":                func(s *reduce.Set) { *s = reduce.Set{Abstraction: sim.Abstraction{Remember: true}} },
 }
 
-var only = flag.String("only", "", "gives every model of the test of reductions these keys: isolation, outside, framework or apart")
+var only = flag.String("only", "", "gives every model of the test of reductions these keys: isolation, outside, framework, apart or scripted")
 
 // generated makes a scenario of any sort of model, with any protocol.
 func generated(t *testing.T, seed uint64) (*scenarios.Scenario, string) {
@@ -68,7 +68,11 @@ func generated(t *testing.T, seed uint64) (*scenarios.Scenario, string) {
 	} else if apart && seed%2 == 0 {
 		design = g.Lasting()
 	}
-	return g.Scenario(t, size+design+outside+g.Faults(max(0, dice.IntN(12)-9)))
+	scripted := max(0, dice.IntN(12)-9)
+	if *only == "scripted" || *only == "" && seed%6 == 0 {
+		scripted = 1 + dice.IntN(2)
+	}
+	return g.Scenario(t, size+design+outside+g.Faults(scripted))
 }
 
 // shown is all that a search says, but for its size and its counterexamples.

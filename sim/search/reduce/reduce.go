@@ -105,7 +105,7 @@ func againstPartialOrder(p *plan.Plan) *plan.Source {
 func againstComposition(p *plan.Plan) *plan.Source {
 	var scripted *plan.Source
 	// It takes a node or a link down by the clock that all sagas share.
-	if i := slices.IndexFunc(p.Scenario.Faults, scenarios.Fault.TakesDown); i >= 0 {
+	if i := slices.IndexFunc(p.Scenario.Faults, func(f scenarios.Fault) bool { return f.Window() || f.Kind == scenarios.Crash }); i >= 0 {
 		f := &p.Scenario.Faults[i]
 		scripted = &plan.Source{Pos: f.Pos, What: "the scenario's own " + string(f.Kind)}
 	}

@@ -104,7 +104,7 @@ func (w *Worker) Settle(left int, apply func(sim.Move)) {
 	}
 }
 
-// mayStrike says that a fault is still to come: one of those that are left, or a crash that waits for its commit.
+// mayStrike says that a fault is still to come: one of those that are left, or a crash that is settled already.
 func (w *Worker) mayStrike(left int) bool { return left > 0 || w.CrashPending() }
 
 func (w *Worker) forced(faultsLeft bool) (entry int, found bool) {
