@@ -85,8 +85,7 @@ func Tolerates(expect scenarios.Expect, f *trace.Finding) bool {
 // DropHarmlessTwins leaves out each harmless finding whose kind has also done harm at that step.
 func (r *Result) DropHarmlessTwins() {
 	r.Findings = slices.DeleteFunc(slices.Clone(r.Findings), func(f *trace.Finding) bool {
-		twin := trace.Key{Kind: f.Kind, Step: f.Step}
-		return f.Harmless && slices.ContainsFunc(r.Findings, func(o *trace.Finding) bool { return o.Key == twin })
+		return f.Harmless && slices.ContainsFunc(r.Findings, func(o *trace.Finding) bool { return o.Key == f.Harmful() })
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
+	"sagasim/sim/script"
 	"sagasim/sim/service"
 	"sagasim/sim/state"
 	"sagasim/sim/trace"
@@ -99,16 +100,23 @@ func (x *Explorer) Begin() {
 	x.boot(true, true)
 }
 
-// Sample plays the timed run of a plan that differs from the explorer's own in no more than its seed and faults.
-func (x *Explorer) Sample(p *plan.Plan, interrupt func() error) {
+// Sample plays the run of a plan that differs from the explorer's own in no more than its seed, its faults and its moves,
+// which must not be timed. It says whether all of those were possible.
+func (x *Explorer) Sample(p *plan.Plan, interrupt func() error) (possible bool) {
 	*x.plan, x.options.Interrupt = *p, interrupt
+	lines, err := script.Parse(p.Scenario)
+	if err != nil {
+		x.kernel.Fail(err)
+	}
+	x.playback.lines, x.playback.passedOver = lines, nil
 	// A budget is for one run, or the verdict would depend on how the runs are shared out.
 	x.databases.Budget = store.Budget{}
 	x.checks.Findings.Incomplete = ""
 	x.tables.Reseed()
 	x.Load(&x.blank)
-	x.boot(false, false)
+	x.boot(len(lines) > 0, len(lines) > 0)
 	x.Finish()
+	return len(x.playback.passedOver) == 0
 }
 
 // Moves appends the entries that can happen next. With none, the run is over but for Finish.
@@ -261,6 +269,9 @@ func (x *Explorer) retriedInVain(id plan.NodeID) bool {
 	}
 	return false
 }
+
+// Expires says that an entry forgets a mark.
+func (x *Explorer) Expires(e *kernel.Entry) bool { return x.services.Expires(e) }
 
 // ExpiresSoon says that an entry forgets a mark that has lived nearly all of a long life.
 func (x *Explorer) ExpiresSoon(e *kernel.Entry) bool { return x.services.ExpiresSoon(e) }

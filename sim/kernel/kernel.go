@@ -3,6 +3,8 @@
 package kernel
 
 import (
+	"math"
+
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
@@ -94,8 +96,10 @@ type Kernel struct {
 
 	plan *plan.Plan
 	// recorder is nil in a search, which wants no events.
-	recorder      *trace.Recorder
-	timers        []TimerType
+	recorder *trace.Recorder
+	timers   []TimerType
+	// classes has that of each kind of timer. A delivery has the kind 0.
+	classes       [math.MaxUint8 + 1]Class
 	leap, toLimit TimerKind
 	horizon       scenarios.Duration
 	// background and rounds are what the move in hand hands down to the entries that it makes.

@@ -63,6 +63,7 @@ type TimerType struct {
 // Define adds a kind of timer.
 func (k *Kernel) Define(t TimerType) TimerKind {
 	k.timers = append(k.timers, t)
+	k.classes[len(k.timers)] = t.Class
 	return TimerKind(len(k.timers))
 }
 
@@ -102,12 +103,7 @@ func (k *Kernel) Name(e *Entry) (target, verb string) {
 func (k *Kernel) typeOf(e *Entry) *TimerType { return &k.timers[e.Kind-1] }
 
 // classOf takes a delivery as Ordinary.
-func (k *Kernel) classOf(e *Entry) Class {
-	if e.Message != nil {
-		return Ordinary
-	}
-	return k.typeOf(e).Class
-}
+func (k *Kernel) classOf(e *Entry) Class { return k.classes[e.Kind] }
 
 func (k *Kernel) cancelled(e *Entry) bool {
 	if e.Message != nil {

@@ -54,28 +54,29 @@ func (k *Kernel) Moves(moves []int) []int {
 	before, optional := len(moves), 0
 	for i := range k.agenda {
 		var possible bool
-		switch e := &k.agenda[i]; {
+		e := &k.agenda[i]
+		switch class := k.classOf(e); {
 		case e.Loose:
 			possible = !flying && !k.dormant(e) && k.followed(e, holding)
-		case e.Message != nil && !e.Timed, k.classOf(e) == Return:
+		case e.Message != nil && !e.Timed, class == Return:
 			possible = true
 		case e.Message == nil && e.Exempt:
 			// It has waited for its node, as the messages have, and need not come after them.
 			possible = !k.cancelled(e)
-		case k.classOf(e) == Outside:
+		case class == Outside:
 			possible = !k.futile(e)
-		case k.classOf(e) == Optional:
+		case class == Optional:
 			if possible = !k.futile(e); possible {
 				optional++
 			}
-		case k.classOf(e) == Start:
+		case class == Start:
 			possible = k.plan.StartsAt(e.Saga) == firstStart
-		case k.classOf(e) == Planned:
+		case class == Planned:
 			// It holds no timer up, as a saga may also start late.
 			possible = !flying && k.plan.StartsAt(e.Saga) == firstStart && firstStart <= min(due, latest)
-		case k.classOf(e) == leap:
+		case class == leap:
 			possible = !flying && (due == scenarios.Forever || due > latest) && latest > k.now
-		case k.classOf(e) == toLimit:
+		case class == toLimit:
 			possible = !flying && k.limitBefore(min(due, latest))
 		default:
 			// Timers that are due together may fire in any order, as no two clocks agree.

@@ -19,10 +19,19 @@ func (s *survey) prove(seen sighting, budget int, reductions reduce.Set) (sim.Co
 	if err != nil {
 		return sim.Counterexample{}, err
 	}
+	// One world plays every shorter script, as to open its databases takes longer than a run.
+	x, err := sim.NewExplorer(s.plan, sim.Abstraction{Remember: true})
+	if err != nil {
+		return sim.Counterexample{}, err
+	}
+	defer x.Close()
 	sc := s.blank(seen.key)
 	shows := func(moves []scenarios.Move) bool {
 		sc.Moves = moves
-		return s.shows(sc, seen.key, sim.Options{}) != nil
+		possible := x.Sample(s.plan.WithStarts(sc), nil)
+		keys, _ := x.TakeFindings()
+		hidden := seen.key.Harmless && slices.Contains(keys, seen.key.Harmful())
+		return possible && x.Err() == nil && slices.Contains(keys, seen.key) && !hidden
 	}
 	// The timed run takes over after the last line, so most of the tail can go, and so can any line that it would have done anyway.
 	last := len(moves) - 1

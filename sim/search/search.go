@@ -112,7 +112,7 @@ func explore(ctx context.Context, r *sim.Result, options Options) error {
 	r.Search, r.Incomplete = s.summary(), cmp.Or(r.Incomplete, s.incomplete)
 	defer r.DropHarmlessTwins()
 	for _, lead := range s.leads {
-		if lead.key.Harmless && s.knows(trace.Key{Kind: lead.key.Kind, Step: lead.key.Step}) {
+		if lead.key.Harmless && s.knows(lead.key.Harmful()) {
 			continue
 		}
 		example, err := lead.prove()

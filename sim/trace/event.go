@@ -176,6 +176,9 @@ type Key struct {
 	Harmless bool
 }
 
+// Harmful is the same kind at the same step, where it does harm. A result that has that leaves the harmless one out.
+func (k Key) Harmful() Key { return Key{Kind: k.Kind, Step: k.Step} }
+
 func (k Key) String() string {
 	if k.Step == "" {
 		return k.Kind

@@ -128,11 +128,20 @@ func (w *Worker) forced(faultsLeft bool) (entry int, found bool) {
 		}
 	}
 	if commutes {
+		if w.onlyExpiries(possible) {
+			return possible[0], true
+		}
 		if ample := w.ample(possible, false); len(ample) == 1 && !w.StandsAlone(&w.Agenda()[ample[0]]) {
 			return ample[0], true
 		}
 	}
 	return 0, false
+}
+
+// onlyExpiries says that nothing can happen before some marks are forgotten, so that their order cannot show.
+// To a saga that is searched alone, another's moves can.
+func (w *Worker) onlyExpiries(possible []int) bool {
+	return len(possible) > 0 && !w.Alone() && !slices.ContainsFunc(possible, func(i int) bool { return !w.Expires(&w.Agenda()[i]) })
 }
 
 // deadMessage finds a message that can change nothing, even by a fault that is left to block a queue or crash a node.
