@@ -53,3 +53,15 @@ func (w *World) dead(m *protocol.Message, hops int, spared bool) bool {
 		return next.Kind != protocol.Reply && (hops == 0 || !w.dead(next, hops-1, spared))
 	})
 }
+
+// idempotent says that a request is for a handler that is sure to mark it at once, and has nothing to send again for a copy.
+func (w *World) idempotent(e *kernel.Entry) bool {
+	if !mayDie(e) || e.Ordered || e.Message.Kind != protocol.Request {
+		return false
+	}
+	work := e.Message.Work
+	a, n := work.Action, work.Action.Node
+	silent := a.Handler != nil && len(work.Done)+len(work.Refused) == 0
+	marks := n.Dedup != scenarios.NoDedup && n.DedupTTL > 0 && n != w.watched
+	return silent && marks && !work.MustSucceed && a.Wait == nil && len(a.Joins) == 0 && !n.Prepares && !n.Interleaves()
+}

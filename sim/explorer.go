@@ -79,7 +79,7 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 		w.checks.Invariants.Remember()
 	}
 	if a.DeadMessages {
-		w.kernel.Inert = w.Inert
+		w.kernel.Inert, w.kernel.Idempotent = w.Inert, w.idempotent
 	}
 	if a.RowOrder || a.Symmetry {
 		w.databases.NameRows(p.NewNamer(a.Symmetry), p.Ordered(!a.RowOrder))

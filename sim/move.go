@@ -23,7 +23,7 @@ type Move struct {
 // Apply makes a move. It gives the faults that could have struck if it was asked to, and says whether all of the move's own did.
 func (w *World) Apply(m Move) (offer fault.Offer, struck bool) {
 	e := w.kernel.Take(m.Entry)
-	if w.arrivesAtOnce(&e) {
+	if e.At != w.kernel.Now() && w.arrivesAtOnce(&e) {
 		e.At = w.kernel.Now()
 	}
 	w.faults.BeginMove(m.Faults, m.Offers)

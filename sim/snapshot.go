@@ -69,7 +69,10 @@ func (x *Explorer) Hash(spent bool) store.Hash {
 
 // Alike says that it is all one which of two entries happens.
 func (x *Explorer) Alike(a, b *kernel.Entry) bool {
-	if a.Message == nil || b.Message == nil || a.Likeness() != b.Likeness() {
+	if a.Message == nil || b.Message == nil || a.Message.Work != b.Message.Work || a.Likeness() != b.Likeness() {
+		return false
+	}
+	if now := x.kernel.Now(); max(a.At, now) != max(b.At, now) {
 		return false
 	}
 	hash := func(e *kernel.Entry) store.Hash {

@@ -156,6 +156,9 @@ func (in *Injector) Boot(moves bool) {
 // Strike gives the fault of one kind that hits a message now: that of the first source which has one.
 // Delays overlap, so every source is asked for those, and one that holds the message wins.
 func (in *Injector) Strike(kind scenarios.FaultKind, m *protocol.Message, attempt int32) (hit *Hit) {
+	if len(in.counters) == 0 && !in.choosing && len(in.sagas.Get(m.Saga).persistent) == 0 {
+		return nil
+	}
 	for _, s := range in.sources {
 		if next := s.strike(kind, m, attempt); next != nil && (hit == nil || !hit.Holds) {
 			hit = next

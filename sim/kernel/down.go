@@ -21,23 +21,20 @@ func (n *nodeState) CopyFrom(from *nodeState) {
 }
 
 // Down says whether a node is down.
-func (k *Kernel) Down(node plan.NodeID) bool { return k.Outages(node) > 0 }
+func (k *Kernel) Down(node plan.NodeID) bool { return k.AnyDown() && k.Outages(node) > 0 }
 
 // AnyDown says that some node is down.
-func (k *Kernel) AnyDown() bool {
-	for _, n := range k.nodes.All() {
-		if n.outages > 0 {
-			return true
-		}
-	}
-	return false
-}
+func (k *Kernel) AnyDown() bool { return k.outages > 0 }
 
 // Outages counts the crashes and outages that keep a node down.
 func (k *Kernel) Outages(node plan.NodeID) int32 { return k.nodes.Get(int32(node)).outages }
 
 // SetOutages changes that count.
-func (k *Kernel) SetOutages(node plan.NodeID, count int32) { k.nodes.Edit(int32(node)).outages = count }
+func (k *Kernel) SetOutages(node plan.NodeID, count int32) {
+	n := k.nodes.Edit(int32(node))
+	k.outages += count - n.outages
+	n.outages = count
+}
 
 // Stall puts an entry aside until a node is up again.
 func (k *Kernel) Stall(e *Entry, node plan.NodeID) {
@@ -78,7 +75,7 @@ func (k *Kernel) HashStalled(h *state.Hasher, e *Entry, node plan.NodeID) {
 	if k.Negligible != nil && k.Negligible(e, h.Spent) {
 		return
 	}
-	k.HashEntry(h, e, Place(stalledTag, int32(node), 0))
+	k.hashAhead(h, e, Place(stalledTag, int32(node), 0))
 }
 
 // Unstall puts the entries that have waited for a node back on the agenda.

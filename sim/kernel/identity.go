@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/protocol"
 	"sagasim/sim/state"
@@ -10,6 +12,19 @@ import (
 // HashEntry adds an entry to its saga's share, with the hash of the place where it is.
 // Even one that can change nothing counts. Its arrival would otherwise lead back to the same hash, and the run would never end.
 func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
+	h.Add(e.Saga, k.identity(h, e, place))
+}
+
+// hashAhead is HashEntry for a message that cannot arrive yet. Its like copies will arrive with it, and may then do nothing.
+func (k *Kernel) hashAhead(h *state.Hasher, e *Entry, place store.Hash) {
+	if h.Spent && k.Idempotent != nil && k.Idempotent(e) {
+		h.AddOnce(e.Saga, k.identity(h, e, place))
+	} else {
+		k.HashEntry(h, e, place)
+	}
+}
+
+func (k *Kernel) identity(h *state.Hasher, e *Entry, place store.Hash) store.Hash {
 	h.Own = e.Saga
 	if e.Held && e.At != scenarios.Forever || !e.Held && (e.Message == nil || e.Timed) {
 		place = place.Mix(k.dueIdentity(e))
@@ -19,8 +34,7 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 	flags := state.Bits(e.Loose, e.Asleep, e.Timed, e.Held, e.Exempt && !untold, e.Ordered)
 	mayForget := k.plan.Forgetful() && !h.Spent
 	if e.Message != nil && !mayForget && k.Inert != nil && k.Inert(e) {
-		h.Add(e.Saga, place.Mix(flags<<32|state.Bits(e.Message.Call())<<24|uint64(e.Message.Kind)<<16|uint64(e.Message.To)))
-		return
+		return place.Mix(flags<<32 | state.Bits(e.Message.Call())<<24 | uint64(e.Message.Kind)<<16 | uint64(e.Message.To))
 	}
 	background, rounds := e.Background, e.Rounds
 	if !k.plan.ComparesTime() && k.besideRetries(e) {
@@ -30,13 +44,12 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 	flags |= state.Bits(background, e.Local, e.Resumed, e.Sweep, e.Manual, e.Repeat == Redelivered && !untold) << 6
 	place = place.Mix(1<<63 | uint64(e.Kind)<<56 | uint64(rounds)<<48 | flags<<32 | uint64(uint16(e.Node)))
 	if e.Message == nil {
-		h.Add(e.Saga, place.Mix(k.timerIdentity(e)))
-		return
+		return place.Mix(k.timerIdentity(e))
 	}
 	if e.Session != 0 {
 		place = place.Mix(uint64(e.Session))
 	}
-	h.Add(e.Saga, e.Message.Hash(place.Mix(k.attemptIdentity(e, mayForget)), h.Namer))
+	return e.Message.Hash(place.Mix(k.attemptIdentity(e, mayForget)), h.Namer)
 }
 
 // besideRetries says that an entry may have come of an endless retry, and is no link in one. How many rounds that had gone is then history.
@@ -61,14 +74,20 @@ func (k *Kernel) dueIdentity(e *Entry) uint64 {
 		return uint64(left)
 	}
 	// The order of the remainders holds for the timers that these will set, too.
-	rank := uint64(0)
-	for i := 0; !k.Loosens && i < len(k.agenda); i++ {
-		at := k.agenda[i].At
-		if other := at - k.now; other > Far && at != scenarios.Forever && (other-1)%Far < (left-1)%Far {
-			rank++
+	rank, _ := slices.BinarySearch(k.remainders, (left-1)%Far)
+	return 1<<63 | uint64(rank)<<32 | uint64((left-1)/Far)
+}
+
+// rankFar notes, for dueIdentity in the hash that it begins, what is left of the far entries' times beyond a multiple of Far.
+func (k *Kernel) rankFar() {
+	k.remainders = k.remainders[:0]
+	for i := 0; k.RanksFar && !k.Loosens && i < len(k.agenda); i++ {
+		if at := k.agenda[i].At; at-k.now > Far && at != scenarios.Forever {
+			k.remainders = append(k.remainders, (at-k.now-1)%Far)
 		}
 	}
-	return 1<<63 | rank<<32 | uint64((left-1)/Far)
+	slices.Sort(k.remainders)
+	k.remainders = slices.Compact(k.remainders)
 }
 
 // attemptIdentity is as much of a delivery's count of attempts as can change its future.

@@ -18,6 +18,8 @@ type State struct {
 	now    scenarios.Duration
 	agenda agenda
 	nodes  state.Table[nodeState, *nodeState]
+	// outages adds up those of the nodes.
+	outages int32 `hash:"-"`
 	// lastProgress is when something other than background work last happened.
 	lastProgress scenarios.Duration
 	// nextProgress is when something next will, if that has been worked out.
@@ -31,7 +33,7 @@ type State struct {
 // CopyFrom makes the state a copy of another.
 func (s *State) CopyFrom(from *State) {
 	s.now, s.lastProgress, s.nextProgress = from.now, from.lastProgress, from.nextProgress
-	s.lastSeq, s.untimed = from.lastSeq, from.untimed
+	s.outages, s.lastSeq, s.untimed = from.outages, from.lastSeq, from.untimed
 	s.agenda = state.Copy(s.agenda, from.agenda)
 	s.nodes.CopyFrom(&from.nodes)
 }
@@ -53,8 +55,13 @@ func (k *Kernel) Hash(h *state.Hasher) {
 	case reconcile != scenarios.Forever:
 		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now%reconcile)))
 	}
+	k.rankFar()
 	for i := range k.agenda {
-		k.HashEntry(h, &k.agenda[i], agendaTag)
+		if e := &k.agenda[i]; e.Timed && !e.Held && e.At > k.now {
+			k.hashAhead(h, e, agendaTag)
+		} else {
+			k.HashEntry(h, e, agendaTag)
+		}
 	}
 	for id, n := range k.nodes.All() {
 		if n.outages > 0 {
@@ -87,6 +94,8 @@ type Kernel struct {
 	Inert func(*Entry) bool
 	// Negligible may say that a search delivers a message as soon as it can, and to no effect. While it waits for a node, it is then left out.
 	Negligible func(e *Entry, spent bool) bool
+	// Idempotent may say that a message does no more if a copy arrives in the same instant, and no fault strikes either.
+	Idempotent func(*Entry) bool
 	// Busy may say that something is in flight which is not on this agenda, so that no time can pass.
 	Busy func() bool
 	// Frozen keeps the time at zero for SQL, which must only store it. RanksFar knows a far timer by its order among the others.
@@ -102,6 +111,8 @@ type Kernel struct {
 	classes       [math.MaxUint8 + 1]Class
 	leap, toLimit TimerKind
 	horizon       scenarios.Duration
+	// remainders is room for rankFar.
+	remainders []scenarios.Duration
 	// background and rounds are what the move in hand hands down to the entries that it makes.
 	background bool
 	rounds     uint8

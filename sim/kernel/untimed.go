@@ -26,7 +26,7 @@ func (k *Kernel) ReleaseHeld() bool {
 // DropCancelled takes the cancelled timers off the agenda, so that they are no part of a state.
 func (k *Kernel) DropCancelled() {
 	for i := len(k.agenda) - 1; i >= 0; i-- {
-		if k.cancelled(&k.agenda[i]) {
+		if e := &k.agenda[i]; e.Message == nil && k.cancelled(e) {
 			k.agenda.take(i)
 			i = len(k.agenda)
 		}

@@ -30,10 +30,14 @@ func (n *Nodes) Hash(h *state.Hasher) {
 		// It is all one whether a message waits for the broker in an outbox or on its way, unless its sender goes down too.
 		onItsWay := h.Spent && unordered && !n.kernel.Down(plan.NodeID(id))
 		for i := range box.entries {
-			if e := &box.entries[i]; onItsWay && !e.sent && e.late == 0 && e.Message.Delay() == 0 {
+			e, position := &box.entries[i], i
+			if unordered {
+				position = 0
+			}
+			if onItsWay && !e.sent && e.late == 0 && e.Message.Delay() == 0 {
 				n.kernel.HashStalled(h, &e.Entry, n.plan.Broker)
 			} else {
-				n.kernel.HashEntry(h, &e.Entry, kernel.Place(outboxTag, id, i).Mix(uint64(e.late)<<1|state.Bits(e.sent)))
+				n.kernel.HashEntry(h, &e.Entry, kernel.Place(outboxTag, id, position).Mix(uint64(e.late)<<1|state.Bits(e.sent)))
 			}
 		}
 	}

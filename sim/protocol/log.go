@@ -144,9 +144,11 @@ func (l *Log) Upcoming(def *plan.Definition, open *plan.Action) iter.Seq[*plan.W
 				return
 			}
 		}
-		for _, listener := range slices.Concat(def.Completed, def.Aborted) {
-			if open == nil && !yield(listener.Handler.Do) {
-				return
+		for _, listeners := range [...][]plan.Listener{def.Completed, def.Aborted} {
+			for _, listener := range listeners {
+				if open == nil && !yield(listener.Handler.Do) {
+					return
+				}
 			}
 		}
 	}

@@ -149,8 +149,14 @@ func (r *round) expand(w *expander, chunk []state, h *harvest) {
 	clear(w.seen)
 	*h = harvest{states: h.states[:0]}
 	for _, from := range chunk {
-		load, left := func() { w.Load(from.world) }, r.budget-from.faults
-		load()
+		w.Load(from.world)
+		left, untouched := r.budget-from.faults, true
+		load := func() {
+			if !untouched {
+				w.Load(from.world)
+			}
+			untouched = false
+		}
 		branches, over := w.Branches(w.branches[:0], left)
 		w.branches = branches
 		if over {

@@ -21,6 +21,8 @@ type request struct {
 	skipped uint64
 	// txn is its transaction, once that has been tried.
 	txn txn.Txn
+	// success is its answer if that commits, which is here to spare an allocation.
+	success protocol.Answer
 }
 
 // load makes the request that of a turn.
@@ -137,7 +139,8 @@ func (r *request) answer(injected scenarios.FaultKind) {
 		r.refuse("")
 	default:
 		r.served(Ran, protocol.Succeeded, t.Vars)
-		r.commit(&commit{answer: &protocol.Answer{Ran: !t.Prepares(), Vars: t.Vars}, txn: true})
+		r.success = protocol.Answer{Ran: !t.Prepares(), Vars: t.Vars}
+		r.commit(&commit{answer: &r.success, txn: true})
 	}
 }
 

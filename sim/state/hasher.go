@@ -18,9 +18,16 @@ type Hasher struct {
 	// shares has each saga's, and common all that belongs to none.
 	shares []store.Hash
 	common store.Hash
+	// once has what AddOnce has added.
+	once []owned
 	// inputs is what each share begins with, and pinned says that the sagas cannot stand for each other at all.
 	inputs []store.Hash
 	pinned bool
+}
+
+type owned struct {
+	saga int32
+	sum  store.Hash
 }
 
 // NewHasher makes a hasher. With symmetry, sagas that differ only in their ids stand for each other.
@@ -37,6 +44,7 @@ func NewHasher(p *plan.Plan, symmetry bool) *Hasher {
 // Reset begins the hash of another world.
 func (h *Hasher) Reset() {
 	h.shares, h.common, h.Tangled, h.Spent = Copy(h.shares, h.inputs), store.Hash{}, h.pinned, false
+	h.once = h.once[:0]
 }
 
 // Add puts a hash in a saga's share or, for a negative index, in the common one. The order of additions does not matter,
@@ -46,6 +54,14 @@ func (h *Hasher) Add(saga int32, sum store.Hash) {
 		h.common = h.common.Plus(sum)
 	} else {
 		h.shares[saga] = h.shares[saga].Plus(sum)
+	}
+}
+
+// AddOnce is Add for something of which several do no more than one.
+func (h *Hasher) AddOnce(saga int32, sum store.Hash) {
+	if added := (owned{saga, sum}); !slices.Contains(h.once, added) {
+		h.once = append(h.once, added)
+		h.Add(saga, sum)
 	}
 }
 
@@ -96,10 +112,12 @@ func Tag(name string) store.Hash { return store.HashOf(name) }
 // Bits packs flags into a number.
 func Bits(flags ...bool) (bits uint64) {
 	for _, set := range flags {
-		bits <<= 1
+		// In this form it compiles to no branch.
+		var bit uint64
 		if set {
-			bits |= 1
+			bit = 1
 		}
+		bits = bits<<1 | bit
 	}
 	return bits
 }

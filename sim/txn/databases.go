@@ -36,15 +36,15 @@ var dataTag = state.Tag("data")
 
 // Hash adds the databases' state.
 func (d *Databases) Hash(h *state.Hasher) {
-	sum := dataTag
-	for _, s := range d.committed {
-		if d.rowNamer == nil {
-			sum = sum.Then(s.Hash)
-		} else {
-			sum = sum.Then(s.Sequences())
+	for service, s := range d.committed {
+		name := s.Hash
+		if d.rowNamer != nil {
+			name = s.Sequences()
+		}
+		if name != (store.Hash{}) {
+			h.Add(trace.NoSaga, dataTag.Mix(uint64(service)).Then(name))
 		}
 	}
-	h.Add(trace.NoSaga, sum)
 	d.rows.hash(h)
 	d.hashPools(h)
 	for _, held := range d.prepared.All() {

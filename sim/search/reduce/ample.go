@@ -58,9 +58,13 @@ func (w *Worker) ample(possible []int, faultsLeft bool) []int {
 // inOrder sorts messages by what they are, and not by when they were sent, so that runs which have parted may meet again.
 // Replies come first, as they most often stand alone.
 func inOrder(a, b *kernel.Entry) int {
-	return cmp.Or(
-		cmp.Compare(b.Message.Kind, a.Message.Kind), cmp.Compare(a.Saga, b.Saga), cmp.Compare(a.Message.RoleIndex(), b.Message.RoleIndex()),
-	)
+	switch {
+	case a.Message.Kind != b.Message.Kind:
+		return cmp.Compare(b.Message.Kind, a.Message.Kind)
+	case a.Saga != b.Saga:
+		return cmp.Compare(a.Saga, b.Saga)
+	}
+	return cmp.Compare(a.Message.RoleIndex(), b.Message.RoleIndex())
 }
 
 // distinct keeps one of several entries that are just alike.

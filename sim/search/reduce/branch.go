@@ -7,6 +7,7 @@ import (
 	"sagasim/sim"
 	"sagasim/sim/fault"
 	"sagasim/sim/kernel"
+	"sagasim/sim/protocol"
 )
 
 // An outage of the broker or the coordinator commutes with nothing, as it holds up whatever has not arrived by then.
@@ -22,6 +23,8 @@ type Branch struct {
 	outages, wide bool
 	// owes says that the run is of use only with a wide outage, and asleep that the entry cannot arrive without one.
 	owes, asleep bool
+	// twice says that an earlier branch has the outage that strikes its receiver before it arrives, which holds both up alike.
+	twice bool
 }
 
 // Branches appends what the search must try next, with so many faults left to place. Over says that the run has no move left.
@@ -30,7 +33,7 @@ func (w *Worker) Branches(into []Branch, left int) (branches []Branch, over bool
 	outages := left > 0 && w.outages && !w.calm()
 	owes := slices.ContainsFunc(agenda, func(e kernel.Entry) bool { return e.Asleep })
 	var ample []int
-	sleeper := -1
+	first, sleeper := len(into), -1
 	if !owes {
 		if ample = w.ample(possible, w.mayStrike(left)); ample != nil {
 			sleeper = ample[slices.IndexFunc(ample, func(i int) bool { return agenda[i].InFlight() })]
@@ -44,11 +47,23 @@ func (w *Worker) Branches(into []Branch, left int) (branches []Branch, over bool
 		}
 		// Where services absorb the retry that follows, a timeout gains nothing by coming before the outage.
 		canWait := w.calms && w.timesOut(e)
-		if !b.owes || outages && !canWait {
-			into = append(into, b)
+		if b.owes && (!outages || canWait) {
+			continue
 		}
+		b.twice = outages && slices.ContainsFunc(into[first:], func(o Branch) bool {
+			return o.owes == b.owes && o.asleep == b.asleep && heldUpAlike(e, &agenda[o.Entry])
+		})
+		into = append(into, b)
 	}
 	return into, len(possible) == 0
+}
+
+// heldUpAlike says that two entries are in flight to one node, and that its outage could begin with either.
+func heldUpAlike(a, b *kernel.Entry) bool {
+	awaited := func(e *kernel.Entry) bool {
+		return e.InFlight() && !e.Local && e.Session == 0 && e.Message.Kind != protocol.Start && !e.Message.Plain()
+	}
+	return awaited(a) && awaited(b) && a.Message.To == b.Message.To
 }
 
 // reachesAll says that an outage of a message's receiver holds up more than its own saga's requests to it.
@@ -85,7 +100,8 @@ func (w *Worker) try(b Branch, step Step, left int, load func(), each func(Step)
 			next.owes = false
 		}
 		affordable := left > 1 || left == 1 && !next.owes
-		if affordable && (b.outages || !outage) && offer.Has(c) && step.precedes(c) {
+		repeats := b.twice && c == fault.Choice{Kind: scenarios.Outage}
+		if affordable && !repeats && (b.outages || !outage) && offer.Has(c) && step.precedes(c) {
 			w.try(next, step.with(i), left-1, load, each)
 		}
 	}

@@ -151,7 +151,7 @@ func (w *Worker) deadMessage(faultsLeft bool) (entry int, found bool) {
 	}
 	agenda := w.Agenda()
 	for i := range agenda {
-		if e := &agenda[i]; w.Dead(e) && w.holdsNobodyUp(e, faultsLeft) && (!faultsLeft || w.meetsNoMemory(e)) {
+		if e := &agenda[i]; e.Message != nil && w.Dead(e) && w.holdsNobodyUp(e, faultsLeft) && (!faultsLeft || w.meetsNoMemory(e)) {
 			return i, true
 		}
 	}
