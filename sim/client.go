@@ -95,7 +95,7 @@ func (c *client) start(timer *kernel.Entry) {
 	w.faults.NoteOverlap()
 	call := w.network.Call(startOf(w.plan, s))
 	if w.kernel.Untimed() {
-		w.deliver(call)
+		w.deliverNow(call)
 	} else {
 		w.kernel.Schedule(call)
 	}

@@ -22,8 +22,8 @@ type Move struct {
 
 // Apply makes a move. It gives the faults that could have struck if it was asked to, and says whether all of the move's own did.
 func (w *World) Apply(m Move) (offer fault.Offer, struck bool) {
-	e := w.kernel.Take(m.Entry)
-	if e.At != w.kernel.Now() && w.arrivesAtOnce(&e) {
+	e := w.take(m.Entry)
+	if e.At != w.kernel.Now() && w.arrivesAtOnce(e) {
 		e.At = w.kernel.Now()
 	}
 	w.faults.BeginMove(m.Faults, m.Offers)
@@ -41,7 +41,7 @@ func (w *World) Apply(m Move) (offer fault.Offer, struck bool) {
 func (w *World) goOn(delivery uint64) bool {
 	i := slices.IndexFunc(w.kernel.Agenda(), func(e kernel.Entry) bool { return e.Seq == delivery && e.Session != 0 })
 	if i >= 0 {
-		w.process(w.kernel.Take(i))
+		w.process(w.take(i))
 	}
 	return i >= 0
 }
@@ -51,21 +51,31 @@ func (w *World) arrivesAtOnce(e *kernel.Entry) bool {
 	return e.Message != nil && (!w.kernel.Untimed() || w.unheeded(e))
 }
 
-// process is one move: an entry that has been taken off the agenda happens.
-func (w *World) process(e kernel.Entry) {
-	w.kernel.Begin(&e)
+// take makes the i-th entry of the agenda that of the move in hand.
+func (w *World) take(i int) *kernel.Entry {
+	w.current = w.kernel.Agenda()[i]
+	w.kernel.Remove(i)
+	return &w.current
+}
+
+// process is one move: an entry that has been taken happens.
+func (w *World) process(e *kernel.Entry) {
+	w.kernel.Begin(e)
 	if e.Message != nil {
 		w.deliver(e)
 	} else {
-		w.current = e
-		w.kernel.Fire(&w.current)
+		w.kernel.Fire(e)
 	}
 	w.endMove()
 }
 
-func (w *World) deliver(delivery kernel.Entry) {
-	w.current = delivery
-	e := &w.current
+// deliverNow has a message that is not on the agenda arrive within the move in hand.
+func (w *World) deliverNow(e kernel.Entry) {
+	w.current = e
+	w.deliver(&w.current)
+}
+
+func (w *World) deliver(e *kernel.Entry) {
 	if e.Session != 0 {
 		w.services.Continue(e)
 		return

@@ -99,7 +99,7 @@ func (p *playback) retryParked(saga int32, role string) bool {
 	}
 	e := w.network.Envelope(ticket)
 	e.Sweep, e.Manual, e.Exempt = true, true, true
-	w.deliver(e)
+	w.deliverNow(e)
 	return true
 }
 

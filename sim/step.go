@@ -52,7 +52,7 @@ func (w *World) advance() (moved, idle bool) {
 		w.kernel.AdvanceTo(until)
 		return false, false
 	}
-	w.process(w.kernel.Take(0))
+	w.process(w.take(0))
 	return true, false
 }
 

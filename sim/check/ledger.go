@@ -98,8 +98,14 @@ func (l *ledgers) tableOf(work *plan.Work) *ledgerTable {
 	return &l.ledgerTable
 }
 
-func (l *ledgers) effect(saga int32, work *plan.Work) effect {
-	return state.At(l.tableOf(work).Get(saga).effects, work.Rank)
+var noEffect effect
+
+// effect gives that of a saga's work, to read. It is out of date once the ledger has been edited.
+func (l *ledgers) effect(saga int32, work *plan.Work) *effect {
+	if effects := l.tableOf(work).Get(saga).effects; work.Rank < len(effects) {
+		return &effects[work.Rank]
+	}
+	return &noEffect
 }
 
 func (l *ledgers) editEffect(s *plan.Saga, work *plan.Work) *effect {

@@ -6,8 +6,8 @@ func (k *Kernel) Schedule(e Entry) { k.agenda.push(&e) }
 // Agenda gives the entries to read, in no order. A move is an index into them.
 func (k *Kernel) Agenda() []Entry { return k.agenda }
 
-// Take takes an entry off the agenda.
-func (k *Kernel) Take(i int) Entry { return k.agenda.take(i) }
+// Remove takes an entry off the agenda.
+func (k *Kernel) Remove(i int) { k.agenda.remove(i) }
 
 // Extract takes all the entries that match off the agenda, and gives them in the order in which they are due.
 func (k *Kernel) Extract(match func(*Entry) bool) []Entry { return k.agenda.extract(match) }

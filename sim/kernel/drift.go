@@ -19,7 +19,7 @@ func (k *Kernel) AnyLate() bool { return k.agenda.has(k.late) }
 
 // HoldUp keeps the i-th entry back until a move releases it, as another saga's message could that is ahead in its queue.
 func (k *Kernel) HoldUp(i int) {
-	e := k.Take(i)
+	e := k.agenda.take(i)
 	e.At, e.Held = scenarios.Forever, true
 	k.Schedule(e)
 }

@@ -58,7 +58,7 @@ func (k *Kernel) MarkEndless(e *Entry) { e.Background, e.Rounds = true, min(k.ro
 // Earliest gives the entry that is due first, at index 0 of the agenda, or nil.
 func (k *Kernel) Earliest() *Entry {
 	for len(k.agenda) > 0 && k.cancelled(&k.agenda[0]) {
-		k.agenda.take(0)
+		k.agenda.remove(0)
 	}
 	if len(k.agenda) == 0 {
 		return nil

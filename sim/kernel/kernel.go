@@ -170,6 +170,9 @@ func (k *Kernel) NextMultiple(d scenarios.Duration) scenarios.Duration {
 // Recording says that somebody wants the events.
 func (k *Kernel) Recording() bool { return k.recorder != nil }
 
+// Wants says that an event of some kind must be made and recorded. If not, it has been counted.
+func (k *Kernel) Wants(kind trace.Kind) bool { return k.recorder != nil && !k.recorder.Skips(kind) }
+
 // Emit records an event that happens now.
 func (k *Kernel) Emit(e trace.Event) trace.Moment { return k.Record(&e) }
 

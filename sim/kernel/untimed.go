@@ -27,7 +27,7 @@ func (k *Kernel) ReleaseHeld() bool {
 func (k *Kernel) DropCancelled() {
 	for i := len(k.agenda) - 1; i >= 0; i-- {
 		if e := &k.agenda[i]; e.Message == nil && k.cancelled(e) {
-			k.agenda.take(i)
+			k.agenda.remove(i)
 			i = len(k.agenda)
 		}
 	}

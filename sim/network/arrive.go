@@ -28,7 +28,7 @@ func (n *Network) Arrive(e *kernel.Entry) bool {
 	case e.Sweep:
 		kind = trace.Swept
 	}
-	if n.kernel.Recording() {
+	if n.kernel.Wants(kind) {
 		event := e.NewEvent(kind, e.Message.To)
 		event.Attempt = e.Attempt()
 		n.kernel.Record(event)

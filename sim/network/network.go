@@ -126,7 +126,7 @@ func (n *Network) noteDelayed(e *kernel.Entry) {
 }
 
 func (n *Network) emitDue(e *kernel.Entry, kind trace.Kind, node plan.NodeID, cause scenarios.FaultKind) {
-	if n.kernel.Recording() {
+	if n.kernel.Wants(kind) {
 		event := e.NewEvent(kind, node)
 		event.Fault, event.Until = cause, e.At
 		n.kernel.Record(event)

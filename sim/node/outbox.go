@@ -51,7 +51,13 @@ func (n *Nodes) canRelay(id plan.NodeID) bool {
 func (n *Nodes) keep(id plan.NodeID, e *outgoing) {
 	box := n.outboxes.Edit(int32(id))
 	box.entries = append(box.entries, *e)
-	n.kernel.Record(e.NewEvent(trace.Queued, id))
+	n.note(trace.Queued, e, id)
+}
+
+func (n *Nodes) note(kind trace.Kind, e *outgoing, id plan.NodeID) {
+	if n.kernel.Wants(kind) {
+		n.kernel.Record(e.NewEvent(kind, id))
+	}
 }
 
 // forgetSent is a crash, after which the relay sends again all that it has not marked.
@@ -122,7 +128,7 @@ func (n *Nodes) relay(id plan.NodeID) {
 		} else {
 			n.network.Send(e.Entry, e.late)
 		}
-		n.kernel.Record(e.NewEvent(trace.Cleared, id))
+		n.note(trace.Cleared, e, id)
 	}
 	box.entries = slices.Delete(box.entries, 0, len(box.entries))
 }

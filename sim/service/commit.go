@@ -1,8 +1,6 @@
 package service
 
 import (
-	"slices"
-
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
@@ -39,9 +37,9 @@ type commit struct {
 func (r *request) commit(c *commit) {
 	s := r.s
 	out := r.outputOf(c)
-	var answered mark
+	var answered *mark
 	if c.answer != nil {
-		answered = mark{answered: true, verdict: c.answer.Verdict, sent: slices.Clone(out.Messages)}
+		answered = answeredMark(c.answer.Verdict, out.Messages)
 	}
 	marksAfter := r.Node.Dedup == scenarios.MarkAfter
 	r.Interim = c.answer == nil

@@ -67,7 +67,18 @@ func markID(m *protocol.Message) int32 {
 // mark gives the request's mark, or nil if it is new.
 func (r *request) mark() *mark { return r.state().marks.find(markID(r.msg)) }
 
-func (r *request) setMark(m mark) {
+// answeredMark allocates a mark together with room for its reply, which is most often all that it has sent.
+func answeredMark(verdict protocol.Verdict, sent []*protocol.Message) *mark {
+	both := new(struct {
+		mark
+		room [1]*protocol.Message
+	})
+	both.answered, both.verdict, both.sent = true, verdict, append(both.room[:0], sent...)
+	return &both.mark
+}
+
+// setMark takes a mark that nobody else has.
+func (r *request) setMark(m *mark) {
 	if r.Node.Dedup == scenarios.NoDedup {
 		return
 	}
@@ -78,7 +89,10 @@ func (r *request) setMark(m mark) {
 		timer.Background, m.expiry = true, timer.Seq
 		k.Schedule(timer)
 	}
-	own.marks = &m
+	own.marks = m
+	if !k.Wants(trace.Marked) {
+		return
+	}
 	e := r.Entry.Event(trace.Marked, r.Node.ID)
 	e.Attempt, e.Verdict = m.id, m.verdict
 	if !m.answered {

@@ -60,6 +60,6 @@ func (r *request) keepJoin(j *join) {
 	r.edit().join = j
 	// A mark by work would stop the messages that are still to come.
 	if r.Node.Dedup == scenarios.MessageID {
-		r.setMark(mark{answered: true})
+		r.setMark(&mark{answered: true})
 	}
 }

@@ -155,7 +155,7 @@ func (r *request) label(t *txn.Txn) {
 // begin is the moment at which a request is about to run. It gives the error or reject that is injected then, if any.
 func (r *request) begin() scenarios.FaultKind {
 	if r.Node.Dedup == scenarios.MarkFirst {
-		r.setMark(mark{})
+		r.setMark(&mark{})
 	}
 	if undone := r.work.Compensates(); undone != nil {
 		r.s.Observer.UndoTried(r.Saga, undone, r.vars)

@@ -52,6 +52,15 @@ func (r *Recorder) Record(now scenarios.Duration, e *Event) Moment {
 	return at
 }
 
+// Skips takes an event of a kind that has yet to be made. It says whether to count that is all that Record would have done.
+func (r *Recorder) Skips(kind Kind) bool {
+	if r.Keep || !r.NoDigest || !kind.plumbing() {
+		return false
+	}
+	r.count++
+	return true
+}
+
 // Moment is now, with the last event.
 func (r *Recorder) Moment(now scenarios.Duration) Moment { return Moment{now, max(0, r.count-1)} }
 

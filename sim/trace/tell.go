@@ -10,13 +10,11 @@ import (
 
 // Plumbing says that an event only moves a message along or keeps the books, and that a story can leave it out.
 func (e *Event) Plumbing() bool {
-	switch e.Kind {
-	case Queued, Cleared, Sent, Arrived, Marked, Started:
-		return true
-	case Answered:
-		return e.Verdict == protocol.Succeeded
-	}
-	return false
+	return e.Kind.plumbing() || e.Kind == Answered && e.Verdict == protocol.Succeeded
+}
+
+func (k Kind) plumbing() bool {
+	return k == Queued || k == Cleared || k == Sent || k == Arrived || k == Marked || k == Started
 }
 
 // Label is a message's short name: charge, charge #2, charge.reply (refused), reserve 2/3.
