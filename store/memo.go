@@ -26,12 +26,17 @@ func (db *DB) recall(s *State, tx *Tx, args Args) *Result {
 	if len(db.memo) == 0 {
 		return nil
 	}
-	res := db.memo[question{s.Hash, tx, args}]
+	q := question{s.Hash, tx, args}
+	res := db.memo[q]
 	if res == nil || db.branching {
 		return res
 	}
 	db.recalled++
-	return res.from(s, args)
+	if res.Next != s && res.Next.parent != s {
+		res = res.from(s, args)
+		db.memo[q] = res
+	}
+	return res
 }
 
 func (db *DB) memorize(s *State, args Args, res *Result) {

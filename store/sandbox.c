@@ -31,13 +31,15 @@ static int utc(const void *t, void *tm) { return !gmtime_r(t, tm); }
 #endif
 
 void sg_configure(void) {
-	enum { CONFIG_MALLOC = 4, CONFIG_MEMSTATUS = 9, TESTCTRL_LOCALTIME = 18, FILE_SIZE = 256 };
+	enum { CONFIG_MALLOC = 4, CONFIG_MEMSTATUS = 9, CONFIG_LOOKASIDE = 13, TESTCTRL_LOCALTIME = 18, FILE_SIZE = 256 };
 #ifdef __GLIBC__
 	// Otherwise a database that grows makes a system call for every other page.
 	mallopt(M_TOP_PAD, 64 << 20);
 #endif
 	sqlite3_config(CONFIG_MEMSTATUS, 0);
 	sqlite3_config(CONFIG_MALLOC, &sg_heap);
+	// Each write makes a frame for the trigger that logs it, which is too large for the default slots of 1200 bytes.
+	sqlite3_config(CONFIG_LOOKASIDE, 4096, 24);
 
 	static sqlite3_vfs vfs;
 	vfs = *sqlite3_vfs_find(0);

@@ -83,8 +83,8 @@ func (c *liveness) retire(s *plan.Saga) scenarios.Outcome {
 	case outcome == scenarios.Completed:
 		c.reportUnheard(s)
 	}
-	for _, work := range s.Definition.Works {
-		if outcome == scenarios.Parked && c.Registry.Parked(s.Index, work) {
+	for i := 0; outcome == scenarios.Parked && i < len(s.Definition.Works); i++ {
+		if work := s.Definition.Works[i]; c.Registry.Parked(s.Index, work) {
 			c.reportParked(s, work)
 		}
 	}

@@ -66,7 +66,7 @@ func (n *Network) PackQueues() {
 		return
 	}
 	for range n.plan.Nodes {
-		n.spools = append(n.spools, spool{numbers: map[shape]int{}})
+		n.spools = append(n.spools, spool{latest: map[role]int{}})
 	}
 }
 

@@ -15,9 +15,9 @@ type spool struct {
 	// pushed is the last that went in.
 	pushed stamp
 	shapes []counted
-	// numbers has the place in shapes of each that is in use, and free the other places.
-	numbers map[shape]int
-	free    []int
+	// latest has, for each role of a saga, the place in shapes of its last message while that is in use. Free has the unused places.
+	latest map[role]int
+	free   []int
 }
 
 // cursor reads packed messages, each of which is told by its difference from the last.
@@ -39,6 +39,10 @@ type (
 	}
 )
 
+type role struct{ saga, index int32 }
+
+func (s *shape) role() role { return role{s.message.Saga, int32(s.message.RoleIndex())} }
+
 type counted struct {
 	shape
 	uses int
@@ -51,7 +55,7 @@ func (s *spool) push(e kernel.Entry) {
 	next := stamp{e.At, e.Seq, m.Attempt, m.ID}
 	e.At, e.Seq, e.Message, m.Attempt, m.ID = 0, 0, nil, 0, 0
 	fields := [...]int64{
-		int64(s.use(shape{e, m})), int64(next.at - s.pushed.at), int64(next.seq - s.pushed.seq), int64(next.attempt), int64(next.id - next.attempt),
+		int64(s.use(&shape{e, m})), int64(next.at - s.pushed.at), int64(next.seq - s.pushed.seq), int64(next.attempt), int64(next.id - next.attempt),
 	}
 	for _, field := range fields {
 		s.bytes = binary.AppendVarint(s.bytes, field)
@@ -60,14 +64,14 @@ func (s *spool) push(e kernel.Entry) {
 }
 
 // use gives the number of a shape, which has one more message.
-func (s *spool) use(of shape) int {
-	n, known := s.numbers[of]
-	if !known {
+func (s *spool) use(of *shape) int {
+	n, known := s.latest[of.role()]
+	if !known || s.shapes[n].shape != *of {
 		if len(s.free) == 0 {
 			s.free, s.shapes = append(s.free, len(s.shapes)), append(s.shapes, counted{})
 		}
 		n, s.free = s.free[len(s.free)-1], s.free[:len(s.free)-1]
-		s.numbers[of], s.shapes[n].shape = n, of
+		s.latest[of.role()], s.shapes[n].shape = n, *of
 	}
 	s.shapes[n].uses++
 	return n
@@ -77,7 +81,9 @@ func (s *spool) pop() kernel.Entry {
 	n := s.next()
 	e := s.shapes[n].stamped(s.last)
 	if s.shapes[n].uses--; s.shapes[n].uses == 0 {
-		delete(s.numbers, s.shapes[n].shape)
+		if of := s.shapes[n].role(); s.latest[of] == n {
+			delete(s.latest, of)
+		}
 		s.shapes[n], s.free = counted{}, append(s.free, n)
 	}
 	return e
