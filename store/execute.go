@@ -171,7 +171,7 @@ func (s *Schema) decodeChanges(log Row) []Change {
 		}
 		t, was, is := s.Tables[table.Int()], Row(old[headLen:]), Row(fresh[headLen:])
 		// A row with a new key is another row.
-		if was != "" && is != "" && t.KeyOf(was) != t.KeyOf(is) {
+		if was != "" && is != "" && !t.sameKey(was, is) {
 			changes, was = append(changes, Change{t, was, ""}), ""
 		}
 		changes = append(changes, Change{t, was, is})

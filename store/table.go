@@ -111,6 +111,16 @@ func (t *Table) KeyOf(row Row) Row {
 	return Row(key)
 }
 
+// sameKey says that two rows have the same KeyOf.
+func (t *Table) sameKey(a, b Row) bool {
+	for _, i := range t.Key {
+		if a.Cell(i) != b.Cell(i) {
+			return false
+		}
+	}
+	return a.At(0) == b.At(0) || t.Keyed(a)
+}
+
 // DescribeKey names a row in a sentence: bank.accounts (id = 'a').
 func (t *Table) DescribeKey(key Row) string {
 	if len(t.Key) == 0 {

@@ -100,17 +100,17 @@ func (e *Entry) Likeness() Likeness {
 }
 
 // NewDelivery makes the entry of a message, which is not yet on the agenda.
-func (k *Kernel) NewDelivery(m *protocol.Message) Entry {
-	e := k.newEntry(m.Saga)
+func (k *Kernel) NewDelivery(m *protocol.Message) (e Entry) {
 	e.Message = m
+	k.stamp(&e, m.Saga)
 	return e
 }
 
-func (k *Kernel) newEntry(saga int32) Entry {
+// stamp fills a new entry in where it stands, as to copy one costs more than to make it.
+func (k *Kernel) stamp(e *Entry, saga int32) {
 	k.lastSeq++
-	e := Entry{Seq: k.lastSeq, Saga: saga}
+	e.Seq, e.Saga = k.lastSeq, saga
 	if k.background {
 		e.Background, e.Rounds = true, k.rounds
 	}
-	return e
 }

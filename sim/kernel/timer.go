@@ -68,9 +68,9 @@ func (k *Kernel) Define(t TimerType) TimerKind {
 }
 
 // NewTimer makes the entry of a timer, which is not yet on the agenda.
-func (k *Kernel) NewTimer(t Timer, saga int32, at scenarios.Duration) Entry {
-	e := k.newEntry(saga)
+func (k *Kernel) NewTimer(t Timer, saga int32, at scenarios.Duration) (e Entry) {
 	e.Timer, e.At = t, at
+	k.stamp(&e, saga)
 	return e
 }
 

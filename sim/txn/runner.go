@@ -116,8 +116,8 @@ func (r *runner) waits(s *plan.Saga, work *plan.Work, data *store.State, vars *p
 }
 
 // run tries a work's SQL in a state of its service.
-func (r *runner) run(s *plan.Saga, work *plan.Work, data *store.State, vars *plan.Vars) Txn {
-	t := Txn{Saga: s, Work: work, DB: r.dbs[work.Action.Node.ID], Before: data, Vars: vars}
+func (r *runner) run(s *plan.Saga, work *plan.Work, data *store.State, vars *plan.Vars) (t Txn) {
+	t.Saga, t.Work, t.DB, t.Before, t.Vars = s, work, r.dbs[work.Action.Node.ID], data, vars
 	if work.SQL != nil {
 		t.Args = r.Bind(s, work, work.SQL, vars)
 		t.Result = r.executeFor(s, work.Action, t.DB, data, work.SQL, t.Args)
