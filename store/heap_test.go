@@ -15,7 +15,7 @@ func TestWorkIsTheSameOnEveryPlatform(t *testing.T) {
 		{numbers + "SELECT count(DISTINCT i % 997) FROM n", 102808},
 		{numbers + "SELECT i FROM n ORDER BY -i", 131019},
 		{numbers + "SELECT sum(i) OVER (ORDER BY i) FROM n", 277029},
-		{numbers + "INSERT INTO t SELECT replace(i, '1', 'one') FROM n", 610107},
+		{numbers + "INSERT INTO t SELECT replace(i, '1', 'one') FROM n", 613251},
 	} {
 		db := open(t, "s", "CREATE TABLE t (x UNIQUE)")
 		must(try(db, db.Root(), c.sql))

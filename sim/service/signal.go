@@ -35,16 +35,14 @@ func (a await) hash(sum store.Hash, n *plan.Namer) store.Hash {
 }
 
 func (s *Services) await(saga int32, do *plan.Work) await {
-	return state.At(s.sagas.Get(saga).awaits, do.Index)
+	return state.At(s.sagas.Get(saga).awaits, do.Rank)
 }
 
 func (s *Services) editAwait(saga int32, do *plan.Work) *await {
-	own := s.sagas.Edit(saga)
-	own.awaits = state.Filled(own.awaits, len(do.Action.Definition.Works))
-	return &own.awaits[do.Index]
+	return state.Edit(&s.sagas.Edit(saga).awaits, do.Rank)
 }
 
-// defineAwait defines the timer of `await_for`. Its Key is the step's do.
+// defineAwait defines the timer of `await_for`. Its Key is the rank of the step's do.
 func (s *Services) defineAwait() {
 	s.awaitTimer = s.kernel.Define(kernel.TimerType{
 		Fire: s.missSignal,
@@ -91,7 +89,7 @@ func (s *Services) hold(m *protocol.Message, step *plan.Action) {
 	if s.endsAwait(m.Saga, step) {
 		s.registry.Retain(m.Saga)
 	}
-	timer := s.kernel.NewTimer(kernel.Timer{Kind: s.awaitTimer, Node: m.To, Key: int32(step.Do.Index)}, m.Saga, s.kernel.After(step.AwaitFor))
+	timer := s.kernel.NewTimer(kernel.Timer{Kind: s.awaitTimer, Node: m.To, Key: int32(step.Do.Rank)}, m.Saga, s.kernel.After(step.AwaitFor))
 	timer.Background, timer.Rounds = false, 0
 	s.registry.SetTimer(&own.timer, timer)
 	s.kernel.Emit(trace.Event{Kind: trace.Awaiting, Saga: m.Saga, Node: m.To, Work: step.Do, Until: timer.At})

@@ -26,7 +26,7 @@ func (s *State) CopyFrom(from *State) {
 type sagaState struct {
 	// works goes by rank, and so is short.
 	works []workState
-	// awaits and occasions have an entry for each work, by index. They stand apart as few models need them, and a search copies works often.
+	// awaits and occasions go by rank too. They stand apart as few models need them, and a search copies works often.
 	awaits    []await
 	occasions []occasions
 	deadline  deadline
@@ -151,9 +151,9 @@ func (s *Services) editWork(saga int32, work *plan.Work) *workState {
 }
 
 func (s *Services) occasions(saga int32, work *plan.Work) occasions {
-	return state.At(s.sagas.Get(saga).occasions, work.Index)
+	return state.At(s.sagas.Get(saga).occasions, work.Rank)
 }
 
 func (s *Services) editOccasions(saga int32, work *plan.Work) *occasions {
-	return state.Edit(&s.sagas.Edit(saga).occasions, work.Index)
+	return state.Edit(&s.sagas.Edit(saga).occasions, work.Rank)
 }
