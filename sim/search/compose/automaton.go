@@ -62,15 +62,20 @@ type arc struct {
 
 func newAutomaton(p *Product, saga int32) *automaton {
 	a := &automaton{Product: p, nodes: map[store.Hash]*node{}, sets: map[store.Hash]*set{}, samples: map[store.Hash]*sample{}}
-	for i := range p.plan.Scenario.Faults {
-		if fault.CanMeet(p.plan, &p.plan.Scenario.Faults[i], saga) {
-			a.meets = append(a.meets, i)
+	a.lastingTimers = p.plan.LastingTimers() || p.plan.Design.MaxDelay != scenarios.Forever
+	for i, f := range p.plan.Scenario.Faults {
+		if fault.CanMeet(p.plan, &f, saga) {
+			a.meets, a.lastingTimers = append(a.meets, i), a.lastingTimers || takesTime(f)
 		}
 	}
-	a.lastingTimers = p.plan.LastingTimers() || p.plan.Design.MaxDelay != scenarios.Forever || len(a.meets) > 0
 	p.solo.Begin(saga)
 	a.start = a.nodeNow(0)
 	return a
+}
+
+// takesTime says that one of the scenario's own faults makes a message late by a set time. The others only do what SQL can.
+func takesTime(f scenarios.Fault) bool {
+	return f.Kind != scenarios.Error && f.Kind != scenarios.Reject
 }
 
 // nodeNow is the node of the saga in hand.

@@ -13,12 +13,26 @@ import (
 	"sagasim/store"
 )
 
+// endAll judges each way in which a state can be the last, unless one with the same common parts and idle nodes has shown nothing new.
+func (p *Product) endAll(s *state) {
+	sum := s.common.sum
+	for _, own := range s.sets {
+		if len(own.idle) == 0 {
+			return
+		}
+		sum = sum.Then(own.idleHash)
+	}
+	if p.ended[sum] {
+		return
+	}
+	before := p.sightings
+	p.end(s, s.common.world, 0, map[store.Hash]bool{})
+	p.ended[sum] = p.sightings == before
+}
+
 // end tries each way in which the sagas from one on can have no move left, and judges the run.
 // Seen has the states that this has led to already.
 func (p *Product) end(from *state, world *sim.Common, saga int32, seen map[store.Hash]bool) {
-	if slices.ContainsFunc(from.sets, func(s *set) bool { return len(s.idle) == 0 }) {
-		return
-	}
 	if int(saga) == len(from.sets) {
 		p.conclude(from, world)
 		return

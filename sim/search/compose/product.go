@@ -53,6 +53,9 @@ type Product struct {
 	// next has the common parts of the next layer, by their hashes. Loaded is the one that the last replay has left in the engine.
 	next   map[store.Hash]*common
 	loaded *common
+	// ended marks the ways to end that have shown nothing new, and sightings counts those that the watcher has been told of.
+	ended     map[store.Hash]bool
+	sightings int
 	// mark numbers the closures. untold counts the states of which the watcher has not been told.
 	mark   uint32
 	untold int
@@ -109,7 +112,7 @@ func (p *Product) Search(budget int, watcher Watcher) error {
 	p.budget, p.watcher, p.halted, p.Runs = budget, watcher, false, 0
 	p.jams = p.sharesQueues && (budget > 0 || failsUnaided(p.plan))
 	p.asked, p.visits = p.stillAsked(), visits{map[store.Hash]int32{}, map[store.Hash]*visit{}}
-	p.next = map[store.Hash]*common{}
+	p.next, p.ended = map[store.Hash]*common{}, map[store.Hash]bool{}
 	layer := []state{p.root()}
 	for len(layer) > 0 && !p.halted {
 		var next []state
@@ -124,7 +127,7 @@ func (p *Product) Search(budget int, watcher Watcher) error {
 		layer = next
 	}
 	p.tell()
-	p.automata, p.visits, p.next = nil, visits{}, nil
+	p.automata, p.visits, p.next, p.ended = nil, visits{}, nil, nil
 	return p.err()
 }
 
@@ -197,7 +200,7 @@ func (p *Product) expand(next []state, from *state) []state {
 			return next
 		}
 	}
-	p.end(from, from.common.world, 0, map[store.Hash]bool{})
+	p.endAll(from)
 	return next
 }
 

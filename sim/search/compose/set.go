@@ -17,10 +17,11 @@ type set struct {
 	tiers   []*tier
 	bill    bill
 	tangled bool
-	// asks has its nodes' offers, by their questions, and idle its nodes that have no move left.
-	asks    []*ask
-	idle    []member
-	waitsAt []plan.NodeID
+	// asks has its nodes' offers, by their questions, and idle its nodes that have no move left, which idleHash names.
+	asks     []*ask
+	idle     []member
+	idleHash store.Hash
+	waitsAt  []plan.NodeID
 }
 
 // member is a node of a set, with what it has cost to get there.
@@ -121,7 +122,7 @@ func (a *automaton) setOf(members []member) *set {
 		s.bill.allow(n.cost)
 		s.tangled = s.tangled || n.tangled
 		if n.idle {
-			s.idle = append(s.idle, n)
+			s.idle, s.idleHash = append(s.idle, n), s.idleHash.Plus(n.costed())
 		}
 		for _, at := range n.waitsAt {
 			if !slices.Contains(s.waitsAt, at) {

@@ -83,6 +83,7 @@ func (p *Product) report(s *state, fact Fact) {
 		faults, _ := own.bill.cheapest()
 		seen.Faults += faults
 	}
+	p.sightings++
 	p.watcher.Sighted(seen)
 }
 
