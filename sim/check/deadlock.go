@@ -28,7 +28,11 @@ func (c *deadlocks) waits(w *service.Waiter) {
 	// A step that waits may be waiting for one of its saga's handlers.
 	def := w.Work.Action.Definition
 	if c.Services.Waiting(w.Saga) > 1 && w.Work.Action.Step() && len(def.Actions) > len(def.Steps) {
-		c.findFrom(slices.DeleteFunc(c.waitersOf(w.Saga), func(o *service.Waiter) bool { return o.Work.Action.Step() })...)
+		for o := range c.Services.AllWaiters {
+			if o.Saga == w.Saga && !o.Work.Action.Step() {
+				c.findFrom(o)
+			}
+		}
 	}
 }
 

@@ -72,3 +72,20 @@ func TestRequestsToOneServiceAreTriedInOneOrderIfNothingCanTell(t *testing.T) {
 		}
 	}
 }
+
+// The job sees the mark of one step and not that of the next only if it runs between them.
+func TestAJobCanRunBetweenAnyTwoCommitsOfItsService(t *testing.T) {
+	const text = `
+service.a.schema = "CREATE TABLE t (first INTEGER, second INTEGER, seen INTEGER); INSERT INTO t VALUES (0, 0, 0)"
+service.b.schema = "CREATE TABLE t (n INTEGER)"
+saga.go.step = [
+  { name = "first", service = "a", pivot = true, do = "UPDATE t SET first = 1%s" },
+  { name = "aside", service = "b", do = "INSERT INTO t VALUES (1)" },
+  { name = "second", service = "a", do = "UPDATE t SET second = 1" },
+]
+job = [{ name = "look", service = "a", every = "1h", do = "UPDATE t SET seen = 1 WHERE first AND NOT second AND NOT seen" }]
+invariant = [{ name = "unseen", never = "SELECT 1 FROM a.t WHERE seen" }]`
+	for more, want := range map[string]map[string]int{"": {"invariant:unseen": 0}, ", second = 1": {}} {
+		wantFewest(t, parseModel(t, fmt.Sprintf(text, more), "explore = { faults = 0 }"), want)
+	}
+}

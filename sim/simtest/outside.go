@@ -62,7 +62,16 @@ on = %q
 repeats = true
 do = "INSERT INTO counts VALUES (:saga, 1, 0) ON CONFLICT (saga) DO UPDATE SET n = n + 1"
 `, on)
+	if g.oneIn(3) {
+		return
+	}
 	if g.oneIn(2) {
+		fmt.Fprintf(&g.model, `[[job]]
+name = "post"
+service = "desk"
+every = %q
+do = "INSERT INTO letters SELECT saga, n FROM counts WHERE told < n; UPDATE counts SET told = n WHERE told < n"
+`, g.pick("700ms", "10m"))
 		return
 	}
 	fmt.Fprintf(&g.model, `[[job]]

@@ -22,8 +22,7 @@ func (w *Worker) ample(possible []int, faultsLeft bool) []int {
 	agenda := w.Agenda()
 	w.flying = w.flying[:0]
 	for _, i := range possible {
-		// A crash that loses more than its own message commutes with nothing at its node.
-		if e := &agenda[i]; e.InFlight() && (!faultsLeft || w.stateless[e.Message.To]) && w.Spared(e) {
+		if e := &agenda[i]; e.InFlight() && w.mayComeFirst(e, faultsLeft) {
 			w.flying = append(w.flying, i)
 		}
 	}
@@ -53,6 +52,15 @@ func (w *Worker) ample(possible []int, faultsLeft bool) []int {
 		return nil
 	}
 	return w.fewest
+}
+
+// mayComeFirst says that nothing about a message itself keeps it from being ample.
+func (w *Worker) mayComeFirst(e *kernel.Entry, faultsLeft bool) bool {
+	// A crash that loses more than its own message commutes with nothing at its node.
+	crashShows := faultsLeft && !w.stateless[e.Message.To]
+	// A job may run only while something else can happen, and after a retry nothing need.
+	lastChance := e.Background && len(w.Plan().Jobs) > 0
+	return !crashShows && !lastChance && w.Spared(e)
 }
 
 // inOrder sorts messages by what they are, and not by when they were sent, so that runs which have parted may meet again.

@@ -44,9 +44,14 @@ func newIndependence(p *plan.Plan, abstraction sim.Abstraction, private []bool) 
 	}
 	ownership, all := serial.NewOwnership(p, p.Ordered(!abstraction.RowOrder)), p.Works()
 	for _, a := range p.Actions() {
+		if a.Job != nil {
+			continue
+		}
+		// A job may run between any two commits of its service.
+		polled := slices.ContainsFunc(p.Jobs, func(job *plan.Action) bool { return job.Node == a.Node })
 		for _, w := range []*plan.Work{a.Do, a.Undo, a.Confirm} {
 			traits := in.of(w)
-			traits.private = simple && !watched(p, w) && (p.Sagas == 1 || private[a.Node.ID] || !p.Prepares && a.Node != abstraction.Watched && ownership.KeepsAll(w, all))
+			traits.private = simple && !polled && !watched(p, w) && (p.Sagas == 1 || private[a.Node.ID] || !p.Prepares && a.Node != abstraction.Watched && ownership.KeepsAll(w, all))
 			traits.joinsWhole = a.Step() && joinsWhole(a) && !slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return !joinsWhole(o) })
 			traits.sharesOutputs = a.Step() && slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return shareOutputs(a, o) })
 		}

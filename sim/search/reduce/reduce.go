@@ -97,7 +97,7 @@ func againstDeadMessages(p *plan.Plan) *plan.Source {
 func againstPartialOrder(p *plan.Plan) *plan.Source {
 	return cmp.Or(
 		setting(p, "ordering", p.Design.Ordering != scenarios.Unordered),
-		setting(p, "saga_log", p.Forgetful()), degrading(p), p.OutcomeWatcher(), p.FirstJob(),
+		setting(p, "saga_log", p.Forgetful()), degrading(p), p.OutcomeWatcher(), emittingJob(p),
 	)
 }
 
@@ -138,6 +138,14 @@ func degrading(p *plan.Plan) *plan.Source {
 // timedJob finds a job that stores the time. Whether it has changed anything decides when it next runs.
 func timedJob(p *plan.Plan) *plan.Source {
 	if i := slices.IndexFunc(p.Jobs, func(job *plan.Action) bool { return job.Do.SQL.Clock() }); i >= 0 {
+		return p.Jobs[i].Do.SQL.Source()
+	}
+	return nil
+}
+
+// emittingJob finds a job that publishes events. How often it may do so again goes by what has made progress since it ran.
+func emittingJob(p *plan.Plan) *plan.Source {
+	if i := slices.IndexFunc(p.Jobs, func(job *plan.Action) bool { return len(job.Job.Emit) > 0 }); i >= 0 {
 		return p.Jobs[i].Do.SQL.Source()
 	}
 	return nil
