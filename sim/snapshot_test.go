@@ -140,3 +140,57 @@ func TestTheGuardsCanFail(t *testing.T) {
 		t.Errorf("got %q", probe.Unhashed())
 	}
 }
+
+// A repeat of the step sends its event again, so that two copies are due together.
+func TestLikeCopiesOfAnEventCountOnceOnlyIfTheSecondCanDoNothing(t *testing.T) {
+	const text = `
+service.a.schema = "CREATE TABLE t (n INTEGER)"
+service.b.schema = "CREATE TABLE t (n INTEGER)"
+saga.go.step = [{ name = "begin", service = "a", pivot = true, do = "INSERT INTO t VALUES (1)" }]
+handler = [
+  { name = "later", service = "b", on = "begin.done", delay = "1h", do = "INSERT INTO t VALUES (1)", emit = "heard" },
+  { name = "next", service = "b", on = "%s", do = "SELECT 1" },
+]
+[[scenario]]
+name = "test"
+design.service.b.dedup = "%s"`
+	for _, c := range []struct {
+		next, dedup  string
+		spent, alike bool
+	}{
+		{"go.started", "inbox", true, true},
+		{"go.started", "inbox", false, false},
+		{"go.started", "none", true, false},
+		{"heard", "inbox", true, false},
+	} {
+		file, err := scenarios.Parse("test.toml", fmt.Appendf(nil, text, c.next, c.dedup))
+		if err != nil {
+			t.Fatal(err)
+		}
+		x := explorer(t, file.Scenarios[0], sim.Abstraction{DeadMessages: true})
+		hash := func(faults fault.Chosen) store.Hash {
+			x.Begin()
+			playInstant(x, "o1 begin", faults)
+			return x.Hash(c.spent)
+		}
+		if alike := hash(fault.Chosen{}) == hash(fault.Chosen{{Kind: scenarios.Duplicate}}); alike != c.alike {
+			t.Errorf("%+v: alike is %v", c, alike)
+		}
+	}
+}
+
+// playInstant makes every move that takes no time. The first with some line brings faults.
+func playInstant(x *sim.Explorer, line string, faults fault.Chosen) {
+	for {
+		moves := x.Moves(nil)
+		i := slices.IndexFunc(moves, func(i int) bool { return x.Agenda()[i].Held || x.Agenda()[i].InFlight() })
+		if i < 0 {
+			return
+		}
+		m := sim.Move{Entry: moves[i]}
+		if x.Line(m) == line {
+			m.Faults, faults = faults, fault.Chosen{}
+		}
+		x.Apply(m)
+	}
+}

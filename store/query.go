@@ -151,3 +151,8 @@ func unqualified(ts tokens, i int, schemas []*Schema) *Table {
 	}
 	return found
 }
+
+// Spans says that the query names a table or a view of a schema.
+func (q *Query) Spans(s *Schema) bool {
+	return slices.ContainsFunc(q.Tables, func(t *Table) bool { return t.Schema == s })
+}

@@ -124,8 +124,7 @@ func (c *Invariants) halfCommitted(q *store.Query) bool {
 	for _, n := range p.Nodes[:p.Services] {
 		for _, b := range c.view.Databases.Locks(n.ID).Branches {
 			committed := func(a *plan.Action) bool { return a.Node.Prepares && c.ledgers.effect(b.Saga, a.Do).committed }
-			named := func(t *store.Table) bool { return t.Schema == n.Schema }
-			if slices.ContainsFunc(p.Group(b.Saga).Definition.Steps, committed) && slices.ContainsFunc(q.Tables, named) {
+			if slices.ContainsFunc(p.Group(b.Saga).Definition.Steps, committed) && q.Spans(n.Schema) {
 				return true
 			}
 		}

@@ -34,9 +34,7 @@ func (o *Ownership) divisible(p *plan.Plan, n *plan.Node) *plan.Source {
 		return p.Setting("delivery")
 	}
 	works := slices.DeleteFunc(p.Works(), func(w *plan.Work) bool { return w.Action.Node != n })
-	watcher := p.FindInvariant(func(inv *plan.Invariant) bool {
-		return inv.Always && slices.ContainsFunc(inv.Query.Tables, func(t *store.Table) bool { return t.Schema == n.Schema })
-	})
+	watcher := p.FindInvariant(func(inv *plan.Invariant) bool { return inv.Always && inv.Query.Spans(n.Schema) })
 	for _, w := range works {
 		// A lock bears on others even where nobody writes its row.
 		for _, q := range []*plan.SQL{w.SQL, w.Action.Wait} {

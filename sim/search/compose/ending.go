@@ -93,7 +93,7 @@ func (p *Product) stillAsked() []bool {
 			continue
 		}
 		for i, n := range p.plan.Nodes[:p.plan.Services] {
-			asked[i] = asked[i] || slices.ContainsFunc(inv.Query.Tables, func(t *store.Table) bool { return t.Schema == n.Schema })
+			asked[i] = asked[i] || inv.Query.Spans(n.Schema)
 		}
 	}
 	return asked

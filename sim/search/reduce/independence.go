@@ -112,9 +112,8 @@ func asksFor(p *plan.Plan, w *plan.Work) (next []*plan.Work) {
 // watched says that an `always` invariant may see when a work commits.
 func watched(p *plan.Plan, w *plan.Work) bool {
 	return p.FindInvariant(func(inv *plan.Invariant) bool {
-		inService := func(t *store.Table) bool { return t.Schema == w.Action.Node.Schema }
 		// Such an invariant also waits while any saga has committed in part.
-		return inv.Always && (p.Prepares || w.Writes() && slices.ContainsFunc(inv.Query.Tables, inService))
+		return inv.Always && (p.Prepares || w.Writes() && inv.Query.Spans(w.Action.Node.Schema))
 	}) != nil
 }
 

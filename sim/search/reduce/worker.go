@@ -36,15 +36,16 @@ type Worker struct {
 
 // NewWorker makes one. The reductions must be sound for the plan. Close it when done.
 func NewWorker(p *plan.Plan, sound Set) (*Worker, error) {
-	return newWorker(p, sound, make([]bool, p.Services))
-}
-
-// newWorker takes the services of which each saga has its own copy.
-func newWorker(p *plan.Plan, sound Set, private []bool) (*Worker, error) {
 	x, err := sim.NewExplorer(p, sound.Abstraction)
 	if err != nil {
 		return nil, err
 	}
+	return newWorker(x, sound, make([]bool, p.Services)), nil
+}
+
+// newWorker takes the services of which each saga has its own copy.
+func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
+	p := x.Plan()
 	w := &Worker{Explorer: x, reductions: sound, outages: PlacesOutages(p), delayStandsIn: delayStandsIn(p)}
 	w.calms = sound.Outages && standsIn(p) && !fault.OutlastsCalls(p)
 	for _, n := range p.Nodes {
@@ -63,7 +64,7 @@ func newWorker(p *plan.Plan, sound Set, private []bool) (*Worker, error) {
 	if sound.PartialOrder {
 		w.independence, w.neighbours = newIndependence(p, sound.Abstraction, private), newNeighbours(x, sound.Abstraction)
 	}
-	return w, nil
+	return w
 }
 
 // Private says that neither another saga nor an invariant can tell when a work runs.
