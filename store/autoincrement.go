@@ -71,3 +71,11 @@ func (ts tokens) declaresInteger() bool {
 	ends := len(ts) == 2 || ts.at(2).is("CONSTRAINT", "PRIMARY", "NOT", "NULL", "UNIQUE", "CHECK", "DEFAULT", "COLLATE", "REFERENCES")
 	return ts.at(1).name() == "integer" && ends
 }
+
+// NamesCounters says that a transaction may read or set the counters of AUTOINCREMENT by name, which no Access shows.
+func (tx *Tx) NamesCounters(s *Schema) bool {
+	names := func(ts tokens) bool {
+		return slices.ContainsFunc(ts, func(t token) bool { return t.spelling() == "sqlite_sequence" })
+	}
+	return s.hasSequences && (names(s.definitions) || slices.ContainsFunc(tx.Statements, func(st *Statement) bool { return names(lex(st.sql)) }))
+}

@@ -44,9 +44,8 @@ func (c *atomicity) released(d *txn.Decision) {
 }
 
 func (c *atomicity) committed(t *txn.Txn) {
-	saga, e := t.Saga.Index, c.ledgers.editEffect(t.Saga, t.Work)
-	altered := t.Result != nil && t.Result.Altered
-	again := e.changed
+	saga, altered := t.Saga.Index, t.Result != nil && t.Result.Altered
+	again := c.ledgers.effect(saga, t.Work).changed
 	if t.Occasion != 0 && altered {
 		again = c.ledgers.changeOn(t.Saga, t.Work, t.Occasion)
 	}
@@ -66,6 +65,7 @@ func (c *atomicity) committed(t *txn.Txn) {
 			c.undoneAgain(t, undone)
 		}
 	}
+	e := c.ledgers.editEffect(t.Saga, t.Work)
 	e.committed = true
 	if altered {
 		e.changed, e.standing, e.result = true, true, t.Result

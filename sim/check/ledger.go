@@ -108,6 +108,7 @@ func (l *ledgers) effect(saga int32, work *plan.Work) *effect {
 	return &noEffect
 }
 
+// editEffect gives the same, to change. It is good until that of another work is edited.
 func (l *ledgers) editEffect(s *plan.Saga, work *plan.Work) *effect {
 	return state.Edit(&l.tableOf(work).Edit(s.Index).effects, work.Rank)
 }

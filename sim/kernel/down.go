@@ -3,6 +3,7 @@ package kernel
 import (
 	"slices"
 
+	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/sim/state"
 	"sagasim/sim/trace"
@@ -75,7 +76,7 @@ func (k *Kernel) HashStalled(h *state.Hasher, e *Entry, node plan.NodeID) {
 	if k.Negligible != nil && k.Negligible(e, h.Spent) {
 		return
 	}
-	k.hashAhead(h, e, Place(stalledTag, int32(node), 0))
+	k.hashAhead(h, e, Place(stalledTag, int32(node), 0), scenarios.Forever)
 }
 
 // Unstall puts the entries that have waited for a node back on the agenda.

@@ -15,10 +15,11 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 	h.Add(e.Saga, k.identity(h, e, place))
 }
 
-// hashAhead is HashEntry for a message that cannot arrive yet. Its like copies will arrive with it, and may then do nothing.
-func (k *Kernel) hashAhead(h *state.Hasher, e *Entry, place store.Hash) {
+// hashAhead is HashEntry for a message that cannot arrive until later. The like copies that arrive with it may then do nothing.
+// Its identity does not say which those are, as that has only the rough time of what is far off.
+func (k *Kernel) hashAhead(h *state.Hasher, e *Entry, place store.Hash, due scenarios.Duration) {
 	if h.Spent && k.Idempotent != nil && k.Idempotent(e) {
-		h.AddOnce(e.Saga, k.identity(h, e, place))
+		h.AddOnce(e.Saga, due, k.identity(h, e, place))
 	} else {
 		k.HashEntry(h, e, place)
 	}

@@ -58,7 +58,7 @@ func (k *Kernel) Hash(h *state.Hasher) {
 	k.rankFar()
 	for i := range k.agenda {
 		if e := &k.agenda[i]; e.Timed && !e.Held && e.At > k.now {
-			k.hashAhead(h, e, agendaTag)
+			k.hashAhead(h, e, agendaTag, e.At)
 		} else {
 			k.HashEntry(h, e, agendaTag)
 		}

@@ -38,6 +38,10 @@ func TestRequestsToOneServiceAreTriedInBothOrdersIfThatCanShow(t *testing.T) {
 		"a foreign key": {
 			plain + "; CREATE TABLE child (parent INTEGER REFERENCES t)", "INSERT INTO t VALUES (1, 0, 0)", "INSERT INTO child VALUES (1)", "SELECT count(*) FROM s.child",
 		},
+		"a counter": {
+			"CREATE TABLE t (id INTEGER PRIMARY KEY AUTOINCREMENT); CREATE TABLE n (counters INTEGER)",
+			"INSERT INTO t DEFAULT VALUES", "INSERT INTO n SELECT count(*) FROM sqlite_sequence", "SELECT max(counters) FROM s.n",
+		},
 		"numbered rows": {plain, "INSERT INTO t (a) VALUES (1)", "INSERT INTO t (a) VALUES (2)", "SELECT a = 1 FROM s.t WHERE id = 1"},
 		"ordered rows":  {"CREATE TABLE t (a INTEGER)", "INSERT INTO t VALUES (1)", "INSERT INTO t VALUES (2)", "SELECT a = 1 FROM s.t LIMIT 1"},
 		"an index that orders rows": {

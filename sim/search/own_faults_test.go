@@ -61,7 +61,42 @@ explore = { faults = 1, kinds = ["duplicate"] }`
 func TestAFaultThatMayNeverStrikeLeavesASearchSmall(t *testing.T) {
 	plain := check(t, parse(t, "explore = { faults = 2 }"), Options{}).Search.States
 	r := check(t, parse(t, "faults = [{ kind = \"error\", at = \"charge.undo\", chance = 1, times = 1 }]\nexplore = { faults = 2 }"), Options{})
-	if !r.Passed() || r.Search.States > 2*plain {
+	if !r.Passed() || r.Search.States > 3*plain {
 		t.Errorf("%d states, against %d without the fault: %v", r.Search.States, plain, r.Failures())
+	}
+}
+
+// The stale reply at the first restart is the only message that reaches the orchestrator then. Down from there on, it keeps its timers from firing.
+func TestAnOutageCanBeginWithADeadMessage(t *testing.T) {
+	const text = `
+design = { retries = 1, deadline = "3s" }
+service.a.schema = "CREATE TABLE t (n INTEGER)"
+saga.go.step = [{ name = "one", service = "a", do = "INSERT INTO t VALUES (1)", undo = "DELETE FROM t" }]
+invariant = [{ name = "completes", never = "SELECT 1 FROM sim.sagas WHERE outcome = 'completed'" }]`
+	const keys = `faults = [{ kind = "crash", at = "one", for = "2s", times = 2 }]
+explore = { faults = 1, kinds = [%q] }`
+	for kind, want := range map[string]map[string]int{"outage": {"invariant:completes": 1}, "error": {}} {
+		wantFewest(t, parseModel(t, text, fmt.Sprintf(keys, kind)), want)
+	}
+}
+
+// The retry's copy of the event is due a second after the first, and a day from now. Only a mark that is shorter expires between them.
+func TestFarCopiesOfAnEventThatAreDueApartAreTwo(t *testing.T) {
+	const text = `
+service.a.schema = "CREATE TABLE t (saga TEXT)"
+service.b.schema = "CREATE TABLE u (saga TEXT)"
+service.c.schema = "CREATE TABLE n (v INTEGER CHECK (v < 9)); INSERT INTO n VALUES (0)"
+saga.go.input = { gift = 0 }
+saga.go.step = [
+  { name = "one", service = "a", pivot = true, do = "INSERT INTO t VALUES (:saga)" },
+  { name = "two", service = "c", do = "UPDATE n SET v = v + 1" },
+]
+handler = [{ name = "later", service = "b", on = "one.done", delay = "24h", do = "INSERT INTO u SELECT :saga WHERE :gift" }]`
+	const keys = `design.service.b.dedup_ttl = %q
+start = [{}, { at = "10ms", input = { gift = 1 } }]
+faults = [{ kind = "timeout", at = "one" }]
+explore = { faults = 0 }`
+	for ttl, want := range map[string]map[string]int{"500ms": {"duplicate-effect@later": 0}, "1m": {}} {
+		wantFewest(t, parseModel(t, text, fmt.Sprintf(keys, ttl)), want)
 	}
 }

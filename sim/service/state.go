@@ -145,7 +145,7 @@ func (s *Services) work(saga int32, work *plan.Work) *workState {
 	return &untouched
 }
 
-// editWork gives the same, to change.
+// editWork gives the same, to change. It is good until another work is edited.
 func (s *Services) editWork(saga int32, work *plan.Work) *workState {
 	return state.Edit(&s.sagas.Edit(saga).works, work.Rank)
 }

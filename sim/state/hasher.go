@@ -3,6 +3,7 @@ package state
 import (
 	"slices"
 
+	"sagasim/scenarios"
 	"sagasim/sim/plan"
 	"sagasim/store"
 )
@@ -19,14 +20,15 @@ type Hasher struct {
 	shares []store.Hash
 	common store.Hash
 	// once has what AddOnce has added.
-	once []owned
+	once []arrival
 	// inputs is what each share begins with, and pinned says that the sagas cannot stand for each other at all.
 	inputs []store.Hash
 	pinned bool
 }
 
-type owned struct {
+type arrival struct {
 	saga int32
+	at   scenarios.Duration
 	sum  store.Hash
 }
 
@@ -57,9 +59,9 @@ func (h *Hasher) Add(saga int32, sum store.Hash) {
 	}
 }
 
-// AddOnce is Add for something of which several do no more than one.
-func (h *Hasher) AddOnce(saga int32, sum store.Hash) {
-	if added := (owned{saga, sum}); !slices.Contains(h.once, added) {
+// AddOnce is Add for something of which several at one time do no more than one.
+func (h *Hasher) AddOnce(saga int32, at scenarios.Duration, sum store.Hash) {
+	if added := (arrival{saga, at, sum}); !slices.Contains(h.once, added) {
 		h.once = append(h.once, added)
 		h.Add(saga, sum)
 	}

@@ -21,7 +21,7 @@ func Filled[T any](s []T, length int) []T {
 	return s
 }
 
-// Edit gives an element of such a slice, to change.
+// Edit gives an element of such a slice, to change. It is good until the next Edit, which may move the slice.
 func Edit[T any](s *[]T, i int) *T {
 	if i >= len(*s) {
 		*s = Filled(*s, i+1)

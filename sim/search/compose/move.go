@@ -88,7 +88,7 @@ func (a *automaton) movesOf(moves []move, n *node) []move {
 		}
 	}
 	// A lone call's timer goes with its answer, so how long that answer took cannot show.
-	if a.lastingTimers || (left > 0 || slices.ContainsFunc(scripted, takesTime)) && a.solo.Timers() > 1 {
+	if a.lastingTimers || (left > 0 || len(scripted) > 0) && a.solo.Timers() > 1 {
 		moves = append(moves, move{kind: drift})
 	}
 	if left > 0 {

@@ -97,7 +97,7 @@ func (w *Worker) candidates() []int {
 // Settle makes the moves on which the search need not branch, so that the worlds between them are never hashed or kept.
 func (w *Worker) Settle(left int, apply func(sim.Move)) {
 	for w.Err() == nil {
-		entry, forced := w.forced(w.mayStrike(left))
+		entry, forced := w.forced(left)
 		if !forced {
 			return
 		}
@@ -108,14 +108,15 @@ func (w *Worker) Settle(left int, apply func(sim.Move)) {
 // mayStrike says that a fault is still to come: one of those that are left, or a crash that is settled already.
 func (w *Worker) mayStrike(left int) bool { return left > 0 || w.CrashPending() }
 
-func (w *Worker) forced(faultsLeft bool) (entry int, found bool) {
+func (w *Worker) forced(left int) (entry int, found bool) {
+	faultsLeft := w.mayStrike(left)
 	down := w.outages && w.AnyDown()
 	if down {
 		if entry, found = w.stallingMessage(); found {
 			return entry, true
 		}
 	}
-	if entry, found = w.deadMessage(faultsLeft); found {
+	if entry, found = w.deadMessage(left); found {
 		return entry, true
 	}
 	commutes := !faultsLeft && w.independence != nil
@@ -143,38 +144,4 @@ func (w *Worker) forced(faultsLeft bool) (entry int, found bool) {
 // To a saga that is searched alone, another's moves can.
 func (w *Worker) onlyExpiries(possible []int) bool {
 	return len(possible) > 0 && !w.Alone() && !slices.ContainsFunc(possible, func(i int) bool { return !w.Expires(&w.Agenda()[i]) })
-}
-
-// deadMessage finds a message that can change nothing, even by a fault that is left to block a queue or crash a node.
-func (w *Worker) deadMessage(faultsLeft bool) (entry int, found bool) {
-	if !w.reductions.DeadMessages {
-		return 0, false
-	}
-	agenda := w.Agenda()
-	for i := range agenda {
-		if e := &agenda[i]; e.Message != nil && w.Dead(e) && w.holdsNobodyUp(e, faultsLeft) && (!faultsLeft || w.meetsNoMemory(e)) {
-			return i, true
-		}
-	}
-	return 0, false
-}
-
-// negligible says that deadMessage will find a message as soon as its receiver is up.
-func (w *Worker) negligible(e *kernel.Entry, spent bool) bool {
-	return w.Dead(e) && !e.Ordered && (spent || w.meetsNoMemory(e))
-}
-
-// holdsNobodyUp says that it cannot matter for how long a message stays at the head of a queue.
-func (w *Worker) holdsNobodyUp(e *kernel.Entry, faultsLeft bool) bool {
-	// A saga that is searched alone may have any message held up for free, behind another saga's.
-	free := w.Alone() && w.Plan().Design.Ordering == scenarios.ByService
-	return !e.Ordered || !w.Stalls(e) && (free || e.InFlight() && !faultsLeft)
-}
-
-// meetsNoMemory says that a dead message and its answers reach only nodes that are stateless.
-func (w *Worker) meetsNoMemory(e *kernel.Entry) bool {
-	if m := e.Message; w.Inert(e) {
-		return w.stateless[m.To] && (!m.Call() || w.stateless[w.Plan().Coordinator])
-	}
-	return !slices.Contains(w.stateless, false)
 }

@@ -1,0 +1,49 @@
+package reduce
+
+import (
+	"slices"
+
+	"sagasim/scenarios"
+	"sagasim/sim/kernel"
+)
+
+// deadMessage finds a message that can change nothing, even by a fault that is left to block a queue or crash a node.
+func (w *Worker) deadMessage(left int) (entry int, found bool) {
+	if !w.reductions.DeadMessages {
+		return 0, false
+	}
+	agenda, faultsLeft := w.Agenda(), w.mayStrike(left)
+	for i := range agenda {
+		e := &agenda[i]
+		if e.Message != nil && w.Dead(e) && w.holdsNobodyUp(e, faultsLeft) && (!faultsLeft || w.meetsNoMemory(e)) && !w.marksMoment(e, left > 0) {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+// negligible says that deadMessage will find a message as soon as its receiver is up.
+func (w *Worker) negligible(e *kernel.Entry, spent bool) bool {
+	return w.Dead(e) && !e.Ordered && (spent || w.meetsNoMemory(e) && !w.marksMoment(e, true))
+}
+
+// marksMoment says that a dead message may be all there is to try something at its time: to let go what is late, or to begin an outage.
+// That matters beside the scenario's own faults, which keep to their times where those of the search take any.
+func (w *Worker) marksMoment(e *kernel.Entry, faultsLeft bool) bool {
+	return (e.Timed || faultsLeft && w.outages) && w.OwnFaultsLast()
+}
+
+// holdsNobodyUp says that it cannot matter for how long a message stays at the head of a queue.
+func (w *Worker) holdsNobodyUp(e *kernel.Entry, faultsLeft bool) bool {
+	// A saga that is searched alone may have any message held up for free, behind another saga's.
+	free := w.Alone() && w.Plan().Design.Ordering == scenarios.ByService
+	return !e.Ordered || !w.Stalls(e) && (free || e.InFlight() && !faultsLeft)
+}
+
+// meetsNoMemory says that a dead message and its answers reach only nodes that are stateless.
+func (w *Worker) meetsNoMemory(e *kernel.Entry) bool {
+	if m := e.Message; w.Inert(e) {
+		return w.stateless[m.To] && (!m.Call() || w.stateless[w.Plan().Coordinator])
+	}
+	return !slices.Contains(w.stateless, false)
+}
