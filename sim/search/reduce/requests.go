@@ -97,6 +97,9 @@ func (w *Worker) clashesWithAny(work *plan.Work, works []*plan.Work) bool {
 // meets says that a request for one work can lead to something new that clashes with some others.
 func (w *Worker) meets(from *plan.Work, works []*plan.Work) bool {
 	return slices.ContainsFunc(w.independence.of(from).leads, func(next *plan.Work) bool {
-		return w.clashesWithAny(next, works) && !(slices.Contains(works, next) && w.independence.copiesAlike(next))
+		if !w.clashesWithAny(next, works) {
+			return false
+		}
+		return !slices.Contains(works, next) || !w.independence.copiesAlike(next)
 	})
 }
