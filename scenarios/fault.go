@@ -76,6 +76,9 @@ func NewFault(kind FaultKind) Fault {
 // Window says that the fault lasts for a time, and has no occurrences to count.
 func (f Fault) Window() bool { return f.Kind == Outage || f.Kind == Partition }
 
+// TakesTime says that the fault holds something up for a set time. The others only do what SQL can.
+func (f Fault) TakesTime() bool { return f.Kind != Error && f.Kind != Reject }
+
 // String describes the fault in a few words, such as "delay at charge of o1 by 3s, 2 times".
 func (f Fault) String() string {
 	var b strings.Builder

@@ -285,9 +285,9 @@ func (x *Explorer) Spared(e *kernel.Entry) bool {
 	return !x.faults.MayCrash(receiver) && (e.Message == nil || x.faults.Spares(e.Message))
 }
 
-// OwnFaultsLast says that the scenario has faults of its own, and that they are not over or some node is down.
+// OwnFaultsLast says that the scenario has faults of its own that take time, and that they are not over or some node is down.
 func (x *Explorer) OwnFaultsLast() bool {
-	return len(x.plan.Scenario.Faults) > 0 && (!x.faults.Over() || x.AnyDown())
+	return slices.ContainsFunc(x.plan.Scenario.Faults, scenarios.Fault.TakesTime) && (!x.faults.Over() || x.AnyDown())
 }
 
 // CrashPending says that a fault which has been chosen, or one of the scenario's own, is yet to take a node down.

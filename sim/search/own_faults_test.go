@@ -61,7 +61,7 @@ explore = { faults = 1, kinds = ["duplicate"] }`
 func TestAFaultThatMayNeverStrikeLeavesASearchSmall(t *testing.T) {
 	plain := check(t, parse(t, "explore = { faults = 2 }"), Options{}).Search.States
 	r := check(t, parse(t, "faults = [{ kind = \"error\", at = \"charge.undo\", chance = 1, times = 1 }]\nexplore = { faults = 2 }"), Options{})
-	if !r.Passed() || r.Search.States > 3*plain {
+	if !r.Passed() || r.Search.States > 2*plain {
 		t.Errorf("%d states, against %d without the fault: %v", r.Search.States, plain, r.Failures())
 	}
 }

@@ -65,17 +65,12 @@ func newAutomaton(p *Product, saga int32) *automaton {
 	a.lastingTimers = p.plan.LastingTimers() || p.plan.Design.MaxDelay != scenarios.Forever
 	for i, f := range p.plan.Scenario.Faults {
 		if fault.CanMeet(p.plan, &f, saga) {
-			a.meets, a.lastingTimers = append(a.meets, i), a.lastingTimers || takesTime(f)
+			a.meets, a.lastingTimers = append(a.meets, i), a.lastingTimers || f.TakesTime()
 		}
 	}
 	p.solo.Begin(saga)
 	a.start = a.nodeNow(0)
 	return a
-}
-
-// takesTime says that one of the scenario's own faults makes a message late by a set time. The others only do what SQL can.
-func takesTime(f scenarios.Fault) bool {
-	return f.Kind != scenarios.Error && f.Kind != scenarios.Reject
 }
 
 // nodeNow is the node of the saga in hand.
