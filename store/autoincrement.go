@@ -77,5 +77,8 @@ func (tx *Tx) NamesCounters(s *Schema) bool {
 	names := func(ts tokens) bool {
 		return slices.ContainsFunc(ts, func(t token) bool { return t.spelling() == "sqlite_sequence" })
 	}
-	return s.hasSequences && (names(s.definitions) || slices.ContainsFunc(tx.Statements, func(st *Statement) bool { return names(lex(st.sql)) }))
+	// The schema's definitions have that table's own, so only its views and triggers are asked.
+	return slices.ContainsFunc(tx.Statements, func(st *Statement) bool { return names(lex(st.sql)) }) ||
+		slices.ContainsFunc(s.Tables, func(t *Table) bool { return names(s.queries[t]) }) ||
+		slices.ContainsFunc(s.triggers, func(g *trigger) bool { return names(g.text) })
 }

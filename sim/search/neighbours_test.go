@@ -60,7 +60,7 @@ func TestRequestsToOneServiceAreTriedInBothOrdersIfThatCanShow(t *testing.T) {
 }
 
 func TestRequestsToOneServiceAreTriedInOneOrderIfNothingCanTell(t *testing.T) {
-	const schema = "CREATE TABLE t (id INTEGER PRIMARY KEY, a INTEGER CHECK (a < 2), b INTEGER); CREATE TABLE log (what TEXT); INSERT INTO t VALUES (1, 0, 0)"
+	schema := "CREATE TABLE t (id INTEGER PRIMARY KEY, a INTEGER CHECK (a < 2), b INTEGER); CREATE TABLE log (what TEXT); INSERT INTO t VALUES (1, 0, 0)"
 	states := func(first, second string) int {
 		sc := parseModel(t, fmt.Sprintf(twoHandlers, schema, first, second, "SELECT 1"), "explore = { faults = 0 }")
 		return check(t, sc, Options{}).Search.States
@@ -74,6 +74,10 @@ func TestRequestsToOneServiceAreTriedInOneOrderIfNothingCanTell(t *testing.T) {
 		if got := states(first, second); got >= both-1 {
 			t.Errorf("%s and %s take %d states, and two that clash %d", first, second, got, both)
 		}
+	}
+	schema += "; CREATE TABLE counted (id INTEGER PRIMARY KEY AUTOINCREMENT)"
+	if got := states("UPDATE t SET b = 1", "INSERT INTO counted DEFAULT VALUES"); got >= both-1 {
+		t.Errorf("a counter that nobody reads takes %d states, and two that clash %d", got, both)
 	}
 }
 
