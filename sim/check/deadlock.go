@@ -28,11 +28,13 @@ func (c *deadlocks) waits(w *service.Waiter) {
 	// A step that waits may be waiting for one of its saga's handlers.
 	def := w.Work.Action.Definition
 	if c.Services.Waiting(w.Saga) > 1 && w.Work.Action.Step() && len(def.Actions) > len(def.Steps) {
+		var handlers []*service.Waiter
 		for o := range c.Services.AllWaiters {
 			if o.Saga == w.Saga && !o.Work.Action.Step() {
-				c.findFrom(o)
+				handlers = append(handlers, o)
 			}
 		}
+		c.findFrom(handlers...)
 	}
 }
 

@@ -17,8 +17,8 @@ type Commutation struct {
 // use is a scope, with what its writes can set off.
 type use struct {
 	*scope
-	// rekeys says that it can bear on a key, and constrained that it sets a column which the schema may tie to another.
-	rekeys, constrained bool
+	// keyed says that it can bear on a key of its table, and constrained that it sets a column which the schema may tie to another.
+	keyed, constrained bool
 }
 
 // NewCommutation makes one that analyses each work when it is first asked about it. It serves one goroutine.
@@ -49,7 +49,7 @@ func (c *Commutation) usesOf(w *plan.Work) []use {
 		return uses
 	}
 	for _, s := range scopesOf(w) {
-		u := use{scope: s, rekeys: s.changesKeys() || s.table.Serial >= 0 && s.Set.Has(s.table.Serial)}
+		u := use{scope: s, keyed: s.changesKeys() || s.table.Serial >= 0 && s.Set.Has(s.table.Serial)}
 		for column := range s.table.Columns {
 			u.constrained = u.constrained || s.Set.Has(column) && (store.Column{Table: s.table, Index: column}).Constrained()
 		}
@@ -68,7 +68,7 @@ func (c *Commutation) bothAppend(a, b use) bool {
 // disturbs says that what one use writes can show to another of the same table.
 func (c *Commutation) disturbs(writer, other use) bool {
 	switch {
-	case writer.rekeys, writer.Writes() && c.ordered(writer.table), writer.constrained && other.constrained:
+	case writer.keyed, writer.Writes() && c.ordered(writer.table), writer.constrained && other.constrained:
 		return true
 	}
 	return writer.Set.And(other.Depends.Or(other.Adds)).Any()

@@ -8,11 +8,12 @@ import (
 )
 
 // deadMessage finds a message that can change nothing, even by a fault that is left to block a queue or crash a node.
-func (w *Worker) deadMessage(left int) (entry int, found bool) {
+// Left counts the search's own, and faultsLeft is what mayStrike says of that.
+func (w *Worker) deadMessage(left int, faultsLeft bool) (entry int, found bool) {
 	if !w.reductions.DeadMessages {
 		return 0, false
 	}
-	agenda, faultsLeft := w.Agenda(), w.mayStrike(left)
+	agenda := w.Agenda()
 	for i := range agenda {
 		e := &agenda[i]
 		if e.Message != nil && w.Dead(e) && w.holdsNobodyUp(e, faultsLeft) && (!faultsLeft || w.meetsNoMemory(e)) && !w.marksMoment(e, left > 0) {

@@ -139,15 +139,16 @@ func degrading(p *plan.Plan) *plan.Source {
 
 // timedJob finds a job that stores the time. Whether it has changed anything decides when it next runs.
 func timedJob(p *plan.Plan) *plan.Source {
-	if i := slices.IndexFunc(p.Jobs, func(job *plan.Action) bool { return job.Do.SQL.Clock() }); i >= 0 {
-		return p.Jobs[i].Do.SQL.Source()
-	}
-	return nil
+	return findJob(p, func(job *plan.Action) bool { return job.Do.SQL.Clock() })
 }
 
 // emittingJob finds a job that publishes events. How often it may do so again goes by what has made progress since it ran.
 func emittingJob(p *plan.Plan) *plan.Source {
-	if i := slices.IndexFunc(p.Jobs, func(job *plan.Action) bool { return len(job.Job.Emit) > 0 }); i >= 0 {
+	return findJob(p, func(job *plan.Action) bool { return len(job.Job.Emit) > 0 })
+}
+
+func findJob(p *plan.Plan, match func(*plan.Action) bool) *plan.Source {
+	if i := slices.IndexFunc(p.Jobs, match); i >= 0 {
 		return p.Jobs[i].Do.SQL.Source()
 	}
 	return nil

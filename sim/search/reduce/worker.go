@@ -116,7 +116,7 @@ func (w *Worker) forced(left int) (entry int, found bool) {
 			return entry, true
 		}
 	}
-	if entry, found = w.deadMessage(left); found {
+	if entry, found = w.deadMessage(left, faultsLeft); found {
 		return entry, true
 	}
 	commutes := !faultsLeft && w.independence != nil
