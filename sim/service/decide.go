@@ -73,8 +73,12 @@ func (r *request) decisionConflict() txn.Conflict {
 
 func (r *request) carryOut(decision *txn.Decision) {
 	e := r.event(trace.Released)
-	if r.work.Phase == scenarios.Confirm && r.s.termination.hasAborted(r.msg.Saga, r.work.Action) {
-		e.Note = rolledBack
+	if r.work.Phase == scenarios.Confirm {
+		if r.s.termination.hasAborted(r.msg.Saga, r.work.Action) {
+			e.Note = rolledBack
+		}
+		// The pre-commit may have been lost, and a service that asks this one needs the variables.
+		r.s.termination.precommit(r.msg.Saga, r.work.Action, r.vars)
 	}
 	r.s.carryOut(decision, e)
 }

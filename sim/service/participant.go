@@ -13,7 +13,7 @@ import (
 // participant is what one service knows of a saga's fate, where services can decide that without the coordinator.
 type participant struct {
 	stage stage
-	// vars are all of the saga's, which a pre-commit brings for the confirms.
+	// vars are all of the saga's, which a pre-commit or a commit brings for the confirms.
 	vars *plan.Vars
 	// asking says that it has asked the other services, and answered has a bit for the lead step of each that has answered.
 	asking   bool

@@ -68,7 +68,7 @@ func (t *termination) newTimer(saga int32, lead *plan.Action, after scenarios.Du
 
 // precommit takes the word that every service has said yes.
 func (t *termination) precommit(saga int32, step *plan.Action, vars *plan.Vars) {
-	if lead := step.Lead(); t.prepared(saga, lead) {
+	if lead := step.Lead(); t.plan.Precommits && t.prepared(saga, lead) {
 		p := t.edit(saga, lead)
 		p.stage, p.vars = precommitted, vars
 	}
