@@ -228,10 +228,10 @@ func (x *Explorer) DueNow(e *kernel.Entry) bool { return e.At <= x.kernel.Now() 
 // Returns says that an entry brings back a node that a move has taken down.
 func (x *Explorer) Returns(e *kernel.Entry) bool { return x.kernel.Returns(e) }
 
-// Settled says that a request can never again do anything in its service.
-func (x *Explorer) Settled(m *protocol.Message) bool {
-	_, settled := x.services.Settled(m)
-	return settled && m.Work.Action.Node != x.watched
+// Marked says that a request can only ever get the answer again that a copy of it has had.
+func (x *Explorer) Marked(m *protocol.Message) bool {
+	_, _, marked := x.services.Settled(m)
+	return marked && m.Work.Action.Node != x.watched
 }
 
 // TimerStalls says that a timer would only be put aside, as its node is down.

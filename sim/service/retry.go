@@ -48,7 +48,7 @@ func (s *Services) followRetry(m *protocol.Message) {
 	case !m.Call() || m.Attempt < 2 || !m.Work.Endless():
 	case s.databases.Changed() && m.Attempt < protocol.ChangingRetries:
 		s.kernel.ResetRounds()
-	default:
+	case s.kernel.Calls.Standing(m) != protocol.Past:
 		s.faults.Lift(m.Saga, m.Work)
 	}
 }

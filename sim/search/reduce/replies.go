@@ -17,7 +17,7 @@ func (w *Worker) replyGroup(reply *kernel.Entry, possible []int) []int {
 	})
 	for e := range w.outside(group, reply.Saga) {
 		// A copy of the command that can only get the same reply again does not count.
-		echoes := e.Message != nil && e.Message.Work != nil && reply.Message.Verdict != protocol.Failed && w.Settled(e.Message)
+		echoes := e.Message != nil && e.Message.Work != nil && reply.Message.Verdict != protocol.Failed && w.Marked(e.Message)
 		if w.CallOf(e) == step && !echoes {
 			return nil
 		}
