@@ -37,7 +37,7 @@ func (w *World) hops(e *kernel.Entry) int {
 // dead follows the requests that a message would set going again, through so many services.
 func (w *World) dead(m *protocol.Message, hops int, spared bool) bool {
 	switch {
-	case m.Call() && w.coordinator.Standing(m) != protocol.Past, spared && !w.faults.Spares(m):
+	case m.Call() && w.coordinator.Outlook(m) != protocol.Past, spared && !w.faults.Spares(m):
 		return false
 	case m.Kind == protocol.Reply:
 		return true

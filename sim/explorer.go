@@ -137,7 +137,7 @@ func (x *Explorer) WakeAll() {
 }
 
 // Standing says whether the coordinator waits for a command or its reply.
-func (x *Explorer) Standing(m *protocol.Message) protocol.Standing { return x.coordinator.Standing(m) }
+func (x *Explorer) Standing(m *protocol.Message) protocol.Standing { return x.coordinator.Outlook(m) }
 
 // Log is what the coordinator remembers of a saga, to read.
 func (x *Explorer) Log(saga int32) *protocol.Log { return x.coordinator.Log(saga) }
@@ -193,6 +193,13 @@ func (x *Explorer) Calm() bool {
 		}
 	}
 	return true
+}
+
+// StartsToCome says that some saga has yet to be launched, or that a client's call has yet to arrive.
+func (x *Explorer) StartsToCome() bool {
+	return slices.ContainsFunc(x.Agenda(), func(e kernel.Entry) bool {
+		return e.Kind == x.client.single || e.Message != nil && e.Message.Kind == protocol.Start
+	})
 }
 
 // UnderWay counts the sagas that have been launched and have not retired.

@@ -81,6 +81,15 @@ func (c *Host) Log(saga int32) *protocol.Log { return &c.sagas.Get(saga).log }
 // Standing says whether the coordinator waits for a command or its reply.
 func (c *Host) Standing(m *protocol.Message) protocol.Standing { return c.Log(m.Saga).Standing(m) }
 
+// Outlook is Standing for one who sees what is to come: a coordinator that has lost a saga for good is done with its messages.
+func (c *Host) Outlook(m *protocol.Message) protocol.Standing {
+	log := c.Log(m.Saga)
+	if log.Stage == protocol.Unknown && !c.kernel.StartPending(m.Saga) {
+		return protocol.Past
+	}
+	return log.Standing(m)
+}
+
 // Awaits says that somebody still cares about a message: any but a call that the coordinator is done with, or has no record of.
 func (c *Host) Awaits(m *protocol.Message) bool {
 	return !m.Call() || c.Standing(m) == protocol.Awaited

@@ -73,7 +73,7 @@ func (c *Host) CallOf(e *kernel.Entry) *plan.Action {
 		if !c.callCancelled(e) {
 			return c.stepOf(e)
 		}
-	case m != nil && m.Call() && c.Standing(m) != protocol.Past:
+	case m != nil && m.Call() && c.Outlook(m) != protocol.Past:
 		return m.Subject().Action
 	}
 	return nil

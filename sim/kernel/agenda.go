@@ -1,5 +1,7 @@
 package kernel
 
+import "sagasim/sim/protocol"
+
 // Schedule puts an entry on the agenda.
 func (k *Kernel) Schedule(e Entry) { k.agenda.push(&e) }
 
@@ -11,6 +13,11 @@ func (k *Kernel) Remove(i int) { k.agenda.remove(i) }
 
 // Extract takes all the entries that match off the agenda, and gives them in the order in which they are due.
 func (k *Kernel) Extract(match func(*Entry) bool) []Entry { return k.agenda.extract(match) }
+
+// StartPending says that a client's call of a saga, or a copy of it, has yet to arrive.
+func (k *Kernel) StartPending(saga int32) bool {
+	return k.agenda.has(func(e *Entry) bool { return e.Saga == saga && e.Message != nil && e.Message.Kind == protocol.Start })
+}
 
 // before says that timers go first, in the order set, and then messages, oldest first.
 func (e *Entry) before(o *Entry) bool {

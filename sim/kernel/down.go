@@ -73,10 +73,9 @@ func (k *Kernel) Pending(yield func(*Entry) bool) {
 
 // HashStalled adds an entry as one that waits for a node. Once that is back, those may arrive in any order.
 func (k *Kernel) HashStalled(h *state.Hasher, e *Entry, node plan.NodeID) {
-	if k.Negligible != nil && k.Negligible(e, h.Spent) {
-		return
+	if !k.Neglects(h, e) {
+		k.hashAhead(h, e, Place(stalledTag, int32(node), 0), scenarios.Forever)
 	}
-	k.hashAhead(h, e, Place(stalledTag, int32(node), 0), scenarios.Forever)
 }
 
 // Unstall puts the entries that have waited for a node back on the agenda.

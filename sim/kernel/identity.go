@@ -15,6 +15,11 @@ func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
 	h.Add(e.Saga, k.identity(h, e, place))
 }
 
+// Neglects says that a message which cannot arrive yet is no part of a state.
+func (k *Kernel) Neglects(h *state.Hasher, e *Entry) bool {
+	return k.Negligible != nil && k.Negligible(e, h.Spent)
+}
+
 // hashAhead is HashEntry for a message that cannot arrive until later. The like copies that arrive with it may then do nothing.
 // Its identity does not say which those are, as that has only the rough time of what is far off.
 func (k *Kernel) hashAhead(h *state.Hasher, e *Entry, place store.Hash, due scenarios.Duration) {
@@ -33,8 +38,8 @@ func (k *Kernel) identity(h *state.Hasher, e *Entry, place store.Hash) store.Has
 	// Only a further fault could tell that a message has met one.
 	untold := h.Spent && e.InFlight()
 	flags := state.Bits(e.Loose, e.Asleep, e.Timed, e.Held, e.Exempt && !untold, e.Ordered)
-	mayForget := k.plan.Forgetful() && !h.Spent
-	if e.Message != nil && !mayForget && k.Inert != nil && k.Inert(e) {
+	mayRestart := k.plan.Forgetful() && !h.Spent && k.StartPending(e.Saga)
+	if e.Message != nil && !mayRestart && k.Inert != nil && k.Inert(e) {
 		return place.Mix(flags<<32 | state.Bits(e.Message.Call())<<24 | uint64(e.Message.Kind)<<16 | uint64(e.Message.To))
 	}
 	background, rounds := e.Background, e.Rounds
@@ -50,7 +55,7 @@ func (k *Kernel) identity(h *state.Hasher, e *Entry, place store.Hash) store.Has
 	if e.Session != 0 {
 		place = place.Mix(uint64(e.Session))
 	}
-	return e.Message.Hash(place.Mix(k.attemptIdentity(e, mayForget)), h.Namer)
+	return e.Message.Hash(place.Mix(k.attemptIdentity(e, mayRestart)), h.Namer)
 }
 
 // besideRetries says that an entry may have come of an endless retry, and is no link in one. How many rounds that had gone is then history.
@@ -59,7 +64,7 @@ func (k *Kernel) besideRetries(e *Entry) bool {
 	case m == nil:
 		return k.classOf(e) == Housekeeping
 	case m.Call():
-		return k.Calls.Standing(m) == protocol.Past
+		return k.Calls.Outlook(m) == protocol.Past
 	default:
 		return m.Kind == protocol.Request && e.Tries == 0 && !e.Sweep && e.Repeat != Redelivered
 	}
@@ -92,7 +97,7 @@ func (k *Kernel) rankFar() {
 }
 
 // attemptIdentity is as much of a delivery's count of attempts as can change its future.
-func (k *Kernel) attemptIdentity(e *Entry, mayForget bool) uint64 {
+func (k *Kernel) attemptIdentity(e *Entry, mayRestart bool) uint64 {
 	m := e.Message
 	if !m.Call() {
 		if e.Tries > 0 && m.Work != nil && m.Work.Endless() {
@@ -100,9 +105,9 @@ func (k *Kernel) attemptIdentity(e *Entry, mayForget bool) uint64 {
 		}
 		return uint64(e.Tries)
 	}
-	standing := k.Calls.Standing(m)
+	standing := k.Calls.Outlook(m)
 	// A coordinator that can forget a saga may begin it again, and count its attempts anew.
-	if standing == protocol.Ahead || mayForget {
+	if standing == protocol.Ahead || mayRestart {
 		return uint64(m.Attempt)<<2 | uint64(standing)
 	}
 	return uint64(standing)

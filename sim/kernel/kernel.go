@@ -78,9 +78,19 @@ func Place(queue store.Hash, node int32, position int) store.Hash {
 	return queue.Mix(uint64(node)<<32 | uint64(position))
 }
 
+// Lanes counts the messages of a queue by their receivers, as only those for one receiver keep their order.
+type Lanes [math.MaxUint8 + 1]uint16
+
+// Join gives the position of the next for a receiver.
+func (l *Lanes) Join(to plan.NodeID) int {
+	l[uint8(to)]++
+	return int(l[uint8(to)])
+}
+
 // Calls knows how a command or a reply stands with the coordinator.
 type Calls interface {
 	Standing(*protocol.Message) protocol.Standing
+	Outlook(*protocol.Message) protocol.Standing
 }
 
 // Kernel is what every other part of a world runs on.

@@ -1,7 +1,6 @@
 package network
 
 import (
-	"iter"
 	"slices"
 
 	"sagasim/scenarios"
@@ -21,19 +20,11 @@ func (q *queue) first(to plan.NodeID) int {
 	return slices.IndexFunc(q.entries, func(e kernel.Entry) bool { return e.Message.To == to })
 }
 
-// blocked yields the messages that wait for their turn, and numbers them.
-func (q *queue) blocked() iter.Seq2[int, *kernel.Entry] {
-	return func(yield func(int, *kernel.Entry) bool) {
-		position := 0
-		for i := range q.entries {
-			e := &q.entries[i]
-			if q.first(e.Message.To) == i {
-				continue
-			}
-			if !yield(position, e) {
-				return
-			}
-			position++
+// blocked yields the messages that wait for their turn.
+func (q *queue) blocked(yield func(*kernel.Entry) bool) {
+	for i := range q.entries {
+		if e := &q.entries[i]; q.first(e.Message.To) != i && !yield(e) {
+			return
 		}
 	}
 }
@@ -41,7 +32,7 @@ func (q *queue) blocked() iter.Seq2[int, *kernel.Entry] {
 // Blocked yields the messages that wait behind another, to read.
 func (n *Network) Blocked(yield func(*kernel.Entry) bool) {
 	for _, q := range n.queues.All() {
-		for _, e := range q.blocked() {
+		for e := range q.blocked {
 			if !yield(e) {
 				return
 			}

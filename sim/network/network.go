@@ -37,8 +37,11 @@ var blockedTag = state.Tag("blocked")
 // Hash adds the network's state.
 func (n *Network) Hash(h *state.Hasher) {
 	for _, q := range n.queues.All() {
-		for position, e := range q.blocked() {
-			n.kernel.HashEntry(h, e, blockedTag.Mix(uint64(position)))
+		var ahead kernel.Lanes
+		for e := range q.blocked {
+			if !n.kernel.Neglects(h, e) {
+				n.kernel.HashEntry(h, e, blockedTag.Mix(uint64(ahead.Join(e.Message.To))))
+			}
 		}
 	}
 }

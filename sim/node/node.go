@@ -29,14 +29,18 @@ func (n *Nodes) Hash(h *state.Hasher) {
 	for id, box := range n.outboxes.All() {
 		// It is all one whether a message waits for the broker in an outbox or on its way, unless its sender goes down too.
 		onItsWay := h.Spent && unordered && !n.kernel.Down(plan.NodeID(id))
+		var ahead kernel.Lanes
 		for i := range box.entries {
-			e, position := &box.entries[i], i
-			if unordered {
-				position = 0
-			}
-			if onItsWay && !e.sent && e.late == 0 && e.Message.Delay() == 0 {
+			e := &box.entries[i]
+			prompt := e.late == 0 && e.Message.Delay() == 0
+			switch {
+			case onItsWay && prompt && !e.sent:
 				n.kernel.HashStalled(h, &e.Entry, n.plan.Broker)
-			} else {
+			case !prompt || !n.kernel.Neglects(h, &e.Entry):
+				position := 0
+				if !unordered {
+					position = ahead.Join(e.Message.To)
+				}
 				n.kernel.HashEntry(h, &e.Entry, kernel.Place(outboxTag, id, position).Mix(uint64(e.late)<<1|state.Bits(e.sent)))
 			}
 		}

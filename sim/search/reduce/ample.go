@@ -18,6 +18,10 @@ func (w *Worker) ample(possible []int, faultsLeft bool) []int {
 	if w.independence == nil || len(possible) < 2 || w.AnyDown() && w.Plan().PlainCalls() {
 		return nil
 	}
+	// Whether a saga is turned away goes by whether another is parked just then.
+	if w.degrades && w.StartsToCome() {
+		return nil
+	}
 	agenda := w.Agenda()
 	w.flying = w.flying[:0]
 	for _, i := range possible {

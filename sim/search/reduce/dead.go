@@ -23,9 +23,13 @@ func (w *Worker) deadMessage(left int, faultsLeft bool) (entry int, found bool) 
 	return 0, false
 }
 
-// negligible says that deadMessage will find a message as soon as its receiver is up.
+// negligible says that deadMessage will find a message as soon as it can arrive.
 func (w *Worker) negligible(e *kernel.Entry, spent bool) bool {
-	return w.Dead(e) && !e.Ordered && (spent || w.meetsNoMemory(e) && !w.marksMoment(e, true))
+	queued := w.Plan().Design.Ordering != scenarios.Unordered
+	if queued && !w.passesFreely(e, !spent) {
+		return false
+	}
+	return w.Dead(e) && (spent || w.meetsNoMemory(e) && !w.marksMoment(e, true))
 }
 
 // marksMoment says that a dead message may be all there is to try something at its time: to let go what is late, or to begin an outage.
@@ -36,9 +40,14 @@ func (w *Worker) marksMoment(e *kernel.Entry, faultsLeft bool) bool {
 
 // holdsNobodyUp says that it cannot matter for how long a message stays at the head of a queue.
 func (w *Worker) holdsNobodyUp(e *kernel.Entry, faultsLeft bool) bool {
+	return !e.Ordered || !w.Stalls(e) && w.passesFreely(e, faultsLeft)
+}
+
+// passesFreely says that nothing is lost if a message leaves the head of its queue as soon as its receiver is up.
+func (w *Worker) passesFreely(e *kernel.Entry, faultsLeft bool) bool {
 	// A saga that is searched alone may have any message held up for free, behind another saga's.
 	free := w.Alone() && w.Plan().Design.Ordering == scenarios.ByService
-	return !e.Ordered || !w.Stalls(e) && (free || e.InFlight() && !faultsLeft)
+	return free || e.InFlight() && !faultsLeft
 }
 
 // meetsNoMemory says that a dead message and its answers reach only nodes that are stateless.

@@ -23,10 +23,10 @@ type Worker struct {
 	calms bool
 	// delayStandsIn says that no outage need end in the midst of finite retries.
 	delayStandsIn bool
-	// reruns says that some service keeps no marks.
-	reruns       bool
-	independence *independence
-	neighbours   *neighbours
+	// reruns says that some service keeps no marks, and degrades that parked work can keep new sagas out.
+	reruns, degrades bool
+	independence     *independence
+	neighbours       *neighbours
 	// The rest is room for the entries of one state, in which a fault may or may not be left.
 	faultsLeft                      bool
 	works                           []*plan.Work
@@ -47,6 +47,7 @@ func NewWorker(p *plan.Plan, sound Set) (*Worker, error) {
 func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 	p := x.Plan()
 	w := &Worker{Explorer: x, reductions: sound, outages: PlacesOutages(p), delayStandsIn: delayStandsIn(p)}
+	w.degrades = degrading(p) != nil
 	w.calms = sound.Outages && standsIn(p) && !fault.OutlastsCalls(p)
 	for _, n := range p.Nodes {
 		w.reruns = w.reruns || n.Dedup == scenarios.NoDedup
