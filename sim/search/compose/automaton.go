@@ -46,6 +46,7 @@ type node struct {
 	waitsAt []plan.NodeID
 	// mark is the last closure to have reached it, and reached has the costs at which that did.
 	reached []cost
+	jammed  jams
 	mark    uint32
 	faults  uint8
 	// idle says that it has no move of its own left, which may be because it has retired.
@@ -69,21 +70,25 @@ func newAutomaton(p *Product, saga int32) *automaton {
 		}
 	}
 	p.solo.Begin(saga)
-	a.start = a.nodeNow(0)
+	a.start = a.nodeNow(0, unaidedJams(p.plan))
 	return a
 }
 
 // nodeNow is the node of the saga in hand.
-func (a *automaton) nodeNow(faults uint8) *node {
+func (a *automaton) nodeNow(faults uint8, jammed jams) *node {
 	a.solo.Loosen()
 	hash, tangled := a.solo.Hash(int(faults) == a.budget)
+	if a.solo.Retired() {
+		jammed = 0
+	}
+	hash = hash.Mix(uint64(jammed))
 	first := a.nodes[hash]
 	for n := first; n != nil; n = n.next {
 		if n.faults == faults {
 			return n
 		}
 	}
-	n := &node{hash: hash, world: a.worlds.Get(), first: first, faults: faults, tangled: tangled, retired: a.solo.Retired()}
+	n := &node{hash: hash, world: a.worlds.Get(), first: first, faults: faults, jammed: jammed, tangled: tangled, retired: a.solo.Retired()}
 	a.solo.Save(n.world)
 	if n.retired {
 		n.data = a.solo.Data()

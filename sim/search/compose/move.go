@@ -19,14 +19,17 @@ const (
 	rouse
 	// pass is another's message, which meets one of the scenario's own faults and so leaves one fewer.
 	pass
-	// holdUp is another's message, which is late at the head of a queue that the sagas share. It may cost this saga nothing.
+	// holdUp is another's message, which is late at the head of a queue that is jammed already.
 	holdUp
 	// drift is another's timer, up to which time passes.
 	drift
-	// crash and outage are faults that strike another's message, and take a node down.
+	// jam, crash and outage are faults that strike another's message. The first is a holdUp, and the others take a node down.
+	jam
 	crash
 	outage
 )
+
+func (k moveKind) foreignFault() bool { return k >= jam }
 
 // move is one way for a saga to go on.
 type move struct {
@@ -71,8 +74,11 @@ func (a *automaton) movesOf(moves []move, n *node) []move {
 		if m.resumes {
 			return moves
 		}
-		if a.jams && e.Ordered && e.InFlight() && e.Session == 0 {
+		switch queued := a.sharesQueues && e.Ordered && e.InFlight() && e.Session == 0; {
+		case queued && n.jammed.has(at):
 			moves = append(moves, move{kind: holdUp, entry: m.entry, place: b.Entry})
+		case queued && left > 0:
+			moves = append(moves, move{kind: jam, entry: m.entry, node: at, place: b.Entry})
 		}
 	}
 	for _, at := range a.plan.Nodes {
@@ -138,7 +144,7 @@ func (a *automaton) playOne(common *sim.Common, from *node, m move, step reduce.
 		return true
 	case pass:
 		possible = a.solo.Pass(int(m.place))
-	case holdUp:
+	case holdUp, jam:
 		a.solo.HoldUp(int(m.place))
 	case drift:
 		possible = a.solo.Drift()
@@ -159,12 +165,12 @@ func (a *automaton) load(common *sim.Common, from *node, m move) {
 
 // priceOf counts the faults of a move.
 func (a *automaton) priceOf(m move, step reduce.Step) (c cost) {
-	if m.kind == crash || m.kind == outage {
+	if m.kind.foreignFault() {
 		c.shared++
 	}
 	faults := step.Move().Faults
 	for _, f := range faults[:step.Faults()] {
-		if f.Kind == scenarios.Outage || f.Kind == scenarios.Crash && !a.worker.Stateless(m.node) {
+		if a.sharesQueues || f.Kind == scenarios.Outage || f.Kind == scenarios.Crash && !a.worker.Stateless(m.node) {
 			c.shared++
 		} else {
 			c.own++

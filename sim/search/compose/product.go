@@ -41,8 +41,8 @@ type Product struct {
 	outages bool
 	// betweenTurns says that an outage of the broker can do more if it begins between a saga's turns than if it begins with one.
 	betweenTurns bool
-	// sharesQueues says that one saga's message can wait behind another's, and jams that time may pass meanwhile.
-	sharesQueues, jams bool
+	// sharesQueues says that one saga's message can wait behind another's.
+	sharesQueues bool
 	// reduces says that steps which commute are tried in one order.
 	reduces bool
 
@@ -90,7 +90,7 @@ func New(p *plan.Plan, sound reduce.Set) (*Product, error) {
 	}
 	return &Product{
 		plan: p, worker: w, solo: solo, namer: p.NewNamer(false),
-		reduces: sound.PartialOrder, sharesQueues: p.Design.Ordering == scenarios.ByService,
+		reduces: sound.PartialOrder, sharesQueues: sharesQueues(p),
 		betweenTurns: mattersBetweenTurns(p),
 		outages:      reduce.PlacesOutages(p),
 	}, nil
@@ -110,7 +110,6 @@ func (p *Product) Close() { p.worker.Close() }
 // An error may come from a run that is not real, so it says only that the product is of no further use.
 func (p *Product) Search(budget int, watcher Watcher) error {
 	p.budget, p.watcher, p.halted, p.Runs = budget, watcher, false, 0
-	p.jams = p.sharesQueues && (budget > 0 || failsUnaided(p.plan))
 	p.asked, p.visits = p.stillAsked(), visits{map[store.Hash]int32{}, map[store.Hash]*visit{}}
 	p.next, p.ended = map[store.Hash]*common{}, map[store.Hash]bool{}
 	layer := []state{p.root()}
@@ -129,14 +128,6 @@ func (p *Product) Search(budget int, watcher Watcher) error {
 	p.tell()
 	p.automata, p.visits, p.next, p.ended = nil, visits{}, nil, nil
 	return p.err()
-}
-
-// failsUnaided says that a service may keep a request to try again, with no fault of the search's.
-func failsUnaided(p *plan.Plan) bool {
-	retried := func(w *plan.Work) bool {
-		return w.MustSucceed && w.SQL != nil && (w.Action.Handler != nil || !p.Coordinated())
-	}
-	return len(p.Scenario.Faults) > 0 || slices.ContainsFunc(p.Works(), retried)
 }
 
 func (p *Product) err() error {

@@ -45,7 +45,7 @@ func (w *Worker) holdsNobodyUp(e *kernel.Entry, faultsLeft bool) bool {
 
 // passesFreely says that nothing is lost if a message leaves the head of its queue as soon as its receiver is up.
 func (w *Worker) passesFreely(e *kernel.Entry, faultsLeft bool) bool {
-	// A saga that is searched alone may have any message held up for free, behind another saga's.
+	// A saga that is searched alone may have its next message held up instead, behind another saga's.
 	free := w.Alone() && w.Plan().Design.Ordering == scenarios.ByService
 	return free || e.InFlight() && !faultsLeft
 }

@@ -1,0 +1,41 @@
+package compose
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/plan"
+)
+
+// Where sagas share their queues, one's message can wait behind another's for any time. That takes a fault, which jams one queue,
+// perhaps again and again. The saga that has met the fault and those that wait behind it share its cost.
+
+// jams is a set of receivers whose queues may be jammed. Two nodes may have one bit, which can only give a saga more runs.
+type jams uint64
+
+const allJammed = ^jams(0)
+
+func jamAt(id plan.NodeID) jams { return 1 << (id % 64) }
+
+func (j jams) has(id plan.NodeID) bool { return j&jamAt(id) != 0 }
+
+func sharesQueues(p *plan.Plan) bool { return p.Design.Ordering == scenarios.ByService }
+
+// unaidedJams has the queues that can jam with no fault of the search's, as their service may keep a request to try again.
+func unaidedJams(p *plan.Plan) (jammed jams) {
+	if len(p.Scenario.Faults) > 0 {
+		return allJammed
+	}
+	for _, w := range p.Works() {
+		if w.MustSucceed && w.SQL != nil && (w.Action.Handler != nil || !p.Coordinated()) {
+			jammed |= jamAt(w.Action.Node.ID)
+		}
+	}
+	return jammed
+}
+
+// jamsAfter has the queues that may be jammed once a saga has made a move. A crash leaves another's message at the head of its node's.
+func (a *automaton) jamsAfter(from *node, m move) jams {
+	if a.sharesQueues && m.kind.foreignFault() {
+		return from.jammed | jamAt(m.node)
+	}
+	return from.jammed
+}
