@@ -41,6 +41,8 @@ func (w *World) dead(m *protocol.Message, hops int, spared bool) bool {
 		return false
 	case m.Kind == protocol.Reply:
 		return true
+	case m.Kind == protocol.Inquiry || m.Kind == protocol.Report:
+		return w.services.Unneeded(m)
 	case m.Kind == protocol.Signal:
 		return w.plan.Coordinated() && w.plan.Design.SagaLog && !w.coordinator.Heeds(m)
 	case m.Kind == protocol.Start:

@@ -131,7 +131,7 @@ func (s *Services) Settled(m *protocol.Message) (resent []*protocol.Message, set
 		return nil, false, false
 	}
 	// The barrier's refusal goes to the coordinator alone.
-	barred := own.barred && m.Call()
+	barred := m.Call() && (own.barred || s.termination.overtaken(m))
 	switch mark := own.marks.find(markID(m)); {
 	case mark == nil:
 		return nil, barred, false
