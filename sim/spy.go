@@ -20,7 +20,7 @@ type Deed struct {
 	Label store.Hash
 	// Works are those that it has told of, and Ran those of them whose SQL it has committed.
 	Works, Ran []*plan.Work
-	// Shows says that it has released locks, or changed an outcome that others can see. Retires says that its saga has retired.
+	// Shows says that it has changed an outcome that others can see. Retires says that its saga has retired.
 	Shows, Retires bool
 	Findings       []trace.Key
 }
@@ -89,7 +89,7 @@ func (s *spy) Stepped(key txn.Key, work *plan.Work, closed bool) {
 }
 
 func (s *spy) Released(d *txn.Decision) {
-	s.Shows = true
+	s.Works = append(s.Works, d.Branch.Steps()...)
 	s.Label = s.Label.Mix(toldRelease).Mix(uint64(d.Service))
 	s.Checks.Released(d)
 }

@@ -51,12 +51,20 @@ func newIndependence(p *plan.Plan, abstraction sim.Abstraction, private []bool) 
 		polled := slices.ContainsFunc(p.Jobs, func(job *plan.Action) bool { return job.Node == a.Node })
 		for _, w := range []*plan.Work{a.Do, a.Undo, a.Confirm} {
 			traits := in.of(w)
-			traits.private = simple && !polled && !watched(p, w) && (p.Sagas == 1 || private[a.Node.ID] || !p.Prepares && a.Node != abstraction.Watched && ownership.KeepsAll(w, all))
+			apart := p.Sagas == 1 || private[a.Node.ID] || a.Node != abstraction.Watched && keepsApart(p, ownership, w, all)
+			traits.private = simple && !polled && !watched(p, w) && apart
 			traits.joinsWhole = a.Step() && joinsWhole(a) && !slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return !joinsWhole(o) })
 			traits.sharesOutputs = a.Step() && slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return shareOutputs(a, o) })
 		}
 	}
 	return in
+}
+
+// keepsApart says that a work keeps to its saga's rows. Where steps are prepared, a service commits all of a saga's at once.
+func keepsApart(p *plan.Plan, o *serial.Ownership, work *plan.Work, all []*plan.Work) bool {
+	return !slices.ContainsFunc(all, func(w *plan.Work) bool {
+		return (w == work || p.Prepares && w.Action.Node == work.Action.Node) && !o.KeepsAll(w, all)
+	})
 }
 
 func (in *independence) of(w *plan.Work) *workTraits {

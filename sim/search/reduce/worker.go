@@ -49,10 +49,6 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 	w := &Worker{Explorer: x, reductions: sound, outages: PlacesOutages(p), delayStandsIn: delayStandsIn(p)}
 	w.degrades = degrading(p) != nil
 	w.calms = sound.Outages && standsIn(p) && !fault.OutlastsCalls(p)
-	for _, n := range p.Nodes {
-		w.reruns = w.reruns || n.Dedup == scenarios.NoDedup
-		w.stateless = append(w.stateless, stateless(p, n.ID) && (n.Schema == nil || !x.Interleaves(n)))
-	}
 	stepMatters := fault.StepMatters(p)
 	for i, c := range fault.Choices {
 		if p.Allows(c.Kind) && (c.Kind != scenarios.Outage || w.outages) && (c.Step == 0 || stepMatters) {
@@ -65,6 +61,10 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 	if sound.PartialOrder {
 		w.independence, w.neighbours = newIndependence(p, sound.Abstraction, private), newNeighbours(x, sound.Abstraction)
 	}
+	for _, n := range p.Nodes {
+		w.reruns = w.reruns || n.Dedup == scenarios.NoDedup
+		w.stateless = append(w.stateless, w.keepsNothing(n))
+	}
 	return w
 }
 
@@ -76,14 +76,16 @@ func (w *Worker) Private(work *plan.Work) bool {
 // Stateless says that a node's prompt crash loses nothing but the message in hand.
 func (w *Worker) Stateless(id plan.NodeID) bool { return w.stateless[id] }
 
-func stateless(p *plan.Plan, id plan.NodeID) bool {
+func (w *Worker) keepsNothing(n *plan.Node) bool {
+	p, id := w.Plan(), n.ID
 	keepsRequests := slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool {
 		// An endless retry that is forgotten comes again, just as after a crash in its own turn.
 		runsOut := !a.Do.Endless() || !a.Undo.Endless()
 		retries := (a.Handler != nil || p.Driver == plan.ByServices) && (runsOut || p.Design.Delivery == scenarios.AtMostOnce || a.Node.Dedup == scenarios.MarkFirst)
-		return a.Node.ID == id && (retries || a.Wait != nil || a.Await != nil && !p.Coordinated() || p.Precommits || p.Prepares && p.Sagas > 1)
+		meetsLocks := p.Prepares && p.Sagas > 1 && (a.Job != nil || !w.Private(a.Do))
+		return a.Node.ID == id && (retries || a.Wait != nil || a.Await != nil && !p.Coordinated() || p.Precommits || meetsLocks)
 	})
-	return !keepsRequests && (id != p.Coordinator || p.Design.SagaLog)
+	return !keepsRequests && (id != p.Coordinator || p.Design.SagaLog) && (n.Schema == nil || !w.Interleaves(n))
 }
 
 // candidates lists the possible entries that are worth a move. The list is good until the next call.
