@@ -75,12 +75,11 @@ func (x *Explorer) Alike(a, b *kernel.Entry) bool {
 	if now := x.kernel.Now(); max(a.At, now) != max(b.At, now) {
 		return false
 	}
-	hash := func(e *kernel.Entry) store.Hash {
-		x.hasher.Reset()
-		x.kernel.HashEntry(x.hasher, e, store.Hash{})
-		return x.hasher.Share(e.Saga)
+	if work := a.Message.Work; work != nil && work.Action.ByMessage() && a.Message.ID != b.Message.ID {
+		return false
 	}
-	return hash(a) == hash(b)
+	x.hasher.Reset()
+	return x.kernel.Identity(x.hasher, a, store.Hash{}) == x.kernel.Identity(x.hasher, b, store.Hash{})
 }
 
 // SaveCommon is Save for the common parts alone.

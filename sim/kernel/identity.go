@@ -12,7 +12,22 @@ import (
 // HashEntry adds an entry to its saga's share, with the hash of the place where it is.
 // Even one that can change nothing counts. Its arrival would otherwise lead back to the same hash, and the run would never end.
 func (k *Kernel) HashEntry(h *state.Hasher, e *Entry, place store.Hash) {
-	h.Add(e.Saga, k.identity(h, e, place))
+	sum := k.Identity(h, e, place)
+	if m := e.Message; m != nil && m.Work != nil && m.Call() && h.ByCopies(m.Work.Action) && !k.anonymous(h, e) {
+		h.AddCopy(state.Copies{Saga: e.Saga, ID: m.ID, Work: m.Work, Sum: sum})
+	} else {
+		h.Add(e.Saga, sum)
+	}
+}
+
+// anonymous says that a message can change nothing, so that it is all one which it is.
+func (k *Kernel) anonymous(h *state.Hasher, e *Entry) bool {
+	return e.Message != nil && k.Inert != nil && !k.mayRestart(h, e.Saga) && k.Inert(e)
+}
+
+// mayRestart says that a coordinator may yet forget a saga and begin it again, and so count its attempts anew.
+func (k *Kernel) mayRestart(h *state.Hasher, saga int32) bool {
+	return k.plan.Forgetful() && !h.Spent && k.StartPending(saga)
 }
 
 // Neglects says that a message which cannot arrive yet is no part of a state.
@@ -24,13 +39,14 @@ func (k *Kernel) Neglects(h *state.Hasher, e *Entry) bool {
 // Its identity does not say which those are, as that has only the rough time of what is far off.
 func (k *Kernel) hashAhead(h *state.Hasher, e *Entry, place store.Hash, due scenarios.Duration) {
 	if h.Spent && k.Idempotent != nil && k.Idempotent(e) {
-		h.AddOnce(e.Saga, due, k.identity(h, e, place))
+		h.AddOnce(e.Saga, due, k.Identity(h, e, place))
 	} else {
 		k.HashEntry(h, e, place)
 	}
 }
 
-func (k *Kernel) identity(h *state.Hasher, e *Entry, place store.Hash) store.Hash {
+// Identity is all of an entry that can change the future, but for the id that its copies share.
+func (k *Kernel) Identity(h *state.Hasher, e *Entry, place store.Hash) store.Hash {
 	h.Own = e.Saga
 	if e.Held && e.At != scenarios.Forever || !e.Held && (e.Message == nil || e.Timed) {
 		place = place.Mix(k.dueIdentity(e))
@@ -38,8 +54,7 @@ func (k *Kernel) identity(h *state.Hasher, e *Entry, place store.Hash) store.Has
 	// Only a further fault could tell that a message has met one.
 	untold := h.Spent && e.InFlight()
 	flags := state.Bits(e.Loose, e.Asleep, e.Timed, e.Held, e.Exempt && !untold, e.Ordered)
-	mayRestart := k.plan.Forgetful() && !h.Spent && k.StartPending(e.Saga)
-	if e.Message != nil && !mayRestart && k.Inert != nil && k.Inert(e) {
+	if k.anonymous(h, e) {
 		return place.Mix(flags<<32 | state.Bits(e.Message.Call())<<24 | uint64(e.Message.Kind)<<16 | uint64(e.Message.To))
 	}
 	background, rounds := e.Background, e.Rounds
@@ -55,7 +70,7 @@ func (k *Kernel) identity(h *state.Hasher, e *Entry, place store.Hash) store.Has
 	if e.Session != 0 {
 		place = place.Mix(uint64(e.Session))
 	}
-	return e.Message.Hash(place.Mix(k.attemptIdentity(e, mayRestart)), h.Namer)
+	return e.Message.Hash(place.Mix(k.attemptIdentity(h, e)), h.Namer)
 }
 
 // besideRetries says that an entry may have come of an endless retry, and is no link in one. How many rounds that had gone is then history.
@@ -97,7 +112,7 @@ func (k *Kernel) rankFar() {
 }
 
 // attemptIdentity is as much of a delivery's count of attempts as can change its future.
-func (k *Kernel) attemptIdentity(e *Entry, mayRestart bool) uint64 {
+func (k *Kernel) attemptIdentity(h *state.Hasher, e *Entry) uint64 {
 	m := e.Message
 	if !m.Call() {
 		if e.Tries > 0 && m.Work != nil && m.Work.Endless() {
@@ -106,8 +121,7 @@ func (k *Kernel) attemptIdentity(e *Entry, mayRestart bool) uint64 {
 		return uint64(e.Tries)
 	}
 	standing := k.Calls.Outlook(m)
-	// A coordinator that can forget a saga may begin it again, and count its attempts anew.
-	if standing == protocol.Ahead || mayRestart {
+	if standing == protocol.Ahead || k.mayRestart(h, e.Saga) {
 		return uint64(m.Attempt)<<2 | uint64(standing)
 	}
 	return uint64(standing)

@@ -1,6 +1,9 @@
 package plan
 
-import "sagasim/store"
+import (
+	"sagasim/scenarios"
+	"sagasim/store"
+)
 
 // Namer hashes what belongs to one saga without its id, so that a search can treat sagas that are alike as one.
 type Namer struct {
@@ -115,4 +118,13 @@ func (n *Namer) Input(saga int32) store.Hash {
 }
 
 // ByMessage says that the id of a request for an action is part of a state.
-func (n *Namer) ByMessage(a *Action) bool { return a.ByMessage() || a.Node == n.Numbered }
+func (n *Namer) ByMessage(a *Action) bool {
+	return a.ByMessage() && !n.ByCopies(a) || a.Node == n.Numbered
+}
+
+// ByCopies says that all such an id tells is which requests are copies of one another, and which mark they meet.
+// A coordinator gives each attempt a new one, so a mark matters only while a copy is under way.
+func (n *Namer) ByCopies(a *Action) bool {
+	at := a.Node
+	return at.Dedup == scenarios.MessageID && at.DedupTTL == scenarios.Forever && a.Step() && n.Plan.Coordinated() && at != n.Numbered
+}

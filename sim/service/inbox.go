@@ -29,11 +29,19 @@ const noAnswer = "the mark has no answer"
 
 func (m *mark) hash(n *plan.Namer) (sum store.Hash) {
 	for ; m != nil; m = m.next {
-		one := store.Hash{}.Mix(uint64(m.id)<<8 | uint64(m.verdict)<<1 | state.Bits(m.answered))
-		for _, sent := range m.sent {
-			one = sent.Hash(one, n)
-		}
-		sum = sum.Plus(one)
+		sum = sum.Plus(m.hashAnswer(n).Mix(uint64(m.id)))
+	}
+	return sum
+}
+
+// hashAnswer is of one mark, which may be nil.
+func (m *mark) hashAnswer(n *plan.Namer) (sum store.Hash) {
+	if m == nil {
+		return sum
+	}
+	sum = sum.Mix(1<<16 | uint64(m.verdict)<<1 | state.Bits(m.answered))
+	for _, sent := range m.sent {
+		sum = sent.Hash(sum, n)
 	}
 	return sum
 }

@@ -94,9 +94,14 @@ func (s *Services) Hash(h *state.Hasher) {
 			}
 		}
 	}
+	// All the other parts that have messages are hashed by now.
+	for _, c := range h.Copies {
+		h.Own = c.Saga
+		h.Add(c.Saga, c.Sum.Mix(0).Then(s.work(c.Saga, c.Work).marks.find(c.ID).hashAnswer(h.Namer)))
+	}
 }
 
-func hashSaga(h *state.Hasher, _ int32, s *sagaState) (sum store.Hash) {
+func hashSaga(h *state.Hasher, saga int32, s *sagaState) (sum store.Hash) {
 	if bits := state.Bits(s.deadline.begun, s.deadline.expired); bits != 0 {
 		sum = deadlineTag.Mix(bits)
 	}
@@ -118,19 +123,23 @@ func hashSaga(h *state.Hasher, _ int32, s *sagaState) (sum store.Hash) {
 	}
 	for i := range s.works {
 		if w := &s.works[i]; *w != (workState{}) {
-			sum = sum.Plus(w.hash(workTag.Mix(uint64(i)<<8|state.Bits(w.answered, w.committed, w.skipped, w.barred, w.dismissed, w.caught)), h.Namer))
+			sum = sum.Plus(w.hash(h.Plan.Group(saga).Definition.ByRank[i], h.Namer))
 		}
 	}
 	return sum
 }
 
-func (w *workState) hash(sum store.Hash, n *plan.Namer) store.Hash {
+func (w *workState) hash(work *plan.Work, n *plan.Namer) store.Hash {
+	sum := workTag.Mix(uint64(work.Rank)<<8 | state.Bits(w.answered, w.committed, w.skipped, w.barred, w.dismissed, w.caught))
 	sum = n.Vars(sum, w.kept)
 	if j := w.join; j != nil {
 		sum = n.Vars(sum.Mix(j.arrived).Mix(j.skipped), j.vars)
 	}
 	if w.ticket != nil {
 		sum = w.ticket.Hash(sum, n)
+	}
+	if n.ByCopies(work.Action) {
+		return sum
 	}
 	return sum.Then(w.marks.hash(n))
 }

@@ -21,6 +21,8 @@ type Hasher struct {
 	common store.Hash
 	// once has what AddOnce has added.
 	once []arrival
+	// Copies has what AddCopy has added, for the part that keeps the marks.
+	Copies []Copies
 	// inputs is what each share begins with, and pinned says that the sagas cannot stand for each other at all.
 	inputs []store.Hash
 	pinned bool
@@ -30,6 +32,13 @@ type arrival struct {
 	saga int32
 	at   scenarios.Duration
 	sum  store.Hash
+}
+
+// Copies is the sum of a request's.
+type Copies struct {
+	Saga, ID int32
+	Work     *plan.Work
+	Sum      store.Hash
 }
 
 // NewHasher makes a hasher. With symmetry, sagas that differ only in their ids stand for each other.
@@ -46,7 +55,7 @@ func NewHasher(p *plan.Plan, symmetry bool) *Hasher {
 // Reset begins the hash of another world.
 func (h *Hasher) Reset() {
 	h.shares, h.common, h.Tangled, h.Spent = Copy(h.shares, h.inputs), store.Hash{}, h.pinned, false
-	h.once = h.once[:0]
+	h.once, h.Copies = h.once[:0], h.Copies[:0]
 }
 
 // Add puts a hash in a saga's share or, for a negative index, in the common one. The order of additions does not matter,
@@ -65,6 +74,17 @@ func (h *Hasher) AddOnce(saga int32, at scenarios.Duration, sum store.Hash) {
 		h.once = append(h.once, added)
 		h.Add(saga, sum)
 	}
+}
+
+// AddCopy sets a request aside with those that have its id.
+func (h *Hasher) AddCopy(c Copies) {
+	for i := range h.Copies {
+		if known := &h.Copies[i]; known.Saga == c.Saga && known.ID == c.ID && known.Work == c.Work {
+			known.Sum = known.Sum.Plus(c.Sum)
+			return
+		}
+	}
+	h.Copies = append(h.Copies, c)
 }
 
 // Share is all that has been added for one saga, and for none.
