@@ -50,8 +50,8 @@ func (w *World) dead(m *protocol.Message, hops int, spared bool) bool {
 	case m.Kind != protocol.Request || m.Work.Action.Node == w.watched:
 		return false
 	}
-	resent, settled, _ := w.services.Settled(m)
-	return settled && !slices.ContainsFunc(resent, func(next *protocol.Message) bool {
+	fate := w.services.Fate(m)
+	return fate.Settled && !slices.ContainsFunc(fate.Resent, func(next *protocol.Message) bool {
 		return next.Kind != protocol.Reply && (hops == 0 || !w.dead(next, hops-1, spared))
 	})
 }

@@ -237,8 +237,18 @@ func (x *Explorer) Returns(e *kernel.Entry) bool { return x.kernel.Returns(e) }
 
 // Marked says that a request can only ever get the answer again that a copy of it has had.
 func (x *Explorer) Marked(m *protocol.Message) bool {
-	_, _, marked := x.services.Settled(m)
-	return marked && m.Work.Action.Node != x.watched
+	n := m.Work.Action.Node
+	return n != x.watched && n.DedupTTL == scenarios.Forever && x.services.Fate(m).Marked
+}
+
+// Echoes says that nobody awaits a request in flight, and that all it can do in this instant is to have its answer sent again.
+func (x *Explorer) Echoes(e *kernel.Entry) bool {
+	m := e.Message
+	if !mayDie(e) || m.Kind != protocol.Request || m.Call() && x.Standing(m) != protocol.Past {
+		return false
+	}
+	n := m.Work.Action.Node
+	return n != x.watched && !x.Interleaves(n) && x.services.Fate(m).Marked && x.services.LooseExpiry(e) == nil
 }
 
 // TimerStalls says that a timer would only be put aside, as its node is down.

@@ -130,27 +130,6 @@ func (r *request) repeat(m *mark) {
 	r.s.nodes.Send(&r.Turn, sent)
 }
 
-// Settled says that a request can never again do anything in its service, and gives the most that would send in answer.
-// Marked adds that it will send just that.
-func (s *Services) Settled(m *protocol.Message) (resent []*protocol.Message, settled, marked bool) {
-	own, n := s.work(m.Saga, m.Work), m.Work.Action.Node
-	// Only an inbox keeps a copy's transaction from being open beside the first.
-	if !n.Absorbs() && s.databases.Interleaves(n) {
-		return nil, false, false
-	}
-	// The barrier's refusal goes to the coordinator alone.
-	barred := m.Call() && (own.barred || s.termination.overtaken(m))
-	switch mark := own.marks.find(markID(m)); {
-	case mark == nil:
-		return nil, barred, false
-	case !mark.answered:
-		return nil, false, false
-	default:
-		lasts := n.DedupTTL == scenarios.Forever
-		return mark.sent, lasts || barred, lasts
-	}
-}
-
 // Expires says that an entry forgets a mark.
 func (s *Services) Expires(e *kernel.Entry) bool { return e.Kind == s.expiryTimer }
 

@@ -5,7 +5,6 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
-	"sagasim/sim/protocol"
 	"sagasim/sim/saga"
 	"sagasim/sim/state"
 	"sagasim/store"
@@ -83,32 +82,3 @@ func (s *Services) holdsLocks(saga *plan.Saga) bool {
 	return slices.ContainsFunc(saga.Definition.Steps, func(step *plan.Action) bool { return s.termination.prepared(saga.Index, step) })
 }
 
-// done says that a step's service has decided its saga, and can never be prepared for it again.
-func (t *termination) done(saga int32, step *plan.Action) bool {
-	if !t.plan.Precommits || t.prepared(saga, step) || t.databases.Interleaves(step.Node) {
-		return false
-	}
-	mayRun := func(o *plan.Action) bool {
-		return o.Node == step.Node && !(o.Node.Absorbs() && t.work(saga, o.Do).marks != nil)
-	}
-	return t.hasAborted(saga, step) || t.get(saga, step.Lead()).stage == committed && !slices.ContainsFunc(step.Definition.Steps, mayRun)
-}
-
-// overtaken says that a call for a vote or a pre-commit comes after its service is done, and can get nothing but an answer.
-func (t *termination) overtaken(m *protocol.Message) bool {
-	step := m.Work.Action
-	return t.done(m.Saga, step) && (m.Work.Phase == scenarios.Precommit || m.Work.Phase == scenarios.Do && t.hasAborted(m.Saga, step))
-}
-
-// Unneeded says that an inquiry or its report is of no more use to the service that has asked, and will change nothing on its way.
-func (s *Services) Unneeded(m *protocol.Message) bool {
-	t := &s.termination
-	if !t.done(m.Saga, s.registry.Get(m.Saga).Definition.Steps[m.Origin]) {
-		return false
-	}
-	if m.Kind == protocol.Report {
-		return true
-	}
-	asked := m.Work.Action
-	return !s.databases.Interleaves(asked.Node) && (t.get(m.Saga, asked).stage != undecided || t.prepared(m.Saga, asked))
-}

@@ -79,7 +79,8 @@ func (s *Services) putAside(e *kernel.Entry, work *plan.Work, vars *plan.Vars, c
 		event.Kind, event.Note = trace.Locked, conflict.Wanted
 	}
 	w := Waiter{Entry: *e, Work: work, Conflict: conflict, Since: s.kernel.Emit(event)}
-	w.Resumed, w.Local = false, false
+	// How it came makes no difference from here on.
+	w.Resumed, w.Local, w.Timed, w.Exempt = false, false, false, false
 	if wait := work.Action.Wait; wait != nil {
 		w.Args = s.databases.Bind(s.registry.Get(e.Saga), work, wait, vars)
 	}

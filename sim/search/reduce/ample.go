@@ -57,6 +57,19 @@ func (w *Worker) ample(possible []int, faultsLeft bool) []int {
 	return w.fewest
 }
 
+// echo finds a request that will meet its mark. With no fault left, that commutes with everything.
+func (w *Worker) echo(possible []int) (entry int, found bool) {
+	if w.AnyDown() {
+		return 0, false
+	}
+	for _, i := range possible {
+		if e := &w.Agenda()[i]; e.InFlight() && w.Echoes(e) && w.mayComeFirst(e, false) {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
 // mayComeFirst says that nothing about a message itself keeps it from being ample.
 func (w *Worker) mayComeFirst(e *kernel.Entry, faultsLeft bool) bool {
 	// A crash that loses more than its own message commutes with nothing at its node.

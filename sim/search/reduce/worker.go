@@ -136,6 +136,9 @@ func (w *Worker) forced(left int) (entry int, found bool) {
 		if w.onlyExpiries(possible) {
 			return possible[0], true
 		}
+		if entry, found = w.echo(possible); found {
+			return entry, true
+		}
 		if ample := w.ample(possible, false); len(ample) == 1 && !w.StandsAlone(&w.Agenda()[ample[0]]) {
 			return ample[0], true
 		}
