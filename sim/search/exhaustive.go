@@ -14,7 +14,7 @@ import (
 const (
 	// smallStates is how many whole worlds are tried before the product is. A search that needs no more has no use for it.
 	// Timers that come loose make the product larger, and so more are tried where there are any.
-	smallStates, smallStatesWithTimers = 1500, 6000
+	smallStates, smallStatesWithTimers = 300, 6000
 	// coverageStates is the most that are spent to settle whether an outcome is reached or some SQL runs, on which no verdict rests.
 	coverageStates = 50_000
 )
