@@ -123,18 +123,24 @@ func (tx *Tx) Reads(c Column) bool {
 }
 
 // Overwrites says that a transaction of the column's schema may put something other than the time in the place of a stored one.
+// It leaves out what Clears finds.
 func (tx *Tx) Overwrites(c Column, variable string) bool {
 	deletes := slices.ContainsFunc(tx.Statements, func(st *Statement) bool { return st.Access[c.Table.Index].Deletes })
+	return slices.ContainsFunc(tx.Statements, func(st *Statement) bool {
+		return st.assigns(c, func(a assignment) bool {
+			return (!a.inserted || deletes) && !a.clears() && !isStamp(a.value, []string{variable})
+		})
+	})
+}
+
+// Clears says that a statement of the column's schema may update it to NULL, which is a change whatever time it has held.
+func (st *Statement) Clears(c Column) bool { return st.assigns(c, assignment.clears) }
+
+func (a assignment) clears() bool { return !a.inserted && len(a.value) == 1 && a.value[0].is("NULL") }
+
+func (st *Statement) assigns(c Column, match func(assignment) bool) bool {
 	s := c.Table.Schema
-	for _, st := range tx.Statements {
-		for _, a := range s.assignments(lex(st.sql), s.triggers) {
-			replaces := !a.inserted || deletes
-			if (Column{a.table, a.column}) == c && replaces && !isStamp(a.value, []string{variable}) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.assignments(lex(st.sql), s.triggers), func(a assignment) bool { return Column{a.table, a.column} == c && match(a) })
 }
 
 // Reads says that the values of a column may decide whether the query returns a row.

@@ -13,7 +13,8 @@ import (
 // atomicity checks that each saga does all of its work once, or none of it.
 type atomicity struct {
 	*Findings
-	ledgers *ledgers
+	ledgers   *ledgers
+	databases *txn.Databases
 	// unread takes the moments of a search, which tells no stories.
 	unread moments
 	// excused is told of a do whose undo has changed nothing, and counts all the same.
@@ -85,6 +86,9 @@ func (c *atomicity) undone(t *txn.Txn, a *plan.Action, altered bool) {
 	if idle && !untouched(t, do.result) {
 		idle = false
 		c.excused(a.Do)
+	}
+	if idle {
+		c.databases.GuardUntouched(t)
 	}
 	if a.UndoneBy != nil {
 		do.standing, c.editMoments(t.Saga, a.Do).undo = idle, t.Moment

@@ -10,7 +10,12 @@ import (
 // ComparesTime says that the time may do more than be stored in columns that nothing reads.
 func (p *Plan) ComparesTime() bool { return p.TimeReader != nil }
 
-// timeReader finds SQL that depends on the time, or on a time that other SQL has stored. It gives nil if there is none.
+// ClearsTime says that a statement in a service may set a stored time to NULL.
+func (p *Plan) ClearsTime(service *Node, st *store.Statement) bool {
+	return slices.ContainsFunc(p.stamps, func(c store.Column) bool { return c.Table.Schema == service.Schema && st.Clears(c) })
+}
+
+// timeReader finds SQL that depends on the time, or on a time that other SQL has stored. If there is none, it has noted the stamps.
 func (p *Plan) timeReader() *Source {
 	if found := p.FindInvariant(func(inv *Invariant) bool { return inv.Query.Clock() }); found != nil {
 		return found
@@ -30,6 +35,7 @@ func (p *Plan) timeReader() *Source {
 			if found := p.readerOf(a.Node, columns); found != nil {
 				return found
 			}
+			p.stamps = append(p.stamps, columns...)
 		}
 	}
 	return nil

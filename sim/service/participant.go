@@ -81,4 +81,3 @@ func (s *Services) NeedsNoCoordinator(saga *plan.Saga) bool {
 func (s *Services) holdsLocks(saga *plan.Saga) bool {
 	return slices.ContainsFunc(saga.Definition.Steps, func(step *plan.Action) bool { return s.termination.prepared(saga.Index, step) })
 }
-

@@ -8,12 +8,17 @@ type TimeShowsError struct{ SQL *plan.SQL }
 
 func (e *TimeShowsError) Error() string { return "a stored time may show in " + e.SQL.What }
 
-// guardFrozen takes a commit that has altered nothing.
-func (d *Databases) guardFrozen(t *Txn) {
-	restamps := t.Work.SQL.Clock() && len(t.Result.Changes) > 0
-	// Such an undo is judged by whether the rows are still as its do left them, with their stamps.
-	stamps := func(q *plan.SQL, n *plan.Node) bool { return n == t.Work.Action.Node && q.Clock() }
-	if restamps || t.Work.Compensates() != nil && d.plan.FindSQL(stamps) != nil {
+// guardRestamp takes a commit that has altered nothing.
+func (d *Databases) guardRestamp(t *Txn) {
+	if d.kernel.Frozen && t.Work.SQL.Clock() && len(t.Result.Changes) > 0 {
 		d.kernel.Fail(&TimeShowsError{t.Work.SQL})
+	}
+}
+
+// GuardUntouched takes an undo that has found its do's rows as that left them. Their stamps might have told otherwise.
+func (d *Databases) GuardUntouched(undo *Txn) {
+	stamps := func(q *plan.SQL, n *plan.Node) bool { return n == undo.Work.Action.Node && q.Clock() }
+	if d.kernel.Frozen && d.plan.FindSQL(stamps) != nil {
+		d.kernel.Fail(&TimeShowsError{undo.Work.SQL})
 	}
 }

@@ -140,8 +140,8 @@ func (d *Databases) keep(t *Txn) {
 		return
 	}
 	d.ran[t.Saga.Definition.Index][t.Work.Index] = t.Work
-	if d.kernel.Frozen && !t.Result.Altered {
-		d.guardFrozen(t)
+	if !t.Result.Altered {
+		d.guardRestamp(t)
 	}
 	service := t.Work.Action.Node.ID
 	if t.After().Hash == d.Data(service).Hash {

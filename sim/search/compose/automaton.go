@@ -42,7 +42,7 @@ type node struct {
 	offers []*offer
 	// first and next are those of its list.
 	first, next *node
-	// waitsAt lists the services in which it has a request put aside.
+	// waitsAt lists the services in which it may be waiting for another saga.
 	waitsAt []plan.NodeID
 	// mark is the last closure to have reached it, and reached has the costs at which that did.
 	reached []cost

@@ -84,6 +84,8 @@ func (a *automaton) movesOf(moves []move, n *node) []move {
 	for _, at := range a.plan.Nodes {
 		for _, i := range a.solo.Waiters(at.ID) {
 			moves = append(moves, move{kind: rouse, node: at.ID, place: int32(i)})
+		}
+		if slices.ContainsFunc(a.solo.Awaited(at.ID), func(w *plan.Work) bool { return !a.worker.Private(w) }) {
 			n.waitsAt = append(n.waitsAt, at.ID)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"sagasim/sim"
 	"sagasim/sim/check/serial"
 	"sagasim/sim/plan"
+	"sagasim/store"
 )
 
 // Set says which reductions are on.
@@ -59,10 +60,10 @@ func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
 		*on = *on && helps && against == nil
 	}
 	several := p.Sagas > 1
-	weigh(FrozenClock, &s.FrozenClock, p.Clock, cmp.Or(p.TimeReader, timedJob(p)))
+	weigh(FrozenClock, &s.FrozenClock, p.Clock, cmp.Or(p.TimeReader, timedJob(p), clearedTime(p)))
 	weigh(farTimers, &s.FarTimers, !p.Clock || s.FrozenClock, cmp.Or(p.FirstJob(), rivalTimer(p)))
-	s.Composition = s.Composition && (!p.Clock || s.FrozenClock || p.ComparesTime())
 	weigh(composition, &s.Composition, several && !p.OneTransaction(), againstComposition(p))
+	s.Composition = s.Composition && (!p.Clock || s.FrozenClock)
 	weigh(partialOrder, &s.PartialOrder, !p.OneTransaction(), againstPartialOrder(p))
 	// Row order stays on for the other tables.
 	if _, ordered := p.OrderedTables(); s.RowOrder && ordered != nil {
@@ -112,7 +113,7 @@ func againstComposition(p *plan.Plan) *plan.Source {
 		scripted = &plan.Source{Pos: f.Pos, What: "the scenario's own " + string(f.Kind)}
 	}
 	return cmp.Or(
-		p.TimeReader, p.FirstJob(), dice(p), scripted, degrading(p), thirdTimer(p),
+		p.TimeReader, clearedTime(p), p.FirstJob(), dice(p), scripted, degrading(p), thirdTimer(p),
 		// When a saga starts then decides what comes first: its sweep, or its other timers.
 		setting(p, "reconcile", p.Design.Reconcile != scenarios.Forever && (p.LastingTimers() || len(p.Scenario.Faults) > 0)),
 	)
@@ -140,6 +141,15 @@ func degrading(p *plan.Plan) *plan.Source {
 // timedJob finds a job that stores the time. Whether it has changed anything decides when it next runs.
 func timedJob(p *plan.Plan) *plan.Source {
 	return findJob(p, func(job *plan.Action) bool { return job.Do.SQL.Clock() })
+}
+
+// clearedTime finds SQL that may take another saga's time out of a row. Whether that loses an update goes by whether the times differ.
+func clearedTime(p *plan.Plan) *plan.Source {
+	return p.FindSQL(func(q *plan.SQL, n *plan.Node) bool {
+		return !q.Pure() && slices.ContainsFunc(q.Tx.Statements, func(st *store.Statement) bool {
+			return p.ClearsTime(n, st) && (n.Interleaves() || p.Sagas > 1 && !serial.NewOwnership(p, p.OrderedBySQL()).Keeps(st, p.Works()))
+		})
+	})
 }
 
 // emittingJob finds a job that publishes events. How often it may do so again goes by what has made progress since it ran.
