@@ -122,7 +122,7 @@ func (a *automaton) expand(common *sim.Common, n *node) {
 			}
 		}
 		if found = found.without(n.repeats); o.question.Work != nil || len(found.edges) > 0 {
-			n.offers = append(n.offers, &offer{n, m, o.question, []reply{found}})
+			n.offers = append(n.offers, &offer{n, m, o.question, a.keyOf(o.question), []reply{found}})
 			keepsWorld = o.question.Work != nil || a.findSamples(&o, found.edges, progress) || keepsWorld
 		}
 	}

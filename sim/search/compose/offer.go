@@ -15,6 +15,8 @@ type offer struct {
 	from     *node
 	move     move
 	question txn.Question
+	// key is the same for two questions that must get the same answer.
+	key store.Hash
 	// replies has what it leads to, for each answer so far.
 	replies []reply
 }

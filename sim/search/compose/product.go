@@ -158,7 +158,7 @@ func (p *Product) root() state {
 	for saga := range int32(p.plan.Sagas) {
 		a := newAutomaton(p, saga)
 		p.automata = append(p.automata, a)
-		root.sets = append(root.sets, a.closure(root.common.world, []member{{node: a.start}}))
+		root.sets = append(root.sets, a.closure(root.common.world, []member{{node: a.start}}, nil))
 	}
 	p.sight(&root, sim.Deed{Findings: keys})
 	p.visit(&root)
@@ -174,6 +174,16 @@ func (p *Product) saveCommon() *sim.Common {
 // expand appends the new states that one leads to.
 func (p *Product) expand(next []state, from *state) []state {
 	steps := p.steps(from)
+	// A silent step leads to a state that has all that this one has.
+	for _, s := range steps {
+		if !s.silent() {
+			continue
+		}
+		if to, fresh := p.take(from, s); fresh {
+			return append(next, to)
+		}
+	}
+	steps = slices.DeleteFunc(steps, step.silent)
 	first, onward := p.ample(from, steps), false
 	for _, ample := range [...]bool{true, false} {
 		for _, s := range steps {
@@ -236,7 +246,7 @@ func (p *Product) take(from *state, s step) (to state, fresh bool) {
 	p.loaded = nil
 	r := p.resultOf(from.common, s)
 	if s.to == nil {
-		s.to, s.targets = p.automata[s.saga].closure(p.worldOf(r.to, from.common, s), s.targets), nil
+		s.to, s.targets = p.automata[s.saga].follow(p.worldOf(r.to, from.common, s), from.sets[s.saga], s.transition), nil
 	}
 	to = from.with(s.saga, s.to)
 	to.common = r.to

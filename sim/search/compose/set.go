@@ -60,8 +60,21 @@ type transition struct {
 	to      *set
 }
 
-// closure gives the set of all that some nodes lead to unnoticed. The common parts must have seen what their saga has done.
-func (a *automaton) closure(common *sim.Common, from []member) *set {
+// silent says that a transition needs its answer, and does nothing to the common parts: its request must wait, say.
+// So the saga may take it any number of times, or none, and its set is all that it can then be in.
+func (t *transition) silent() bool { return t != nil && t.edge.label == store.Hash{} }
+
+// follow gives the set that a transition leads to from another. The common parts are those after it.
+func (a *automaton) follow(common *sim.Common, from *set, t *transition) *set {
+	if t.silent() {
+		return a.closure(common, from.members(), t)
+	}
+	return a.closure(common, t.targets, nil)
+}
+
+// closure gives the set of all that some nodes lead to unnoticed, and by a silent transition, which may be nil.
+// The common parts must have seen what their saga has done.
+func (a *automaton) closure(common *sim.Common, from []member, silent *transition) *set {
 	a.mark++
 	// The cheapest come first, so that a dearer way to the same state is never followed.
 	queues := make([][]member, (a.budget+1)*(a.budget+1))
@@ -87,6 +100,16 @@ func (a *automaton) closure(common *sim.Common, from []member) *set {
 			}
 			for _, arc := range m.arcs {
 				push(m.cost.along(arc))
+			}
+			for _, o := range m.offers {
+				if silent == nil || o.key != silent.ask.key {
+					continue
+				}
+				for _, e := range a.edges(common, o, silent.answer) {
+					if e.label == (store.Hash{}) {
+						push(m.cost.along(e.arc))
+					}
+				}
 			}
 		}
 	}
@@ -130,7 +153,7 @@ func (a *automaton) setOf(members []member) *set {
 			}
 		}
 		for _, o := range n.offers {
-			k := a.askOf(s, o.question)
+			k := s.askOf(o)
 			k.bids = append(k.bids, bid{o, n.cost})
 			k.bill.allow(n.cost)
 		}
@@ -139,12 +162,11 @@ func (a *automaton) setOf(members []member) *set {
 	return s
 }
 
-func (a *automaton) askOf(s *set, q txn.Question) *ask {
-	key := a.keyOf(q)
-	if i := slices.IndexFunc(s.asks, func(k *ask) bool { return k.key == key }); i >= 0 {
+func (s *set) askOf(o *offer) *ask {
+	if i := slices.IndexFunc(s.asks, func(k *ask) bool { return k.key == o.key }); i >= 0 {
 		return s.asks[i]
 	}
-	k := &ask{question: q, key: key, bill: newBill(), steps: map[txn.Answer][]*transition{}}
+	k := &ask{question: o.question, key: o.key, bill: newBill(), steps: map[txn.Answer][]*transition{}}
 	s.asks = append(s.asks, k)
 	return k
 }

@@ -11,7 +11,6 @@ import (
 	"sagasim/sim/search/reduce"
 	"sagasim/sim/trace"
 	"sagasim/sim/txn"
-	"sagasim/store"
 )
 
 // Fact is one thing that a run can show: a finding, the outcome of some saga of a definition, or SQL that commits.
@@ -161,17 +160,22 @@ func (a *automaton) walk(steps []*trail, within cost, allowed func(arc) bool) *f
 		for _, next := range f.to.arcs {
 			follow(next, f.steps)
 		}
-		for _, next := range f.to.edgesOf(steps[f.steps].transition, a.keyOf) {
-			follow(next, f.steps+1)
+		t, after := steps[f.steps].transition, f.steps+1
+		if t.silent() {
+			follow(arc{to: f.to, kind: pass}, after)
+			after = f.steps
+		}
+		for _, next := range f.to.edgesOf(t) {
+			follow(next, after)
 		}
 	}
 	return nil
 }
 
 // edgesOf lists the arcs by which a node takes a transition, which may be nil.
-func (n *node) edgesOf(t *transition, keyOf func(txn.Question) store.Hash) (arcs []arc) {
+func (n *node) edgesOf(t *transition) (arcs []arc) {
 	for _, o := range n.offers {
-		if t == nil || keyOf(o.question) != t.ask.key {
+		if t == nil || o.key != t.ask.key {
 			continue
 		}
 		edges, _ := o.known(t.answer)

@@ -30,6 +30,15 @@ func (s *set) add(n member) {
 	t.hash, t.nodes = t.hash.Plus(n.costed()), append(t.nodes, n.node)
 }
 
+func (s *set) members() (all []member) {
+	for _, t := range s.tiers {
+		for _, n := range t.nodes {
+			all = append(all, member{n, t.cost})
+		}
+	}
+	return all
+}
+
 // sortTiers readies a set for has.
 func (s *set) sortTiers() {
 	for _, t := range s.tiers {
