@@ -174,14 +174,8 @@ func (p *Product) saveCommon() *sim.Common {
 // expand appends the new states that one leads to.
 func (p *Product) expand(next []state, from *state) []state {
 	steps := p.steps(from)
-	// A silent step leads to a state that has all that this one has.
-	for _, s := range steps {
-		if !s.silent() {
-			continue
-		}
-		if to, fresh := p.take(from, s); fresh {
-			return append(next, to)
-		}
+	if wider := p.widen(from, steps); wider != nil {
+		return p.expand(next, wider)
 	}
 	steps = slices.DeleteFunc(steps, step.silent)
 	first, onward := p.ample(from, steps), false
@@ -246,7 +240,7 @@ func (p *Product) take(from *state, s step) (to state, fresh bool) {
 	p.loaded = nil
 	r := p.resultOf(from.common, s)
 	if s.to == nil {
-		s.to, s.targets = p.automata[s.saga].follow(p.worldOf(r.to, from.common, s), from.sets[s.saga], s.transition), nil
+		s.to, s.targets = p.automata[s.saga].closure(p.worldOf(r.to, from.common, s), s.targets, nil), nil
 	}
 	to = from.with(s.saga, s.to)
 	to.common = r.to

@@ -60,18 +60,6 @@ type transition struct {
 	to      *set
 }
 
-// silent says that a transition needs its answer, and does nothing to the common parts: its request must wait, say.
-// So the saga may take it any number of times, or none, and its set is all that it can then be in.
-func (t *transition) silent() bool { return t != nil && t.edge.label == store.Hash{} }
-
-// follow gives the set that a transition leads to from another. The common parts are those after it.
-func (a *automaton) follow(common *sim.Common, from *set, t *transition) *set {
-	if t.silent() {
-		return a.closure(common, from.members(), t)
-	}
-	return a.closure(common, t.targets, nil)
-}
-
 // closure gives the set of all that some nodes lead to unnoticed, and by a silent transition, which may be nil.
 // The common parts must have seen what their saga has done.
 func (a *automaton) closure(common *sim.Common, from []member, silent *transition) *set {
@@ -101,15 +89,8 @@ func (a *automaton) closure(common *sim.Common, from []member, silent *transitio
 			for _, arc := range m.arcs {
 				push(m.cost.along(arc))
 			}
-			for _, o := range m.offers {
-				if silent == nil || o.key != silent.ask.key {
-					continue
-				}
-				for _, e := range a.edges(common, o, silent.answer) {
-					if e.label == (store.Hash{}) {
-						push(m.cost.along(e.arc))
-					}
-				}
+			for _, arc := range a.silentArcs(common, m.node, silent) {
+				push(m.cost.along(arc))
 			}
 		}
 	}
