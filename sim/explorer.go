@@ -244,6 +244,10 @@ func (x *Explorer) Marked(m *protocol.Message) bool {
 // Echoes says that nobody awaits a request in flight, and that all it can do in this instant is to have its answer sent again.
 func (x *Explorer) Echoes(e *kernel.Entry) bool {
 	m := e.Message
+	if m.Kind == protocol.Inquiry || m.Kind == protocol.Report {
+		overdue := func(o kernel.Entry) bool { return o.Message == nil && o.Exempt }
+		return x.services.Foregone(m) && !slices.ContainsFunc(x.Agenda(), overdue)
+	}
 	if !mayDie(e) || m.Kind != protocol.Request || m.Call() && x.Standing(m) != protocol.Past {
 		return false
 	}

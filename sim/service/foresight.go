@@ -60,13 +60,24 @@ func (t *termination) overtaken(m *protocol.Message) bool {
 
 // Unneeded says that an inquiry or its report is of no more use to the service that has asked, and will change nothing on its way.
 func (s *Services) Unneeded(m *protocol.Message) bool {
-	t := &s.termination
-	if !t.done(m.Saga, s.registry.Get(m.Saga).Definition.Steps[m.Origin]) {
-		return false
-	}
+	return s.termination.done(m.Saga, s.askerOf(m)) && (m.Kind == protocol.Report || s.onlyLooks(m))
+}
+
+// Foregone says that an inquiry or its report leads to the same whenever it arrives, as long as no timer fires.
+func (s *Services) Foregone(m *protocol.Message) bool {
+	unheeded := !s.termination.get(m.Saga, s.askerOf(m)).asking
 	if m.Kind == protocol.Report {
-		return true
+		return unheeded
 	}
-	asked := m.Work.Action
-	return !s.databases.Interleaves(asked.Node) && (t.get(m.Saga, asked).stage != undecided || t.prepared(m.Saga, asked))
+	return s.onlyLooks(m) && (unheeded || s.termination.done(m.Saga, m.Work.Action))
+}
+
+func (s *Services) askerOf(m *protocol.Message) *plan.Action {
+	return s.registry.Get(m.Saga).Definition.Steps[m.Origin]
+}
+
+// onlyLooks says that an inquiry is for a service that has voted, and so need not withdraw.
+func (s *Services) onlyLooks(inquiry *protocol.Message) bool {
+	t, asked := &s.termination, inquiry.Work.Action
+	return !s.databases.Interleaves(asked.Node) && (t.get(inquiry.Saga, asked).stage != undecided || t.prepared(inquiry.Saga, asked))
 }
