@@ -80,6 +80,7 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 	}
 	if a.DeadMessages {
 		w.kernel.Inert, w.kernel.Idempotent = w.Inert, w.idempotent
+		x.hasher.ForgetsMarks = true
 	}
 	if a.RowOrder || a.Symmetry {
 		w.databases.NameRows(p.NewNamer(a.Symmetry), p.Ordered(!a.RowOrder))

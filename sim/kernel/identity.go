@@ -27,7 +27,15 @@ func (k *Kernel) anonymous(h *state.Hasher, e *Entry) bool {
 
 // mayRestart says that a coordinator may yet forget a saga and begin it again, and so count its attempts anew.
 func (k *Kernel) mayRestart(h *state.Hasher, saga int32) bool {
-	return k.plan.Forgetful() && !h.Spent && k.StartPending(saga)
+	return k.plan.Forgetful() && !h.Spent && (k.Inert == nil || k.StartPending(saga))
+}
+
+// standing goes by what is to come only where dead messages are told from others.
+func (k *Kernel) standing(m *protocol.Message) protocol.Standing {
+	if k.Inert == nil {
+		return k.Calls.Standing(m)
+	}
+	return k.Calls.Outlook(m)
 }
 
 // Neglects says that a message which cannot arrive yet is no part of a state.
@@ -79,7 +87,7 @@ func (k *Kernel) besideRetries(e *Entry) bool {
 	case m == nil:
 		return k.classOf(e) == Housekeeping
 	case m.Call():
-		return k.Calls.Outlook(m) == protocol.Past
+		return k.standing(m) == protocol.Past
 	default:
 		return m.Kind == protocol.Request && e.Tries == 0 && !e.Sweep && e.Repeat != Redelivered
 	}
@@ -120,7 +128,7 @@ func (k *Kernel) attemptIdentity(h *state.Hasher, e *Entry) uint64 {
 		}
 		return uint64(e.Tries)
 	}
-	standing := k.Calls.Outlook(m)
+	standing := k.standing(m)
 	if standing == protocol.Ahead || k.mayRestart(h, e.Saga) {
 		return uint64(m.Attempt)<<2 | uint64(standing)
 	}

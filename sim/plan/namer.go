@@ -14,6 +14,8 @@ type Namer struct {
 	Tangled bool
 	// Numbered is a service to which the id of every request matters, or nil.
 	Numbered *Node
+	// ForgetsMarks lets ByCopies hold.
+	ForgetsMarks bool
 
 	ids map[store.Value]int32
 	// recent has the variables that were last hashed, as most messages of a state share theirs. The oldest is at next.
@@ -126,5 +128,5 @@ func (n *Namer) ByMessage(a *Action) bool {
 // A coordinator gives each attempt a new one, so a mark matters only while a copy is under way.
 func (n *Namer) ByCopies(a *Action) bool {
 	at := a.Node
-	return at.Dedup == scenarios.MessageID && at.DedupTTL == scenarios.Forever && a.Step() && n.Plan.Coordinated() && at != n.Numbered
+	return n.ForgetsMarks && at.Dedup == scenarios.MessageID && at.DedupTTL == scenarios.Forever && a.Step() && n.Plan.Coordinated() && at != n.Numbered
 }
