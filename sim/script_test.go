@@ -32,6 +32,15 @@ func TestAMoveThatIsNotPossibleIsPassedOver(t *testing.T) {
 	}
 }
 
+// The first attempt comes again in five seconds, and can then change nothing. The second is in flight.
+func TestALineNamesACopyThatIsDueBeforeOneThatIsNot(t *testing.T) {
+	r, err := sim.Run(shop(t, `design.dedup = "message-id"
+moves = ["o1 start", "o1 reserve: crash", "o1 reserve.reply: delay", "o1 reserve: timer", "o1 reserve: timer", "o1 reserve", "o1 reserve.reply", "o1 charge"]`), sim.Options{})
+	if err != nil || len(r.PassedOver) > 0 {
+		t.Errorf("%v, passed over %v", err, r.PassedOver)
+	}
+}
+
 func TestALineThatIsNoMoveIsAMistake(t *testing.T) {
 	_, err := sim.Check(shop(t, "moves = [\n\"o1 charge: dealy\",\n\"@soon o1 charge\",\n\"\"]"))
 	for _, want := range []string{`test.toml:4: move "o1 charge: dealy": unknown move "dealy"; did you mean "delay"?`, "test.toml:5:", "test.toml:6:"} {

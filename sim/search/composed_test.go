@@ -62,6 +62,14 @@ func TestAnOutageIsOneFaultOnlyForTheSagasThatItMeets(t *testing.T) {
 	}
 }
 
+// A message that is dropped stays at the head of its queue until it is delivered again.
+func TestOneFaultJamsASharedQueueForEverySaga(t *testing.T) {
+	const keys = "start = [{ saga = \"left\" }, { saga = \"right\" }]\nexplore = { faults = 2, kinds = [\"drop\"] }\ndesign = { retries = 0, ordering = %q }"
+	for ordering, faults := range map[string]int{"service": 1, "saga": 2} {
+		wantFewest(t, parseModel(t, fmt.Sprintf(twoShops, "a"), fmt.Sprintf(keys, ordering)), map[string]int{"invariant:one-survives": faults})
+	}
+}
+
 func TestAnOutageCanEndAmidTheRetriesOfTwoCalls(t *testing.T) {
 	const text = `
 service.card.schema = "CREATE TABLE charges (saga TEXT)"
@@ -212,10 +220,16 @@ func TestSearchesStayAsSmallAsTheyAre(t *testing.T) {
 		{"built-in", "60s-delivery-5-sagas", 20_000},
 		{"chain", "10s-chain-2pc", 30_000},
 		{"fan-out", "2s-eight-handlers", 2_000},
+		{"built-in", "10s-shop-2-sagas-ordering-service", 40_000},
+		{"designs", "10s-delivery-2-sagas-2pc", 35_000},
+		{"designs", "2s-shop-3pc-1-fault", 18_000},
+		{"flawed", "10s-shop-2-sagas-mark-after", 30_000},
+		{"flawed", "10s-shop-2-sagas-no-saga-log", 18_000},
+		{"flawed", "10s-shop-2-sagas-message-id", 60_000},
 	} {
 		sc := simtest.Named(t, "../../docs/bench/searches/"+c.file+".toml", c.name)
-		if r := check(t, sc, Options{MaxStates: c.states}); !r.Passed() {
-			t.Errorf("%s: %s %v", c.name, r.Incomplete, r.Failures())
+		if r := check(t, sc, Options{MaxStates: c.states}); !r.Search.Complete {
+			t.Errorf("%s: %s", c.name, r.Incomplete)
 		}
 	}
 }

@@ -1,0 +1,75 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"sagasim/sim"
+	"sagasim/sim/search/reduce"
+)
+
+const oneCharge = `
+service.card.schema = "CREATE TABLE charges (saga TEXT)"
+saga.buy.step = [{ name = "charge", service = "card", do = "INSERT INTO charges VALUES (:saga)", undo = "DELETE FROM charges WHERE saga = :saga" }]
+invariant = [{ name = "it", never = "%s" }]`
+
+// The first refusal is under way when a copy of the start has the coordinator begin again.
+func TestACoordinatorThatBeginsAgainTakesAnOldReply(t *testing.T) {
+	const paidForNothing = "SELECT 1 FROM card.charges, sim.sagas WHERE outcome = 'aborted'"
+	const keys = `design = { saga_log = %t, dedup = "message-id", timeout = "never" }
+explore = { faults = 3, kinds = ["reject", "duplicate", "crash"] }`
+	for log, want := range map[bool]int{false: 3, true: 0} {
+		sc := parseModel(t, fmt.Sprintf(oneCharge, paidForNothing), fmt.Sprintf(keys, log))
+		if got := fewest(check(t, sc, Options{}))["invariant:it"]; got != want {
+			t.Errorf("saga_log = %t: got %d faults, want %d", log, got, want)
+		}
+	}
+}
+
+func TestCopiesOfOneAttemptAreToldFromAttempts(t *testing.T) {
+	const thrice = "SELECT count(*) FROM card.charges HAVING count(*) > 2"
+	const keys = "design = { dedup = \"message-id\", retries = %d }\nexplore = { faults = 2, kinds = [\"delay\", \"duplicate\"] }"
+	for retries, want := range []map[string]int{{}, {"duplicate-effect@charge": 1}, {"duplicate-effect@charge": 1, "invariant:it": 1}} {
+		wantFewest(t, parseModel(t, fmt.Sprintf(oneCharge, thrice), fmt.Sprintf(keys, retries)), want)
+	}
+}
+
+// A copy can do nothing once a mark has been written, but a crash may come between the commit and that.
+func TestEachCrashBeforeAMarkLetsACopyRun(t *testing.T) {
+	const thrice = "SELECT count(*) FROM card.charges HAVING count(*) > 2"
+	for dedup, want := range map[string]map[string]int{"mark-after": {"duplicate-effect@charge": 1, "invariant:it": 2}, "inbox": {}} {
+		keys := fmt.Sprintf("design.dedup = %q\nexplore = { faults = 2, kinds = [\"crash\"] }", dedup)
+		wantFewest(t, parseModel(t, fmt.Sprintf(oneCharge, thrice), keys), want)
+	}
+}
+
+// The second service is asked before it has voted. By then the first has given up, and has no use for the answer.
+func TestAnInquiryThatComesTooLateStillTakesAVoteAway(t *testing.T) {
+	const text = `
+service.a.schema = "CREATE TABLE t (n INTEGER)"
+service.b.schema = "CREATE TABLE t (n INTEGER)"
+saga.go.step = [
+  { name = "one", service = "a", do = "INSERT INTO t VALUES (1)", undo = "" },
+  { name = "two", service = "b", do = "INSERT INTO t VALUES (1)", undo = "" },
+]`
+	const keys = "design = { protocol = \"3pc\", patience = \"500ms\", timeout = \"2s\" }\nexplore = { faults = 2, kinds = [\"delay\"] }"
+	sc := parseModel(t, text, keys)
+	plain := reduce.Set{Abstraction: sim.Abstraction{Remember: true}}
+	if got, want := shown(check(t, sc, Options{})), shown(check(t, sc, Options{reductions: &plain})); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestTheClockRunsOnlyForAnUndoThatLeavesItsStepStanding(t *testing.T) {
+	const text = `
+service.shop.schema = "CREATE TABLE orders (id TEXT, at INTEGER)"
+saga.buy.step = [{ name = "open", service = "shop", do = "INSERT INTO orders VALUES (:saga, :now)", undo = "DELETE FROM orders WHERE id = %s" }]`
+	for id, want := range map[string]bool{":saga": false, "'nobody'": true} {
+		r := check(t, parseModel(t, fmt.Sprintf(text, id), "design.barrier = false\nexplore = { faults = 1 }"), Options{})
+		runs := slices.ContainsFunc(r.Search.Obstacles, func(o sim.Obstacle) bool { return o.Reduction == reduce.FrozenClock })
+		if runs != want {
+			t.Errorf("id = %s: %+v", id, r.Search.Obstacles)
+		}
+	}
+}
