@@ -62,11 +62,18 @@ func TestAnOutageIsOneFaultOnlyForTheSagasThatItMeets(t *testing.T) {
 	}
 }
 
-// A message that is dropped stays at the head of its queue until it is delivered again.
+// The crash has one saga run twice. Until its request comes again, that stays at the head of the queue, and the other saga times out.
 func TestOneFaultJamsASharedQueueForEverySaga(t *testing.T) {
-	const keys = "start = [{ saga = \"left\" }, { saga = \"right\" }]\nexplore = { faults = 2, kinds = [\"drop\"] }\ndesign = { retries = 0, ordering = %q }"
+	const text = `
+service.a.schema = "CREATE TABLE t (id TEXT)"
+saga.left.step = [{ name = "l", service = "a", do = "INSERT INTO t VALUES (:saga)", undo = "" }]
+saga.right.step = [{ name = "r", service = "a" }]
+invariant = [{ name = "both", never = "SELECT 1 FROM sim.sagas WHERE id = 'o2' AND outcome = 'aborted' AND (SELECT count(*) FROM a.t) = 2" }]`
+	const keys = `start = [{ saga = "left" }, { saga = "right" }]
+explore = { faults = 2, kinds = ["crash"] }
+design = { retries = 0, dedup = "mark-after", ordering = %q }`
 	for ordering, faults := range map[string]int{"service": 1, "saga": 2} {
-		wantFewest(t, parseModel(t, fmt.Sprintf(twoShops, "a"), fmt.Sprintf(keys, ordering)), map[string]int{"invariant:one-survives": faults})
+		wantFewest(t, parseModel(t, text, fmt.Sprintf(keys, ordering)), map[string]int{"duplicate-effect@l": 1, "invariant:both": faults})
 	}
 }
 

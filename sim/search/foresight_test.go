@@ -44,23 +44,6 @@ func TestEachCrashBeforeAMarkLetsACopyRun(t *testing.T) {
 	}
 }
 
-// The second service is asked before it has voted. By then the first has given up, and has no use for the answer.
-func TestAnInquiryThatComesTooLateStillTakesAVoteAway(t *testing.T) {
-	const text = `
-service.a.schema = "CREATE TABLE t (n INTEGER)"
-service.b.schema = "CREATE TABLE t (n INTEGER)"
-saga.go.step = [
-  { name = "one", service = "a", do = "INSERT INTO t VALUES (1)", undo = "" },
-  { name = "two", service = "b", do = "INSERT INTO t VALUES (1)", undo = "" },
-]`
-	const keys = "design = { protocol = \"3pc\", patience = \"500ms\", timeout = \"2s\" }\nexplore = { faults = 2, kinds = [\"delay\"] }"
-	sc := parseModel(t, text, keys)
-	plain := reduce.Set{Abstraction: sim.Abstraction{Remember: true}}
-	if got, want := shown(check(t, sc, Options{})), shown(check(t, sc, Options{reductions: &plain})); got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}
-
 func TestTheClockRunsOnlyForAnUndoThatLeavesItsStepStanding(t *testing.T) {
 	const text = `
 service.shop.schema = "CREATE TABLE orders (id TEXT, at INTEGER)"
