@@ -67,3 +67,23 @@ func (w *World) idempotent(e *kernel.Entry) bool {
 	marks := n.Dedup != scenarios.NoDedup && n.DedupTTL > 0 && n != w.watched
 	return silent && marks && !work.MustSucceed && a.Wait == nil && len(a.Joins) == 0 && !n.Prepares && !n.Interleaves()
 }
+
+// Marked says that a request can only ever get the answer again that a copy of it has had.
+func (x *Explorer) Marked(m *protocol.Message) bool {
+	n := m.Work.Action.Node
+	return n != x.watched && n.DedupTTL == scenarios.Forever && x.services.Fate(m).Marked
+}
+
+// Echoes says that nobody awaits a request in flight, and that all it can do in this instant is to have its answer sent again.
+func (x *Explorer) Echoes(e *kernel.Entry) bool {
+	m := e.Message
+	if m.Kind == protocol.Inquiry || m.Kind == protocol.Report {
+		overdue := func(o kernel.Entry) bool { return o.Message == nil && o.Exempt }
+		return x.services.Foregone(m) && !slices.ContainsFunc(x.Agenda(), overdue)
+	}
+	if !mayDie(e) || m.Kind != protocol.Request || m.Call() && x.Standing(m) != protocol.Past {
+		return false
+	}
+	n := m.Work.Action.Node
+	return n != x.watched && !x.Interleaves(n) && x.services.Fate(m).Marked && x.services.LooseExpiry(e) == nil
+}

@@ -170,31 +170,11 @@ func (x *Explorer) Imminent(entries []*kernel.Entry) []*kernel.Entry {
 	return entries
 }
 
-// RunsAgain says that a request which was not acknowledged is yet to come back to a service that will run it anew.
-func (x *Explorer) RunsAgain() bool {
-	for e := range x.kernel.Pending {
-		if m := e.Message; m != nil && e.Repeat == kernel.Redelivered && m.Asks() && m.Work.Action.Node.Dedup == scenarios.NoDedup {
-			return true
-		}
-	}
-	return false
-}
-
 // Interleaves says that a node's transactions run a statement at a time.
 func (x *Explorer) Interleaves(n *plan.Node) bool { return x.databases.Interleaves(n) }
 
 // Judges says that sagas can cross in such a way that they are replayed together as they retire.
 func (x *Explorer) Judges() bool { return x.checks.Judges() }
-
-// Calm says that every saga has begun, and that the coordinator has no call left to make but those that it retries without end.
-func (x *Explorer) Calm() bool {
-	for e := range x.kernel.Pending {
-		if e.Saga != trace.NoSaga && !x.Log(e.Saga).Endless(x.plan.Group(e.Saga).Definition) {
-			return false
-		}
-	}
-	return true
-}
 
 // StartsToCome says that some saga has yet to be launched, or that a client's call has yet to arrive.
 func (x *Explorer) StartsToCome() bool {
@@ -225,81 +205,11 @@ func (x *Explorer) Receiver(e *kernel.Entry) (id plan.NodeID, start bool) {
 	return e.Node, false
 }
 
-// KeptByNode says that an entry is a saga's timer that cannot fire while its node is down.
-func (x *Explorer) KeptByNode(e *kernel.Entry) bool {
-	return x.coordinator.Keeps(e) || x.services.Keeps(e) || x.jobs.Keeps(e)
-}
-
-// DueNow says that no time need pass for a timer to fire.
-func (x *Explorer) DueNow(e *kernel.Entry) bool { return e.At <= x.kernel.Now() }
-
-// Returns says that an entry brings back a node that a move has taken down.
-func (x *Explorer) Returns(e *kernel.Entry) bool { return x.kernel.Returns(e) }
-
-// Marked says that a request can only ever get the answer again that a copy of it has had.
-func (x *Explorer) Marked(m *protocol.Message) bool {
-	n := m.Work.Action.Node
-	return n != x.watched && n.DedupTTL == scenarios.Forever && x.services.Fate(m).Marked
-}
-
-// Echoes says that nobody awaits a request in flight, and that all it can do in this instant is to have its answer sent again.
-func (x *Explorer) Echoes(e *kernel.Entry) bool {
-	m := e.Message
-	if m.Kind == protocol.Inquiry || m.Kind == protocol.Report {
-		overdue := func(o kernel.Entry) bool { return o.Message == nil && o.Exempt }
-		return x.services.Foregone(m) && !slices.ContainsFunc(x.Agenda(), overdue)
-	}
-	if !mayDie(e) || m.Kind != protocol.Request || m.Call() && x.Standing(m) != protocol.Past {
-		return false
-	}
-	n := m.Work.Action.Node
-	return n != x.watched && !x.Interleaves(n) && x.services.Fate(m).Marked && x.services.LooseExpiry(e) == nil
-}
-
-// TimerStalls says that a timer would only be put aside, as its node is down.
-func (x *Explorer) TimerStalls(e *kernel.Entry) bool { return x.KeptByNode(e) && x.kernel.Down(e.Node) }
-
-// Stalls says that a message would only be put aside, as its receiver or the broker is down.
-func (x *Explorer) Stalls(e *kernel.Entry) bool {
-	return e.Message != nil && x.network.Awaited(e) != plan.Nowhere
-}
-
-// AwaitsInVain gives the node that is down, if an entry is the timer of a call which must pass it and can run out of attempts.
-// Otherwise it gives plan.Nowhere.
-func (x *Explorer) AwaitsInVain(e *kernel.Entry) plan.NodeID {
-	down, _ := x.coordinator.Retrying(e)
-	return down
-}
-
-// RetriesInVain says that some call to that node has begun to use up its attempts.
-func (x *Explorer) RetriesInVain(e *kernel.Entry) bool {
-	down := x.AwaitsInVain(e)
-	return down != plan.Nowhere && x.retriedInVain(down)
-}
-
-// CutsRetriesShort says that an entry brings such a node back.
-func (x *Explorer) CutsRetriesShort(e *kernel.Entry) bool {
-	return x.kernel.Returns(e) && x.retriedInVain(e.Node)
-}
-
-func (x *Explorer) retriedInVain(id plan.NodeID) bool {
-	agenda := x.Agenda()
-	for i := range agenda {
-		if down, begun := x.coordinator.Retrying(&agenda[i]); down == id && begun {
-			return true
-		}
-	}
-	return false
-}
-
 // Expires says that an entry forgets a mark.
 func (x *Explorer) Expires(e *kernel.Entry) bool { return x.services.Expires(e) }
 
 // ExpiresSoon says that an entry forgets a mark that has lived nearly all of a long life.
 func (x *Explorer) ExpiresSoon(e *kernel.Entry) bool { return x.services.ExpiresSoon(e) }
-
-// AnyDown says that some node is down.
-func (x *Explorer) AnyDown() bool { return x.kernel.AnyDown() }
 
 // Spared says that the scenario's own faults do the same to an entry whenever it comes in this instant, and it to them.
 func (x *Explorer) Spared(e *kernel.Entry) bool {

@@ -78,7 +78,7 @@ func Place(queue store.Hash, node int32, position int) store.Hash {
 	return queue.Mix(uint64(node)<<32 | uint64(position))
 }
 
-// Lanes counts the messages of a queue by their receivers, as only those for one receiver keep their order.
+// Lanes counts the messages of a queue by their receivers, as only those for one receiver keep their order. A model has fewer nodes than it has room for.
 type Lanes [math.MaxUint8 + 1]uint16
 
 // Join gives the position of the next for a receiver.

@@ -34,7 +34,7 @@ type arrival struct {
 	sum  store.Hash
 }
 
-// Copies is the sum of a request's.
+// Copies is the hash of those of one request, without their id.
 type Copies struct {
 	Saga, ID int32
 	Work     *plan.Work

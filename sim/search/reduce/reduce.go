@@ -94,12 +94,10 @@ func againstDeadMessages(p *plan.Plan) *plan.Source {
 	return p.FindInvariant(func(inv *plan.Invariant) bool { return inv.Query.Clock() })
 }
 
-// againstPartialOrder finds what lets any two moves tell which came first: a queue,
-// or a look at outcomes or at SQLite's counters.
+// againstPartialOrder finds what lets any two moves tell which came first: a queue, or a look at outcomes or at SQLite's counters.
 func againstPartialOrder(p *plan.Plan) *plan.Source {
 	return cmp.Or(
-		setting(p, "ordering", p.Design.Ordering != scenarios.Unordered),
-		p.OutcomeWatcher(), emittingJob(p),
+		setting(p, "ordering", p.Design.Ordering != scenarios.Unordered), p.OutcomeWatcher(), emittingJob(p),
 		p.FindSQL(func(q *plan.SQL, _ *plan.Node) bool { return q.Tx.NamesCounters(q.Schema) }),
 	)
 }

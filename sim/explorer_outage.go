@@ -1,0 +1,80 @@
+package sim
+
+import (
+	"sagasim/scenarios"
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+	"sagasim/sim/trace"
+)
+
+// What a search asks of a world in order to place outages, and to get through them.
+
+// RunsAgain says that a request which was not acknowledged is yet to come back to a service that will run it anew.
+func (x *Explorer) RunsAgain() bool {
+	for e := range x.kernel.Pending {
+		if m := e.Message; m != nil && e.Repeat == kernel.Redelivered && m.Asks() && m.Work.Action.Node.Dedup == scenarios.NoDedup {
+			return true
+		}
+	}
+	return false
+}
+
+// Calm says that every saga has begun, and that the coordinator has no call left to make but those that it retries without end.
+func (x *Explorer) Calm() bool {
+	for e := range x.kernel.Pending {
+		if e.Saga != trace.NoSaga && !x.Log(e.Saga).Endless(x.plan.Group(e.Saga).Definition) {
+			return false
+		}
+	}
+	return true
+}
+
+// KeptByNode says that an entry is a saga's timer that cannot fire while its node is down.
+func (x *Explorer) KeptByNode(e *kernel.Entry) bool {
+	return x.coordinator.Keeps(e) || x.services.Keeps(e) || x.jobs.Keeps(e)
+}
+
+// DueNow says that no time need pass for a timer to fire.
+func (x *Explorer) DueNow(e *kernel.Entry) bool { return e.At <= x.kernel.Now() }
+
+// Returns says that an entry brings back a node that a move has taken down.
+func (x *Explorer) Returns(e *kernel.Entry) bool { return x.kernel.Returns(e) }
+
+// TimerStalls says that a timer would only be put aside, as its node is down.
+func (x *Explorer) TimerStalls(e *kernel.Entry) bool { return x.KeptByNode(e) && x.kernel.Down(e.Node) }
+
+// Stalls says that a message would only be put aside, as its receiver or the broker is down.
+func (x *Explorer) Stalls(e *kernel.Entry) bool {
+	return e.Message != nil && x.network.Awaited(e) != plan.Nowhere
+}
+
+// AwaitsInVain gives the node that is down, if an entry is the timer of a call which must pass it and can run out of attempts.
+// Otherwise it gives plan.Nowhere.
+func (x *Explorer) AwaitsInVain(e *kernel.Entry) plan.NodeID {
+	down, _ := x.coordinator.Retrying(e)
+	return down
+}
+
+// RetriesInVain says that some call to that node has begun to use up its attempts.
+func (x *Explorer) RetriesInVain(e *kernel.Entry) bool {
+	down := x.AwaitsInVain(e)
+	return down != plan.Nowhere && x.retriedInVain(down)
+}
+
+// CutsRetriesShort says that an entry brings such a node back.
+func (x *Explorer) CutsRetriesShort(e *kernel.Entry) bool {
+	return x.kernel.Returns(e) && x.retriedInVain(e.Node)
+}
+
+func (x *Explorer) retriedInVain(id plan.NodeID) bool {
+	agenda := x.Agenda()
+	for i := range agenda {
+		if down, begun := x.coordinator.Retrying(&agenda[i]); down == id && begun {
+			return true
+		}
+	}
+	return false
+}
+
+// AnyDown says that some node is down.
+func (x *Explorer) AnyDown() bool { return x.kernel.AnyDown() }
