@@ -75,10 +75,7 @@ func (p *Product) hashEnding(s *state, saga int32) store.Hash {
 	h := p.solo.HashCommon()
 	// The sagas that are still to end keep their places.
 	h.Tangled = true
-	sum := h.Sum().Mix(uint64(saga)).Mix(uint64(s.bill.aimed))
-	for _, own := range s.bill.own {
-		sum = sum.Mix(uint64(own))
-	}
+	sum := s.bill.hash(h.Sum().Mix(uint64(saga)))
 	for t := s.trail; t != nil && t.last != nil; t = t.before {
 		sum = sum.Then(p.labelOf(t.deed)).Then(t.data.HashOf(p.asked))
 	}
