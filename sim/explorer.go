@@ -176,11 +176,9 @@ func (x *Explorer) Interleaves(n *plan.Node) bool { return x.databases.Interleav
 // Judges says that sagas can cross in such a way that they are replayed together as they retire.
 func (x *Explorer) Judges() bool { return x.checks.Judges() }
 
-// StartsToCome says that some saga has yet to be launched, or that a client's call has yet to arrive.
-func (x *Explorer) StartsToCome() bool {
-	return slices.ContainsFunc(x.Agenda(), func(e kernel.Entry) bool {
-		return e.Kind == x.client.single || e.Message != nil && e.Message.Kind == protocol.Start
-	})
+// Starts says that an entry launches a saga, or is a client's call.
+func (x *Explorer) Starts(e *kernel.Entry) bool {
+	return e.Kind == x.client.single || e.Message != nil && e.Message.Kind == protocol.Start
 }
 
 // UnderWay counts the sagas that have been launched and have not retired.

@@ -32,6 +32,8 @@ type Solo struct {
 	spy                spy
 	// before is what the others saw of its outcome as it was loaded.
 	before scenarios.Outcome
+	// unwelcome says that its start is to be turned away.
+	unwelcome bool
 }
 
 // NewSolo takes an explorer over for good. Each saga has its own copy of the services that private marks.
@@ -45,6 +47,7 @@ func NewSolo(x *Explorer, private []bool, loosens bool) *Solo {
 	x.checks.KeepApart(private)
 	x.solo, x.services.OnQuestion = s, s.spy.asked
 	x.registry.Observer, x.databases.Observer, x.services.Observer = &s.spy, &s.spy, &s.spy
+	x.nodes.TurnsAway = func(*plan.Definition) bool { return s.unwelcome }
 	if p.Interleaves() {
 		x.kernel.Busy = x.services.WaitsForOpen
 	}
@@ -74,7 +77,7 @@ func (s *Solo) Load(common *Common, own *Own) {
 	s.x.registry.Adopt(&own.registry, own.saga)
 	s.x.loadTraffic(&own.traffic)
 	s.loadPrivate(own)
-	s.saga, s.before = own.saga, s.shown(own.saga)
+	s.saga, s.before, s.unwelcome = own.saga, s.shown(own.saga), false
 	s.spy.Deed = Deed{}
 }
 

@@ -43,6 +43,9 @@ func (s *Solo) Awaited(id plan.NodeID) (works []*plan.Work) {
 // Rouse has one of them tried next, as another saga's commit could.
 func (s *Solo) Rouse(id plan.NodeID, i int) { s.x.services.Rouse(id, i) }
 
+// TurnAway has the next move turn the saga's start away, as another saga's parked work could.
+func (s *Solo) TurnAway() { s.unwelcome = true }
+
 // HoldUp keeps the i-th entry of the agenda back, as another saga's message could.
 func (s *Solo) HoldUp(i int) { s.x.kernel.HoldUp(i) }
 

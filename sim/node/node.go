@@ -52,6 +52,8 @@ type Nodes struct {
 	State
 	// OnStop and OnRestart are called, in order, when a node loses its memory and when it is back.
 	OnStop, OnRestart []func(plan.NodeID)
+	// TurnsAway says that no new saga of a definition may begin.
+	TurnsAway func(*plan.Definition) bool
 
 	plan                                  *plan.Plan
 	kernel                                *kernel.Kernel
@@ -63,7 +65,7 @@ type Nodes struct {
 
 // New makes nodes that are all up.
 func New(p *plan.Plan, k *kernel.Kernel, registry *saga.Registry, faults *fault.Injector, net *network.Network) *Nodes {
-	n := &Nodes{plan: p, kernel: k, registry: registry, faults: faults, network: net}
+	n := &Nodes{TurnsAway: registry.Degraded, plan: p, kernel: k, registry: registry, faults: faults, network: net}
 	n.relayTimer = k.Define(kernel.TimerType{Fire: n.poll})
 	n.restartTimer = k.Define(kernel.TimerType{Fire: func(timer *kernel.Entry) { n.Restart(timer.Node) }})
 	n.returnTimer = k.Define(kernel.TimerType{

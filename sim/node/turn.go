@@ -39,7 +39,7 @@ func (t *Turn) crashPoint() scenarios.CrashPoint {
 
 // Admit takes the arrival of a start, and says whether its saga may begin.
 func (n *Nodes) Admit(e *kernel.Entry) bool {
-	if n.registry.Started(e.Saga) || e.Local || !n.registry.Degraded(n.registry.Get(e.Saga).Definition) {
+	if n.registry.Started(e.Saga) || e.Local || !n.TurnsAway(n.registry.Get(e.Saga).Definition) {
 		return true
 	}
 	n.kernel.Emit(e.Event(trace.TurnedAway, e.Message.To))

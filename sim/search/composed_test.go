@@ -77,6 +77,21 @@ design = { retries = 0, dedup = "mark-after", ordering = %q }`
 	}
 }
 
+// The timed run starts both at once. Only a later start finds the first saga parked, and that takes no fault.
+func TestAnotherSagasParkedWorkTurnsAStartAway(t *testing.T) {
+	const text = `
+service.shop.schema = "CREATE TABLE t (n INTEGER CHECK (n > 0))"
+saga.buy.step = [{ name = "open", service = "shop", pivot = true }, { name = "fail", service = "shop", do = "INSERT INTO t VALUES (0)" }]
+invariant = [{ name = "all-begin", never = "SELECT id FROM sim.sagas WHERE outcome = 'not-started'" }]`
+	const keys = "start = { count = 2 }\nexplore = { faults = 1, kinds = [\"drop\"] }\ndesign = { recovery_retries = 0, give_up = %q }"
+	for giveUp, faults := range map[string]int{"degrade": 0, "ticket": 1} {
+		r := check(t, parseModel(t, text, fmt.Sprintf(keys, giveUp)), Options{alwaysComposes: true})
+		if got, found := fewest(r)["invariant:all-begin"]; !found || got != faults {
+			t.Errorf("%s: got %v", giveUp, fewest(r))
+		}
+	}
+}
+
 func TestAnOutageCanEndAmidTheRetriesOfTwoCalls(t *testing.T) {
 	const text = `
 service.card.schema = "CREATE TABLE charges (saga TEXT)"

@@ -40,6 +40,8 @@ type move struct {
 	resumes bool
 	// expired says that the mark which its request would meet has been forgotten.
 	expired bool
+	// turnedAway says that it is a start which finds another saga parked. That may have taken no fault.
+	turnedAway bool
 	// node is the one that it reaches, and place that of its waiting request, its fault or its entry.
 	node  plan.NodeID
 	place int32
@@ -67,6 +69,9 @@ func (a *automaton) movesOf(moves []move, n *node) []move {
 			timersAt = append(timersAt, e.Node)
 		}
 		moves = append(moves, m)
+		if a.worker.MayTurnAway(e) {
+			moves = append(moves, move{branch: b, entry: m.entry, node: at, turnedAway: true})
+		}
 		if a.solo.Expiry(e) != nil {
 			m.expired = true
 			moves = append(moves, m)
@@ -160,6 +165,9 @@ func (a *automaton) playOne(common *sim.Common, from *node, m move, step reduce.
 // load readies the world for a move from a node.
 func (a *automaton) load(common *sim.Common, from *node, m move) {
 	a.solo.Load(common, from.world)
+	if m.turnedAway {
+		a.solo.TurnAway()
+	}
 	if m.expired {
 		a.solo.Expire(a.solo.Expiry(&a.worker.Agenda()[m.branch.Entry]))
 	}

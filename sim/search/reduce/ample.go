@@ -19,10 +19,10 @@ func (w *Worker) ample(possible []int, faultsLeft bool) []int {
 		return nil
 	}
 	// Whether a saga is turned away goes by whether another is parked just then.
-	if w.degrades && w.StartsToCome() {
+	agenda := w.Agenda()
+	if w.degrades && slices.ContainsFunc(agenda, func(e kernel.Entry) bool { return w.Starts(&e) }) {
 		return nil
 	}
-	agenda := w.Agenda()
 	w.flying = w.flying[:0]
 	for _, i := range possible {
 		if e := &agenda[i]; e.InFlight() && w.mayComeFirst(e, faultsLeft) {

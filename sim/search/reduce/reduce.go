@@ -111,7 +111,7 @@ func againstComposition(p *plan.Plan) *plan.Source {
 		scripted = &plan.Source{Pos: f.Pos, What: "the scenario's own " + string(f.Kind)}
 	}
 	return cmp.Or(
-		p.TimeReader, clearedTime(p), p.FirstJob(), dice(p), scripted, degrading(p), thirdTimer(p),
+		p.TimeReader, clearedTime(p), p.FirstJob(), dice(p), scripted, thirdTimer(p),
 		// When a saga starts then decides what comes first: its sweep, or its other timers.
 		setting(p, "reconcile", p.Design.Reconcile != scenarios.Forever && (p.LastingTimers() || len(p.Scenario.Faults) > 0)),
 	)
@@ -122,15 +122,6 @@ func plainCall(p *plan.Plan) *plan.Source {
 	for _, n := range p.Nodes {
 		if n.Called {
 			return p.Setting(scenarios.ServiceKey(n.Name, "transport"))
-		}
-	}
-	return nil
-}
-
-func degrading(p *plan.Plan) *plan.Source {
-	for _, a := range p.Actions() {
-		if a.GiveUp == scenarios.Degrade {
-			return setting(p, "step."+a.Name+".give_up", true)
 		}
 	}
 	return nil

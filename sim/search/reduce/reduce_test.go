@@ -121,7 +121,7 @@ patch.create.undo = "SELECT id FROM orders WHERE id = :saga; INSERT INTO offers 
 
 		`design = { ordering = "saga" }`:                                                                    "partial order",
 		`design = { saga_log = false }`:                                                                     "",
-		`design = { give_up = "degrade" }`:                                                                  "composition",
+		`design = { give_up = "degrade" }`:                                                                  "",
 		`design = { reconcile = "1m" }`:                                                                     "",
 		`design = { reconcile = "1m", deadline = "5s" }`:                                                    "composition",
 		`design = { deadline = "1m", dedup_ttl = "2s" }`:                                                    "composition",
@@ -147,8 +147,8 @@ func TestAnObstacleNamesItsLine(t *testing.T) {
 	for keys, want := range map[string]string{
 		"\n" + `patch.create.require = "SELECT :saga = 'o1'"`: "test.toml:5: step create",
 		"\n\n" + `design = { ordering = "saga" }`:             "test.toml:6: ordering=saga",
-		`design.step.charge.give_up = "degrade"`:              "test.toml:4: step.charge.give_up=degrade",
-		`design.give_up = "degrade"`:                          "test.toml:4: give_up=degrade",
+		`design.service.stock.transport = "call"`:             "test.toml:4: service.stock.transport=call",
+		`design.transport = "call"`:                           "test.toml:4: transport=call",
 	} {
 		if first := obstacles(t, keys)[0]; fmt.Sprintf("%s: %s", first.Pos, first.What) != want {
 			t.Errorf("%s: got %s: %s", keys, first.Pos, first.What)

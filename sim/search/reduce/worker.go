@@ -47,7 +47,7 @@ func NewWorker(p *plan.Plan, sound Set) (*Worker, error) {
 func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 	p := x.Plan()
 	w := &Worker{Explorer: x, reductions: sound, outages: PlacesOutages(p), delayStandsIn: delayStandsIn(p)}
-	w.degrades = degrading(p) != nil
+	w.degrades = slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return a.GiveUp == scenarios.Degrade })
 	w.calms = sound.Outages && standsIn(p) && !fault.OutlastsCalls(p)
 	stepMatters := fault.StepMatters(p)
 	for i, c := range fault.Choices {
@@ -72,6 +72,9 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 func (w *Worker) Private(work *plan.Work) bool {
 	return w.independence != nil && w.independence.private(work)
 }
+
+// MayTurnAway says that an entry is a start which another saga's parked work could keep out.
+func (w *Worker) MayTurnAway(e *kernel.Entry) bool { return w.degrades && w.Starts(e) }
 
 // Stateless says that a node's prompt crash loses nothing but the message in hand.
 func (w *Worker) Stateless(id plan.NodeID) bool { return w.stateless[id] }
