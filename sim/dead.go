@@ -9,17 +9,17 @@ import (
 )
 
 // Dead says that a message can change nothing, whenever it arrives: nobody awaits it, and its receiver's answer is settled for good.
-// So are the answers to whatever its receiver would send again, and none of the scenario's own faults would count one of them.
+// So are the answers to whatever its receiver would send again, and no fault that is on would count one of them.
 func (w *World) Dead(e *kernel.Entry) bool {
-	return mayDie(e) && w.dead(e.Message, w.hops(e), true)
+	return mayDie(e) && w.dead(e.Message, w.hops(e), w.foreseen)
 }
 
 // Inert says that a message is dead, and leads to nothing but its reply.
-func (w *World) Inert(e *kernel.Entry) bool { return mayDie(e) && w.dead(e.Message, 0, true) }
+func (w *World) Inert(e *kernel.Entry) bool { return mayDie(e) && w.dead(e.Message, 0, w.foreseen) }
 
-// unheeded says that a message is dead but for the scenario's own faults.
-func (w *World) unheeded(e *kernel.Entry) bool {
-	return mayDie(e) && w.dead(e.Message, w.hops(e), false)
+// Unheeded says that a move may deliver a message before its time. Saved moves go by this, so it must stay as narrow as it is.
+func (w *World) Unheeded(e *kernel.Entry) bool {
+	return mayDie(e) && w.dead(e.Message, w.hops(e), w.absorbed)
 }
 
 // mayDie leaves out timers, and what a node does of its own accord.
@@ -34,10 +34,10 @@ func (w *World) hops(e *kernel.Entry) int {
 	return len(w.registry.Get(e.Saga).Definition.Works)
 }
 
-// dead follows the requests that a message would set going again, through so many services.
-func (w *World) dead(m *protocol.Message, hops int, spared bool) bool {
+// dead follows the requests that a message would set going again, through so many services. Each must pass a test besides.
+func (w *World) dead(m *protocol.Message, hops int, passes func(*protocol.Message) bool) bool {
 	switch {
-	case m.Call() && w.coordinator.Outlook(m) != protocol.Past, spared && !w.faults.Spares(m):
+	case !passes(m):
 		return false
 	case m.Kind == protocol.Reply:
 		return true
@@ -52,8 +52,29 @@ func (w *World) dead(m *protocol.Message, hops int, spared bool) bool {
 	}
 	fate := w.services.Fate(m)
 	return fate.Settled && !slices.ContainsFunc(fate.Resent, func(next *protocol.Message) bool {
-		return next.Kind != protocol.Reply && (hops == 0 || !w.dead(next, hops-1, spared))
+		return next.Kind != protocol.Reply && (hops == 0 || !w.dead(next, hops-1, passes))
 	})
+}
+
+// foreseen says that nobody will await a message, and that nothing counts it.
+func (w *World) foreseen(m *protocol.Message) bool {
+	if !m.Call() {
+		return w.faults.Spares(m)
+	}
+	// The copies of a call that wait for a node are counted, and where marks go by message, the others may yet run.
+	counted := m.Work != nil && m.Work.Action.ByMessage() && w.kernel.AnyDown()
+	return w.coordinator.Outlook(m) == protocol.Past && w.faults.Spares(m) && !counted && !w.services.Heals(m)
+}
+
+// absorbed says that the coordinator's log is past a message, and that a request is for an inbox which has its mark or its barrier.
+func (w *World) absorbed(m *protocol.Message) bool {
+	switch {
+	case m.Call() && w.coordinator.Standing(m) != protocol.Past, m.Kind == protocol.Inquiry, m.Kind == protocol.Report:
+		return false
+	case m.Kind == protocol.Request:
+		return m.Work.Action.Node.Absorbs() && !w.services.Fate(m).Overtaken
+	}
+	return true
 }
 
 // idempotent says that a request is for a handler that is sure to mark it at once, and has nothing to send again for a copy.
@@ -69,21 +90,21 @@ func (w *World) idempotent(e *kernel.Entry) bool {
 }
 
 // Marked says that a request can only ever get the answer again that a copy of it has had.
-func (x *Explorer) Marked(m *protocol.Message) bool {
+func (w *World) Marked(m *protocol.Message) bool {
 	n := m.Work.Action.Node
-	return n != x.watched && n.DedupTTL == scenarios.Forever && x.services.Fate(m).Marked
+	return n != w.watched && n.DedupTTL == scenarios.Forever && w.services.Fate(m).Marked
 }
 
-// Echoes says that nobody awaits a request in flight, and that all it can do in this instant is to have its answer sent again.
-func (x *Explorer) Echoes(e *kernel.Entry) bool {
+// Echoes says that nobody awaits a message in flight, and that all it can do in this instant is to have an answer sent again.
+func (w *World) Echoes(e *kernel.Entry) bool {
 	m := e.Message
 	if m.Kind == protocol.Inquiry || m.Kind == protocol.Report {
 		overdue := func(o kernel.Entry) bool { return o.Message == nil && o.Exempt }
-		return x.services.Foregone(m) && !slices.ContainsFunc(x.Agenda(), overdue)
+		return w.services.Foregone(m) && !slices.ContainsFunc(w.kernel.Agenda(), overdue)
 	}
-	if !mayDie(e) || m.Kind != protocol.Request || m.Call() && x.Standing(m) != protocol.Past {
+	if !mayDie(e) || m.Kind != protocol.Request || !w.foreseen(m) {
 		return false
 	}
 	n := m.Work.Action.Node
-	return n != x.watched && !x.Interleaves(n) && x.services.Fate(m).Marked && x.services.LooseExpiry(e) == nil
+	return n != w.watched && !w.databases.Interleaves(n) && w.services.Fate(m).Marked && w.services.LooseExpiry(e) == nil
 }

@@ -80,7 +80,7 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 	}
 	if a.DeadMessages {
 		w.kernel.Inert, w.kernel.Idempotent = w.Inert, w.idempotent
-		x.hasher.ForgetsMarks = true
+		x.hasher.Foresees = true
 	}
 	if a.RowOrder || a.Symmetry {
 		w.databases.NameRows(p.NewNamer(a.Symmetry), p.Ordered(!a.RowOrder))
@@ -137,8 +137,8 @@ func (x *Explorer) WakeAll() {
 	}
 }
 
-// Standing says whether the coordinator waits for a command or its reply.
-func (x *Explorer) Standing(m *protocol.Message) protocol.Standing { return x.coordinator.Outlook(m) }
+// Outlook says whether the coordinator waits for a command or its reply, or may come to.
+func (x *Explorer) Outlook(m *protocol.Message) protocol.Standing { return x.coordinator.Outlook(m) }
 
 // Log is what the coordinator remembers of a saga, to read.
 func (x *Explorer) Log(saga int32) *protocol.Log { return x.coordinator.Log(saga) }

@@ -48,7 +48,7 @@ func (w *World) goOn(delivery uint64) bool {
 
 // arrivesAtOnce says that a move can deliver a message before its time. In an untimed run, only one that changes nothing.
 func (w *World) arrivesAtOnce(e *kernel.Entry) bool {
-	return e.Message != nil && (!w.kernel.Untimed() || w.unheeded(e))
+	return e.Message != nil && (!w.kernel.Untimed() || w.Unheeded(e))
 }
 
 // take makes the i-th entry of the agenda that of the move in hand.

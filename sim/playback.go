@@ -118,14 +118,9 @@ func (w *World) matches(line *script.Line) (found []int) {
 			found = append(found, i)
 		}
 	}
-	rank := func(i int) uint64 {
-		e := &agenda[i]
-		// With no inbox, a copy that is due may yet do what one that is not cannot.
-		early := w.kernel.Untimed() && !slices.Contains(possible, i) && e.Message.Work != nil && !e.Message.Work.Action.Node.Absorbs()
-		return state.Bits(early, e.Held)
-	}
 	slices.SortFunc(found, func(i, j int) int {
-		return cmp.Or(cmp.Compare(rank(i), rank(j)), cmp.Compare(agenda[i].Seq, agenda[j].Seq))
+		a, b := &agenda[i], &agenda[j]
+		return cmp.Or(cmp.Compare(state.Bits(a.Held), state.Bits(b.Held)), cmp.Compare(a.Seq, b.Seq))
 	})
 	return found
 }

@@ -32,12 +32,14 @@ func TestAMoveThatIsNotPossibleIsPassedOver(t *testing.T) {
 	}
 }
 
-// The first attempt comes again in five seconds, and can then change nothing. The second is in flight.
-func TestALineNamesACopyThatIsDueBeforeOneThatIsNot(t *testing.T) {
-	r, err := sim.Run(shop(t, `design.dedup = "message-id"
-moves = ["o1 start", "o1 reserve: crash", "o1 reserve.reply: delay", "o1 reserve: timer", "o1 reserve: timer", "o1 reserve", "o1 reserve.reply", "o1 charge"]`), sim.Options{})
-	if err != nil || len(r.PassedOver) > 0 {
-		t.Errorf("%v, passed over %v", err, r.PassedOver)
+// A search knows that the redelivery can change nothing. Saved moves must not come to mean another run for that.
+func TestALineWaitsForARedeliveryThatNoInboxHasSettled(t *testing.T) {
+	const moves = `moves = ["o1 start", "o1 reserve: crash", "o1 reserve.reply", "o1 charge: delay", "o1 reserve", "o1 charge"]`
+	for dedup, waits := range map[string]bool{"message-id": true, "inbox": false} {
+		r, err := sim.Run(shop(t, "design = { timeout = \"never\", dedup = \""+dedup+"\" }\n"+moves), sim.Options{})
+		if err != nil || len(r.PassedOver) > 0 || r.End >= 5*scenarios.Second != waits {
+			t.Errorf("%s: %v %+v", dedup, err, r)
+		}
 	}
 }
 

@@ -124,4 +124,5 @@ func (x *Explorer) hashTraffic(h *state.Hasher) {
 	x.nodes.Hash(h)
 	x.services.Hash(h)
 	x.coordinator.Hash(h)
+	x.services.HashCopies(h)
 }

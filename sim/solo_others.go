@@ -30,7 +30,7 @@ func (s *Solo) Unsent(id plan.NodeID) bool {
 // Waiters lists the places of the requests that wait at a node, and would be the first to go on.
 func (s *Solo) Waiters(id plan.NodeID) []int { return s.x.services.FirstWaiters(id) }
 
-// Awaited lists the works of all those that somebody still cares about.
+// Awaited lists the works of the requests that wait at a node, and that somebody still cares about.
 func (s *Solo) Awaited(id plan.NodeID) (works []*plan.Work) {
 	for _, w := range s.x.services.Waiters(id) {
 		if s.x.coordinator.Awaits(w.Message) {

@@ -79,9 +79,10 @@ func (ts tokens) lockClauseAt(i int) (clause lockClause, end int) {
 }
 
 // Locks says that the transaction has a locking clause, such as FOR UPDATE.
-func (tx *Tx) Locks() bool {
-	return slices.ContainsFunc(tx.Statements, func(st *Statement) bool { return st.text != st.sql })
-}
+func (tx *Tx) Locks() bool { return slices.ContainsFunc(tx.Statements, (*Statement).Locks) }
+
+// Locks says that the statement has a locking clause.
+func (st *Statement) Locks() bool { return st.text != st.sql }
 
 // Text is the statement as the user wrote it, on one line and without comments.
 func (st *Statement) Text() string {

@@ -13,12 +13,13 @@ import (
 // atomicity checks that each saga does all of its work once, or none of it.
 type atomicity struct {
 	*Findings
-	ledgers   *ledgers
-	databases *txn.Databases
+	ledgers *ledgers
 	// unread takes the moments of a search, which tells no stories.
 	unread moments
 	// excused is told of a do whose undo has changed nothing, and counts all the same.
 	excused func(do *plan.Work)
+	// inVain is told of an undo that has changed nothing, and does not count.
+	inVain func(undo *txn.Txn)
 }
 
 func (c *atomicity) editMoments(s *plan.Saga, work *plan.Work) *moments {
@@ -88,7 +89,7 @@ func (c *atomicity) undone(t *txn.Txn, a *plan.Action, altered bool) {
 		c.excused(a.Do)
 	}
 	if idle {
-		c.databases.GuardUntouched(t)
+		c.inVain(t)
 	}
 	if a.UndoneBy != nil {
 		do.standing, c.editMoments(t.Saga, a.Do).undo = idle, t.Moment

@@ -94,7 +94,7 @@ func New(view View) *Checks {
 	p, search := view.Plan, !view.Kernel.Recording()
 	c := &Checks{view: &view, Findings: newFindings(p, search)}
 	c.Invariants = newInvariants(c.view, c.Findings, &c.ledgers)
-	c.atomicity = atomicity{Findings: c.Findings, ledgers: &c.ledgers, databases: view.Databases, excused: func(*plan.Work) {}}
+	c.atomicity = atomicity{Findings: c.Findings, ledgers: &c.ledgers, excused: func(*plan.Work) {}, inVain: view.Databases.GuardUntouched}
 	c.isolation = isolation{isolationState: &c.State.isolation, verdicts: &c.verdicts, rules: newRules(p, search), ledgers: &c.ledgers}
 	judge := serial.Judge{Contention: serial.NewContention(p), World: oracle{view.Databases, &c.isolation}}
 	c.overlaps = overlaps{View: c.view, judge: judge, history: &c.history, verdicts: &c.verdicts}

@@ -19,9 +19,14 @@ type persistentFault struct {
 
 // Lift ends the persistent fault on a work that needs no more attempts, if it has one.
 func (in *Injector) Lift(saga int32, work *plan.Work) {
-	if in.persistentOn(saga, work).kinds != 0 {
+	if in.Persists(saga, work) {
 		in.sagas.Edit(saga).persistent[work.Index] = persistentFault{}
 	}
+}
+
+// Persists says that a persistent fault is on at a work.
+func (in *Injector) Persists(saga int32, work *plan.Work) bool {
+	return in.persistentOn(saga, work).kinds != 0
 }
 
 // Quiet says that no fault will strike but those that moves bring: the scenario's own are over, and no persistent one is on.

@@ -27,15 +27,14 @@ func (k *Kernel) anonymous(h *state.Hasher, e *Entry) bool {
 
 // mayRestart says that a coordinator may yet forget a saga and begin it again, and so count its attempts anew.
 func (k *Kernel) mayRestart(h *state.Hasher, saga int32) bool {
-	return k.plan.Forgetful() && !h.Spent && (k.Inert == nil || k.StartPending(saga))
+	return k.plan.Forgetful() && !h.Spent && (!h.Foresees || k.StartPending(saga))
 }
 
-// standing goes by what is to come only where dead messages are told from others.
-func (k *Kernel) standing(m *protocol.Message) protocol.Standing {
-	if k.Inert == nil {
-		return k.Calls.Standing(m)
+func (k *Kernel) standing(h *state.Hasher, m *protocol.Message) protocol.Standing {
+	if h.Foresees {
+		return k.Calls.Outlook(m)
 	}
-	return k.Calls.Outlook(m)
+	return k.Calls.Standing(m)
 }
 
 // Neglects says that a message which cannot arrive yet is no part of a state.
@@ -66,7 +65,7 @@ func (k *Kernel) Identity(h *state.Hasher, e *Entry, place store.Hash) store.Has
 		return place.Mix(flags<<32 | state.Bits(e.Message.Call())<<24 | uint64(e.Message.Kind)<<16 | uint64(e.Message.To))
 	}
 	background, rounds := e.Background, e.Rounds
-	if !k.plan.ComparesTime() && k.besideRetries(e) {
+	if !k.plan.ComparesTime() && k.besideRetries(h, e) {
 		background, rounds = false, 0
 	}
 	// The other repeats differ only in their stories.
@@ -82,12 +81,12 @@ func (k *Kernel) Identity(h *state.Hasher, e *Entry, place store.Hash) store.Has
 }
 
 // besideRetries says that an entry may have come of an endless retry, and is no link in one. How many rounds that had gone is then history.
-func (k *Kernel) besideRetries(e *Entry) bool {
+func (k *Kernel) besideRetries(h *state.Hasher, e *Entry) bool {
 	switch m := e.Message; {
 	case m == nil:
 		return k.classOf(e) == Housekeeping
 	case m.Call():
-		return k.standing(m) == protocol.Past
+		return k.standing(h, m) == protocol.Past
 	default:
 		return m.Kind == protocol.Request && e.Tries == 0 && !e.Sweep && e.Repeat != Redelivered
 	}
@@ -128,7 +127,7 @@ func (k *Kernel) attemptIdentity(h *state.Hasher, e *Entry) uint64 {
 		}
 		return uint64(e.Tries)
 	}
-	standing := k.standing(m)
+	standing := k.standing(h, m)
 	if standing == protocol.Ahead || k.mayRestart(h, e.Saga) {
 		return uint64(m.Attempt)<<2 | uint64(standing)
 	}

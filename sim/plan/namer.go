@@ -14,8 +14,8 @@ type Namer struct {
 	Tangled bool
 	// Numbered is a service to which the id of every request matters, or nil.
 	Numbered *Node
-	// ForgetsMarks lets ByCopies hold.
-	ForgetsMarks bool
+	// Foresees says that what can never be met again is left out: the ids and marks of old calls, and the attempts of a saga that is lost.
+	Foresees bool
 
 	ids map[store.Value]int32
 	// recent has the variables that were last hashed, as most messages of a state share theirs. The oldest is at next.
@@ -128,5 +128,5 @@ func (n *Namer) ByMessage(a *Action) bool {
 // A coordinator gives each attempt a new one, so a mark matters only while a copy is under way.
 func (n *Namer) ByCopies(a *Action) bool {
 	at := a.Node
-	return n.ForgetsMarks && at.Dedup == scenarios.MessageID && at.DedupTTL == scenarios.Forever && a.Step() && n.Plan.Coordinated() && at != n.Numbered
+	return n.Foresees && at.Dedup == scenarios.MessageID && at.DedupTTL == scenarios.Forever && a.Step() && n.Plan.Coordinated() && at != n.Numbered
 }

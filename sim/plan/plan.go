@@ -37,8 +37,6 @@ type Plan struct {
 	Clock bool
 	// TimeReader is the first that does more with the time than store it where nothing looks, or nil.
 	TimeReader *Source
-	// stamps has the columns in which SQL stores the time.
-	stamps []store.Column
 	// Random says that some SQL which can run throws dice.
 	Random bool
 	// Warnings are what `check` points out, though it can run.

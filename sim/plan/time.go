@@ -10,12 +10,20 @@ import (
 // ComparesTime says that the time may do more than be stored in columns that nothing reads.
 func (p *Plan) ComparesTime() bool { return p.TimeReader != nil }
 
-// ClearsTime says that a statement in a service may set a stored time to NULL.
-func (p *Plan) ClearsTime(service *Node, st *store.Statement) bool {
-	return slices.ContainsFunc(p.stamps, func(c store.Column) bool { return c.Table.Schema == service.Schema && st.Clears(c) })
+// Stamps lists the columns of a service in which its SQL stores the time.
+func (p *Plan) Stamps(service *Node) (all []store.Column) {
+	for _, a := range p.Actions() {
+		for _, q := range a.AllSQL() {
+			if a.Node == service && q.Clock() && !q.Pure() {
+				columns, _ := q.Tx.TimeColumns(service.Schema, builtIn[-1-nowVar])
+				all = append(all, columns...)
+			}
+		}
+	}
+	return all
 }
 
-// timeReader finds SQL that depends on the time, or on a time that other SQL has stored. If there is none, it has noted the stamps.
+// timeReader finds SQL that depends on the time, or on a time that other SQL has stored. It gives nil if there is none.
 func (p *Plan) timeReader() *Source {
 	if found := p.FindInvariant(func(inv *Invariant) bool { return inv.Query.Clock() }); found != nil {
 		return found
@@ -35,7 +43,6 @@ func (p *Plan) timeReader() *Source {
 			if found := p.readerOf(a.Node, columns); found != nil {
 				return found
 			}
-			p.stamps = append(p.stamps, columns...)
 		}
 	}
 	return nil

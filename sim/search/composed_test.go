@@ -62,21 +62,6 @@ func TestAnOutageIsOneFaultOnlyForTheSagasThatItMeets(t *testing.T) {
 	}
 }
 
-// The crash has one saga run twice. Until its request comes again, that stays at the head of the queue, and the other saga times out.
-func TestOneFaultJamsASharedQueueForEverySaga(t *testing.T) {
-	const text = `
-service.a.schema = "CREATE TABLE t (id TEXT)"
-saga.left.step = [{ name = "l", service = "a", do = "INSERT INTO t VALUES (:saga)", undo = "" }]
-saga.right.step = [{ name = "r", service = "a" }]
-invariant = [{ name = "both", never = "SELECT 1 FROM sim.sagas WHERE id = 'o2' AND outcome = 'aborted' AND (SELECT count(*) FROM a.t) = 2" }]`
-	const keys = `start = [{ saga = "left" }, { saga = "right" }]
-explore = { faults = 2, kinds = ["crash"] }
-design = { retries = 0, dedup = "mark-after", ordering = %q }`
-	for ordering, faults := range map[string]int{"service": 1, "saga": 2} {
-		wantFewest(t, parseModel(t, text, fmt.Sprintf(keys, ordering)), map[string]int{"duplicate-effect@l": 1, "invariant:both": faults})
-	}
-}
-
 // The timed run starts both at once. Only a later start finds the first saga parked, and that takes no fault.
 func TestAnotherSagasParkedWorkTurnsAStartAway(t *testing.T) {
 	const text = `

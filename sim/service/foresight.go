@@ -17,28 +17,37 @@ type Fate struct {
 	Resent []*protocol.Message
 	// Settled says that it can never do more than that, or than be refused.
 	Settled bool
+	// Overtaken says that this is only because its service has decided the saga.
+	Overtaken bool
 }
 
 // Fate gives that of a request.
 func (s *Services) Fate(m *protocol.Message) Fate {
 	own, n := s.work(m.Saga, m.Work), m.Work.Action.Node
 	// Only an inbox keeps a copy's transaction from being open beside the first.
-	if !n.Absorbs() && s.databases.Interleaves(n) {
+	if !n.Absorbs() && n.Interleaves() {
 		return Fate{}
 	}
 	mark := own.marks.find(markID(m))
 	if mark != nil && mark.answered && n.DedupTTL == scenarios.Forever {
 		return Fate{Marked: true, Resent: mark.sent, Settled: true}
 	}
-	// These refusals go to the coordinator alone.
-	refused := m.Call() && (own.barred || s.termination.overtaken(m))
-	switch {
-	case mark == nil:
-		return Fate{Settled: refused}
-	case mark.answered:
-		return Fate{Marked: true, Resent: mark.sent, Settled: refused}
+	if mark != nil && !mark.answered {
+		return Fate{}
 	}
-	return Fate{}
+	// These refusals go to the coordinator alone.
+	barred := m.Call() && own.barred
+	fate := Fate{Overtaken: m.Call() && !barred && s.termination.overtaken(m)}
+	fate.Settled = barred || fate.Overtaken
+	if mark != nil {
+		fate.Marked, fate.Resent = true, mark.sent
+	}
+	return fate
+}
+
+// Heals says that a call which changes nothing would end the persistent fault on its work.
+func (s *Services) Heals(m *protocol.Message) bool {
+	return m.Work != nil && endlessRetry(m) && s.faults.Persists(m.Saga, m.Work)
 }
 
 // done says that a step's service has decided its saga, and can never be prepared for it again.

@@ -45,13 +45,15 @@ func (s *Services) retry(e kernel.Entry, work *plan.Work) {
 // followRetry takes a coordinator's endless retry that has been served. An untimed run goes on with it until it stops changing data.
 func (s *Services) followRetry(m *protocol.Message) {
 	switch {
-	case !m.Call() || m.Attempt < 2 || !m.Work.Endless():
+	case !endlessRetry(m):
 	case s.databases.Changed() && m.Attempt < protocol.ChangingRetries:
 		s.kernel.ResetRounds()
-	case s.kernel.Calls.Standing(m) != protocol.Past:
+	default:
 		s.faults.Lift(m.Saga, m.Work)
 	}
 }
+
+func endlessRetry(m *protocol.Message) bool { return m.Attempt > 1 && m.Work.Endless() }
 
 // giveUp takes a request whose retries are used up.
 func (r *request) giveUp() {

@@ -94,7 +94,10 @@ func (s *Services) Hash(h *state.Hasher) {
 			}
 		}
 	}
-	// All the other parts that have messages are hashed by now.
+}
+
+// HashCopies adds the requests that the parts have set aside, each with its mark.
+func (s *Services) HashCopies(h *state.Hasher) {
 	for _, c := range h.Copies {
 		h.Own = c.Saga
 		h.Add(c.Saga, c.Sum.Mix(0).Then(s.work(c.Saga, c.Work).marks.find(c.ID).hashAnswer(h.Namer)))

@@ -34,7 +34,7 @@ type arrival struct {
 	sum  store.Hash
 }
 
-// Copies is the hash of those of one request, without their id.
+// Copies stands for the messages that share an id. Sum adds up their hashes, which leave that id out.
 type Copies struct {
 	Saga, ID int32
 	Work     *plan.Work

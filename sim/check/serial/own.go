@@ -54,7 +54,7 @@ func (o *Ownership) KeepsAll(w *plan.Work, works []*plan.Work) bool {
 func (o *Ownership) meet(a, b *scope) bool {
 	showsRowids := o.ordered(a.table) || a.table.Serial >= 0 && !a.renumbered || a.statement.NamesRowid() || b.statement.NamesRowid()
 	switch {
-	case !a.bearsOn(b) && !b.bearsOn(a):
+	case !a.bearsOn(b) && !b.bearsOn(a) && !a.locksRows() && !b.locksRows():
 		return false
 	case a.addsOrRemoves() && b.addsOrRemoves() && showsRowids:
 		return true
@@ -69,6 +69,12 @@ func (s *scope) addsOrRemoves() bool { return s.Inserts || s.Deletes }
 // bearsOn says that a scope may write what another reads, or a row that it writes too: a constraint may tie any two of its columns.
 func (s *scope) bearsOn(o *scope) bool {
 	return s.changesKeys() || s.Set.Any() && (o.Writes() || s.Set.And(o.Depends).Any())
+}
+
+// locksRows says that a scope can keep another saga waiting for its rows, whichever columns that wants.
+func (s *scope) locksRows() bool {
+	n := s.work.Action.Node
+	return n.Prepares && s.Writes() || n.Interleaves() && s.statement.Locks()
 }
 
 // changesKeys says that a write can bear on a key, unique or foreign.

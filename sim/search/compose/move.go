@@ -15,6 +15,8 @@ type moveKind uint8
 
 const (
 	ownMove moveKind = iota
+	// stay is no move: the saga has taken a silent transition often enough.
+	stay
 	// rouse is another's commit, which has a waiting request tried again.
 	rouse
 	// pass is another's message, which meets one of the scenario's own faults and so leaves one fewer.
@@ -29,7 +31,7 @@ const (
 	outage
 )
 
-func (k moveKind) foreignFault() bool { return k >= jam }
+func (k moveKind) foreignFault() bool { return k == jam || k == crash || k == outage }
 
 // move is one way for a saga to go on.
 type move struct {

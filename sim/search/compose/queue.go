@@ -25,7 +25,7 @@ func unaidedJams(p *plan.Plan) (jammed jams) {
 		return allJammed
 	}
 	for _, w := range p.Works() {
-		if w.MustSucceed && w.SQL != nil && (w.Action.Handler != nil || !p.Coordinated()) {
+		if (w.MustSucceed || w.Action.Node.Interleaves()) && w.SQL != nil && (w.Action.Handler != nil || !p.Coordinated()) {
 			jammed |= jamAt(w.Action.Node.ID)
 		}
 	}

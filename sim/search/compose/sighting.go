@@ -162,7 +162,7 @@ func (a *automaton) walk(steps []*trail, within cost, allowed func(arc) bool) *f
 		}
 		t, after := steps[f.steps].transition, f.steps+1
 		if t.silent() {
-			follow(arc{to: f.to, kind: pass}, after)
+			follow(arc{to: f.to, kind: stay}, after)
 			after = f.steps
 		}
 		for _, next := range f.to.edgesOf(t) {

@@ -16,7 +16,10 @@ func (w *Worker) deadMessage(left int, faultsLeft bool) (entry int, found bool) 
 	agenda := w.Agenda()
 	for i := range agenda {
 		e := &agenda[i]
-		if e.Message != nil && w.Dead(e) && w.holdsNobodyUp(e, faultsLeft) && (!faultsLeft || w.meetsNoMemory(e)) && !w.marksMoment(e, left > 0) {
+		if e.Message == nil || !w.Dead(e) || e.Timed && !w.Unheeded(e) {
+			continue
+		}
+		if w.holdsNobodyUp(e, faultsLeft) && (!faultsLeft || w.meetsNoMemory(e)) && !w.marksMoment(e, left > 0) {
 			return i, true
 		}
 	}
@@ -47,7 +50,7 @@ func (w *Worker) holdsNobodyUp(e *kernel.Entry, faultsLeft bool) bool {
 func (w *Worker) passesFreely(e *kernel.Entry, faultsLeft bool) bool {
 	// A saga that is searched alone may have its next message held up instead, behind another saga's.
 	free := w.Alone() && w.Plan().Design.Ordering == scenarios.ByService
-	return free || e.InFlight() && !faultsLeft
+	return e.InFlight() && (free || !faultsLeft)
 }
 
 // meetsNoMemory says that a dead message and its answers reach only nodes that are stateless.

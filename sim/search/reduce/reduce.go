@@ -59,10 +59,10 @@ func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
 		}
 		*on = *on && helps && against == nil
 	}
-	several := p.Sagas > 1
-	weigh(FrozenClock, &s.FrozenClock, p.Clock, cmp.Or(p.TimeReader, timedJob(p), clearedTime(p)))
+	several, timeShows := p.Sagas > 1, cmp.Or(p.TimeReader, clearedTime(p))
+	weigh(FrozenClock, &s.FrozenClock, p.Clock, cmp.Or(timeShows, timedJob(p)))
 	weigh(farTimers, &s.FarTimers, !p.Clock || s.FrozenClock, cmp.Or(p.FirstJob(), rivalTimer(p)))
-	weigh(composition, &s.Composition, several && !p.OneTransaction(), againstComposition(p))
+	weigh(composition, &s.Composition, several && !p.OneTransaction(), cmp.Or(timeShows, againstComposition(p)))
 	s.Composition = s.Composition && (!p.Clock || s.FrozenClock)
 	weigh(partialOrder, &s.PartialOrder, !p.OneTransaction(), againstPartialOrder(p))
 	// Row order stays on for the other tables.
@@ -102,7 +102,7 @@ func againstPartialOrder(p *plan.Plan) *plan.Source {
 	)
 }
 
-// againstComposition finds a way for sagas to meet other than through their data, their outcomes, their queues and the nodes that go down.
+// againstComposition finds a way for sagas to meet other than through their data, their outcomes, their queues, the clock and the nodes that go down.
 func againstComposition(p *plan.Plan) *plan.Source {
 	var scripted *plan.Source
 	// It takes a node or a link down by the clock that all sagas share.
@@ -111,7 +111,7 @@ func againstComposition(p *plan.Plan) *plan.Source {
 		scripted = &plan.Source{Pos: f.Pos, What: "the scenario's own " + string(f.Kind)}
 	}
 	return cmp.Or(
-		p.TimeReader, clearedTime(p), p.FirstJob(), dice(p), scripted, thirdTimer(p),
+		p.FirstJob(), dice(p), scripted, thirdTimer(p),
 		// When a saga starts then decides what comes first: its sweep, or its other timers.
 		setting(p, "reconcile", p.Design.Reconcile != scenarios.Forever && (p.LastingTimers() || len(p.Scenario.Faults) > 0)),
 	)
@@ -134,9 +134,14 @@ func timedJob(p *plan.Plan) *plan.Source {
 
 // clearedTime finds SQL that may take another saga's time out of a row. Whether that loses an update goes by whether the times differ.
 func clearedTime(p *plan.Plan) *plan.Source {
+	if !p.Clock {
+		return nil
+	}
+	ownership, works := serial.NewOwnership(p, p.OrderedBySQL()), p.Works()
 	return p.FindSQL(func(q *plan.SQL, n *plan.Node) bool {
+		stamps := p.Stamps(n)
 		return !q.Pure() && slices.ContainsFunc(q.Tx.Statements, func(st *store.Statement) bool {
-			return p.ClearsTime(n, st) && (n.Interleaves() || p.Sagas > 1 && !serial.NewOwnership(p, p.OrderedBySQL()).Keeps(st, p.Works()))
+			return slices.ContainsFunc(stamps, st.Clears) && (n.Interleaves() || p.Sagas > 1 && !ownership.Keeps(st, works))
 		})
 	})
 }

@@ -9,7 +9,7 @@ import (
 // replyGroup gives an awaited reply, with the other replies and the timer of its call.
 func (w *Worker) replyGroup(reply *kernel.Entry, possible []int) []int {
 	step := w.CallOf(reply)
-	if step == nil || w.Standing(reply.Message) != protocol.Awaited {
+	if step == nil || w.Outlook(reply.Message) != protocol.Awaited {
 		return nil
 	}
 	group := w.among(possible, func(e *kernel.Entry) bool {
@@ -37,7 +37,7 @@ func (w *Worker) closesFreely(step *plan.Action, group []int) bool {
 		other := w.CallOf(e)
 		deadline := other == nil && (e.Message == nil || e.Message.Kind == protocol.Signal)
 		// What the coordinator has sent and has no record of, it may await once this attempt has ended.
-		early := other != nil && e.Message != nil && w.Standing(e.Message) == protocol.Ahead
+		early := other != nil && e.Message != nil && w.Outlook(e.Message) == protocol.Ahead
 		if deadline || early || other != nil && other != step && !alongside {
 			return false
 		}

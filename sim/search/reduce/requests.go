@@ -32,7 +32,7 @@ func (w *Worker) requestGroup(request *kernel.Entry, possible []int) []int {
 			return nil
 		case m == nil:
 			continue
-		case m.Call() && w.Standing(m) == protocol.Awaited:
+		case m.Call() && w.Outlook(m) == protocol.Awaited:
 			open = m.Work.Action
 		}
 		w.works = append(w.works, e.Message.Work)
@@ -67,6 +67,9 @@ func (w *Worker) disturbed(group []int, works []*plan.Work, open *plan.Action) b
 	for e := range w.outside(group, saga) {
 		step := w.CallOf(e)
 		switch m := e.Message; {
+		case m != nil && m.Kind == protocol.Start && w.faultsLeft && w.Plan().Forgetful():
+			// After a crash, even a copy begins the saga again.
+			return true
 		case w.Inert(e) && m.To != node.ID:
 		case slices.ContainsFunc(works, func(own *plan.Work) bool { return own.Action == step }):
 			return true
