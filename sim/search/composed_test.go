@@ -227,12 +227,12 @@ func TestSearchesStayAsSmallAsTheyAre(t *testing.T) {
 		{"built-in", "60s-delivery-5-sagas", 20_000},
 		{"chain", "10s-chain-2pc", 30_000},
 		{"fan-out", "2s-eight-handlers", 2_000},
-		{"built-in", "10s-shop-2-sagas-ordering-service", 40_000},
+		{"built-in", "10s-shop-2-sagas-ordering-service", 45_000},
 		{"designs", "10s-delivery-2-sagas-2pc", 35_000},
 		{"designs", "2s-shop-3pc-1-fault", 18_000},
-		{"flawed", "10s-shop-2-sagas-mark-after", 30_000},
+		{"flawed", "10s-shop-2-sagas-mark-after", 42_000},
 		{"flawed", "10s-shop-2-sagas-no-saga-log", 18_000},
-		{"flawed", "10s-shop-2-sagas-message-id", 60_000},
+		{"flawed", "10s-shop-2-sagas-message-id", 120_000},
 	} {
 		sc := simtest.Named(t, "../../docs/bench/searches/"+c.file+".toml", c.name)
 		if r := check(t, sc, Options{MaxStates: c.states}); !r.Search.Complete {

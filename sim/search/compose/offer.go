@@ -75,7 +75,7 @@ func (a *automaton) try(common *sim.Common, o *offer) (found reply) {
 			o.question = deed.Question
 		}
 		price := a.priceOf(o.move, step)
-		to := a.nodeNow(o.from.faults+uint8(price.total()), a.jamsAfter(o.from, o.move))
+		to := a.nodeNow(o.from.faults+uint8(price.total()), a.jamsAfter(o.from, o.move, step))
 		e := edge{arc: arc{to, Hint{o.move.entry, step}, o.move.kind, price}, label: a.labelOf(&deed), private: a.private(&deed)}
 		if !slices.ContainsFunc(found.edges, func(known edge) bool { return known.label == e.label && e.repeats(known.arc) }) {
 			found.edges = append(found.edges, e)

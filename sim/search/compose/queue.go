@@ -1,8 +1,12 @@
 package compose
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
+	"sagasim/sim/fault"
 	"sagasim/sim/plan"
+	"sagasim/sim/search/reduce"
 )
 
 // Where sagas share their queues, one's message can wait behind another's for any time. That takes a fault, which jams one queue,
@@ -32,10 +36,19 @@ func unaidedJams(p *plan.Plan) (jammed jams) {
 	return jammed
 }
 
-// jamsAfter has the queues that may be jammed once a saga has made a move. A crash leaves another's message at the head of its node's.
-func (a *automaton) jamsAfter(from *node, m move) jams {
-	if a.sharesQueues && m.kind.foreignFault() {
+// jamsAfter has the queues that may be jammed once a saga has made a move. Its own faults count, as what they leave at the head
+// of a queue is taken away once it is dead.
+func (a *automaton) jamsAfter(from *node, m move, step reduce.Step) jams {
+	if !a.sharesQueues {
+		return 0
+	}
+	if faults := step.Move().Faults; m.kind.foreignFault() || slices.ContainsFunc(faults[:step.Faults()], staysAtHead) {
 		return from.jammed | jamAt(m.node)
 	}
 	return from.jammed
+}
+
+// staysAtHead says that a fault leaves its message in its queue, with the receiver up.
+func staysAtHead(c fault.Choice) bool {
+	return c.Kind == scenarios.Drop || c.Kind == scenarios.Delay || c.Kind == scenarios.Crash || c.Point != ""
 }

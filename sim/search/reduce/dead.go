@@ -48,9 +48,9 @@ func (w *Worker) holdsNobodyUp(e *kernel.Entry, faultsLeft bool) bool {
 
 // passesFreely says that nothing is lost if a message leaves the head of its queue as soon as its receiver is up.
 func (w *Worker) passesFreely(e *kernel.Entry, faultsLeft bool) bool {
-	// A saga that is searched alone may have its next message held up instead, behind another saga's.
+	// A saga that is searched alone may have its next message held up instead, as any fault there jams the queue.
 	free := w.Alone() && w.Plan().Design.Ordering == scenarios.ByService
-	return e.InFlight() && (free || !faultsLeft)
+	return free || e.InFlight() && !faultsLeft
 }
 
 // meetsNoMemory says that a dead message and its answers reach only nodes that are stateless.
