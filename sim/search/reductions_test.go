@@ -85,38 +85,52 @@ func shown(r *sim.Result) string {
 }
 
 func TestNoReductionChangesAFinding(t *testing.T) {
-	forModels(t, func(t *testing.T, seed uint64) (checked bool) {
+	forModels(t, func(t *testing.T, seed uint64) bool {
 		sc, text := generated(t, seed)
-		run := func(set reduce.Set, states int) *sim.Result {
-			return check(t, sc, Options{reductions: &set, MaxStates: states, Workers: 1, alwaysComposes: true})
-		}
-		reduced := run(reduce.All, 2**quickStates)
-		if !reduced.Search.Complete {
-			return false
-		}
-		p, err := sim.Compile(sc)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer p.Close()
-		sound, _ := reduce.All.SoundFor(p)
-		tried := map[reduce.Set]bool{sound: true}
-		for name, switchOff := range without {
-			set := sound
-			set.Composition = false
-			switchOff(&set)
-			if tried[set] {
-				continue
-			}
-			tried[set] = true
-			plain := run(set, 3**quickStates)
-			if plain.Search.Complete && shown(plain) != shown(reduced) {
-				t.Fatalf("without %s: %s\nwith all: %s\n%s", name, shown(plain), shown(reduced), text)
-			}
-			checked = checked || plain.Search.Complete
-		}
-		return checked
+		return compareReductions(t, sc, text)
 	})
+}
+
+func TestNoReductionChangesHowOftenAndInWhichOrderWorksRun(t *testing.T) {
+	forModels(t, func(t *testing.T, seed uint64) bool {
+		g := simtest.NewFingerprint(seed)
+		size := fmt.Sprintf("start = { count = %d }\nexplore = { faults = %d, %s }\n", 1+seed%2, 2-seed%2, g.Kinds())
+		sc, text := g.Scenario(t, size+g.Design(3))
+		return compareReductions(t, sc, text)
+	})
+}
+
+// compareReductions searches with all of them, and then without each. It says whether any of those searches was small enough.
+func compareReductions(t *testing.T, sc *scenarios.Scenario, text string) (checked bool) {
+	run := func(set reduce.Set, states int) *sim.Result {
+		return check(t, sc, Options{reductions: &set, MaxStates: states, Workers: 1, alwaysComposes: true})
+	}
+	reduced := run(reduce.All, 2**quickStates)
+	if !reduced.Search.Complete {
+		return false
+	}
+	p, err := sim.Compile(sc)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	sound, _ := reduce.All.SoundFor(p)
+	tried := map[reduce.Set]bool{sound: true}
+	for name, switchOff := range without {
+		set := sound
+		set.Composition = false
+		switchOff(&set)
+		if tried[set] {
+			continue
+		}
+		tried[set] = true
+		plain := run(set, 3**quickStates)
+		if plain.Search.Complete && shown(plain) != shown(reduced) {
+			t.Fatalf("without %s: %s\nwith all: %s\n%s", name, shown(plain), shown(reduced), text)
+		}
+		checked = checked || plain.Search.Complete
+	}
+	return checked
 }
 
 func TestMemoryChangesNoFinding(t *testing.T) {

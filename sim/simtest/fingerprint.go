@@ -1,0 +1,46 @@
+package simtest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+)
+
+// residues is how many invariants tell fingerprints apart.
+const residues = 23
+
+// NewFingerprint makes a model in which each commit folds its number into its saga's row. It has an invariant for each residue
+// of those rows and the outcomes, so its findings change with the order of a saga's commits, and with how often each has run.
+func NewFingerprint(seed uint64) *Generator {
+	g := &Generator{rand: rand.New(rand.NewPCG(seed, 5)), services: 2, phases: []string{"", "", ".undo"}, hasSteps: true}
+	commits := 0
+	fold := func() string {
+		commits++
+		return fmt.Sprintf("INSERT INTO prints VALUES (:saga, %d) ON CONFLICT (saga) DO UPDATE SET n = (7 * n + %[1]d) %% 1009", commits)
+	}
+	for i := range g.services {
+		fmt.Fprintf(&g.model, "[service.s%d]\nschema = \"CREATE TABLE prints (saga TEXT PRIMARY KEY, n INTEGER)\"\n", i)
+	}
+	for i := range 1 + g.rand.IntN(3) {
+		g.steps = append(g.steps, fmt.Sprint("t", i))
+		fmt.Fprintf(&g.model, "[[saga.buy.step]]\nname = \"t%d\"\nservice = %q\ndo = %q\nundo = %q\n%s",
+			i, g.pick("s0", "s1"), fold(), fold(), g.pick("", "", "after = []\n"))
+	}
+	if g.oneIn(3) {
+		fmt.Fprintf(&g.model, "[[handler]]\nname = \"hear\"\nservice = %q\non = \"t0.done\"\ndo = %q\n%s",
+			g.pick("s0", "s1"), fold(), g.pick("", "", "delay = \"2s\"\n"))
+	}
+	const rows = "(SELECT total(n) FROM s0.prints) + 5 * (SELECT total(n) FROM s1.prints)"
+	for residue := range residues {
+		fmt.Fprintf(&g.model, "[[invariant]]\nname = \"r%d\"\nnever = \"SELECT 1 WHERE (%s + (SELECT sum(length(outcome)) FROM sim.sagas)) %% %d = %[1]d\"\n",
+			residue, rows, residues)
+	}
+	return g
+}
+
+// Kinds writes a few kinds of fault. With all of them, one can often stand in for another that a search has left out.
+func (g *Generator) Kinds() string {
+	all := []string{`"drop"`, `"delay"`, `"duplicate"`, `"error"`, `"reject"`, `"crash"`, `"outage"`}
+	g.rand.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	return "kinds = [" + strings.Join(all[:1+g.rand.IntN(3)], ", ") + "]"
+}
