@@ -61,9 +61,12 @@ func (w *World) foreseen(m *protocol.Message) bool {
 	if !m.Call() {
 		return w.faults.Spares(m)
 	}
+	if w.coordinator.Outlook(m) != protocol.Past {
+		return false
+	}
 	// The copies of a call that wait for a node are counted, and where marks go by message, the others may yet run.
 	counted := m.Work != nil && m.Work.Action.ByMessage() && w.kernel.AnyDown()
-	return w.coordinator.Outlook(m) == protocol.Past && w.faults.Spares(m) && !counted && !w.services.Heals(m)
+	return w.faults.Spares(m) && !counted && !w.services.Heals(m)
 }
 
 // absorbed says that the coordinator's log is past a message, and that a request is for an inbox which has its mark or its barrier.

@@ -37,12 +37,11 @@ func (s *Services) Fate(m *protocol.Message) Fate {
 	}
 	// These refusals go to the coordinator alone.
 	barred := m.Call() && own.barred
-	fate := Fate{Overtaken: m.Call() && !barred && s.termination.overtaken(m)}
-	fate.Settled = barred || fate.Overtaken
-	if mark != nil {
-		fate.Marked, fate.Resent = true, mark.sent
+	overtaken := m.Call() && !barred && s.termination.overtaken(m)
+	if mark == nil {
+		return Fate{Settled: barred || overtaken, Overtaken: overtaken}
 	}
-	return fate
+	return Fate{Marked: true, Resent: mark.sent, Settled: barred || overtaken, Overtaken: overtaken}
 }
 
 // Heals says that a call which changes nothing would end the persistent fault on its work.
