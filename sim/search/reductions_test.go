@@ -91,7 +91,7 @@ func TestNoReductionChangesAFinding(t *testing.T) {
 	})
 }
 
-func TestNoReductionChangesHowOftenAndInWhichOrderWorksRun(t *testing.T) {
+func TestNoReductionChangesAFindingThatCountsCommits(t *testing.T) {
 	forModels(t, func(t *testing.T, seed uint64) bool {
 		g := simtest.NewFingerprint(seed)
 		size := fmt.Sprintf("start = { count = %d }\nexplore = { faults = %d, %s }\n", 1+seed%2, 2-seed%2, g.Kinds())
