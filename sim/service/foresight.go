@@ -55,7 +55,7 @@ func (t *termination) done(saga int32, step *plan.Action) bool {
 		return false
 	}
 	mayRun := func(o *plan.Action) bool {
-		return o.Node == step.Node && !(o.Node.Absorbs() && t.work(saga, o.Do).marks != nil)
+		return o.Node == step.Node && (!o.Node.Absorbs() || t.work(saga, o.Do).marks == nil)
 	}
 	return t.hasAborted(saga, step) || t.get(saga, step.Lead()).stage == committed && !slices.ContainsFunc(step.Definition.Steps, mayRun)
 }
