@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"net/http"
+	"time"
 )
 
 // work is what a request does in its transaction. It gives the status to answer with.
@@ -18,6 +19,8 @@ func (s *service) once(ctx context.Context, key string, p payment, do work) (sta
 		if err := s.db.QueryRowContext(ctx, answered, key).Scan(&status); !errors.Is(err, sql.ErrNoRows) {
 			return status, err
 		}
+		// A real service's own work takes a moment too.
+		time.Sleep(time.Millisecond)
 	}
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {

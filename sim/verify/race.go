@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
@@ -13,8 +14,13 @@ import (
 	"sagasim/store"
 )
 
-// Heats is how many times each race is run.
-const Heats = 25
+// Each race is run MinHeats times, and then until maxHeats or heatTime. A quick service has a narrow window, which on a busy
+// machine as few as one heat in fifteen hits, and its heats are cheap.
+const (
+	MinHeats = 25
+	maxHeats = 200
+	heatTime = time.Second
+)
 
 // race is two requests that are sent at the same instant, after some others. It has a trial for each order.
 type race [2]*trial
@@ -121,7 +127,8 @@ func (p *player) raceAll(ctx context.Context, t *tree) error {
 }
 
 func (p *player) runHeats(ctx context.Context, r race) error {
-	for heat := range Heats {
+	began := time.Now()
+	for heat := 0; heat < MinHeats || heat < maxHeats && time.Since(began) < heatTime; heat++ {
 		if err := p.reset(ctx); p.unfit || err != nil {
 			return err
 		}

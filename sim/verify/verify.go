@@ -29,7 +29,7 @@ type Options struct {
 
 // Result is what came of one service in one scenario.
 type Result struct {
-	// Sequences counts those that were played, of those Listed. Races counts the pairs that were sent together, each Heats times.
+	// Sequences counts those that were played, of those Listed. Races counts the pairs that were sent together, each at least MinHeats times.
 	Sequences, Listed, Races int
 	// Mismatches has the shortest of each kind.
 	Mismatches []*Mismatch

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"sagasim/sim/verify"
 )
 
 // rooms is a model that is not the shop, with a service whose ids are its own.
@@ -178,6 +180,26 @@ func TestAnAnswerCountsOnlyWhileItIsAwaited(t *testing.T) {
 		return again
 	}
 	verifyRooms(t, h, nil, nil).want(t, 1, "when o1's book comes again", "the model answers yes, and hotel answers no")
+}
+
+func TestARaceThatIsSeldomLostIsFound(t *testing.T) {
+	// Only in a heat do two requests come with no look at the rows between them.
+	var last string
+	var heats int
+	h := &hotel{}
+	h.first = func(_ http.ResponseWriter, r *http.Request) bool {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		request := r.Method + " " + r.URL.Path
+		if request == "POST /bookings/o1" && last == request {
+			if heats++; heats == verify.MinHeats+5 {
+				h.bookings["twin"] = &booking{Guest: "Ann", State: "held", code: "twin"}
+			}
+		}
+		last = request
+		return false
+	}
+	verifyRooms(t, h, nil, nil).want(t, 1, "hotel has a race between two copies of o1's book")
 }
 
 func TestAnErrorIsTriedAgain(t *testing.T) {

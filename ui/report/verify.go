@@ -66,8 +66,8 @@ func (v *Verification) extent() string {
 	case r.Races == 0:
 		return many(r.Sequences, "sequence") + " played"
 	}
-	return fmt.Sprintf("%s played, from runs with %s; %s, %d times each",
-		many(r.Sequences, "sequence"), strings.TrimPrefix(upTo(v.Scenario.Explore.Faults), "with "), Count(r.Races, "race"), verify.Heats)
+	return fmt.Sprintf("%s played, from runs with %s; %s, at least %d times each",
+		many(r.Sequences, "sequence"), strings.TrimPrefix(upTo(v.Scenario.Explore.Faults), "with "), Count(r.Races, "race"), verify.MinHeats)
 }
 
 // Playing is one line on a verification under way.
