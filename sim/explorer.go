@@ -170,6 +170,9 @@ func (x *Explorer) Imminent(entries []*kernel.Entry) []*kernel.Entry {
 	return entries
 }
 
+// LeavesJoinShort says that a request is for a join which would still lack another event.
+func (x *Explorer) LeavesJoinShort(m *protocol.Message) bool { return x.services.LeavesJoinShort(m) }
+
 // Interleaves says that a node's transactions run a statement at a time.
 func (x *Explorer) Interleaves(n *plan.Node) bool { return x.databases.Interleaves(n) }
 
@@ -223,8 +226,8 @@ func (x *Explorer) OwnFaultsLast() bool {
 // CrashPending says that a fault which has been chosen, or one of the scenario's own, is yet to take a node down.
 func (x *Explorer) CrashPending() bool { return x.services.CrashPending() || x.faults.MayStop() }
 
-// quiet says that no fault will strike but those that further moves bring.
-func (x *Explorer) quiet() bool { return x.faults.Quiet() && !x.CrashPending() }
+// Quiet says that no fault will strike but those that further moves bring.
+func (x *Explorer) Quiet() bool { return x.faults.Quiet() && !x.CrashPending() }
 
 // TakeFindings gives what has been found since it was last called, and why a check stopped short, if one did.
 func (x *Explorer) TakeFindings() (keys []trace.Key, incomplete string) {

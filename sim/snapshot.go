@@ -57,7 +57,7 @@ func (x *Explorer) Load(from *Snapshot) {
 func (x *Explorer) Hash(spent bool) store.Hash {
 	h := x.hasher
 	h.Reset()
-	h.Spent = spent && x.quiet()
+	h.Spent = spent && x.Quiet()
 	x.registry.Hash(h)
 	x.databases.Hash(h)
 	if x.watched == nil {

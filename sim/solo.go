@@ -96,7 +96,7 @@ func (s *Solo) Data() *txn.Private { return s.x.databases.Private }
 func (s *Solo) Hash(spent bool) (sum store.Hash, tangled bool) {
 	h := s.x.hasher
 	h.Reset()
-	h.Spent = spent && s.x.quiet()
+	h.Spent = spent && s.x.Quiet()
 	s.x.registry.Hash(h)
 	s.x.hashTraffic(h)
 	s.x.databases.HashBranches(h, s.saga)

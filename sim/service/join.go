@@ -5,6 +5,7 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
 	"sagasim/sim/trace"
 )
 
@@ -15,7 +16,15 @@ type join struct {
 	vars             *plan.Vars
 }
 
-func (j *join) complete(a *plan.Action) bool { return j.arrived == 1<<len(a.Joins)-1 }
+func allSlots(a *plan.Action) uint64 { return 1<<len(a.Joins) - 1 }
+
+// with gives the slots that have arrived once one more has. The join may be nil.
+func (j *join) with(slot uint8) uint64 {
+	if j == nil {
+		return 1 << slot
+	}
+	return j.arrived | 1<<slot
+}
 
 // missing names the events that have not arrived.
 func (j *join) missing(a *plan.Action) string {
@@ -36,16 +45,18 @@ func (s *Services) MissingEvents(saga int32, a *plan.Action) string {
 	return ""
 }
 
+// LeavesJoinShort says that a request is for a join which would still lack another event.
+func (s *Services) LeavesJoinShort(m *protocol.Message) bool {
+	a, own := m.Work.Action, s.work(m.Saga, m.Work)
+	return m.Work == a.Do && len(a.Joins) > 0 && own.marks == nil && own.join.with(m.Slot) != allSlots(a)
+}
+
 // joined gives the request's message together with those that came before it, or nil if its work needs no others.
 func (r *request) joined() *join {
 	if len(r.work.Action.Joins) == 0 || r.work.Phase != scenarios.Do {
 		return nil
 	}
-	j := &join{arrived: 1 << r.msg.Slot, skipped: r.skipped, vars: r.vars}
-	if earlier := r.state().join; earlier != nil {
-		j.arrived |= earlier.arrived
-	}
-	return j
+	return &join{arrived: r.state().join.with(r.msg.Slot), skipped: r.skipped, vars: r.vars}
 }
 
 func (r *request) awaitOthers(j *join) {

@@ -82,7 +82,7 @@ func (r *request) serve() {
 		return
 	}
 	if j := r.joined(); j != nil {
-		if !j.complete(a) {
+		if j.arrived != allSlots(a) {
 			r.awaitOthers(j)
 			return
 		}

@@ -11,8 +11,8 @@ const residues = 23
 
 // NewFingerprint makes a model in which each commit folds its number into its saga's row. It has an invariant for each residue
 // of those rows and the outcomes, so its findings change with the order of a saga's commits, and with how often each has run.
-func NewFingerprint(seed uint64) *Generator {
-	g := &Generator{rand: rand.New(rand.NewPCG(seed, 5)), services: 2, phases: []string{"", "", ".undo"}, hasSteps: true}
+func NewFingerprint(seed uint64, steps int) *Generator {
+	g := &Generator{rand: rand.New(rand.NewPCG(seed, 5)), services: 2, pivot: steps, phases: []string{"", "", ".undo"}, hasSteps: true}
 	commits := 0
 	fold := func() string {
 		commits++
@@ -21,10 +21,10 @@ func NewFingerprint(seed uint64) *Generator {
 	for i := range g.services {
 		fmt.Fprintf(&g.model, "[service.s%d]\nschema = \"CREATE TABLE prints (saga TEXT PRIMARY KEY, n INTEGER)\"\n", i)
 	}
-	for i := range 1 + g.rand.IntN(3) {
+	for i := range steps {
+		fmt.Fprintf(&g.model, "[[saga.buy.step]]\nname = \"t%d\"\nservice = %q\ndo = %q\nundo = %q\nafter = [%s]\n",
+			i, g.pick("s0", "s1"), fold(), fold(), g.after(false))
 		g.steps = append(g.steps, fmt.Sprint("t", i))
-		fmt.Fprintf(&g.model, "[[saga.buy.step]]\nname = \"t%d\"\nservice = %q\ndo = %q\nundo = %q\n%s",
-			i, g.pick("s0", "s1"), fold(), fold(), g.pick("", "", "after = []\n"))
 	}
 	if g.oneIn(3) {
 		fmt.Fprintf(&g.model, "[[handler]]\nname = \"hear\"\nservice = %q\non = \"t0.done\"\ndo = %q\n%s",

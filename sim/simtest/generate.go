@@ -80,13 +80,7 @@ func (g *Generator) step(i int) {
 	g.model.WriteString("[[saga.buy.step]]\n")
 	sql("name", name)
 	sql("service", fmt.Sprint("s", g.rand.IntN(g.services)))
-	var after []string
-	for j, earlier := range g.steps {
-		if i == g.pivot || j == g.pivot || g.chain || g.oneIn(2) {
-			after = append(after, `"`+earlier+`"`)
-		}
-	}
-	line("after", "["+strings.Join(after, ", ")+"]")
+	line("after", "["+g.after(i == g.pivot || g.chain)+"]")
 	g.steps = append(g.steps, name)
 
 	const record = "INSERT INTO log VALUES (:saga, 'NAME', 0)"
@@ -112,6 +106,17 @@ func (g *Generator) step(i int) {
 	if g.oneIn(5) {
 		sql("when", g.pick(":gift", "NOT :gift"))
 	}
+}
+
+// after lists all the steps so far, or else some of them and the pivot.
+func (g *Generator) after(all bool) string {
+	var after []string
+	for i, earlier := range g.steps {
+		if all || i == g.pivot || g.oneIn(2) {
+			after = append(after, `"`+earlier+`"`)
+		}
+	}
+	return strings.Join(after, ", ")
 }
 
 // Faults writes n faults, each of which ends.

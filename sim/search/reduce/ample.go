@@ -13,7 +13,7 @@ import (
 // in the same instant. If it does, with all its faults but an outage, nothing is lost by delivering it first.
 
 // ample gives some of the possible entries that commute with all that can happen before them, or nil if it finds none.
-func (w *Worker) ample(possible []int, faultsLeft bool) []int {
+func (w *Worker) ample(possible []int, left int) []int {
 	// A plain call does not wait for a node that is down, so it does not commute with that node's return.
 	if w.independence == nil || len(possible) < 2 || w.AnyDown() && w.Plan().PlainCalls() {
 		return nil
@@ -25,7 +25,7 @@ func (w *Worker) ample(possible []int, faultsLeft bool) []int {
 	}
 	w.flying = w.flying[:0]
 	for _, i := range possible {
-		if e := &agenda[i]; e.InFlight() && w.mayComeFirst(e, faultsLeft) {
+		if e := &agenda[i]; e.InFlight() && w.mayComeFirst(e, left) {
 			w.flying = append(w.flying, i)
 		}
 	}
@@ -33,7 +33,7 @@ func (w *Worker) ample(possible []int, faultsLeft bool) []int {
 		return nil
 	}
 	slices.SortFunc(w.flying, func(i, j int) int { return inOrder(&agenda[i], &agenda[j]) })
-	w.pending, w.fewest, w.faultsLeft = w.Imminent(w.pending[:0]), w.fewest[:0], faultsLeft
+	w.pending, w.fewest, w.faultsLeft = w.Imminent(w.pending[:0]), w.fewest[:0], w.mayStrike(left)
 	for n, i := range w.flying {
 		// A copy has the same group.
 		if n > 0 && agenda[i].Message.Work != nil && inOrder(&agenda[i], &agenda[w.flying[n-1]]) == 0 {
@@ -57,26 +57,11 @@ func (w *Worker) ample(possible []int, faultsLeft bool) []int {
 	return w.fewest
 }
 
-// echo finds a request that will meet its mark. With no fault left, that commutes with everything.
-func (w *Worker) echo(possible []int) (entry int, found bool) {
-	if w.AnyDown() {
-		return 0, false
-	}
-	for _, i := range possible {
-		if e := &w.Agenda()[i]; e.InFlight() && w.Echoes(e) && w.mayComeFirst(e, false) {
-			return i, true
-		}
-	}
-	return 0, false
-}
-
 // mayComeFirst says that nothing about a message itself keeps it from being ample.
-func (w *Worker) mayComeFirst(e *kernel.Entry, faultsLeft bool) bool {
-	// A crash that loses more than its own message commutes with nothing at its node.
-	crashShows := faultsLeft && !w.stateless[e.Message.To]
+func (w *Worker) mayComeFirst(e *kernel.Entry, left int) bool {
 	// A job may run only while something else can happen, and after a retry nothing need.
 	lastChance := e.Background && len(w.Plan().Jobs) > 0
-	return !crashShows && !lastChance && w.Spared(e)
+	return !w.crashShows(e.Message.To, left) && !lastChance && w.Spared(e)
 }
 
 // inOrder sorts messages by what they are, and not by when they were sent, so that runs which have parted may meet again.

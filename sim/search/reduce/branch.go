@@ -10,8 +10,8 @@ import (
 	"sagasim/sim/protocol"
 )
 
-// An outage of the broker or the coordinator commutes with nothing, as it holds up whatever has not arrived by then.
-// So while one can be placed, the moves that are not ample are tried too, but only for its sake: an ample message is put to sleep
+// An ample message does not commute with an outage of the broker or of its receiver, which holds it up.
+// So while one can be placed, the moves that are not ample are tried too, but only for its sake: the message is put to sleep
 // until it strikes. A run in which that message arrives sooner is one that begins with it.
 
 // Branch is an entry that a search must try, and how.
@@ -19,9 +19,9 @@ type Branch struct {
 	Entry int32
 	// sleeper is the entry to put to sleep first, or -1.
 	sleeper int32
-	// outages says that they may strike, and wide that one of the entry's own node would commute with nothing.
-	outages, wide bool
-	// owes says that the run is of use only with a wide outage, and asleep that the entry cannot arrive without one.
+	// outages says that they may strike, and wakes that one of the entry's own node would end the sleep, as the broker's does.
+	outages, wakes bool
+	// owes says that the run is of use only with such an outage, and asleep that the entry cannot arrive without one.
 	owes, asleep bool
 	// twice says that an earlier branch has the outage that strikes its receiver before it arrives, which holds both up alike.
 	twice bool
@@ -31,17 +31,20 @@ type Branch struct {
 func (w *Worker) Branches(into []Branch, left int) (branches []Branch, over bool) {
 	agenda, possible := w.Agenda(), w.candidates()
 	outages := left > 0 && w.outages && !w.calm()
-	owes := slices.ContainsFunc(agenda, func(e kernel.Entry) bool { return e.Asleep })
+	sleeper := slices.IndexFunc(agenda, func(e kernel.Entry) bool { return e.Asleep })
+	first, owes := len(into), sleeper >= 0
+	if idle, found := w.idleRequest(possible, left); found && !outages && !owes {
+		return append(into, Branch{Entry: int32(idle), sleeper: -1}), false
+	}
 	var ample []int
-	first, sleeper := len(into), -1
 	if !owes {
-		if ample = w.ample(possible, w.mayStrike(left)); ample != nil {
+		if ample = w.ample(possible, left); ample != nil {
 			sleeper = ample[slices.IndexFunc(ample, func(i int) bool { return agenda[i].InFlight() })]
 		}
 	}
 	for _, i := range w.distinct(possible) {
 		e := &agenda[i]
-		b := Branch{Entry: int32(i), sleeper: -1, outages: outages, wide: w.reachesAll(e), owes: owes, asleep: e.Asleep}
+		b := Branch{Entry: int32(i), sleeper: -1, outages: outages, owes: owes, asleep: e.Asleep}
 		if ample != nil && !slices.Contains(ample, i) {
 			b.sleeper, b.owes = int32(sleeper), true
 		}
@@ -50,6 +53,7 @@ func (w *Worker) Branches(into []Branch, left int) (branches []Branch, over bool
 		if b.owes && (!outages || canWait) {
 			continue
 		}
+		b.wakes = b.owes && w.wakes(e, &agenda[sleeper])
 		b.twice = outages && slices.ContainsFunc(into[first:], func(o Branch) bool {
 			return o.owes == b.owes && o.asleep == b.asleep && heldUpAlike(e, &agenda[o.Entry])
 		})
@@ -66,9 +70,12 @@ func heldUpAlike(a, b *kernel.Entry) bool {
 	return awaited(a) && awaited(b) && a.Message.To == b.Message.To
 }
 
-// reachesAll says that an outage of a message's receiver holds up more than its own saga's requests to it.
-func (w *Worker) reachesAll(e *kernel.Entry) bool {
-	return e.Message != nil && (e.Message.To == w.Plan().Coordinator || w.Plan().Sagas > 1 && !w.Alone())
+// wakes says that an outage of an entry's receiver does more to a sleeper than one that begins with the sleeper's own group.
+func (w *Worker) wakes(e, sleeper *kernel.Entry) bool {
+	down, _ := w.Receiver(e)
+	reachesOthers := down == w.Plan().Coordinator || w.Plan().Sagas > 1 && !w.Alone()
+	// The answer to a plain call does not wait for its caller to be back.
+	return reachesOthers && (down == sleeper.Message.To || sleeper.Message.Plain())
 }
 
 // Try makes a branch's move, and then the same with each further fault that could have struck it.
@@ -96,7 +103,7 @@ func (w *Worker) try(b Branch, step Step, left int, load func(), each func(Step)
 	for _, i := range w.choices {
 		c, next := fault.Choices[i], b
 		outage := c.Kind == scenarios.Outage
-		if outage && (c.Broker || b.wide) {
+		if outage && (c.Broker || b.wakes) {
 			next.owes = false
 		}
 		affordable := left > 1 || left == 1 && !next.owes

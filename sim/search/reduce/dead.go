@@ -56,7 +56,7 @@ func (w *Worker) passesFreely(e *kernel.Entry, faultsLeft bool) bool {
 // meetsNoMemory says that a dead message and its answers reach only nodes that are stateless.
 func (w *Worker) meetsNoMemory(e *kernel.Entry) bool {
 	if m := e.Message; w.Inert(e) {
-		return w.stateless[m.To] && (!m.Call() || w.stateless[w.Plan().Coordinator])
+		return w.Stateless(m.To) && (!m.Call() || w.Stateless(w.Plan().Coordinator))
 	}
-	return !slices.Contains(w.stateless, false)
+	return slices.Max(w.memories) == nothing
 }

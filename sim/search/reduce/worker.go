@@ -14,8 +14,8 @@ import (
 type Worker struct {
 	*sim.Explorer
 	reductions Set
-	// stateless marks the nodes whose prompt crash loses nothing but the message in hand.
-	stateless []bool
+	// memories has that of each node.
+	memories []memory
 	// choices are the indexes of the faults that the search places, and outages says that some take nodes down.
 	choices []uint8
 	outages bool
@@ -27,6 +27,7 @@ type Worker struct {
 	reruns, degrades bool
 	independence     *independence
 	neighbours       *neighbours
+	joinsCommute     bool
 	// The rest is room for the entries of one state, in which a fault may or may not be left.
 	faultsLeft                      bool
 	works                           []*plan.Work
@@ -60,10 +61,11 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 	}
 	if sound.PartialOrder {
 		w.independence, w.neighbours = newIndependence(p, sound.Abstraction, private), newNeighbours(x, sound.Abstraction)
+		w.joinsCommute = joinsCommute(p, w.independence, w.neighbours)
 	}
 	for _, n := range p.Nodes {
 		w.reruns = w.reruns || n.Dedup == scenarios.NoDedup
-		w.stateless = append(w.stateless, w.keepsNothing(n))
+		w.memories = append(w.memories, w.memoryOf(n))
 	}
 	return w
 }
@@ -75,21 +77,6 @@ func (w *Worker) Private(work *plan.Work) bool {
 
 // MayTurnAway says that an entry is a start which another saga's parked work could keep out.
 func (w *Worker) MayTurnAway(e *kernel.Entry) bool { return w.degrades && w.Starts(e) }
-
-// Stateless says that a node's prompt crash loses nothing but the message in hand.
-func (w *Worker) Stateless(id plan.NodeID) bool { return w.stateless[id] }
-
-func (w *Worker) keepsNothing(n *plan.Node) bool {
-	p, id := w.Plan(), n.ID
-	keepsRequests := slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool {
-		// An endless retry that is forgotten comes again, just as after a crash in its own turn.
-		runsOut := !a.Do.Endless() || !a.Undo.Endless()
-		retries := (a.Handler != nil || p.Driver == plan.ByServices) && (runsOut || p.Design.Delivery == scenarios.AtMostOnce || a.Node.Dedup == scenarios.MarkFirst)
-		meetsLocks := p.Prepares && p.Sagas > 1 && (a.Job != nil || !w.Private(a.Do))
-		return a.Node.ID == id && (retries || a.Wait != nil || a.Await != nil && !p.Coordinated() || p.Precommits || meetsLocks)
-	})
-	return !keepsRequests && (id != p.Coordinator || p.Design.SagaLog) && (n.Schema == nil || !w.Interleaves(n))
-}
 
 // candidates lists the possible entries that are worth a move. The list is good until the next call.
 func (w *Worker) candidates() []int {
@@ -139,10 +126,10 @@ func (w *Worker) forced(left int) (entry int, found bool) {
 		if w.onlyExpiries(possible) {
 			return possible[0], true
 		}
-		if entry, found = w.echo(possible); found {
+		if entry, found = w.idleRequest(possible, 0); found {
 			return entry, true
 		}
-		if ample := w.ample(possible, false); len(ample) == 1 && !w.StandsAlone(&w.Agenda()[ample[0]]) {
+		if ample := w.ample(possible, 0); len(ample) == 1 && !w.StandsAlone(&w.Agenda()[ample[0]]) {
 			return ample[0], true
 		}
 	}
