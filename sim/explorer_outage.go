@@ -1,9 +1,12 @@
 package sim
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
 	"sagasim/sim/trace"
 )
 
@@ -74,6 +77,15 @@ func (x *Explorer) retriedInVain(id plan.NodeID) bool {
 		}
 	}
 	return false
+}
+
+// JustAsked says that a reply is awaited, and that no time has passed since its request was sent.
+func (x *Explorer) JustAsked(reply *protocol.Message) bool {
+	log, step := x.Log(reply.Saga), reply.Cause.Action
+	return log.Open(step) && log.Busy(step) == reply.Cause && log.Steps[step.Index].Attempt == reply.Attempt &&
+		slices.ContainsFunc(x.Agenda(), func(e kernel.Entry) bool {
+			return e.Message == nil && e.Saga == reply.Saga && x.CallOf(&e) == step && e.At-x.kernel.Now() == step.Timeout
+		})
 }
 
 // AnyDown says that some node is down.

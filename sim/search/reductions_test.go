@@ -93,7 +93,7 @@ func TestNoReductionChangesAFinding(t *testing.T) {
 
 func TestNoReductionChangesAFindingThatCountsCommits(t *testing.T) {
 	forModels(t, func(t *testing.T, seed uint64) bool {
-		g := simtest.NewFingerprint(seed, 1+int(seed/2%3))
+		g := simtest.NewFingerprint(seed, 1+int(seed/2%3), 2)
 		size := fmt.Sprintf("start = { count = %d }\nexplore = { faults = %d, %s }\n", 1+seed%2, 2-seed%2, g.Kinds())
 		sc, text := g.Scenario(t, size+g.Design(3))
 		return compareReductions(t, sc, text)
@@ -102,13 +102,25 @@ func TestNoReductionChangesAFindingThatCountsCommits(t *testing.T) {
 
 func TestNoReductionChangesAFindingWhereBranchesJoin(t *testing.T) {
 	forModels(t, func(t *testing.T, seed uint64) bool {
-		g, sagas, faults := simtest.NewFingerprint(seed, 3+int(seed/4%2)), 1, 2-seed/2%2
+		g, sagas, faults := simtest.NewFingerprint(seed, 3+int(seed/4%2), 2), 1, 2-seed/2%2
 		if seed%2 == 1 {
 			g, sagas, faults = simtest.New(seed, 4), 2, 1
 		}
 		keys := [...]string{"", `, delivery = "at-most-once"`, `, publish = "send-after"`, `, barrier = false`, `, exhausted = "park"`}[seed%5]
 		sc, text := g.Scenario(t, fmt.Sprintf("start = { count = %d }\nexplore = { faults = %d, %s }\n", sagas, faults, g.Kinds())+
 			`design = { protocol = "choreography", retries = 1`+keys+" }\n"+g.Faults(max(0, int(seed%7)-5)))
+		return compareReductions(t, sc, text)
+	})
+}
+
+func TestNoReductionChangesAFindingWhereAnOutageCutsSeveralCalls(t *testing.T) {
+	forModels(t, func(t *testing.T, seed uint64) bool {
+		g := simtest.NewFingerprint(seed, 3, 7)
+		size := [...]string{"explore = { faults = 1 }", "explore = { faults = 2 }", "start = { count = 2 }\nexplore = { faults = 1 }"}[seed%3]
+		keys := [...]string{
+			"", "undo_unknown = false", "barrier = false", `orchestrator = "s0"`, `undo_order = "parallel"`, `exhausted = "park"`, `protocol = "direct"`,
+		}[seed%7]
+		sc, text := g.Scenario(t, fmt.Sprintf("%s\n[scenario.design]\nstep.t1.retries = %d\nretries = %d\n%s\n", size, seed/4%2, seed%2, keys))
 		return compareReductions(t, sc, text)
 	})
 }

@@ -11,29 +11,30 @@ const residues = 23
 
 // NewFingerprint makes a model in which each commit folds its number into its saga's row. It has an invariant for each residue
 // of those rows and the outcomes, so its findings change with the order of a saga's commits, and with how often each has run.
-func NewFingerprint(seed uint64, steps int) *Generator {
-	g := &Generator{rand: rand.New(rand.NewPCG(seed, 5)), services: 2, pivot: steps, phases: []string{"", "", ".undo"}, hasSteps: true}
+func NewFingerprint(seed uint64, steps, services int) *Generator {
+	g := &Generator{rand: rand.New(rand.NewPCG(seed, 5)), services: services, pivot: steps, phases: []string{"", "", ".undo"}, hasSteps: true}
 	commits := 0
 	fold := func() string {
 		commits++
 		return fmt.Sprintf("INSERT INTO prints VALUES (:saga, %d) ON CONFLICT (saga) DO UPDATE SET n = (7 * n + %[1]d) %% 1009", commits)
 	}
+	var names, rows []string
 	for i := range g.services {
+		names, rows = append(names, fmt.Sprint("s", i)), append(rows, fmt.Sprintf("%d * (SELECT total(n) FROM s%d.prints)", 4*i+1, i))
 		fmt.Fprintf(&g.model, "[service.s%d]\nschema = \"CREATE TABLE prints (saga TEXT PRIMARY KEY, n INTEGER)\"\n", i)
 	}
 	for i := range steps {
 		fmt.Fprintf(&g.model, "[[saga.buy.step]]\nname = \"t%d\"\nservice = %q\ndo = %q\nundo = %q\nafter = [%s]\n",
-			i, g.pick("s0", "s1"), fold(), fold(), g.after(false))
+			i, g.pick(names...), fold(), fold(), g.after(false))
 		g.steps = append(g.steps, fmt.Sprint("t", i))
 	}
 	if g.oneIn(3) {
 		fmt.Fprintf(&g.model, "[[handler]]\nname = \"hear\"\nservice = %q\non = \"t0.done\"\ndo = %q\n%s",
-			g.pick("s0", "s1"), fold(), g.pick("", "", "delay = \"2s\"\n"))
+			g.pick(names...), fold(), g.pick("", "", "delay = \"2s\"\n"))
 	}
-	const rows = "(SELECT total(n) FROM s0.prints) + 5 * (SELECT total(n) FROM s1.prints)"
 	for residue := range residues {
 		fmt.Fprintf(&g.model, "[[invariant]]\nname = \"r%d\"\nnever = \"SELECT 1 WHERE (%s + (SELECT sum(length(outcome)) FROM sim.sagas)) %% %d = %[1]d\"\n",
-			residue, rows, residues)
+			residue, strings.Join(rows, " + "), residues)
 	}
 	return g
 }

@@ -13,7 +13,8 @@ func NewAlone(p *plan.Plan, sound Set) (*Worker, *sim.Solo, error) {
 		return nil, nil, err
 	}
 	private := privateServices(x)
-	return newWorker(x, sound, private), sim.NewSolo(x, private, loosens(p)), nil
+	solo := sim.NewSolo(x, private, loosens(p))
+	return newWorker(x, sound, private), solo, nil
 }
 
 // privateServices marks those in which a saga can be noticed by no other, and by no check before the end.

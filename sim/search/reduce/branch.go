@@ -25,6 +25,8 @@ type Branch struct {
 	owes, asleep bool
 	// twice says that an earlier branch has the outage that strikes its receiver before it arrives, which holds both up alike.
 	twice bool
+	// late says that the broker's outage would do no more than in a run in which another call's request is still in flight.
+	late bool
 }
 
 // Branches appends what the search must try next, with so many faults left to place. Over says that the run has no move left.
@@ -58,6 +60,9 @@ func (w *Worker) Branches(into []Branch, left int) (branches []Branch, over bool
 			return o.owes == b.owes && o.asleep == b.asleep && heldUpAlike(e, &agenda[o.Entry])
 		})
 		into = append(into, b)
+	}
+	if outages && left == 1 && w.reductions.Outages {
+		w.narrowCuts(into[first:], sleeper)
 	}
 	return into, len(possible) == 0
 }
@@ -107,7 +112,7 @@ func (w *Worker) try(b Branch, step Step, left int, load func(), each func(Step)
 			next.owes = false
 		}
 		affordable := left > 1 || left == 1 && !next.owes
-		repeats := b.twice && c == fault.Choice{Kind: scenarios.Outage}
+		repeats := b.twice && c == fault.Choice{Kind: scenarios.Outage} || b.late && c.Broker
 		if affordable && !repeats && (b.outages || !outage) && offer.Has(c) && step.precedes(c) {
 			w.try(next, step.with(i), left-1, load, each)
 		}

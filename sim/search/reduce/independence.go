@@ -23,6 +23,8 @@ type workTraits struct {
 	leads []*plan.Work
 	// private says that neither another saga nor an invariant can tell when it runs.
 	private bool
+	// solitary adds that nothing of its own saga can, before its reply has come.
+	solitary bool
 	// joinsWhole and sharesOutputs are those of its step.
 	joinsWhole, sharesOutputs bool
 }
@@ -53,6 +55,7 @@ func newIndependence(p *plan.Plan, abstraction sim.Abstraction, private []bool) 
 			traits := in.of(w)
 			apart := p.Sagas == 1 || private[a.Node.ID] || a.Node != abstraction.Watched && keepsApart(p, ownership, w, all)
 			traits.private = simple && !polled && !watched(p, w) && apart
+			traits.solitary = traits.private && solitary(p, w)
 			traits.joinsWhole = a.Step() && joinsWhole(a) && !slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return !joinsWhole(o) })
 			traits.sharesOutputs = a.Step() && slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return shareOutputs(a, o) })
 		}
@@ -72,6 +75,8 @@ func (in *independence) of(w *plan.Work) *workTraits {
 }
 
 func (in *independence) private(w *plan.Work) bool { return in.of(w).private }
+
+func (in *independence) solitary(w *plan.Work) bool { return in.of(w).solitary }
 
 // joinsWhole says that no step can begin before this one and all beside it have succeeded. Their replies then commute.
 func (in *independence) joinsWhole(step *plan.Action) bool { return in.of(step.Do).joinsWhole }

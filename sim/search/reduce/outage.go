@@ -6,6 +6,7 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim/fault"
 	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
 )
 
 // PlacesOutages says that a search of every run takes nodes down, as it cannot leave that to the faults that stand for an outage.
@@ -18,10 +19,38 @@ func standsIn(p *plan.Plan) bool {
 }
 
 // delayStandsIn says that `delay always` does all that an outage can which ends in the midst of finite retries.
-// It holds up one call, where an outage can hold up several.
-func delayStandsIn(p *plan.Plan) bool {
-	several := p.Sagas > 1 || fault.SideBySide(p)
-	return p.Allows(scenarios.Delay) && (!several || !fault.OutlastsCalls(p))
+// It holds up one call, where an outage can hold up several, and end when only some have run out.
+// A saga that is searched alone need not care whether another's has.
+func delayStandsIn(p *plan.Plan, alone bool) bool {
+	switch {
+	case !p.Allows(scenarios.Delay):
+		return false
+	case p.Sagas == 1 && !fault.SideBySide(p):
+		return true
+	}
+	return (p.Sagas == 1 || alone) && !fault.OutlastsCalls(p) && !slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return lateAnswerCounts(p, a) })
+}
+
+// lateAnswerCounts says that it can matter whether a step is answered after one beside it has run out of attempts, or runs out too.
+func lateAnswerCounts(p *plan.Plan, step *plan.Action) bool {
+	if !p.Coordinated() || p.Prepares || !step.Step() || step.Do.Endless() || len(beside(step)) == 0 {
+		return false
+	}
+	aborts := step.Catch == "" && !protocol.Parks(step.Do) && !protocol.Hangs(step.Do)
+	undoneAlike := !p.Compensates || p.Design.UndoUnknown && step.Node.Barrier
+	return !aborts || !undoneAlike || slices.ContainsFunc(step.Definition.Actions, func(o *plan.Action) bool { return hearsInAbort(o, step) })
+}
+
+// hearsInAbort says that another action may take a variable of a step's from the coordinator, while the saga is being undone.
+func hearsInAbort(other, step *plan.Action) bool {
+	if other == step || step.Do.SQL == nil || other.Step() && other.Follows&step.Bit() != 0 {
+		return false
+	}
+	queries := other.AllSQL()
+	if other.Step() {
+		queries = []*plan.SQL{other.Undo.SQL}
+	}
+	return slices.ContainsFunc(queries, func(q *plan.SQL) bool { return q != nil && step.Do.SQL.Informs(q) })
 }
 
 // stallingMessage finds a message in flight to a node that is down. It will be in flight again once that is up.

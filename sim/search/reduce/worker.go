@@ -28,6 +28,8 @@ type Worker struct {
 	independence     *independence
 	neighbours       *neighbours
 	joinsCommute     bool
+	// postpones says that nothing goes by whether a commit comes before an outage or after it.
+	postpones bool
 	// The rest is room for the entries of one state, in which a fault may or may not be left.
 	faultsLeft                      bool
 	works                           []*plan.Work
@@ -47,7 +49,7 @@ func NewWorker(p *plan.Plan, sound Set) (*Worker, error) {
 // newWorker takes the services of which each saga has its own copy.
 func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 	p := x.Plan()
-	w := &Worker{Explorer: x, reductions: sound, outages: PlacesOutages(p), delayStandsIn: delayStandsIn(p)}
+	w := &Worker{Explorer: x, reductions: sound, outages: PlacesOutages(p), delayStandsIn: delayStandsIn(p, x.Alone())}
 	w.degrades = slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return a.GiveUp == scenarios.Degrade })
 	w.calms = sound.Outages && standsIn(p) && !fault.OutlastsCalls(p)
 	stepMatters := fault.StepMatters(p)
@@ -62,6 +64,7 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 	if sound.PartialOrder {
 		w.independence, w.neighbours = newIndependence(p, sound.Abstraction, private), newNeighbours(x, sound.Abstraction)
 		w.joinsCommute = joinsCommute(p, w.independence, w.neighbours)
+		w.postpones = w.calms && (!p.Clock || sound.FrozenClock) && len(p.Scenario.Faults) == 0
 	}
 	for _, n := range p.Nodes {
 		w.reruns = w.reruns || n.Dedup == scenarios.NoDedup
