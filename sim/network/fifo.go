@@ -53,7 +53,7 @@ const longQueue = 256
 // PackQueues saves the memory of long queues under ordering by service. It is for a run that is never copied or hashed,
 // and whose events are not kept: a message comes out of a spool at another address.
 func (n *Network) PackQueues() {
-	if n.plan.Design.Ordering != scenarios.ByService {
+	if !n.plan.SharesQueues() {
 		return
 	}
 	for range n.plan.Nodes {

@@ -1,5 +1,7 @@
 package plan
 
+import "sagasim/scenarios"
+
 // Driver is who decides which step of a saga comes next.
 type Driver uint8
 
@@ -38,6 +40,9 @@ func (t *Traits) Coordinated() bool { return t.Driver == ByCoordinator }
 
 // Forgetful says that a crash makes the coordinator forget its sagas. It may then begin one again, and await its old messages anew.
 func (p *Plan) Forgetful() bool { return p.Coordinated() && !p.Design.SagaLog }
+
+// SharesQueues says that one saga's message can wait behind another's.
+func (p *Plan) SharesQueues() bool { return p.Design.Ordering == scenarios.ByService }
 
 // OneTransaction says that all of a saga's steps run as one transaction.
 func (t *Traits) OneTransaction() bool { return t.Driver == ByDatabase }

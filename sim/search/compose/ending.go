@@ -59,7 +59,7 @@ func (p *Product) finish(common *sim.Common, to *state, n *node) bool {
 		return true
 	}
 	p.solo.Load(common, n.world)
-	if p.sharesQueues && slices.ContainsFunc(p.worker.Agenda(), func(e kernel.Entry) bool { return e.Ordered }) {
+	if p.plan.SharesQueues() && slices.ContainsFunc(p.worker.Agenda(), func(e kernel.Entry) bool { return e.Ordered }) {
 		p.failure = errors.New("a message may hold up the other sagas for good")
 	}
 	if !p.solo.Finish() {

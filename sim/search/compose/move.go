@@ -81,7 +81,7 @@ func (a *automaton) movesOf(moves []move, n *node) []move {
 		if m.resumes {
 			return moves
 		}
-		switch queued := a.sharesQueues && e.Ordered && e.InFlight() && e.Session == 0; {
+		switch queued := a.plan.SharesQueues() && e.Ordered && e.InFlight() && e.Session == 0; {
 		case queued && n.jammed.has(at):
 			moves = append(moves, move{kind: holdUp, entry: m.entry, place: b.Entry})
 		case queued && left > 0:
@@ -182,7 +182,7 @@ func (a *automaton) priceOf(m move, step reduce.Step) (c cost) {
 	}
 	faults := step.Move().Faults
 	for _, f := range faults[:step.Faults()] {
-		if a.sharesQueues || f.Kind == scenarios.Outage || f.Kind == scenarios.Crash && !a.worker.Stateless(m.node) {
+		if a.plan.SharesQueues() || f.Kind == scenarios.Outage || f.Kind == scenarios.Crash && !a.worker.Stateless(m.node) {
 			c.shared++
 		} else {
 			c.own++

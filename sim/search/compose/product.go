@@ -41,8 +41,6 @@ type Product struct {
 	outages bool
 	// betweenTurns says that an outage of the broker can do more if it begins between a saga's turns than if it begins with one.
 	betweenTurns bool
-	// sharesQueues says that one saga's message can wait behind another's.
-	sharesQueues bool
 	// reduces says that steps which commute are tried in one order.
 	reduces bool
 
@@ -90,7 +88,7 @@ func New(p *plan.Plan, sound reduce.Set) (*Product, error) {
 	}
 	return &Product{
 		plan: p, worker: w, solo: solo, namer: p.NewNamer(false),
-		reduces: sound.PartialOrder, sharesQueues: sharesQueues(p),
+		reduces:      sound.PartialOrder,
 		betweenTurns: mattersBetweenTurns(p),
 		outages:      reduce.PlacesOutages(p),
 	}, nil

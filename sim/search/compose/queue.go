@@ -21,8 +21,6 @@ func jamAt(id plan.NodeID) jams { return 1 << (id % 64) }
 
 func (j jams) has(id plan.NodeID) bool { return j&jamAt(id) != 0 }
 
-func sharesQueues(p *plan.Plan) bool { return p.Design.Ordering == scenarios.ByService }
-
 // unaidedJams has the queues that can jam with no fault of the search's, as their service may keep a request to try again.
 func unaidedJams(p *plan.Plan) (jammed jams) {
 	if len(p.Scenario.Faults) > 0 {
@@ -39,7 +37,7 @@ func unaidedJams(p *plan.Plan) (jammed jams) {
 // jamsAfter has the queues that may be jammed once a saga has made a move. Its own faults count, as what they leave at the head
 // of a queue is taken away once it is dead.
 func (a *automaton) jamsAfter(from *node, m move, step reduce.Step) jams {
-	if !a.sharesQueues {
+	if !a.plan.SharesQueues() {
 		return 0
 	}
 	if faults := step.Move().Faults; m.kind.foreignFault() || slices.ContainsFunc(faults[:step.Faults()], staysAtHead) {

@@ -25,8 +25,8 @@ type Branch struct {
 	owes, asleep bool
 	// twice says that an earlier branch has the outage that strikes its receiver before it arrives, which holds both up alike.
 	twice bool
-	// late says that the broker's outage would do no more than in a run in which another call's request is still in flight.
-	late bool
+	// sparesBroker says that its outage would do no more here than in a run in which another call's request is still in flight.
+	sparesBroker bool
 }
 
 // Branches appends what the search must try next, with so many faults left to place. Over says that the run has no move left.
@@ -35,8 +35,10 @@ func (w *Worker) Branches(into []Branch, left int) (branches []Branch, over bool
 	outages := left > 0 && w.outages && !w.calm()
 	sleeper := slices.IndexFunc(agenda, func(e kernel.Entry) bool { return e.Asleep })
 	first, owes := len(into), sleeper >= 0
-	if idle, found := w.idleRequest(possible, left); found && !outages && !owes {
-		return append(into, Branch{Entry: int32(idle), sleeper: -1}), false
+	if !outages && !owes {
+		if idle, found := w.idleRequest(possible, left); found {
+			return append(into, Branch{Entry: int32(idle), sleeper: -1}), false
+		}
 	}
 	var ample []int
 	if !owes {
@@ -112,7 +114,7 @@ func (w *Worker) try(b Branch, step Step, left int, load func(), each func(Step)
 			next.owes = false
 		}
 		affordable := left > 1 || left == 1 && !next.owes
-		repeats := b.twice && c == fault.Choice{Kind: scenarios.Outage} || b.late && c.Broker
+		repeats := b.twice && c == fault.Choice{Kind: scenarios.Outage} || b.sparesBroker && c.Broker
 		if affordable && !repeats && (b.outages || !outage) && offer.Has(c) && step.precedes(c) {
 			w.try(next, step.with(i), left-1, load, each)
 		}

@@ -9,9 +9,9 @@ import (
 )
 
 // An outage cuts each open call before its request, before its reply, or after both. If it is the last fault, two of the three will do:
-// a request to another node can come before a node's outage, and many a request can come after the broker's.
+// a request to another node can come before a node's outage, and one that nobody can notice after the broker's.
 
-// narrowCuts takes the outages from some branches that other runs have. The sleeper is an entry, or -1.
+// narrowCuts takes from the branches those outages for which another run stands. The sleeper is an entry, or -1.
 func (w *Worker) narrowCuts(branches []Branch, sleeper int) {
 	agenda := w.Agenda()
 	early := sleeper >= 0 && w.runsMeanwhile(agenda[sleeper].Message.To)
@@ -21,7 +21,7 @@ func (w *Worker) narrowCuts(branches []Branch, sleeper int) {
 			continue
 		}
 		for j := range branches {
-			branches[j].late = branches[j].late || j != i
+			branches[j].sparesBroker = branches[j].sparesBroker || j != i
 		}
 	}
 }

@@ -49,7 +49,7 @@ func (w *Worker) holdsNobodyUp(e *kernel.Entry, faultsLeft bool) bool {
 // passesFreely says that nothing is lost if a message leaves the head of its queue as soon as its receiver is up.
 func (w *Worker) passesFreely(e *kernel.Entry, faultsLeft bool) bool {
 	// A saga that is searched alone may have its next message held up instead, as any fault there jams the queue.
-	free := w.Alone() && w.Plan().Design.Ordering == scenarios.ByService
+	free := w.Alone() && w.Plan().SharesQueues()
 	return free || e.InFlight() && !faultsLeft
 }
 

@@ -23,7 +23,7 @@ type workTraits struct {
 	leads []*plan.Work
 	// private says that neither another saga nor an invariant can tell when it runs.
 	private bool
-	// solitary adds that nothing of its own saga can, before its reply has come.
+	// solitary adds that its own saga can tell only by its reply.
 	solitary bool
 	// joinsWhole and sharesOutputs are those of its step.
 	joinsWhole, sharesOutputs bool
