@@ -37,6 +37,8 @@ type Abstraction struct {
 	WholeTransactions bool
 	// ForgottenRows has the dos whose rows, as they left them, are no part of a state. A check.ExcusedUndoError stops a run where that could show.
 	ForgottenRows plan.WorkSet
+	// Unrefused has the works that no service must try again because their SQL is refused. A service.RefusedError stops a run in which one must.
+	Unrefused plan.WorkSet
 	// Watched is a service whose requests are what the search is for, or nil. None of them is dead, and findings are no part of a state.
 	Watched *plan.Node
 	// Numbered tells two requests to it apart by their ids.
@@ -66,6 +68,7 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 		x.hasher.Numbered = a.Watched
 	}
 	w.kernel.Frozen, w.kernel.RanksFar = a.FrozenClock, a.FarTimers
+	w.services.Unrefused = a.Unrefused
 	w.databases.KeepStates(a.Remember)
 	if a.WholeTransactions {
 		for _, against := range serial.Divisible(p) {

@@ -2,10 +2,8 @@ package search
 
 import (
 	"context"
-	"errors"
 	"slices"
 
-	checks "sagasim/sim/check"
 	"sagasim/sim/search/compose"
 	"sagasim/sim/search/reduce"
 	"sagasim/sim/trace"
@@ -43,8 +41,8 @@ func (r *round) compose(ctx context.Context) (doubted []compose.Fact, bounded bo
 	defer w.Close()
 	c := &composer{round: r, ctx: ctx, witness: w, doubts: map[compose.Fact]*doubt{}, credit: 2 * witnessStates}
 	failure := r.product.Search(r.budget, c)
-	// Even if no real run has it, the product is of more use with those rows than not at all.
-	if _, excused := errors.AsType[*checks.ExcusedUndoError](failure); excused {
+	// Even if no real run has it, the product is of more use with fewer reductions than not at all. It cannot do without the frozen clock.
+	if fewer, obstacle := r.reductions.Retract(failure); obstacle != nil && fewer.FrozenClock == r.reductions.FrozenClock {
 		return nil, false, failure
 	}
 	r.Runs = r.product.Runs

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"sagasim/sim"
-	"sagasim/sim/search/reduce"
 )
 
 const oneCharge = `
@@ -88,7 +87,7 @@ service.shop.schema = "CREATE TABLE orders (id TEXT, at INTEGER)"
 saga.buy.step = [{ name = "open", service = "shop", do = "INSERT INTO orders VALUES (:saga, :now)", undo = "DELETE FROM orders WHERE id = %s" }]`
 	for id, want := range map[string]bool{":saga": false, "'nobody'": true} {
 		r := check(t, parseModel(t, fmt.Sprintf(text, id), "design.barrier = false\nexplore = { faults = 1 }"), Options{})
-		runs := slices.ContainsFunc(r.Search.Obstacles, func(o sim.Obstacle) bool { return o.Reduction == reduce.FrozenClock })
+		runs := slices.ContainsFunc(r.Search.Obstacles, func(o sim.Obstacle) bool { return o.Reduction == "frozen clock" })
 		if runs != want {
 			t.Errorf("id = %s: %+v", id, r.Search.Obstacles)
 		}

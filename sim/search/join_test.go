@@ -25,7 +25,7 @@ const (
 	rightFirst = "(SELECT who FROM a.t LIMIT 1) = 'right'"
 )
 
-// faultsToBreak searches a diamond under choreography. It gives -1 if the invariant holds.
+// faultsToBreak searches a model under choreography. It gives -1 if the invariant holds.
 func faultsToBreak(t *testing.T, model, keys string) int {
 	t.Helper()
 	r := check(t, parseModel(t, model, "design.protocol = \"choreography\"\n"+keys), Options{})
@@ -69,6 +69,33 @@ explore = { faults = 1, kinds = [%q] }`
 	for kind, want := range map[string]int{"delay": 1, "duplicate": -1} {
 		if got := faultsToBreak(t, fmt.Sprintf(diamond, "other", never)+lapse, fmt.Sprintf(keys, kind)); got != want {
 			t.Errorf("%s: got %d faults, want %d", kind, got, want)
+		}
+	}
+}
+
+// The first copy's attempts run out and end the fault, so that the last attempt of the second commits. Only left sends twice.
+func TestACopyThatComesAfterTheJoinOutlivesAnErrorOfEveryAttempt(t *testing.T) {
+	const text = `
+service.a.schema = "CREATE TABLE t (who TEXT)"
+service.b.schema = "CREATE TABLE t (who TEXT)"
+service.c.schema = "CREATE TABLE t (who TEXT)"
+saga.go.step = [
+  { name = "first", service = "c" },
+  { name = "left", service = "a", do = "INSERT INTO t VALUES ('left')", undo = "" },
+  { name = "right", service = "c", after = "first", do = "INSERT INTO t VALUES ('right')", undo = "" },
+  { name = "meet", service = "b", after = ["left", "right"], do = "INSERT INTO t VALUES ('meet')", undo = "" },
+]
+handler = [
+  { name = "saw", service = "c", on = "left.done", do = "INSERT INTO t VALUES ('saw')" },
+  { name = "early", service = "b", on = "go.started", delay = "600ms", do = "INSERT INTO t VALUES ('early')" },
+  { name = "late", service = "b", on = "go.started", delay = "2s", do = "INSERT INTO t VALUES ('late')" },
+  { name = "later", service = "b", on = "go.started", delay = "3s", do = "INSERT INTO t VALUES ('later')" },
+]
+invariant = [{ name = "it", never = "SELECT 1 WHERE (SELECT group_concat(who) FROM b.t) = 'early,meet,late,later' AND (SELECT who FROM c.t LIMIT 1) = 'saw'" }]`
+	const keys = "design.exhausted = %q\ndesign.service.c.publish = \"send-after\"\nexplore = { faults = 2, kinds = [\"crash\", \"error\"] }"
+	for exhausted, want := range map[string]int{"park": 2, "abort": -1} {
+		if got := faultsToBreak(t, text, fmt.Sprintf(keys, exhausted)); got != want {
+			t.Errorf("exhausted = %s: got %d faults, want %d", exhausted, got, want)
 		}
 	}
 }

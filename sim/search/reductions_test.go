@@ -24,6 +24,7 @@ var without = map[string]func(*reduce.Set){
 	"symmetry":           func(s *reduce.Set) { s.Symmetry = false },
 	"whole transactions": func(s *reduce.Set) { s.WholeTransactions = false },
 	"forgotten rows":     func(s *reduce.Set) { s.ForgottenRows = 0 },
+	"no refusals":        func(s *reduce.Set) { s.Unrefused = 0 },
 	"any":                func(s *reduce.Set) { *s = reduce.Set{Abstraction: sim.Abstraction{Remember: true}} },
 }
 

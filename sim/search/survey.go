@@ -3,17 +3,14 @@ package search
 import (
 	"cmp"
 	"context"
-	"errors"
 	"runtime"
 	"slices"
 
 	"sagasim/scenarios"
 	"sagasim/sim"
-	checks "sagasim/sim/check"
 	"sagasim/sim/plan"
 	"sagasim/sim/search/reduce"
 	"sagasim/sim/trace"
-	"sagasim/sim/txn"
 )
 
 // survey is what a search of either kind collects.
@@ -47,20 +44,14 @@ func cover(ctx context.Context, p *plan.Plan, options Options) (*survey, error) 
 		s := newSurvey(ctx, p, options, reduce.Set{Abstraction: sim.Abstraction{Remember: wanted.Remember}})
 		return s, s.sample(ctx)
 	}
-	// Two reductions can turn out not to hold only as the search goes. It then begins again with less of them.
+	// Some reductions can turn out not to hold only as the search goes. It then begins again with less of them.
 	var found []sim.Obstacle
 	for {
 		s := newSurvey(ctx, p, options, wanted)
 		s.Obstacles = append(s.Obstacles, found...)
 		err := s.exhaust(ctx)
-		if shows, ok := errors.AsType[*txn.TimeShowsError](err); ok {
-			wanted.FrozenClock = false
-			found = append(found, sim.Obstacle{Reduction: reduce.FrozenClock, Source: *shows.SQL.Source()})
-			continue
-		}
-		if excused, ok := errors.AsType[*checks.ExcusedUndoError](err); ok {
-			wanted.ForgottenRows = wanted.ForgottenRows.Without(excused.Do)
-			found = append(found, sim.Obstacle{Reduction: reduce.ForgottenRows, Source: *excused.Do.SQL.Source()})
+		if fewer, obstacle := wanted.Retract(err); obstacle != nil {
+			wanted, found = fewer, append(found, *obstacle)
 			continue
 		}
 		if err != nil {

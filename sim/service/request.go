@@ -189,6 +189,9 @@ func (r *request) refuse(injected scenarios.FaultKind) {
 	if own {
 		r.s.databases.Refuse(&r.txn)
 	}
+	if own && !r.msg.Call() && r.s.Unrefused.Has(r.work) {
+		r.s.kernel.Fail(&RefusedError{r.work})
+	}
 	r.fail(injected, e.Note)
 }
 

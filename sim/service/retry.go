@@ -8,6 +8,11 @@ import (
 	"sagasim/sim/trace"
 )
 
+// RefusedError stops a search that has counted on a work's SQL never being refused.
+type RefusedError struct{ Work *plan.Work }
+
+func (e *RefusedError) Error() string { return e.Work.Role + " must succeed, and is refused" }
+
 // fail takes an error: one that was injected, or a refusal where none is allowed.
 // A coordinator hears of it, and any other request the service retries itself.
 func (r *request) fail(injected scenarios.FaultKind, refusal string) {

@@ -47,6 +47,8 @@ type Services struct {
 	OnQuestion func(txn.Question)
 	// OnServed is told of each answer that no fault has caused, unless it is nil.
 	OnServed func(Served)
+	// Unrefused has the works for which a refusal that its service must retry stops the run, with a RefusedError.
+	Unrefused plan.WorkSet
 
 	plan      *plan.Plan
 	kernel    *kernel.Kernel

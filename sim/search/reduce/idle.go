@@ -24,20 +24,29 @@ func (w *Worker) idleRequest(possible []int, left int) (entry int, found bool) {
 
 // joinsEarly says that a message need never be the last of its step's join: another that it lacks can come just as late.
 func (w *Worker) joinsEarly(m *protocol.Message, left int) bool {
-	if !w.joinsCommute || m.Kind != protocol.Request || m.Work.Action.Handler != nil || !w.LeavesJoinShort(m) {
-		return false
-	}
-	// A copy of that other event would then have the answer sent twice, where one fault cannot stop both.
-	// A run can do without a copy that the search has made, but not without the scenario's own.
-	return w.Quiet() && (left == 0 || len(w.Plan().Scenario.Faults) == 0)
+	return left <= w.joinFaults && m.Kind == protocol.Request && m.Work.Action.Handler == nil && w.LeavesJoinShort(m) && w.Quiet()
 }
 
-// joinsCommute says that the order in which events reach a step's join shows only in how often its answer is sent in that instant,
-// and that no receiver can tell.
-func joinsCommute(p *plan.Plan, in *independence, n *neighbours) bool {
+// faultsBesideJoins is the most faults that may be left if events are to reach a step's join in one order, or -1 if none will do.
+// A copy that comes before the join is complete does nothing, and one that comes after has the answer sent again in that instant.
+func (w *Worker) faultsBesideJoins() int {
+	p := w.Plan()
 	// A cancel takes the variables that the join has so far.
 	cancels := p.Design.Deadline != scenarios.Forever || len(p.Scenario.Signals) > 0
-	return p.Joins && !p.Random && !cancels && !in.copiesDiffer && !slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool {
-		return a.Job == nil && (!a.Node.Absorbs() || !n.plain[a.Node.ID] || runsOut(a) || a.Step() && in.sharesOutputs(a))
-	})
+	tells := func(a *plan.Action) bool {
+		return a.Job == nil && (!a.Node.Absorbs() || !w.neighbours.plain[a.Node.ID] || w.reductions.refusable(a) || w.independence.sharesOutputs(a))
+	}
+	if !p.Joins || p.Random || cancels || w.independence.copiesDiffer || slices.ContainsFunc(p.Actions(), tells) {
+		return -1
+	}
+	// One fault cannot stop two copies. A run can do without the search's own copy, unless that outlives an `error always`.
+	if len(p.Scenario.Faults) > 0 || slices.ContainsFunc(p.Works(), givenUpUnmarked) {
+		return 0
+	}
+	return 1
+}
+
+// givenUpUnmarked says that a work may run out of attempts and have no answer, so that a copy of its request is still tried.
+func givenUpUnmarked(work *plan.Work) bool {
+	return !work.Endless() && (protocol.Parks(work) || protocol.Hangs(work) || work.Action.Handler != nil)
 }

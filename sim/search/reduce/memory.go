@@ -13,7 +13,7 @@ type memory uint8
 
 const (
 	nothing memory = iota
-	// erred is the count of attempts at a request, which only an injected error has it keep.
+	// erred is a request to try again, which only an injected error has it keep.
 	erred
 	anything
 )
@@ -34,22 +34,27 @@ func (w *Worker) memoryOf(n *plan.Node) (kept memory) {
 func (w *Worker) keptFor(a *plan.Action) memory {
 	p := w.Plan()
 	retries := a.Handler != nil || p.Driver == plan.ByServices
-	// An endless retry that is forgotten comes again, just as after a crash in its own turn.
-	comesAgain := !runsOut(a) && p.Design.Delivery != scenarios.AtMostOnce && a.Node.Dedup != scenarios.MarkFirst
 	meetsLocks := p.Prepares && p.Sagas > 1 && (a.Job != nil || !w.Private(a.Do))
+	// An error whose endless retry is forgotten does no more than a crash in that request's own turn, which takes a fault just the same.
+	comesAgain := a.Do.Endless() && a.Undo.Endless() && p.Design.Delivery != scenarios.AtMostOnce && a.Node.Dedup != scenarios.MarkFirst
+	free := slices.ContainsFunc(p.Scenario.Faults, func(f scenarios.Fault) bool { return f.Kind == scenarios.Error || f.Kind == scenarios.Reject })
 	switch {
-	case retries && !comesAgain, a.Wait != nil, a.Await != nil && !p.Coordinated(), p.Precommits, meetsLocks:
+	case retries && w.reductions.refusable(a), a.Wait != nil, a.Await != nil && !p.Coordinated(), p.Precommits, meetsLocks:
 		return anything
-	case retries && !a.Do.Endless():
+	case retries && (free || !comesAgain):
 		return erred
 	}
 	return nothing
 }
 
-// runsOut says that an action has a work which is tried again if its SQL is refused, and not without end.
-func runsOut(a *plan.Action) bool { return a.Do.MustSucceed && !a.Do.Endless() || !a.Undo.Endless() }
+// refusable says that an action has work which must succeed, and which its SQL may refuse.
+func (s *Set) refusable(a *plan.Action) bool {
+	return slices.ContainsFunc([]*plan.Work{a.Do, a.Undo, a.Confirm}, func(w *plan.Work) bool {
+		return w.MustSucceed && w.SQL != nil && !s.Unrefused.Has(w)
+	})
+}
 
-// Stateless says that a node's prompt crash never loses anything but the message in hand.
+// Stateless says that a node's prompt crash loses nothing that matters but the message in hand.
 func (w *Worker) Stateless(id plan.NodeID) bool { return w.memories[id] == nothing }
 
 // crashShows says that a crash which is yet to strike a node may lose more than that, and so commutes with nothing there.

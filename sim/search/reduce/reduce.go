@@ -29,20 +29,20 @@ type Set struct {
 var All = Set{
 	Abstraction: sim.Abstraction{
 		Remember: true, DeadMessages: true, RowOrder: true, Symmetry: true, FrozenClock: true, FarTimers: true, WholeTransactions: true,
-		ForgottenRows: plan.AllWorks,
+		ForgottenRows: plan.AllWorks, Unrefused: plan.AllWorks,
 	},
 	PartialOrder: true, Outages: true, Composition: true,
 }
 
 // The names of the reductions, as docs/search.md has them.
 const (
-	composition  = "composition"
-	partialOrder = "partial order"
-	symmetry     = "symmetry"
-	rowOrder     = "row order"
-	// FrozenClock and ForgottenRows are those that a search may find unsound only as it goes.
-	FrozenClock       = "frozen clock"
-	ForgottenRows     = "forgotten rows"
+	composition       = "composition"
+	partialOrder      = "partial order"
+	symmetry          = "symmetry"
+	rowOrder          = "row order"
+	frozenClock       = "frozen clock"
+	forgottenRows     = "forgotten rows"
+	noRefusals        = "no refusals"
 	farTimers         = "far timers"
 	deadMessages      = "dead messages"
 	wholeTransactions = "whole transactions"
@@ -60,7 +60,7 @@ func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
 		*on = *on && helps && against == nil
 	}
 	several, timeShows := p.Sagas > 1, cmp.Or(p.TimeReader, clearedTime(p))
-	weigh(FrozenClock, &s.FrozenClock, p.Clock, cmp.Or(timeShows, timedJob(p)))
+	weigh(frozenClock, &s.FrozenClock, p.Clock, cmp.Or(timeShows, timedJob(p)))
 	weigh(farTimers, &s.FarTimers, !p.Clock || s.FrozenClock, cmp.Or(p.FirstJob(), rivalTimer(p)))
 	weigh(composition, &s.Composition, several && !p.OneTransaction(), cmp.Or(timeShows, againstComposition(p)))
 	s.Composition = s.Composition && (!p.Clock || s.FrozenClock)

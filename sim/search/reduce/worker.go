@@ -27,7 +27,8 @@ type Worker struct {
 	reruns, degrades bool
 	independence     *independence
 	neighbours       *neighbours
-	joinsCommute     bool
+	// joinFaults is what faultsBesideJoins gives.
+	joinFaults int
 	// postpones says that nothing goes by whether a commit comes before an outage or after it.
 	postpones bool
 	// The rest is room for the entries of one state, in which a fault may or may not be left.
@@ -63,7 +64,7 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 	}
 	if sound.PartialOrder {
 		w.independence, w.neighbours = newIndependence(p, sound.Abstraction, private), newNeighbours(x, sound.Abstraction)
-		w.joinsCommute = joinsCommute(p, w.independence, w.neighbours)
+		w.joinFaults = w.faultsBesideJoins()
 		w.postpones = w.calms && (!p.Clock || sound.FrozenClock) && len(p.Scenario.Faults) == 0
 	}
 	for _, n := range p.Nodes {
