@@ -126,6 +126,7 @@ func (p *player) raceAll(ctx context.Context, t *tree) error {
 	return nil
 }
 
+//nolint:forbidigo // It times a real service, and no simulated run.
 func (p *player) runHeats(ctx context.Context, r race) error {
 	began := time.Now()
 	for heat := 0; heat < MinHeats || heat < maxHeats && time.Since(began) < heatTime; heat++ {
