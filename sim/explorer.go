@@ -212,9 +212,6 @@ func (x *Explorer) Receiver(e *kernel.Entry) (id plan.NodeID, start bool) {
 // Expires says that an entry forgets a mark.
 func (x *Explorer) Expires(e *kernel.Entry) bool { return x.services.Expires(e) }
 
-// ExpiresSoon says that an entry forgets a mark that has lived nearly all of a long life.
-func (x *Explorer) ExpiresSoon(e *kernel.Entry) bool { return x.services.ExpiresSoon(e) }
-
 // Spared says that the scenario's own faults do the same to an entry whenever it comes in this instant, and it to them.
 func (x *Explorer) Spared(e *kernel.Entry) bool {
 	receiver, _ := x.Receiver(e)

@@ -3,7 +3,6 @@ package sim
 import (
 	"slices"
 
-	"sagasim/scenarios"
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
@@ -12,20 +11,10 @@ import (
 
 // What a search asks of a world in order to place outages, and to get through them.
 
-// RunsAgain says that a request which was not acknowledged is yet to come back to a service that will run it anew.
-func (x *Explorer) RunsAgain() bool {
-	for e := range x.kernel.Pending {
-		if m := e.Message; m != nil && e.Repeat == kernel.Redelivered && m.Asks() && m.Work.Action.Node.Dedup == scenarios.NoDedup {
-			return true
-		}
-	}
-	return false
-}
-
-// Calm says that every saga has begun, and that the coordinator has no call left to make but those that it retries without end.
+// Calm says that every saga has begun, and that the coordinator has no call left to make but those that cannot run out.
 func (x *Explorer) Calm() bool {
 	for e := range x.kernel.Pending {
-		if e.Saga != trace.NoSaga && !x.Log(e.Saga).Endless(x.plan.Group(e.Saga).Definition) {
+		if e.Saga != trace.NoSaga && !x.Log(e.Saga).Endless(x.plan, x.plan.Group(e.Saga).Definition) {
 			return false
 		}
 	}

@@ -27,12 +27,13 @@ func (c *Host) defineTimers() {
 // futile says that a call is retried without end, and that one more copy of it would only fail, or join those that wait for an outage to pass.
 func (c *Host) futile(timer *kernel.Entry) bool {
 	step := c.stepOf(timer)
-	work := c.Log(timer.Saga).Busy(step)
-	if !work.Endless() || c.Log(timer.Saga).Awaiting(step) || !c.kernel.Down(step.Node.ID) && !c.kernel.Down(c.plan.Broker) {
+	log := c.Log(timer.Saga)
+	work, down := log.Busy(step), c.kernel.Down(step.Node.ID)
+	if !down && !c.kernel.Down(c.plan.Broker) || !work.Endless() || log.Awaiting(step) || !log.Retries(c.plan, work) {
 		return false
 	}
 	if step.Node.Called {
-		return c.kernel.Down(step.Node.ID) && !c.Log(timer.Saga).Open(step)
+		return down && !log.Open(step)
 	}
 	copies := 0
 	count := func(e *kernel.Entry) {

@@ -218,6 +218,11 @@ func (a *Action) Hidden() bool { return a == a.Definition.Finish }
 // HasUndo says that a step's undo has something to do: SQL to run, or a handler to tell.
 func (a *Action) HasUndo() bool { return a.Undo.SQL != nil || len(a.Undo.Done) > 0 }
 
+// Beside says that another step may run while this one does.
+func (a *Action) Beside(o *Action) bool {
+	return o != a && o.Follows&a.Bit() == 0 && a.Follows&o.Bit() == 0
+}
+
 // UndoneByHandler says that some handler compensates the action, which it may do whatever becomes of the saga.
 func (a *Action) UndoneByHandler() bool {
 	return slices.ContainsFunc(a.Definition.Actions[len(a.Definition.Steps):], func(h *Action) bool { return h.Undoes == a })

@@ -62,6 +62,11 @@ func (q *SQL) Informs(o *SQL) bool {
 	return slices.ContainsFunc(q.outputs, func(v int) bool { return slices.Contains(o.params, v) })
 }
 
+// Passes is Informs that also counts the variables of a `for_each`'s row, which go on with its answer.
+func (q *SQL) Passes(o *SQL) bool {
+	return q.Informs(o) || slices.ContainsFunc(q.copies, func(c copying) bool { return slices.Contains(o.params, c.to) })
+}
+
 // With adds the outputs of a transaction.
 func (v *Vars) With(q *SQL, res *store.Result) *Vars {
 	if q == nil || len(q.outputs)+len(q.copies) == 0 || res.Refused() {

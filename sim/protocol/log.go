@@ -118,16 +118,21 @@ func (l *Log) Awaiting(step *plan.Action) bool {
 	return l.Stage != Unknown && l.Steps[step.Index].Status == awaiting
 }
 
-// Endless says that the coordinator has no call left to make, but those that it retries without end. Its undos must be such calls.
-func (l *Log) Endless(def *plan.Definition) bool {
+// Endless says that the coordinator has no call left to make, but those that cannot run out. Its undos must be such calls.
+func (l *Log) Endless(p *plan.Plan, def *plan.Definition) bool {
 	if l.Stage == Unknown {
 		return false
 	}
 	return !slices.ContainsFunc(def.Steps, func(step *plan.Action) bool {
 		toCome := l.Stage == Forward && l.Steps[step.Index].Result == unasked
 		busy := l.Busy(step)
-		return toCome && !step.Do.Endless() || busy != nil && !busy.Endless()
+		return toCome && MayRunOut(p, step.Do) || busy != nil && MayRunOut(p, busy)
 	})
+}
+
+// Retries says that the coordinator asks for a work again when it times out, if attempts are left.
+func (l *Log) Retries(p *plan.Plan, work *plan.Work) bool {
+	return RetriesTimeout(p, work) && (work.Recovery || l.Stage != Aborting)
 }
 
 // Upcoming yields the works that the coordinator may yet ask for anew, or tell of its end, while the call of one step stays open.

@@ -1,6 +1,8 @@
 package protocol
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 )
@@ -38,3 +40,9 @@ func Hangs(work *plan.Work) bool {
 
 // RetriesTimeout says that a coordinator may ask again for a work that has timed out. Locks are too dear to hold for that.
 func RetriesTimeout(p *plan.Plan, work *plan.Work) bool { return work.Recovery || !p.Prepares }
+
+// MayRunOut says that timeouts can end a coordinator's call. Even one with endless retries is dropped once a step beside it has aborted the saga.
+func MayRunOut(p *plan.Plan, work *plan.Work) bool {
+	step := work.Action
+	return !work.Endless() || !RetriesTimeout(p, work) || !work.Recovery && slices.ContainsFunc(step.Definition.Steps, step.Beside)
+}

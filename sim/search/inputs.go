@@ -41,6 +41,11 @@ func (s *survey) absorb(o *survey) {
 	s.States, s.Runs, s.incomplete, s.stopped = s.States+o.States, s.Runs+o.Runs, o.incomplete, o.stopped
 	s.Covered = min(s.Covered, o.Covered)
 	maps.Copy(s.ran, o.ran)
+	for _, obstacle := range o.Obstacles {
+		if !slices.Contains(s.Obstacles, obstacle) {
+			s.Obstacles = append(s.Obstacles, obstacle)
+		}
+	}
 	for _, def := range s.plan.Definitions {
 		for _, outcome := range o.Reached[def.Name] {
 			s.reach(def, outcome)

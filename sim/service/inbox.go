@@ -133,12 +133,6 @@ func (r *request) repeat(m *mark) {
 // Expires says that an entry forgets a mark.
 func (s *Services) Expires(e *kernel.Entry) bool { return e.Kind == s.expiryTimer }
 
-// ExpiresSoon says that an entry forgets a mark that has lived nearly all of a long life.
-func (s *Services) ExpiresSoon(e *kernel.Entry) bool {
-	const long, soon = 10 * scenarios.Minute, scenarios.Minute
-	return s.Expires(e) && s.workOf(e).Action.Node.DedupTTL >= long && e.At-s.kernel.Now() <= soon
-}
-
 // defineExpiry defines the timer that forgets a mark. Its Key is the rank of the mark's work.
 func (s *Services) defineExpiry() {
 	s.expiryTimer = s.kernel.Define(kernel.TimerType{

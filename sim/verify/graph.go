@@ -68,8 +68,6 @@ type branch struct {
 func newGraph(m *Mapping, p *plan.Plan, faults int, wanted reduce.Set, goesOn func(states int) error) (*graph, error) {
 	// Sagas that are alike to the model are not alike in a sequence.
 	wanted.Symmetry, wanted.Composition = false, false
-	// The listing cannot begin again, as a search does when it meets a refusal that it has not counted on.
-	wanted.Unrefused = 0
 	wanted.Watched, wanted.Numbered = m.node, m.numbered
 	sound, _ := wanted.SoundFor(p)
 	w, err := reduce.NewWorker(p, sound)

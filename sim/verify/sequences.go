@@ -9,7 +9,6 @@ import (
 	"sagasim/sim/plan"
 	"sagasim/sim/search"
 	"sagasim/sim/search/reduce"
-	"sagasim/sim/txn"
 	"sagasim/store"
 )
 
@@ -105,9 +104,8 @@ func (m *Mapping) list(ctx context.Context, t *tree, faults int, options Options
 		err = t.grow(g, options.MaxSequences)
 		states += int(g.count)
 		g.close()
-		if _, shows := errors.AsType[*txn.TimeShowsError](err); shows {
-			reductions.FrozenClock = false
-			return m.list(ctx, t, faults, options, reductions)
+		if fewer, obstacle := reductions.Retract(err); obstacle != nil {
+			return m.list(ctx, t, faults, options, fewer)
 		}
 		if reason, stopped := errors.AsType[stop](err); stopped {
 			t.cut = reason.Error()

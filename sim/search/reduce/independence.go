@@ -132,9 +132,7 @@ func watched(p *plan.Plan, w *plan.Work) bool {
 
 // beside lists the steps that may run while one does.
 func beside(step *plan.Action) []*plan.Action {
-	return slices.DeleteFunc(slices.Clone(step.Definition.Steps), func(o *plan.Action) bool {
-		return o == step || o.Follows&step.Bit() != 0 || step.Follows&o.Bit() != 0
-	})
+	return slices.DeleteFunc(slices.Clone(step.Definition.Steps), func(o *plan.Action) bool { return !step.Beside(o) })
 }
 
 // joinsWhole says that whatever follows a step also follows all the steps beside it.

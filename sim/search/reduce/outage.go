@@ -22,18 +22,14 @@ func standsIn(p *plan.Plan) bool {
 // It holds up one call, where an outage can hold up several, and end when only some have run out.
 // A saga that is searched alone need not care whether another's has.
 func delayStandsIn(p *plan.Plan, alone bool) bool {
-	switch {
-	case !p.Allows(scenarios.Delay):
-		return false
-	case p.Sagas == 1 && !fault.SideBySide(p):
-		return true
-	}
-	return (p.Sagas == 1 || alone) && !fault.OutlastsCalls(p) && !slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return lateAnswerCounts(p, a) })
+	counts := func(a *plan.Action) bool { return lateAnswerCounts(p, a) }
+	return p.Allows(scenarios.Delay) && (p.Sagas == 1 || alone) && !fault.OutlastsCalls(p) && !slices.ContainsFunc(p.Actions(), counts)
 }
 
 // lateAnswerCounts says that it can matter whether a step is answered after one beside it has run out of attempts, or runs out too.
 func lateAnswerCounts(p *plan.Plan, step *plan.Action) bool {
-	if !p.Coordinated() || p.Prepares || !step.Step() || step.Do.Endless() || len(beside(step)) == 0 {
+	// Steps are prepared one at a time, and after the pivot none runs out.
+	if !p.Coordinated() || p.Prepares || !step.Step() || step.Do.Recovery || len(beside(step)) == 0 {
 		return false
 	}
 	aborts := step.Catch == "" && !protocol.Parks(step.Do) && !protocol.Hangs(step.Do)
@@ -50,7 +46,7 @@ func hearsInAbort(other, step *plan.Action) bool {
 	if other.Step() {
 		queries = []*plan.SQL{other.Undo.SQL}
 	}
-	return slices.ContainsFunc(queries, func(q *plan.SQL) bool { return q != nil && step.Do.SQL.Informs(q) })
+	return slices.ContainsFunc(queries, func(q *plan.SQL) bool { return q != nil && step.Do.SQL.Passes(q) })
 }
 
 // stallingMessage finds a message in flight to a node that is down. It will be in flight again once that is up.
@@ -84,25 +80,33 @@ func (w *Worker) outageMove(possible []int) (entry int, found bool) {
 // calm says that an outage could now only put messages in an order that they can have anyway.
 func (w *Worker) calm() bool { return w.calms && w.Calm() }
 
-// duringOutage narrows the possible entries while a node is down. Where `delay always` stands in for an outage that ends in the midst
-// of finite retries, those run out first, in one order. One that has outlasted a mark of hours outlasts those of the same minute.
+// duringOutage narrows the possible entries while a node is down.
 func (w *Worker) duringOutage(entries []int) []int {
-	delays := w.delayStandsIn && (!w.reruns || !w.RunsAgain())
-	for _, i := range entries {
-		if e := &w.Agenda()[i]; w.ExpiresSoon(e) || delays && w.RetriesInVain(e) {
-			return append(entries[:0], i)
-		}
+	if w.delayStandsIn {
+		entries = w.runOut(entries)
+	}
+	// What is held back for a node that is down may as well be released once that is up.
+	return slices.DeleteFunc(entries, func(i int) bool {
+		e := &w.Agenda()[i]
+		return e.Held && !e.Loose && w.Stalls(e) && w.Spared(e)
+	})
+}
+
+// runOut narrows them so that finite retries which have begun run out before the outage ends, and in one order.
+func (w *Worker) runOut(entries []int) []int {
+	agenda := w.Agenda()
+	if i := slices.IndexFunc(entries, func(i int) bool { return w.RetriesInVain(&agenda[i]) }); i >= 0 {
+		return entries[i : i+1]
 	}
 	var timedOut []plan.NodeID
 	return slices.DeleteFunc(entries, func(i int) bool {
-		e := &w.Agenda()[i]
-		// Whichever call to a node times out first, the others follow.
-		if down := w.AwaitsInVain(e); delays && down != plan.Nowhere {
-			repeats := slices.Contains(timedOut, down)
-			timedOut = append(timedOut, down)
-			return repeats
+		down := w.AwaitsInVain(&agenda[i])
+		if down == plan.Nowhere {
+			return w.CutsRetriesShort(&agenda[i])
 		}
-		// What is held back for a node that is down may as well be released once that is up.
-		return e.Held && !e.Loose && w.Stalls(e) && w.Spared(e) || delays && w.CutsRetriesShort(e)
+		// Whichever call to a node times out first, the others follow.
+		repeats := slices.Contains(timedOut, down)
+		timedOut = append(timedOut, down)
+		return repeats
 	})
 }

@@ -65,19 +65,12 @@ func (w *Worker) disturbed(group []int, works []*plan.Work, open *plan.Action) b
 	saga, node := w.Agenda()[group[0]].Saga, works[0].Action.Node
 	log, coordinates := w.Log(saga), false
 	for e := range w.outside(group, saga) {
-		step := w.CallOf(e)
-		switch m := e.Message; {
-		case m != nil && m.Kind == protocol.Start && w.faultsLeft && w.Plan().Forgetful():
-			// After a crash, even a copy begins the saga again.
+		m, step := e.Message, w.CallOf(e)
+		// After a crash, even a copy begins the saga again.
+		if m != nil && m.Kind == protocol.Start && w.faultsLeft && w.Plan().Forgetful() {
 			return true
-		case w.Inert(e) && m.To != node.ID:
-		case slices.ContainsFunc(works, func(own *plan.Work) bool { return own.Action == step }):
-			return true
-		case m == nil && step == nil, m != nil && m.Kind != protocol.Request && m.Kind != protocol.Reply:
-			return true
-		case m == nil && w.meets(log.Busy(step), works):
-			return true
-		case m != nil && m.Work != nil && (w.clashesWithAny(m.Work, works) || w.meets(m.Work, works)):
+		}
+		if w.disturbs(e, step, works) && (!w.Inert(e) || m.To == node.ID) {
 			return true
 		}
 		coordinates = coordinates || step != nil
@@ -91,6 +84,20 @@ func (w *Worker) disturbed(group []int, works []*plan.Work, open *plan.Action) b
 		}
 	}
 	return false
+}
+
+// disturbs says that one entry may, unless it can change nothing. It bears on the call of a step, which may be nil.
+func (w *Worker) disturbs(e *kernel.Entry, step *plan.Action, works []*plan.Work) bool {
+	switch m := e.Message; {
+	case slices.ContainsFunc(works, func(own *plan.Work) bool { return own.Action == step }):
+		return true
+	case m == nil:
+		return step == nil || w.meets(w.Log(e.Saga).Busy(step), works)
+	case m.Kind != protocol.Request && m.Kind != protocol.Reply:
+		return true
+	default:
+		return m.Work != nil && (w.clashesWithAny(m.Work, works) || w.meets(m.Work, works))
+	}
 }
 
 func (w *Worker) clashesWithAny(work *plan.Work, works []*plan.Work) bool {

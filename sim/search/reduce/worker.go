@@ -23,10 +23,10 @@ type Worker struct {
 	calms bool
 	// delayStandsIn says that no outage need end in the midst of finite retries.
 	delayStandsIn bool
-	// reruns says that some service keeps no marks, and degrades that parked work can keep new sagas out.
-	reruns, degrades bool
-	independence     *independence
-	neighbours       *neighbours
+	// degrades says that parked work can keep new sagas out.
+	degrades     bool
+	independence *independence
+	neighbours   *neighbours
 	// joinFaults is what faultsBesideJoins gives.
 	joinFaults int
 	// postpones says that nothing goes by whether a commit comes before an outage or after it.
@@ -68,7 +68,6 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 		w.postpones = w.calms && (!p.Clock || sound.FrozenClock) && len(p.Scenario.Faults) == 0
 	}
 	for _, n := range p.Nodes {
-		w.reruns = w.reruns || n.Dedup == scenarios.NoDedup
 		w.memories = append(w.memories, w.memoryOf(n))
 	}
 	return w
