@@ -1,0 +1,103 @@
+package reduce_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"testing"
+
+	"sagasim/sim"
+	"sagasim/sim/plan"
+	"sagasim/sim/search/reduce"
+	"sagasim/sim/simtest"
+	"sagasim/store"
+)
+
+var models = flag.Uint64("models", 120, "how many models the test of endings generates")
+
+// walk tries every run that a worker offers, and notes each ending with its fewest faults.
+type walk struct {
+	*reduce.Worker
+	t       *testing.T
+	budget  int
+	seen    map[store.Hash]int
+	endings map[string]int
+}
+
+const mostStates = 8000
+
+func (w *walk) from(faults int) {
+	hash := w.Hash(faults == w.budget)
+	if fewest, seen := w.seen[hash]; seen && fewest <= faults || len(w.seen) > mostStates {
+		return
+	}
+	w.seen[hash] = faults
+	var here sim.Snapshot
+	w.Save(&here)
+	branches, over := w.Branches(nil, w.budget-faults)
+	if over {
+		w.end(faults)
+	}
+	for _, b := range branches {
+		w.Try(b, w.budget-faults, func() { w.Load(&here) }, func(step reduce.Step) { w.from(faults + step.Faults()) })
+	}
+}
+
+func (w *walk) end(faults int) {
+	w.Finish()
+	_, rows, err := w.Query("SELECT (SELECT n FROM s0.prints), (SELECT n FROM s1.prints), (SELECT n FROM s2.prints), outcome FROM sim.sagas", 1)
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	ending := fmt.Sprint(rows)
+	if fewest, seen := w.endings[ending]; !seen || faults < fewest {
+		w.endings[ending] = faults
+	}
+}
+
+// endingsOf gives nil if the plan has too many states.
+func endingsOf(t *testing.T, p *plan.Plan, wanted reduce.Set) map[string]int {
+	sound, _ := wanted.SoundFor(p)
+	worker, err := reduce.NewWorker(p, sound)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer worker.Close()
+	w := &walk{worker, t, p.Scenario.Explore.Faults, map[store.Hash]int{}, map[string]int{}}
+	w.from(0)
+	if fewer, obstacle := wanted.Retract(w.Err()); obstacle != nil {
+		return endingsOf(t, p, fewer)
+	}
+	if w.Err() != nil {
+		t.Fatal(w.Err())
+	}
+	if len(w.seen) > mostStates {
+		return nil
+	}
+	return w.endings
+}
+
+// Many endings share their findings, so this sees a lost run that a comparison of findings would not.
+func TestNoReductionLosesAnEnding(t *testing.T) {
+	var compared uint64
+	for seed := range *models {
+		g := simtest.NewFingerprint(seed, 1+int(seed%3), 3)
+		design := g.Design(2)
+		if seed%2 == 1 {
+			design = g.Framework()
+		}
+		_, text := g.Scenario(t, "explore = { faults = 1 }\n"+design)
+		p := compile(t, text)
+		plain := endingsOf(t, p, reduce.Set{Abstraction: sim.Abstraction{Remember: true}})
+		if plain == nil {
+			continue
+		}
+		compared++
+		if reduced := endingsOf(t, p, reduce.All); !maps.Equal(plain, reduced) {
+			t.Errorf("seed %d: %d endings without reductions, and %d with them, or with other faults\n%s", seed, len(plain), len(reduced), text)
+		}
+	}
+	if compared < *models/2 {
+		t.Errorf("only %d of %d models were small enough", compared, *models)
+	}
+}
