@@ -198,7 +198,7 @@ func (c *Coordinator) abandon(step *plan.Action) {
 func (c *Coordinator) failed(step *plan.Action, retriable bool) {
 	call := &c.Steps[step.Index]
 	work := step.Work(call.Phase)
-	needed := work.Recovery || c.Stage != Aborting
+	needed := c.needs(work)
 	switch {
 	case retriable && needed && !call.Parked && int(call.Attempt) <= work.Retries:
 		call.Status = pausing

@@ -132,8 +132,11 @@ func (l *Log) Endless(p *plan.Plan, def *plan.Definition) bool {
 
 // Retries says that the coordinator asks for a work again when it times out, if attempts are left.
 func (l *Log) Retries(p *plan.Plan, work *plan.Work) bool {
-	return RetriesTimeout(p, work) && (work.Recovery || l.Stage != Aborting)
+	return RetriesTimeout(p, work) && l.needs(work)
 }
+
+// needs says that a work is still of use. A do is not, once its saga aborts.
+func (l *Log) needs(work *plan.Work) bool { return work.Recovery || l.Stage != Aborting }
 
 // Upcoming yields the works that the coordinator may yet ask for anew, or tell of its end, while the call of one step stays open.
 // That step may be nil.
