@@ -117,7 +117,8 @@ func TestNoReductionChangesAFindingWhereBranchesJoin(t *testing.T) {
 func TestNoReductionChangesAFindingWhereAnOutageCutsSeveralCalls(t *testing.T) {
 	forModels(t, func(t *testing.T, seed uint64) bool {
 		g := simtest.NewFingerprint(seed, 3, 7)
-		size := [...]string{"explore = { faults = 1 }", "explore = { faults = 2 }", "start = { count = 2 }\nexplore = { faults = 1 }"}[seed%3]
+		// The first two sizes take far longer, so few models have them.
+		size := [...]string{"explore = { faults = 2 }", "start = { count = 2 }\nexplore = { faults = 1 }", "explore = { faults = 1 }"}[min(seed%9, 2)]
 		keys := [...]string{
 			"", "undo_unknown = false", "barrier = false", `orchestrator = "s0"`, `undo_order = "parallel"`, `exhausted = "park"`, `protocol = "direct"`,
 		}[seed%7]
