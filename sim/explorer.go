@@ -223,6 +223,11 @@ func (x *Explorer) OwnFaultsLast() bool {
 	return slices.ContainsFunc(x.plan.Scenario.Faults, scenarios.Fault.TakesTime) && (!x.faults.Over() || x.AnyDown())
 }
 
+// Retrying says that a node keeps a request in its memory, to try again.
+func (x *Explorer) Retrying(id plan.NodeID) bool {
+	return slices.ContainsFunc(x.Agenda(), func(e kernel.Entry) bool { return e.InMemoryOf(id) })
+}
+
 // CrashPending says that a fault which has been chosen, or one of the scenario's own, is yet to take a node down.
 func (x *Explorer) CrashPending() bool { return x.services.CrashPending() || x.faults.MayStop() }
 

@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"slices"
-
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
@@ -13,10 +11,9 @@ import (
 // Keeps says that a node may have something of the saga in its memory alone.
 func (s *Solo) Keeps(id plan.NodeID) bool {
 	p := s.x.plan
-	retried := slices.ContainsFunc(s.x.Agenda(), func(e kernel.Entry) bool { return e.Local && e.Message.To == id })
 	asking := p.Precommits && int(id) < p.Services && s.x.databases.Locks(id).Of(s.saga) != nil
 	unlogged := id == p.Coordinator && !p.Design.SagaLog && s.x.Log(s.saga).Stage != protocol.Unknown
-	return retried || asking || unlogged || len(s.x.services.Waiters(id)) > 0
+	return s.x.Retrying(id) || asking || unlogged || len(s.x.services.Waiters(id)) > 0
 }
 
 // Unsent says that a node has messages of the saga in its outbox.

@@ -11,7 +11,7 @@ import (
 // TimeMatters says that an outage can do more than make one call of each saga late: something runs out, piles up or is lost meanwhile.
 // Where it cannot, a search places those delays in its stead, and so has far fewer states.
 func TimeMatters(p *plan.Plan) bool {
-	several := p.Coordinated() && (p.Prepares || SideBySide(p))
+	several := p.Coordinated() && (p.Prepares || sideBySide(p))
 	return p.Clock || several || OutlastsCalls(p)
 }
 
@@ -71,11 +71,11 @@ func (in *Injector) lastsToEffect(point scenarios.CrashPoint, m *protocol.Messag
 
 // brokerMatters says that an outage of the broker can do more than one of the node whose turn it is: lose a send, or hold up two ways at once.
 func brokerMatters(p *plan.Plan) bool {
-	return slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites) || p.Prepares || SideBySide(p)
+	return slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites) || p.Prepares || sideBySide(p)
 }
 
-// SideBySide says that two works of one saga may be asked for at once.
-func SideBySide(p *plan.Plan) bool {
+// sideBySide says that two works of one saga may be asked for at once.
+func sideBySide(p *plan.Plan) bool {
 	return p.Design.UndoOrder == scenarios.Parallel && p.Coordinated() || slices.ContainsFunc(p.Actions(), forks)
 }
 

@@ -65,6 +65,9 @@ const (
 // InFlight says that the entry is a message which may arrive at any moment.
 func (e *Entry) InFlight() bool { return e.Message != nil && !e.Timed && !e.Held }
 
+// InMemoryOf says that the entry is a request which a node keeps, and would lose in a crash.
+func (e *Entry) InMemoryOf(node plan.NodeID) bool { return e.Local && e.Message.To == node }
+
 // Event begins an event about a delivery.
 func (e *Entry) Event(kind trace.Kind, node plan.NodeID) trace.Event { return *e.NewEvent(kind, node) }
 

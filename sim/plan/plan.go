@@ -223,6 +223,9 @@ func (a *Action) Beside(o *Action) bool {
 	return o != a && o.Follows&a.Bit() == 0 && a.Follows&o.Bit() == 0
 }
 
+// Parallel says that some step may.
+func (a *Action) Parallel() bool { return slices.ContainsFunc(a.Definition.Steps, a.Beside) }
+
 // UndoneByHandler says that some handler compensates the action, which it may do whatever becomes of the saga.
 func (a *Action) UndoneByHandler() bool {
 	return slices.ContainsFunc(a.Definition.Actions[len(a.Definition.Steps):], func(h *Action) bool { return h.Undoes == a })

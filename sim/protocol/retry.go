@@ -1,8 +1,6 @@
 package protocol
 
 import (
-	"slices"
-
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 )
@@ -43,6 +41,5 @@ func RetriesTimeout(p *plan.Plan, work *plan.Work) bool { return work.Recovery |
 
 // MayRunOut says that timeouts can end a coordinator's call. Even one with endless retries is dropped once a step beside it has aborted the saga.
 func MayRunOut(p *plan.Plan, work *plan.Work) bool {
-	step := work.Action
-	return !work.Endless() || !RetriesTimeout(p, work) || !work.Recovery && slices.ContainsFunc(step.Definition.Steps, step.Beside)
+	return !work.Endless() || !RetriesTimeout(p, work) || !work.Recovery && work.Action.Parallel()
 }

@@ -16,6 +16,9 @@ type join struct {
 	vars             *plan.Vars
 }
 
+// joins says that a work needs several messages.
+func joins(work *plan.Work) bool { return len(work.Action.Joins) > 0 && work.Phase == scenarios.Do }
+
 func allSlots(a *plan.Action) uint64 { return 1<<len(a.Joins) - 1 }
 
 // with gives the slots that have arrived once one more has. The join may be nil.
@@ -47,13 +50,13 @@ func (s *Services) MissingEvents(saga int32, a *plan.Action) string {
 
 // LeavesJoinShort says that a request is for a join which would still lack another event.
 func (s *Services) LeavesJoinShort(m *protocol.Message) bool {
-	a, own := m.Work.Action, s.work(m.Saga, m.Work)
-	return m.Work == a.Do && len(a.Joins) > 0 && own.marks == nil && own.join.with(m.Slot) != allSlots(a)
+	own := s.work(m.Saga, m.Work)
+	return joins(m.Work) && own.marks == nil && own.join.with(m.Slot) != allSlots(m.Work.Action)
 }
 
 // joined gives the request's message together with those that came before it, or nil if its work needs no others.
 func (r *request) joined() *join {
-	if len(r.work.Action.Joins) == 0 || r.work.Phase != scenarios.Do {
+	if !joins(r.work) {
 		return nil
 	}
 	return &join{arrived: r.state().join.with(r.msg.Slot), skipped: r.skipped, vars: r.vars}

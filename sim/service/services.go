@@ -113,7 +113,7 @@ func (s *Services) Receive(e *kernel.Entry) {
 
 // Crash is the loss of a node's memory, and with it of the requests that it was retrying or had put aside.
 func (s *Services) Crash(id plan.NodeID) {
-	retried := s.kernel.Extract(func(e *kernel.Entry) bool { return e.Local && e.Message.To == id })
+	retried := s.kernel.Extract(func(e *kernel.Entry) bool { return e.InMemoryOf(id) })
 	for _, e := range append(retried, s.dropWaiters(id)...) {
 		if e.Session != 0 {
 			s.close(&e)

@@ -13,6 +13,7 @@ func NewAlone(p *plan.Plan, sound Set) (*Worker, *sim.Solo, error) {
 		return nil, nil, err
 	}
 	private := privateServices(x)
+	// This comes first, as a worker asks whether it is alone.
 	solo := sim.NewSolo(x, private, loosens(p))
 	return newWorker(x, sound, private), solo, nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
 )
 
@@ -14,11 +15,11 @@ import (
 
 // ample gives some of the possible entries that commute with all that can happen before them, or nil if it finds none.
 func (w *Worker) ample(possible []int, left int) []int {
-	return w.ampleAmong(possible, left, func(*kernel.Entry) bool { return true })
+	return w.ampleBeside(plan.Nowhere, possible, left)
 }
 
-// ampleAmong tries only the groups of the messages that match. The list is good until the next call.
-func (w *Worker) ampleAmong(possible []int, left int, match func(*kernel.Entry) bool) []int {
+// ampleBeside does not try the messages for one node. The list is good until the next call.
+func (w *Worker) ampleBeside(node plan.NodeID, possible []int, left int) []int {
 	// A plain call does not wait for a node that is down, so it does not commute with that node's return.
 	if w.independence == nil || len(possible) < 2 || w.AnyDown() && w.Plan().PlainCalls() {
 		return nil
@@ -30,7 +31,7 @@ func (w *Worker) ampleAmong(possible []int, left int, match func(*kernel.Entry) 
 	}
 	w.flying = w.flying[:0]
 	for _, i := range possible {
-		if e := &agenda[i]; e.InFlight() && match(e) && w.mayComeFirst(e, left) {
+		if e := &agenda[i]; e.InFlight() && e.Message.To != node && w.mayComeFirst(e, left) {
 			w.flying = append(w.flying, i)
 		}
 	}

@@ -11,10 +11,10 @@ import (
 // An outage cuts each open call before its request, before its reply, or after both. If it is the last fault, two of the three will do:
 // a request to another node can come before a node's outage, and one that nobody can notice after the broker's.
 
-// narrowCuts takes from the branches those outages for which another run stands. The sleeper is an entry, or -1.
+// narrowCuts takes from the branches those outages for which another run stands. The sleeper is an entry if any of them wakes it.
 func (w *Worker) narrowCuts(branches []Branch, sleeper int) {
 	agenda := w.Agenda()
-	early := sleeper >= 0 && w.runsMeanwhile(agenda[sleeper].Message.To)
+	early := slices.ContainsFunc(branches, func(b Branch) bool { return b.wakes }) && w.runsMeanwhile(agenda[sleeper].Message.To)
 	for i := range branches {
 		branches[i].wakes = branches[i].wakes && !early
 		if !w.couldWait(&agenda[branches[i].Entry]) {
@@ -29,9 +29,8 @@ func (w *Worker) narrowCuts(branches []Branch, sleeper int) {
 // runsMeanwhile says that some messages in flight would arrive although a node is down, and are ample.
 func (w *Worker) runsMeanwhile(down plan.NodeID) bool {
 	agenda := w.Agenda()
-	elsewhere := func(e *kernel.Entry) bool { return e.Message != nil && e.Message.To != down }
-	group := w.ampleAmong(w.candidates(), 1, elsewhere)
-	return len(group) > 0 && !slices.ContainsFunc(group, func(i int) bool { return !elsewhere(&agenda[i]) })
+	group := w.ampleBeside(down, w.candidates(), 1)
+	return len(group) > 0 && !slices.ContainsFunc(group, func(i int) bool { return agenda[i].Message == nil || agenda[i].Message.To == down })
 }
 
 // couldWait says that a reply's request might as well have waited for an outage of the broker to end, as nobody could tell it had run.

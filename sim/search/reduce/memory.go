@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"sagasim/scenarios"
-	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 )
 
@@ -63,5 +62,5 @@ func (w *Worker) crashShows(id plan.NodeID, left int) bool {
 		return false
 	}
 	mayErr := left > 1 || !w.Quiet()
-	return w.memories[id] == anything || mayErr || slices.ContainsFunc(w.Agenda(), func(e kernel.Entry) bool { return e.Local && e.Message.To == id })
+	return w.memories[id] == anything || mayErr || w.Retrying(id)
 }

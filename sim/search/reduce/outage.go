@@ -29,7 +29,7 @@ func delayStandsIn(p *plan.Plan, alone bool) bool {
 // lateAnswerCounts says that it can matter whether a step is answered after one beside it has run out of attempts, or runs out too.
 func lateAnswerCounts(p *plan.Plan, step *plan.Action) bool {
 	// Steps are prepared one at a time, and after the pivot none runs out.
-	if !p.Coordinated() || p.Prepares || !step.Step() || step.Do.Recovery || len(beside(step)) == 0 {
+	if !p.Coordinated() || p.Prepares || !step.Step() || step.Do.Recovery || !step.Parallel() {
 		return false
 	}
 	aborts := step.Catch == "" && !protocol.Parks(step.Do) && !protocol.Hangs(step.Do)
