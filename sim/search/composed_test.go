@@ -216,6 +216,27 @@ saga.pay.step = [{ name = "mark", service = "shop", pivot = true, do = "UPDATE o
 	}
 }
 
+// Only once another saga's two faults have left a seat too many can a saga get past its second step. It then has none to spend.
+func TestASagaIsNotSearchedWithFaultsThatAnotherHasSpent(t *testing.T) {
+	const text = `
+service.a.schema = "CREATE TABLE seats (n INTEGER CHECK (n >= 0)); INSERT INTO seats VALUES (1)"
+saga.buy.step = [
+  { name = "one", service = "a", do = "UPDATE seats SET n = n - 1", undo = "UPDATE seats SET n = n + 1" },
+  { name = "two", service = "a", do = "UPDATE seats SET n = n - 1", pivot = true },
+  { name = "three", service = "a" },
+  { name = "four", service = "a", after = ["two"] },
+  { name = "five", service = "a", after = ["two", "three", "four"] },
+]
+invariant = [{ name = "none-completes", never = "SELECT id FROM sim.sagas WHERE outcome = 'completed'" }]`
+	const keys = `start.count = 2
+design = { protocol = "choreography", retries = 1, barrier = false, deadline = "1.5s" }
+explore = { faults = 2 }`
+	r := check(t, parseModel(t, text, keys), Options{alwaysComposes: true, MaxStates: 5000})
+	if !r.Search.Complete || fewest(r)["invariant:none-completes"] != 2 {
+		t.Errorf("got %v %s", fewest(r), r.Incomplete)
+	}
+}
+
 func TestSearchesStayAsSmallAsTheyAre(t *testing.T) {
 	for _, c := range []struct {
 		file, name string

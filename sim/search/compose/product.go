@@ -156,7 +156,7 @@ func (p *Product) root() state {
 	for saga := range int32(p.plan.Sagas) {
 		a := newAutomaton(p, saga)
 		p.automata = append(p.automata, a)
-		root.sets = append(root.sets, a.closure(root.common.world, []member{{node: a.start}}, nil))
+		root.sets = append(root.sets, a.closure(root.common.world, []member{{node: a.start}}, nil, bill{}))
 	}
 	p.sight(&root, sim.Deed{Findings: keys})
 	p.visit(&root)
@@ -237,10 +237,7 @@ func (p *Product) steps(from *state) (steps []step) {
 func (p *Product) take(from *state, s step) (to state, fresh bool) {
 	p.loaded = nil
 	r := p.resultOf(from.common, s)
-	if s.to == nil {
-		s.to, s.targets = p.automata[s.saga].closure(p.worldOf(r.to, from.common, s), s.targets, nil), nil
-	}
-	to = from.with(s.saga, s.to)
+	to = p.after(from, s, func() *sim.Common { return p.worldOf(r.to, from.common, s) })
 	to.common = r.to
 	if fresh = p.visit(&to); !fresh && r.shows == nil {
 		return to, false
@@ -254,6 +251,26 @@ func (p *Product) take(from *state, s step) (to state, fresh bool) {
 		p.sight(&to, *r.shows)
 	}
 	return to, fresh
+}
+
+// after is the state that a step leads to, as yet with no common parts. World gives those, if a set must be made.
+func (p *Product) after(from *state, s step, world func() *sim.Common) state {
+	own := from.sets[s.saga]
+	others := from.bill.minus(own.bill)
+	if i := slices.IndexFunc(s.to, func(known sequel) bool { return known.beside.covers(others) }); i >= 0 {
+		return from.with(s.saga, s.to[i].set)
+	}
+	var to *set
+	if a := p.automata[s.saga]; s.silent() {
+		to = a.closure(world(), own.members(), s.transition, others)
+	} else {
+		to = a.closure(world(), s.targets, nil, others)
+	}
+	s.to = append(s.to, sequel{to, others})
+	if others == (bill{}) {
+		s.targets = nil
+	}
+	return from.with(s.saga, to)
 }
 
 // with is the state with another set for one saga, and as yet no common parts.

@@ -55,20 +55,28 @@ type transition struct {
 	// edge is one of them, whose sample stands for all in the common parts.
 	edge edge
 	bill bill
-	// targets are where they lead, until their set has been made.
+	// targets are where they lead, until a set has been made that has all of that.
 	targets []member
-	to      *set
+	to      []sequel
+}
+
+// sequel is the set that a transition leads to, as far as the faults can pay for it beside the other sagas' bill.
+type sequel struct {
+	*set
+	beside bill
 }
 
 // closure gives the set of all that some nodes lead to unnoticed, and by a silent transition, which may be nil.
-// The common parts must have seen what their saga has done.
-func (a *automaton) closure(common *sim.Common, from []member, silent *transition) *set {
+// The common parts must have seen what their saga has done. It leaves out what the other sagas' bill rules out, as that only grows.
+func (a *automaton) closure(common *sim.Common, from []member, silent *transition, beside bill) *set {
 	a.mark++
 	// The cheapest come first, so that a dearer way to the same state is never followed.
 	queues := make([][]member, (a.budget+1)*(a.budget+1))
 	push := func(m member) {
-		i := m.cost.total()*(a.budget+1) + int(m.cost.aimed)
-		queues[i] = append(queues[i], m)
+		if beside == (bill{}) || a.affords(beside.plus(billOf(m.cost))) {
+			i := m.cost.total()*(a.budget+1) + int(m.cost.aimed)
+			queues[i] = append(queues[i], m)
+		}
 	}
 	for _, m := range from {
 		push(m)

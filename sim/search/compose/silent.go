@@ -16,10 +16,7 @@ func (p *Product) widen(from *state, steps []step) (wider *state) {
 		if !s.silent() {
 			continue
 		}
-		if s.to == nil {
-			s.to, s.targets = p.automata[s.saga].closure(from.common.world, from.sets[s.saga].members(), s.transition), nil
-		}
-		to := from.with(s.saga, s.to)
+		to := p.after(from, s, func() *sim.Common { return from.common.world })
 		to.common, to.layer = from.common, from.layer
 		if fresh := p.visit(&to); fresh {
 			to.trail = &trail{before: from.trail, step: s}
