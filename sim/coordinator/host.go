@@ -195,7 +195,7 @@ func (c *Host) follow(index int32, note protocol.Note) {
 	switch note.Kind {
 	case protocol.NoDeadline:
 		c.registry.CancelTimer(&s.deadline, index)
-	case protocol.Asked:
+	case protocol.Asked, protocol.Reasked:
 		event.Kind, event.Until = trace.Asked, c.setCallTimer(index, note)
 		c.kernel.Emit(event)
 	case protocol.Pausing:

@@ -85,7 +85,10 @@ func (c *Host) callCancelled(timer *kernel.Entry) bool {
 }
 
 // Keeps says that an entry is one of the coordinator's timers.
-func (c *Host) Keeps(e *kernel.Entry) bool { return e.Kind == c.callTimer || e.Kind == c.deadlineTimer }
+func (c *Host) Keeps(e *kernel.Entry) bool { return e.Kind == c.callTimer || c.Deadline(e) }
+
+// Deadline says that an entry is a saga's deadline.
+func (c *Host) Deadline(e *kernel.Entry) bool { return e.Kind == c.deadlineTimer }
 
 func (c *Host) stepOf(timer *kernel.Entry) *plan.Action {
 	return c.registry.Get(timer.Saga).Definition.Steps[timer.Key]
@@ -99,7 +102,8 @@ func (c *Host) newCallTimer(index int32, step *plan.Action, at scenarios.Duratio
 func (c *Host) setCallTimer(index int32, note protocol.Note) scenarios.Duration {
 	work, step := note.Work, note.Work.Action
 	timer := c.newCallTimer(index, step, c.kernel.After(step.Timeout))
-	sweep := note.Kind == protocol.Parked || note.Kind == protocol.Hung || note.Kind == protocol.Asked && step.Timeout == scenarios.Forever
+	asked := note.Kind == protocol.Asked || note.Kind == protocol.Reasked
+	sweep := note.Kind == protocol.Parked || note.Kind == protocol.Hung || asked && step.Timeout == scenarios.Forever
 	switch {
 	case note.Kind == protocol.Awaiting:
 		timer.At, timer.Background, timer.Rounds = c.kernel.After(step.AwaitFor), false, 0
@@ -115,7 +119,7 @@ func (c *Host) setCallTimer(index int32, note protocol.Note) scenarios.Duration 
 		}
 	}
 	// Attempts that will run out are never cut off.
-	if !sweep && !work.Endless() && !c.registry.Parked(index, work) {
+	if !sweep && note.Kind != protocol.Reasked && !work.Endless() && !c.registry.Parked(index, work) {
 		timer.Background = false
 	}
 	c.registry.SetTimer(&c.sagas.Edit(index).calls[step.Index], timer)

@@ -14,6 +14,8 @@ type NoteKind uint8
 const (
 	// Asked sets the timeout, or without one leaves the call to the sweep.
 	Asked NoteKind = iota
+	// Reasked does the same for a sweep's copy, which uses up no attempt.
+	Reasked
 	// Pausing sets the backoff.
 	Pausing
 	// Answered ends a call with a verdict, and Abandoned without one.
@@ -108,8 +110,7 @@ func (c *Coordinator) Timer(step *plan.Action) {
 		c.ask(work)
 	case step.Timeout == scenarios.Forever || call.Status == hanging:
 		// Nothing has timed out, so an answer to either copy will do.
-		call.Attempt--
-		c.ask(work)
+		c.send(work, Reasked)
 	default:
 		c.failed(step, RetriesTimeout(c.Out.plan, work))
 	}
@@ -148,11 +149,17 @@ func (c *Coordinator) ask(work *plan.Work) {
 	if work.Phase == scenarios.Do {
 		call.Result = pending
 	}
-	call.Status = open
 	call.Attempt++
+	c.send(work, Asked)
+}
+
+// send opens the step's current attempt.
+func (c *Coordinator) send(work *plan.Work, kind NoteKind) {
+	call := &c.Steps[work.Action.Index]
+	call.Status = open
 	m := c.Out.request(work, c.template())
 	m.Attempt = call.Attempt
-	c.note(work.Action, Note{Kind: Asked})
+	c.note(work.Action, Note{Kind: kind})
 }
 
 // begin asks for a step's do, unless it must wait for its signal or is passed over.

@@ -216,6 +216,13 @@ saga.pay.step = [{ name = "mark", service = "shop", pivot = true, do = "UPDATE o
 	}
 }
 
+func TestASearchEndsThoughASweepAsksForAHungCallAgain(t *testing.T) {
+	sc := parse(t, "design = { exhausted = \"hang\", reconcile = \"1m\" }\nexplore = { faults = 1 }")
+	if r := check(t, sc, Options{MaxStates: 1000}); !r.Search.Complete {
+		t.Error(r.Incomplete)
+	}
+}
+
 // Only once another saga's two faults have left a seat too many can a saga get past its second step. It then has none to spend.
 func TestASagaIsNotSearchedWithFaultsThatAnotherHasSpent(t *testing.T) {
 	const text = `
