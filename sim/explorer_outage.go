@@ -11,14 +11,26 @@ import (
 
 // What a search asks of a world in order to place outages, and to get through them.
 
-// Calm says that every saga has begun, and that the coordinator has no call left to make but those that cannot run out.
+// Calm says that no saga is yet to begin, and that a coordinator has no call left to make but those that cannot run out.
 func (x *Explorer) Calm() bool {
 	for e := range x.kernel.Pending {
-		if e.Saga != trace.NoSaga && !x.Log(e.Saga).Endless(x.plan, x.plan.Group(e.Saga).Definition) {
+		if e.Saga != trace.NoSaga && x.pressing(e) {
 			return false
 		}
 	}
 	return true
+}
+
+// pressing says that an entry may begin its saga, or that time may yet decide how that ends.
+func (x *Explorer) pressing(e *kernel.Entry) bool {
+	log := x.Log(e.Saga)
+	if log.Stage == protocol.Unknown {
+		return x.Starts(e)
+	}
+	restarts := x.Starts(e) && x.plan.Forgetful()
+	// In an abort, a deadline can only abandon calls that can run out.
+	overdue := x.coordinator.Deadline(e) && log.Stage != protocol.Aborting
+	return restarts || overdue || !log.Endless(x.plan, x.plan.Group(e.Saga).Definition)
 }
 
 // KeptByNode says that an entry is a saga's timer that cannot fire while its node is down.

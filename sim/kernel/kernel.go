@@ -47,13 +47,13 @@ var (
 
 // Hash adds the kernel's state. The time itself matters only to SQL that reads it, to starts that are planned, and to sweeps.
 func (k *Kernel) Hash(h *state.Hasher) {
-	switch reconcile := k.plan.Design.Reconcile; {
+	switch {
 	case k.plan.Clock && !k.Frozen:
 		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now)).Mix(uint64(k.lastProgress)))
 	case k.Frozen && k.agenda.has(func(e *Entry) bool { return k.classOf(e) == Planned }):
 		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now)))
-	case reconcile != scenarios.Forever:
-		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now%reconcile)))
+	case k.sweeps:
+		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now%k.plan.Design.Reconcile)))
 	}
 	k.rankFar()
 	for i := range k.agenda {
@@ -121,6 +121,8 @@ type Kernel struct {
 	classes       [math.MaxUint8 + 1]Class
 	leap, toLimit TimerKind
 	horizon       scenarios.Duration
+	// sweeps says that a timer may be set for the next multiple of `reconcile`.
+	sweeps bool
 	// remainders is room for rankFar.
 	remainders []scenarios.Duration
 	// background and rounds are what the move in hand hands down to the entries that it makes.
@@ -131,7 +133,7 @@ type Kernel struct {
 
 // New makes a kernel with an empty agenda. The recorder may be nil.
 func New(p *plan.Plan, recorder *trace.Recorder) *Kernel {
-	k := &Kernel{plan: p, recorder: recorder, horizon: horizonOf(p)}
+	k := &Kernel{plan: p, recorder: recorder, horizon: horizonOf(p), sweeps: protocol.Sweeps(p)}
 	k.defineLeaps()
 	return k
 }

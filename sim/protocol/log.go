@@ -120,9 +120,6 @@ func (l *Log) Awaiting(step *plan.Action) bool {
 
 // Endless says that the coordinator has no call left to make, but those that cannot run out. Its undos must be such calls.
 func (l *Log) Endless(p *plan.Plan, def *plan.Definition) bool {
-	if l.Stage == Unknown {
-		return false
-	}
 	return !slices.ContainsFunc(def.Steps, func(step *plan.Action) bool {
 		toCome := l.Stage == Forward && l.Steps[step.Index].Result == unasked
 		busy := l.Busy(step)

@@ -1,6 +1,8 @@
 package protocol
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 )
@@ -42,4 +44,12 @@ func RetriesTimeout(p *plan.Plan, work *plan.Work) bool { return work.Recovery |
 // MayRunOut says that timeouts can end a coordinator's call. Even one with endless retries is dropped once a step beside it has aborted the saga.
 func MayRunOut(p *plan.Plan, work *plan.Work) bool {
 	return !work.Endless() || !RetriesTimeout(p, work) || !work.Recovery && work.Action.Parallel()
+}
+
+// Sweeps says that `reconcile` can find something to ask for again: a call with no timeout, or work that is parked or hangs.
+func Sweeps(p *plan.Plan) bool {
+	return p.Design.Reconcile != scenarios.Forever && slices.ContainsFunc(p.Works(), func(w *plan.Work) bool {
+		untimed := p.Coordinated() && w.Action.Step() && w.Action.Timeout == scenarios.Forever
+		return untimed || (Parks(w) || Hangs(w)) && !(w.Recovery && w.Endless())
+	})
 }

@@ -60,6 +60,19 @@ job = [{ name = "expire", service = "a", every = "1s", do = "DELETE FROM t WHERE
 		"it ends two endless prepares": {
 			charge, "SELECT 1 WHERE (SELECT count(*) FROM sim.sagas WHERE outcome = 'aborted') = 2", "start.count = 2\n" + `design = { protocol = "2pc", retries = "forever" }`,
 		},
+		"it lets a deadline end two endless calls": {
+			charge, "SELECT 1 WHERE (SELECT count(*) FROM sim.sagas WHERE outcome = 'aborted') = 2", "start.count = 2\n" + `design = { deadline = "1m", retries = "forever" }`,
+		},
+		"it outlasts a fault of the scenario's own": {`
+saga.go.step = [{ name = "open", service = "a", pivot = true }]
+handler = [
+  { name = "one", service = "b", on = "go.completed", do = "INSERT INTO t VALUES ('one')" },
+  { name = "two", service = "b", on = "go.completed", do = "INSERT INTO t VALUES ('two')" },
+  { name = "three", service = "b", on = "go.completed", do = "INSERT INTO t SELECT 'first' WHERE NOT EXISTS (SELECT 1 FROM t WHERE state != 'first')" },
+  { name = "four", service = "b", on = "go.completed", do = "INSERT INTO t SELECT 'first' WHERE NOT EXISTS (SELECT 1 FROM t WHERE state != 'first')" },
+]`,
+			"SELECT 1 WHERE (SELECT count(*) FROM b.t WHERE state = 'first') = 2", `faults = [{ kind = "delay", at = "three", by = "1m", times = "always" }, { kind = "delay", at = "four", by = "1m", times = "always" }]`,
+		},
 		"a late answer brings its row": {`
 saga.go.step = [
   { name = "quick", service = "a", ` + work + ` },

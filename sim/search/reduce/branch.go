@@ -53,7 +53,7 @@ func (w *Worker) Branches(into []Branch, left int) (branches []Branch, over bool
 			b.sleeper, b.owes = int32(sleeper), true
 		}
 		// Where services absorb the retry that follows, a timeout gains nothing by coming before the outage.
-		canWait := w.calms && w.timesOut(e)
+		canWait := w.onlyCallsRunOut && w.timesOut(e)
 		if b.owes && (!outages || canWait) {
 			continue
 		}

@@ -64,8 +64,7 @@ func (w *Worker) stallingMessage() (entry int, found bool) {
 func (w *Worker) outageMove(possible []int) (entry int, found bool) {
 	for _, i := range possible {
 		switch e := &w.Agenda()[i]; {
-		// What one of the scenario's own faults has made late comes at a set time, which the outage may outlast.
-		case w.Returns(e) && w.calm() && len(w.Plan().Scenario.Faults) == 0:
+		case w.Returns(e) && w.calm():
 			return i, true
 		// Once it is overdue, it can fire at any moment after its node is back.
 		case w.TimerStalls(e) && w.DueNow(e):
@@ -76,9 +75,6 @@ func (w *Worker) outageMove(possible []int) (entry int, found bool) {
 	}
 	return 0, false
 }
-
-// calm says that an outage could now only put messages in an order that they can have anyway.
-func (w *Worker) calm() bool { return w.calms && w.Calm() }
 
 // duringOutage narrows the possible entries while a node is down.
 func (w *Worker) duringOutage(entries []int) []int {

@@ -10,6 +10,7 @@ import (
 	"sagasim/sim"
 	"sagasim/sim/check/serial"
 	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
 	"sagasim/store"
 )
 
@@ -113,7 +114,7 @@ func againstComposition(p *plan.Plan) *plan.Source {
 	return cmp.Or(
 		p.FirstJob(), dice(p), scripted, thirdTimer(p),
 		// When a saga starts then decides what comes first: its sweep, or its other timers.
-		setting(p, "reconcile", p.Design.Reconcile != scenarios.Forever && (p.LastingTimers() || len(p.Scenario.Faults) > 0)),
+		setting(p, "reconcile", protocol.Sweeps(p) && (p.LastingTimers() || len(p.Scenario.Faults) > 0)),
 	)
 }
 

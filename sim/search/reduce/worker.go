@@ -21,6 +21,8 @@ type Worker struct {
 	outages bool
 	// calms says that outages cease to matter once no call is left that could run out of attempts.
 	calms bool
+	// onlyCallsRunOut says that even before that, nothing else runs out, piles up or is lost in one.
+	onlyCallsRunOut bool
 	// delayStandsIn says that no outage need end in the midst of finite retries.
 	delayStandsIn bool
 	// degrades says that parked work can keep new sagas out.
@@ -52,7 +54,7 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 	p := x.Plan()
 	w := &Worker{Explorer: x, reductions: sound, outages: PlacesOutages(p), delayStandsIn: delayStandsIn(p, x.Alone())}
 	w.degrades = slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return a.GiveUp == scenarios.Degrade })
-	w.calms = sound.Outages && standsIn(p) && !fault.OutlastsCalls(p)
+	w.calms, w.onlyCallsRunOut = sound.Outages && calms(p), sound.Outages && standsIn(p) && !fault.OutlastsCalls(p)
 	stepMatters := fault.StepMatters(p)
 	for i, c := range fault.Choices {
 		if p.Allows(c.Kind) && (c.Kind != scenarios.Outage || w.outages) && (c.Step == 0 || stepMatters) {
@@ -65,7 +67,7 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 	if sound.PartialOrder {
 		w.independence, w.neighbours = newIndependence(p, sound.Abstraction, private), newNeighbours(x, sound.Abstraction)
 		w.joinFaults = w.faultsBesideJoins()
-		w.postpones = w.calms && (!p.Clock || sound.FrozenClock) && len(p.Scenario.Faults) == 0
+		w.postpones = w.onlyCallsRunOut && (!p.Clock || sound.FrozenClock) && len(p.Scenario.Faults) == 0
 	}
 	for _, n := range p.Nodes {
 		w.memories = append(w.memories, w.memoryOf(n))
