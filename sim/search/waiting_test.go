@@ -3,6 +3,8 @@ package search
 import (
 	"fmt"
 	"testing"
+
+	"sagasim/sim/simtest"
 )
 
 func TestPreparedSagasMeetAtRowsWhicheverColumnsTheyUse(t *testing.T) {
@@ -62,5 +64,16 @@ explore = { faults = 2, kinds = ["crash"] }
 design = { retries = 0, dedup = "mark-after", ordering = %q }`
 	for ordering, faults := range map[string]int{"service": 1, "saga": 2} {
 		wantFewest(t, parseModel(t, text, fmt.Sprintf(keys, ordering)), map[string]int{"duplicate-effect@l": 1, "invariant:both": faults})
+	}
+}
+
+// A commit wakes a request as its own reply leaves for a coordinator that is down. No move can put that reply aside first.
+func TestACounterexampleLetsAWokenRequestGoFirst(t *testing.T) {
+	const keys = `start.count = 2
+explore = { faults = 1, kinds = ["outage"] }
+design = { retries = 0, isolation = "repeatable-read", publish = "send-first" }`
+	sc, text := simtest.NewFingerprint(68, 2, 2).Scenario(t, keys)
+	if r := check(t, sc, Options{alwaysComposes: true}); fewest(r)["invariant:r7"] != 1 {
+		t.Errorf("got %v\n%s", fewest(r), text)
 	}
 }

@@ -110,11 +110,13 @@ func (w *Worker) forced(left int) (entry int, found bool) {
 	faultsLeft := w.mayStrike(left)
 	down := w.outages && w.AnyDown()
 	if down {
-		if entry, found = w.stallingMessage(); found {
-			return entry, true
-		}
+		entry, found = w.stallingMessage()
 	}
-	if entry, found = w.deadMessage(left, faultsLeft); found {
+	if !found {
+		entry, found = w.deadMessage(left, faultsLeft)
+	}
+	// Even these are no possible move until a request that has stopped waiting has had its turn.
+	if found && !slices.ContainsFunc(w.Agenda(), func(e kernel.Entry) bool { return e.Resumed }) {
 		return entry, true
 	}
 	commutes := !faultsLeft && w.independence != nil
