@@ -45,7 +45,9 @@ func (w *walk) from(faults int) {
 
 func (w *walk) end(faults int) {
 	w.Finish()
-	_, rows, err := w.Query("SELECT (SELECT n FROM s0.prints), (SELECT n FROM s1.prints), (SELECT n FROM s2.prints), outcome FROM sim.sagas", 1)
+	_, rows, err := w.Query(`
+SELECT (SELECT n FROM s0.prints WHERE saga = id), (SELECT n FROM s1.prints WHERE saga = id), (SELECT n FROM s2.prints WHERE saga = id), outcome
+FROM sim.sagas ORDER BY 1, 2, 3, 4`, w.Plan().Sagas)
 	if err != nil {
 		w.t.Fatal(err)
 	}
