@@ -35,6 +35,8 @@ type Abstraction struct {
 	FarTimers bool
 	// WholeTransactions runs those of a service at one go where their statements could interleave to no other effect.
 	WholeTransactions bool
+	// Pauses does so even where one fault can lose several. The search must then try Move.Pauses there, which gives it some runs that are not real.
+	Pauses bool
 	// ForgottenRows has the dos whose rows, as they left them, are no part of a state. A check.ExcusedUndoError stops a run where that could show.
 	ForgottenRows plan.WorkSet
 	// Unrefused has the works that no service must try again because their SQL is refused. A service.RefusedError stops a run in which one must.
@@ -71,8 +73,8 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 	w.services.Unrefused = a.Unrefused
 	w.databases.KeepStates(a.Remember)
 	if a.WholeTransactions {
-		for _, against := range serial.Divisible(p) {
-			w.databases.Whole = append(w.databases.Whole, against == nil)
+		for id, against := range serial.Divisible(p) {
+			w.databases.Whole = append(w.databases.Whole, against == nil && (a.Pauses || p.Exposure(p.Nodes[id]) == nil))
 		}
 	}
 	if a.Watched == nil {

@@ -18,6 +18,8 @@ type Move struct {
 	Offers bool
 	// Through has a transaction that the entry opens run on, until it ends or must wait.
 	Through bool
+	// Pauses has one that would run at one go wait for a move of its own. It stands for one that is open while a fault strikes.
+	Pauses bool
 }
 
 // Apply makes a move. It gives the faults that could have struck if it was asked to, and says whether all of the move's own did.
@@ -27,7 +29,9 @@ func (w *World) Apply(m Move) (offer fault.Offer, struck bool) {
 		e.At = w.kernel.Now()
 	}
 	w.faults.BeginMove(m.Faults, m.Offers)
+	w.services.Pausing = m.Pauses
 	w.process(e)
+	w.services.Pausing = false
 	for m.Through && w.goOn(w.current.Seq) {
 		continue
 	}

@@ -36,3 +36,18 @@ func (c *compiler) weakestIsolation() scenarios.Isolation {
 func (p *Plan) HoldsUp(service NodeID) bool {
 	return p.Nodes[service].Prepares || slices.ContainsFunc(p.Actions(), func(a *Action) bool { return a.Node.ID == service && a.Wait != nil })
 }
+
+// Exposure points at what lets one fault lose the requests, or the sends, of all the transactions that a node has open. It may be nil.
+func (p *Plan) Exposure(n *Node) *Source {
+	switch {
+	case !n.Interleaves() || n.Schema == nil:
+		return nil
+	case n.Called:
+		return p.Setting(scenarios.ServiceKey(n.Name, "transport"))
+	case p.Design.Delivery == scenarios.AtMostOnce:
+		return p.Setting("delivery")
+	case n.DualWrites() && p.Allows(scenarios.Outage):
+		return p.Setting(scenarios.ServiceKey(n.Name, "publish"))
+	}
+	return nil
+}

@@ -343,6 +343,22 @@ invariant = [{ name = "one-survives", never = "SELECT count(*) FROM sim.sagas WH
 	}
 }
 
+func TestAnOutageOfTheBrokerLosesTheSendsOfAllOpenTransactions(t *testing.T) {
+	const text = `
+service.a.schema = "CREATE TABLE t (saga TEXT)"
+service.b.schema = "CREATE TABLE t (saga TEXT)"
+saga.buy.step = [{ name = "open", service = "b" }, { name = "take", service = "a", do = "INSERT INTO t VALUES (:saga)", undo = "" }]
+handler = [{ name = "tell", service = "b", on = "take.done", do = "INSERT INTO t VALUES (:saga)" }]
+invariant = [{ name = "one-is-told", never = "SELECT 1 WHERE (SELECT count(*) FROM a.t) = 2 AND NOT EXISTS (SELECT 1 FROM b.t)" }]`
+	const keys = "start.count = 2\ndesign = { protocol = \"choreography\", publish = \"send-after\", isolation = %q }\nexplore = { faults = 1 }"
+	for level, want := range map[string]bool{"read-committed": true, "serializable": false} {
+		found := fewest(check(t, parseModel(t, text, fmt.Sprintf(keys, level)), Options{}))
+		if _, got := found["invariant:one-is-told"]; got != want {
+			t.Errorf("%s: got %v", level, found)
+		}
+	}
+}
+
 // With the timeout held up, the request comes again first, and its mark is taken for a success.
 func TestAnotherSagaCanHoldATimeoutUpUntilARedelivery(t *testing.T) {
 	const text = `

@@ -127,6 +127,16 @@ func TestNoReductionChangesAFindingWhereAnOutageCutsSeveralCalls(t *testing.T) {
 	})
 }
 
+func TestNoReductionChangesAFindingWhereAFaultLosesOpenTransactions(t *testing.T) {
+	forModels(t, func(t *testing.T, seed uint64) bool {
+		g := simtest.NewFingerprint(seed, 1+int(seed/5%2), 2)
+		kinds := [...]string{`1, kinds = ["crash"]`, `1, kinds = ["outage"]`, `2, kinds = ["crash", "duplicate"]`}[min(seed%7/3, 2)]
+		exposure := [...]string{`delivery = "at-most-once"`, `transport = "call"`, `publish = "send-after"`, `publish = "send-first"`, `protocol = "choreography", publish = "send-after"`}[seed%5]
+		sc, text := g.Scenario(t, fmt.Sprintf("start.count = 2\nexplore = { faults = %s }\ndesign = { retries = %d, %s, %s }\n", kinds, seed/2%2, g.Isolation(), exposure))
+		return compareComposition(t, sc, text)
+	})
+}
+
 // compareReductions searches with all of them, and then without each. It says whether any of those searches was small enough.
 func compareReductions(t *testing.T, sc *scenarios.Scenario, text string) (checked bool) {
 	run := func(set reduce.Set, states int) *sim.Result {
@@ -182,15 +192,21 @@ func TestSagasThatKeepApartShowWhatTheyWouldTogether(t *testing.T) {
 	forModels(t, func(t *testing.T, seed uint64) bool {
 		g := simtest.NewApart(seed)
 		sc, text := g.Scenario(t, "start = [{ count = 2 }]\nexplore = { "+sizes[seed%uint64(len(sizes))]+" }\n"+g.Lasting())
-		whole := reduce.All
-		whole.Composition = false
-		plain := check(t, sc, Options{reductions: &whole, MaxStates: 3 * *quickStates, Workers: 1})
-		if !plain.Search.Complete {
-			return false
-		}
-		if composed := check(t, sc, Options{Workers: 1, alwaysComposes: true}); shown(plain) != shown(composed) {
-			t.Errorf("without composition: %s\nwith it: %s\n%s", shown(plain), shown(composed), text)
-		}
-		return true
+		return compareComposition(t, sc, text)
 	})
+}
+
+// compareComposition searches with it and without. It says whether both searches were small enough.
+func compareComposition(t *testing.T, sc *scenarios.Scenario, text string) (checked bool) {
+	whole := reduce.All
+	whole.Composition = false
+	plain := check(t, sc, Options{reductions: &whole, MaxStates: 3 * *quickStates, Workers: 1})
+	if !plain.Search.Complete {
+		return false
+	}
+	composed := check(t, sc, Options{MaxStates: 6 * *quickStates, Workers: 1, alwaysComposes: true})
+	if composed.Search.Complete && shown(plain) != shown(composed) {
+		t.Errorf("without composition: %s\nwith it: %s\n%s", shown(plain), shown(composed), text)
+	}
+	return composed.Search.Complete
 }

@@ -82,8 +82,8 @@ func (t *witness) branch(at *stop) {
 	t.strays = slices.Insert(append(t.strays, lanes[1:]...), 0, lanes[0])
 }
 
-// rank finds the turn that an entry stands for, or -1. First come the turns that are next for their sagas, then the messages
-// that only hold the timers up, then the later turns.
+// rank finds the turn that an entry stands for, or -1. First comes the rest of a transaction that the sighting runs at one go,
+// then the turns that are next for their sagas, then the messages that only hold the timers up, then the later turns.
 func (t *witness) rank(at *stop, e *kernel.Entry) (turn, rank int) {
 	like, n := e.Likeness(), len(t.turns)
 	for i, own := range t.turns {
@@ -94,6 +94,9 @@ func (t *witness) rank(at *stop, e *kernel.Entry) (turn, rank int) {
 			return i, n + 1 + i
 		}
 		return i, i
+	}
+	if e.Session != 0 {
+		return -1, -1
 	}
 	if e.InFlight() {
 		return -1, n

@@ -23,12 +23,14 @@ type request struct {
 	txn txn.Txn
 	// success is its answer if that commits, which is here to spare an allocation.
 	success protocol.Answer
+	// paused says that its transaction is left for another turn.
+	paused bool
 }
 
 // load makes the request that of a turn.
 func (r *request) load(s *Services, turn node.Turn) {
 	m := turn.Entry.Message
-	r.s, r.Turn, r.msg, r.work, r.skipped = s, turn, m, m.Work, m.Skipped
+	r.s, r.Turn, r.msg, r.work, r.skipped, r.paused = s, turn, m, m.Work, m.Skipped, false
 	if j := r.state().join; j != nil {
 		r.skipped |= j.skipped
 	}
@@ -108,6 +110,9 @@ func (r *request) serve() {
 		r.decide()
 	case r.s.databases.Interleaves(r.Node):
 		r.openSession()
+	case r.s.Pausing && r.Crash == nil:
+		r.paused = true
+		r.s.scheduleStatement(*r.Entry)
 	default:
 		r.attempt()
 	}

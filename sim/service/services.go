@@ -49,6 +49,8 @@ type Services struct {
 	OnServed func(Served)
 	// Unrefused has the works for which a refusal that its service must retry stops the run, with a RefusedError.
 	Unrefused plan.WorkSet
+	// Pausing has a request that would run its transaction at one go stay in memory instead, as if that were open.
+	Pausing bool
 
 	plan      *plan.Plan
 	kernel    *kernel.Kernel
@@ -102,7 +104,7 @@ func (s *Services) Receive(e *kernel.Entry) {
 	default:
 		s.current.load(s, turn)
 		s.current.serve()
-		if e.Session == 0 {
+		if e.Session == 0 && !s.current.paused {
 			s.followRetry(m)
 		}
 	}

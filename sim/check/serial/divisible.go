@@ -9,7 +9,7 @@ import (
 	"sagasim/store"
 )
 
-// Divisible has an entry for each node: what may let its transactions do more statement by statement than they could whole, or nil.
+// Divisible has an entry for each node: what may let its transactions do more to each other statement by statement than they could whole, or nil.
 // They cannot if each has at most one statement that meets another's, and read committed runs that one as if at one go.
 func Divisible(p *plan.Plan) []*plan.Source {
 	o := NewOwnership(p, p.Ordered(false))
@@ -28,10 +28,6 @@ func (o *Ownership) divisible(p *plan.Plan, n *plan.Node) *plan.Source {
 		return p.Setting("protocol")
 	case n.Dedup == scenarios.MarkFirst || n.Dedup == scenarios.MarkAfter:
 		return p.Setting(scenarios.ServiceKey(n.Name, "dedup"))
-	case n.Called:
-		return p.Setting(scenarios.ServiceKey(n.Name, "transport"))
-	case p.Design.Delivery == scenarios.AtMostOnce:
-		return p.Setting("delivery")
 	}
 	works := slices.DeleteFunc(p.Works(), func(w *plan.Work) bool { return w.Action.Node != n })
 	watcher := p.FindInvariant(func(inv *plan.Invariant) bool { return inv.Always && inv.Query.Spans(n.Schema) })

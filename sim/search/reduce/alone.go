@@ -8,6 +8,7 @@ import (
 
 // NewAlone makes a worker that has the traffic of one saga at a time. The reductions must be sound for the plan. Close it when done.
 func NewAlone(p *plan.Plan, sound Set) (*Worker, *sim.Solo, error) {
+	sound.Pauses = true
 	x, err := sim.NewExplorer(p, sound.Abstraction)
 	if err != nil {
 		return nil, nil, err

@@ -27,6 +27,8 @@ type Branch struct {
 	twice bool
 	// sparesBroker says that its outage would do no more here than in a run in which another call's request is still in flight.
 	sparesBroker bool
+	// pauses says that its transaction must also be left open, for a fault at another message to lose.
+	pauses bool
 }
 
 // Branches appends what the search must try next, with so many faults left to place. Over says that the run has no move left.
@@ -57,6 +59,7 @@ func (w *Worker) Branches(into []Branch, left int) (branches []Branch, over bool
 		if b.owes && (!outages || canWait) {
 			continue
 		}
+		b.pauses = left > 0 && w.mayPause(e)
 		b.wakes = b.owes && w.wakes(e, &agenda[sleeper])
 		b.twice = outages && slices.ContainsFunc(into[first:], func(o Branch) bool {
 			return o.owes == b.owes && o.asleep == b.asleep && heldUpAlike(e, &agenda[o.Entry])
@@ -67,6 +70,11 @@ func (w *Worker) Branches(into []Branch, left int) (branches []Branch, over bool
 		w.narrowCuts(into[first:], sleeper)
 	}
 	return into, len(possible) == 0
+}
+
+func (w *Worker) mayPause(e *kernel.Entry) bool {
+	receiver, starts := w.Receiver(e)
+	return (starts || e.Message != nil && e.Message.Asks()) && w.exposed[receiver]
 }
 
 // heldUpAlike says that two entries are in flight to one node, and that its outage could begin with either.
@@ -89,6 +97,9 @@ func (w *Worker) wakes(e, sleeper *kernel.Entry) bool {
 // Load puts the world back before each, and each is shown the world that it has led to.
 func (w *Worker) Try(b Branch, left int, load func(), each func(Step)) {
 	w.try(b, Step{entry: b.Entry}, left, load, each)
+	if b.pauses {
+		w.try(b, Step{entry: b.Entry, pauses: true}, left, load, each)
+	}
 }
 
 func (w *Worker) try(b Branch, step Step, left int, load func(), each func(Step)) {

@@ -19,7 +19,7 @@ const (
 
 func (w *Worker) memoryOf(n *plan.Node) (kept memory) {
 	p := w.Plan()
-	if n.ID == p.Coordinator && !p.Design.SagaLog || n.Schema != nil && w.Interleaves(n) {
+	if n.ID == p.Coordinator && !p.Design.SagaLog || n.Schema != nil && w.Interleaves(n) || w.exposed[n.ID] {
 		return anything
 	}
 	for _, a := range p.Actions() {

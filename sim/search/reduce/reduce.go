@@ -72,7 +72,7 @@ func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
 	}
 	// So do whole transactions, for the other services.
 	if s.WholeTransactions = s.WholeTransactions && p.Interleaves(); s.WholeTransactions {
-		if against := cmp.Or(serial.Divisible(p)...); against != nil {
+		if against := againstWholeTransactions(p, s.Composition); against != nil {
 			obstacles = append(obstacles, sim.Obstacle{Reduction: wholeTransactions, Source: *against})
 		}
 	}
@@ -88,6 +88,15 @@ func setting(p *plan.Plan, key string, inTheWay bool) *plan.Source {
 		return nil
 	}
 	return p.Setting(key)
+}
+
+// againstWholeTransactions finds what keeps some service from them. To a saga that is searched alone, its exposure does not.
+func againstWholeTransactions(p *plan.Plan, composes bool) *plan.Source {
+	against := cmp.Or(serial.Divisible(p)...)
+	for i := 0; !composes && against == nil && i < len(p.Nodes); i++ {
+		against = p.Exposure(p.Nodes[i])
+	}
+	return against
 }
 
 // againstDeadMessages: a late message puts off the end of a run.

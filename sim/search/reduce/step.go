@@ -11,6 +11,7 @@ type Step struct {
 	// choices are indexes into fault.Choices, of which the first so many count.
 	choices [len(fault.Chosen{})]uint8
 	faults  uint8
+	pauses  bool
 }
 
 // Faults counts those that the step brings.
@@ -26,7 +27,7 @@ func (s Step) Intricacy() (sum int) {
 
 // Move is the step in full.
 func (s Step) Move() sim.Move {
-	m := sim.Move{Entry: int(s.entry)}
+	m := sim.Move{Entry: int(s.entry), Pauses: s.pauses}
 	for i, choice := range s.choices[:s.faults] {
 		m.Faults[i] = fault.Choices[choice]
 	}

@@ -16,6 +16,8 @@ type Worker struct {
 	reductions Set
 	// memories has that of each node.
 	memories []memory
+	// exposed marks the nodes whose transactions run at one go, though one fault could lose several.
+	exposed []bool
 	// choices are the indexes of the faults that the search places, and outages says that some take nodes down.
 	choices []uint8
 	outages bool
@@ -70,6 +72,7 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 		w.postpones = w.onlyCallsRunOut && (!p.Clock || sound.FrozenClock) && len(p.Scenario.Faults) == 0
 	}
 	for _, n := range p.Nodes {
+		w.exposed = append(w.exposed, !x.Interleaves(n) && p.Exposure(n) != nil)
 		w.memories = append(w.memories, w.memoryOf(n))
 	}
 	return w
