@@ -56,7 +56,9 @@ type Judge struct {
 type trial struct {
 	world World
 	jobs  []*plan.Action
-	sagas []*Saga
+	// orders has that of each definition.
+	orders []order
+	sagas  []*Saga
 	// commits are theirs, in the order of the run.
 	commits []*Commit
 	start   map[plan.NodeID]*store.State
@@ -69,7 +71,7 @@ type trial struct {
 }
 
 func (j *Judge) open(sagas, bystanders []*Saga) *trial {
-	t := &trial{world: j.World, jobs: j.plan.Jobs, sagas: slices.Clone(sagas)}
+	t := &trial{world: j.World, jobs: j.plan.Jobs, orders: j.orders, sagas: slices.Clone(sagas)}
 	for _, s := range sagas {
 		t.commits = append(t.commits, s.Commits...)
 	}

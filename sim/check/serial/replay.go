@@ -17,9 +17,9 @@ type replay struct {
 	turns []*turn
 	// refused are the commits that would not go through here, though they had to.
 	refused []*Commit
-	// answers has those of each saga, oldest first, and stopped marks the sagas that abort sooner than they really did.
+	// answers has those of each saga, oldest first, and stopped the refused commit of each that aborts sooner than it really did.
 	answers map[int32][]*answer
-	stopped map[int32]bool
+	stopped map[int32]*Commit
 }
 
 // turn is a commit that has run again.
@@ -44,7 +44,7 @@ type answer struct {
 
 // play runs commits from the base. Held, if it is not nil, may put another value in the place of each answer.
 func (t *trial) play(commits []*Commit, held func(*answer) store.Value) *replay {
-	r := &replay{trial: t, data: maps.Clone(t.start), answers: map[int32][]*answer{}, stopped: map[int32]bool{}}
+	r := &replay{trial: t, data: maps.Clone(t.start), answers: map[int32][]*answer{}, stopped: map[int32]*Commit{}}
 	for _, c := range commits {
 		u := r.run(c)
 		if u == nil {
@@ -126,7 +126,7 @@ func (r *replay) due(c *Commit) bool {
 		return !r.passedOver(c.Saga, undone)
 	}
 	switch {
-	case r.stopped[c.Saga]:
+	case r.stopped[c.Saga] != nil:
 		return false
 	case c.Work.Phase == scenarios.Confirm:
 		return !r.passedOver(c.Saga, a)
@@ -150,7 +150,7 @@ func (r *replay) passedOver(saga int32, a *plan.Action) bool {
 // refuse takes a commit that does not go through. A saga that aborts anyway may do so sooner.
 func (r *replay) refuse(c *Commit) {
 	if r.saga(c.Saga).Outcome == scenarios.Aborted && c.Work.Compensates() == nil {
-		r.stopped[c.Saga] = true
+		r.stopped[c.Saga] = c
 		return
 	}
 	r.refused = append(r.refused, c)
