@@ -29,13 +29,17 @@ func (e *edit) access() *store.Access {
 	return &e.turn.Work.SQL.Tx.Statements[e.statement].Access[e.Table.Index]
 }
 
-func (u *turn) edits() (edits []edit) {
+func (u *turn) edits() []edit {
+	if u.edited != nil {
+		return u.edited
+	}
+	u.edited = make([]edit, 0, len(u.result.Changes))
 	for i, reply := range u.result.Replies {
 		for _, c := range reply.Changes {
-			edits = append(edits, edit{u, i, c})
+			u.edited = append(u.edited, edit{u, i, c})
 		}
 	}
-	return edits
+	return u.edited
 }
 
 // fates lists the rows that a replay has written, but for the records of aborted sagas.

@@ -30,6 +30,8 @@ type turn struct {
 	result *store.Result
 	// takes has, for each argument, the answer that gave it, or nil. Gives has one for each output.
 	takes, gives []*answer
+	// edited is worked out on demand.
+	edited []edit
 }
 
 // answer is a variable that a turn has defined.

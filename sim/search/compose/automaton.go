@@ -24,10 +24,12 @@ type automaton struct {
 	sets  map[store.Hash]*set
 	// samples has one for each thing that the saga can tell the checks without a question, by its label and how far the saga has got.
 	samples map[store.Hash]*sample
-	// The rest is room for the work on one node.
-	moves []move
-	arcs  []arc
-	tried []edge
+	// The rest is room for the work on one node, and on one closure.
+	moves   []move
+	arcs    []arc
+	tried   []edge
+	queues  [][]member
+	members []member
 }
 
 // node is a state of one saga, with the number of faults that it took to get there.
@@ -63,6 +65,7 @@ type arc struct {
 
 func newAutomaton(p *Product, saga int32) *automaton {
 	a := &automaton{Product: p, nodes: map[store.Hash]*node{}, sets: map[store.Hash]*set{}, samples: map[store.Hash]*sample{}}
+	a.queues = make([][]member, (p.budget+1)*(p.budget+1))
 	a.lastingTimers = p.plan.LastingTimers() || p.plan.Design.MaxDelay != scenarios.Forever
 	for i, f := range p.plan.Scenario.Faults {
 		if fault.CanMeet(p.plan, &f, saga) {

@@ -71,7 +71,7 @@ type sequel struct {
 func (a *automaton) closure(common *sim.Common, from []member, silent *transition, beside bill) *set {
 	a.mark++
 	// The cheapest come first, so that a dearer way to the same state is never followed.
-	queues := make([][]member, (a.budget+1)*(a.budget+1))
+	queues := a.queues
 	push := func(m member) {
 		if beside == (bill{}) || a.affords(beside.plus(billOf(m.cost))) {
 			i := m.cost.total()*(a.budget+1) + int(m.cost.aimed)
@@ -81,7 +81,7 @@ func (a *automaton) closure(common *sim.Common, from []member, silent *transitio
 	for _, m := range from {
 		push(m)
 	}
-	var members []member
+	members := a.members[:0]
 	for q := range queues {
 		for i := 0; i < len(queues[q]) && !a.halted; i++ {
 			m := queues[q][i]
@@ -101,7 +101,9 @@ func (a *automaton) closure(common *sim.Common, from []member, silent *transitio
 				push(m.cost.along(arc))
 			}
 		}
+		queues[q] = queues[q][:0]
 	}
+	a.members = members
 	return a.setOf(members)
 }
 
