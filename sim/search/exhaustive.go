@@ -68,7 +68,7 @@ func (r *round) close() {
 func (r *round) run(ctx context.Context) error {
 	if r.product == nil {
 		large, small := false, smallStates
-		if r.plan.LastingTimers() {
+		if reduce.HasLooseTimers(r.plan) {
 			small = smallStatesWithTimers
 		}
 		err := r.interleave(ctx, false, func() bool {

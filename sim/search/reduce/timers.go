@@ -31,6 +31,12 @@ func retrySpan(p *plan.Plan, def *plan.Definition) (longest scenarios.Duration) 
 // loosens says that the far timers of a saga that is searched alone can come loose. Under a max_delay, most would then fire far too soon.
 func loosens(p *plan.Plan) bool { return p.Design.MaxDelay == scenarios.Forever && p.LastingTimers() }
 
+// HasLooseTimers says that some saga has a timer that is far enough for that.
+func HasLooseTimers(p *plan.Plan) bool {
+	far := func(t plan.Timer) bool { return t.Length > kernel.Far }
+	return loosens(p) && slices.ContainsFunc(p.Definitions, func(def *plan.Definition) bool { return def.InPlay && slices.ContainsFunc(p.Timers(def), far) })
+}
+
 // thirdTimer finds a saga with three timers that cannot come loose, or with two and retries that can run out amid them.
 // A saga alone is held up from one of its own timers to the next, which gives any two of them both orders.
 // Another saga can let it go in between, and so put one timer amid two others.
