@@ -261,6 +261,7 @@ func TestSearchesStayAsSmallAsTheyAre(t *testing.T) {
 		{"flawed", "10s-shop-2-sagas-mark-after", 42_000},
 		{"flawed", "10s-shop-2-sagas-no-saga-log", 18_000},
 		{"flawed", "10s-shop-2-sagas-message-id", 120_000},
+		{"real-systems", "10s-shop-2-sagas-temporal-read-committed", 30_000},
 	} {
 		sc := simtest.Named(t, "../../docs/bench/searches/"+c.file+".toml", c.name)
 		if r := check(t, sc, Options{MaxStates: c.states}); !r.Search.Complete {
