@@ -55,10 +55,8 @@ type Judge struct {
 // trial is the judging of some sagas together.
 type trial struct {
 	world World
-	jobs  []*plan.Action
-	// orders has that of each definition.
-	orders []order
-	sagas  []*Saga
+	plan  *plan.Plan
+	sagas []*Saga
 	// commits are theirs, in the order of the run.
 	commits []*Commit
 	start   map[plan.NodeID]*store.State
@@ -71,7 +69,7 @@ type trial struct {
 }
 
 func (j *Judge) open(sagas, bystanders []*Saga) *trial {
-	t := &trial{world: j.World, jobs: j.plan.Jobs, orders: j.orders, sagas: slices.Clone(sagas)}
+	t := &trial{world: j.World, plan: j.plan, sagas: slices.Clone(sagas)}
 	for _, s := range sagas {
 		t.commits = append(t.commits, s.Commits...)
 	}

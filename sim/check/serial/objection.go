@@ -41,36 +41,11 @@ func (t *trial) object(order []*Saga, strict bool) *objection {
 	commits := t.inOrder(order)
 	serial := t.play(commits, nil)
 	o := t.objectTo(serial, commits, order, strict)
-	explains := func(other []*Commit) bool { return t.objectTo(t.play(other, nil), other, order, strict) == nil }
-	for i := 0; o != nil && i < len(order); i++ {
-		if stop := serial.stopped[order[i].Index]; stop != nil && slices.ContainsFunc(t.otherStops(commits, stop), explains) {
-			return nil
-		}
+	explains := func(fewer []*Commit) bool { return t.objectTo(t.play(fewer, nil), fewer, order, strict) == nil }
+	if o != nil && slices.ContainsFunc(t.cutShorter(commits, serial.stops), explains) {
+		return nil
 	}
 	return o
-}
-
-// otherStops gives the commits with a refused one in each other place among those of its saga that run side by side with it.
-// Which of them came before it in the run, where it was not refused, says nothing of which could have.
-func (t *trial) otherStops(commits []*Commit, stop *Commit) (others [][]*Commit) {
-	order := t.orders[stop.Work.Action.Definition.Index]
-	beside := func(c *Commit) bool { return c.Saga == stop.Saga && order.concurrent(c.Work, stop.Work) }
-	all := slices.DeleteFunc(slices.Clone(commits), func(c *Commit) bool { return !beside(c) })
-	for ran := 0; ran <= len(all) && len(all) > 0; ran++ {
-		rank := func(c *Commit) int {
-			switch {
-			case c.Saga != stop.Saga:
-				return 2 * cmp.Compare(slices.Index(commits, c), slices.Index(commits, stop))
-			case c == stop:
-				return 0
-			case beside(c) && slices.Index(all, c) < ran, !beside(c) && c.Seq < stop.Seq:
-				return -1
-			}
-			return 1
-		}
-		others = append(others, slices.SortedStableFunc(slices.Values(commits), func(a, b *Commit) int { return cmp.Compare(rank(a), rank(b)) }))
-	}
-	return others
 }
 
 // objectTo is object for one replay of the order, which has run these commits.

@@ -17,9 +17,10 @@ type replay struct {
 	turns []*turn
 	// refused are the commits that would not go through here, though they had to.
 	refused []*Commit
-	// answers has those of each saga, oldest first, and stopped the refused commit of each that aborts sooner than it really did.
+	// stops are the others that would not, whose sagas abort anyway.
+	stops []stop
+	// answers has those of each saga, oldest first.
 	answers map[int32][]*answer
-	stopped map[int32]*Commit
 }
 
 // turn is a commit that has run again.
@@ -46,7 +47,7 @@ type answer struct {
 
 // play runs commits from the base. Held, if it is not nil, may put another value in the place of each answer.
 func (t *trial) play(commits []*Commit, held func(*answer) store.Value) *replay {
-	r := &replay{trial: t, data: maps.Clone(t.start), answers: map[int32][]*answer{}, stopped: map[int32]*Commit{}}
+	r := &replay{trial: t, data: maps.Clone(t.start), answers: map[int32][]*answer{}}
 	for _, c := range commits {
 		u := r.run(c)
 		if u == nil {
@@ -110,7 +111,7 @@ func (r *replay) try(c *Commit, before *store.State) (u *turn, through bool) {
 
 // afterJobs is the data of a commit's service once each of its jobs has run, or nil if they change nothing.
 func (r *replay) afterJobs(c *Commit) (after *store.State) {
-	for _, job := range r.jobs {
+	for _, job := range r.plan.Jobs {
 		if q := job.Do.SQL; job.Node.ID == c.service() {
 			res := r.ask(c, cmp.Or(after, r.data[c.service()]), q.Tx, q.Bind(nil, "", c.At, plan.NoDice))
 			if res != nil && !res.Refused() && res.Altered {
@@ -128,7 +129,7 @@ func (r *replay) due(c *Commit) bool {
 		return !r.passedOver(c.Saga, undone)
 	}
 	switch {
-	case r.stopped[c.Saga] != nil:
+	case slices.ContainsFunc(r.stops, c.cutBy):
 		return false
 	case c.Work.Phase == scenarios.Confirm:
 		return !r.passedOver(c.Saga, a)
@@ -152,7 +153,7 @@ func (r *replay) passedOver(saga int32, a *plan.Action) bool {
 // refuse takes a commit that does not go through. A saga that aborts anyway may do so sooner.
 func (r *replay) refuse(c *Commit) {
 	if r.saga(c.Saga).Outcome == scenarios.Aborted && c.Work.Compensates() == nil {
-		r.stopped[c.Saga] = c
+		r.stops = append(r.stops, r.stopAt(c.Saga, c.Work))
 		return
 	}
 	r.refused = append(r.refused, c)
