@@ -8,10 +8,16 @@ import (
 // maxRounds is how often an untimed run follows an endless retry that changes nothing, before it lets the retry lie.
 const maxRounds = 2
 
-// horizonOf leaves room for two sweeps, and two runs of a relay and of each job.
+// horizonOf leaves room for two sweeps, two timeouts, and two runs of a relay and of each job.
 func horizonOf(p *plan.Plan) scenarios.Duration {
 	horizon := p.Scenario.Horizon
-	for _, period := range []scenarios.Duration{p.Design.Reconcile, p.Design.Poll} {
+	periods := []scenarios.Duration{p.Design.Reconcile, p.Design.Poll}
+	for _, a := range p.Actions() {
+		if a.Step() && p.Coordinated() {
+			periods = append(periods, a.Timeout)
+		}
+	}
+	for _, period := range periods {
 		if period != scenarios.Forever {
 			horizon = max(horizon, 2*period)
 		}
