@@ -18,11 +18,25 @@ func TimeMatters(p *plan.Plan) bool {
 // OutlastsCalls says that an outage can do harm even where every call is retried without end.
 func OutlastsCalls(p *plan.Plan) bool {
 	d := p.Design
-	if p.ComparesTime() || p.LastingTimers() || d.Reconcile != scenarios.Forever || p.PlainCalls() ||
-		!d.SagaLog || d.Delivery == scenarios.AtMostOnce || d.Ordering != scenarios.Unordered {
-		return true
+	untilCalm := d.Deadline != scenarios.Forever || d.Reconcile != scenarios.Forever || !d.SagaLog || d.Delivery == scenarios.AtMostOnce
+	return untilCalm || leavesTraces(p) || p.Coordinated() && slices.ContainsFunc(p.Actions(), feelsRetries)
+}
+
+// OutlastsCalm says that one can even once every saga has begun, and no call or deadline is left that could run out.
+func OutlastsCalm(p *plan.Plan) bool {
+	// What one of the scenario's own faults has made late comes at a set time, which an outage may outlast.
+	return len(p.Scenario.Faults) > 0 || leavesTraces(p) || slices.ContainsFunc(p.Actions(), feelsRetries)
+}
+
+// leavesTraces says that something other than a coordinator's deadline runs out, piles up or is lost in any outage that lasts.
+func leavesTraces(p *plan.Plan) bool {
+	deadlines := 0
+	if p.Coordinated() && p.Design.Deadline != scenarios.Forever {
+		deadlines++
 	}
-	return slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites) || p.Coordinated() && slices.ContainsFunc(p.Actions(), feelsRetries)
+	hasTimers := func(def *plan.Definition) bool { return def.InPlay && len(p.Timers(def)) > deadlines }
+	timed := p.ComparesTime() || p.Precommits || len(p.Jobs) > 0 || protocol.Sweeps(p) || slices.ContainsFunc(p.Definitions, hasTimers)
+	return timed || p.PlainCalls() || p.Design.Ordering != scenarios.Unordered || slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites)
 }
 
 // feelsRetries says that a coordinator's timeouts can meet more of an action than its one late call.

@@ -94,8 +94,8 @@ func (b bill) hash(sum store.Hash) store.Hash {
 	return sum
 }
 
-// covers says that a bill is nowhere higher than another.
-func (b bill) covers(o bill) bool {
+// atMost says that a bill is nowhere higher than another.
+func (b bill) atMost(o bill) bool {
 	for shared := range b {
 		if b[shared].own > o[shared].own || b[shared].aimed > o[shared].aimed {
 			return false

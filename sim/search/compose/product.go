@@ -257,7 +257,7 @@ func (p *Product) take(from *state, s step) (to state, fresh bool) {
 func (p *Product) after(from *state, s step, world func() *sim.Common) state {
 	own := from.sets[s.saga]
 	others := from.bill.minus(own.bill)
-	if i := slices.IndexFunc(s.to, func(known sequel) bool { return known.beside.covers(others) }); i >= 0 {
+	if i := slices.IndexFunc(s.to, func(known sequel) bool { return known.beside.atMost(others) }); i >= 0 {
 		return from.with(s.saga, s.to[i].set)
 	}
 	var to *set

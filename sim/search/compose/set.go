@@ -55,7 +55,7 @@ type transition struct {
 	// edge is one of them, whose sample stands for all in the common parts.
 	edge edge
 	bill bill
-	// targets are where they lead, until a set has been made that has all of that.
+	// targets are where they lead. They are let go once a sequel has left nothing out.
 	targets []member
 	to      []sequel
 }

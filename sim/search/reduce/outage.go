@@ -76,6 +76,9 @@ func (w *Worker) outageMove(possible []int) (entry int, found bool) {
 	return 0, false
 }
 
+// calm says that an outage could now only put messages in an order that they can have anyway, or lose what a crash would.
+func (w *Worker) calm() bool { return w.calms && w.Calm() }
+
 // duringOutage narrows the possible entries while a node is down.
 func (w *Worker) duringOutage(entries []int) []int {
 	if w.delayStandsIn {

@@ -56,7 +56,8 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 	p := x.Plan()
 	w := &Worker{Explorer: x, reductions: sound, outages: PlacesOutages(p), delayStandsIn: delayStandsIn(p, x.Alone())}
 	w.degrades = slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return a.GiveUp == scenarios.Degrade })
-	w.calms, w.onlyCallsRunOut = sound.Outages && calms(p), sound.Outages && standsIn(p) && !fault.OutlastsCalls(p)
+	spares := sound.Outages && standsIn(p)
+	w.calms, w.onlyCallsRunOut = spares && !fault.OutlastsCalm(p), spares && !fault.OutlastsCalls(p)
 	stepMatters := fault.StepMatters(p)
 	for i, c := range fault.Choices {
 		if p.Allows(c.Kind) && (c.Kind != scenarios.Outage || w.outages) && (c.Step == 0 || stepMatters) {
@@ -118,7 +119,7 @@ func (w *Worker) forced(left int) (entry int, found bool) {
 	if !found {
 		entry, found = w.deadMessage(left, faultsLeft)
 	}
-	// Even these are no possible move until a request that has stopped waiting has had its turn.
+	// A request that has stopped waiting goes first, or the run could not be replayed.
 	if found && !slices.ContainsFunc(w.Agenda(), func(e kernel.Entry) bool { return e.Resumed }) {
 		return entry, true
 	}
