@@ -50,6 +50,8 @@ func MayRunOut(p *plan.Plan, work *plan.Work) bool {
 func Sweeps(p *plan.Plan) bool {
 	return p.Design.Reconcile != scenarios.Forever && slices.ContainsFunc(p.Works(), func(w *plan.Work) bool {
 		untimed := p.Coordinated() && w.Action.Step() && w.Action.Timeout == scenarios.Forever
-		return untimed || (Parks(w) || Hangs(w)) && !(w.Recovery && w.Endless())
+		// Other work can be given up even with endless retries, as a prepare that times out is.
+		givesUp := !w.Recovery || !w.Endless()
+		return untimed || givesUp && (Parks(w) || Hangs(w))
 	})
 }
