@@ -11,7 +11,7 @@ import (
 
 // What a search asks of a world in order to place outages, and to get through them.
 
-// Calm says that no saga is yet to begin, and that a coordinator has no call left to make but those that cannot run out.
+// Calm says that no saga is yet to begin, and that a coordinator has no call or deadline left that could run out.
 func (x *Explorer) Calm() bool {
 	for e := range x.kernel.Pending {
 		if e.Saga != trace.NoSaga && x.pressing(e) {

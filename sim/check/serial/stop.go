@@ -50,8 +50,12 @@ func (c *Commit) cutBy(s stop) bool { return c.Saga == s.saga && slices.Contains
 func (t *trial) cutShorter(commits []*Commit, stops []stop) (fewer [][]*Commit) {
 	for _, s := range stops {
 		refused := s.work.Action
+		if !t.plan.Coordinated() || !refused.Step() {
+			continue
+		}
 		for _, step := range slices.Backward(refused.Definition.Steps) {
-			if !t.plan.Coordinated() || !refused.Step() || !step.Beside(refused) || step.Follows&^refused.Follows == 0 {
+			mayComeLater := step.Beside(refused) && step.Follows&^refused.Follows != 0
+			if !mayComeLater {
 				continue
 			}
 			unasked := t.stopAt(s.saga, step.Do)

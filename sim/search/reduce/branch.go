@@ -73,6 +73,10 @@ func (w *Worker) Branches(into []Branch, left int) (branches []Branch, over bool
 }
 
 func (w *Worker) mayPause(e *kernel.Entry) bool {
+	// Few searches have such a node, and to find a start's receiver takes making its message.
+	if !slices.Contains(w.exposed, true) {
+		return false
+	}
 	receiver, starts := w.Receiver(e)
 	return (starts || e.Message != nil && e.Message.Asks()) && w.exposed[receiver]
 }
