@@ -85,9 +85,11 @@ static void among(sqlite3_context *ctx, int argc, sqlite3_value **argv) {
 }
 
 int sg_open(conn *c, const char *path, int writes, int max_value, int max_columns) {
-	enum { READONLY = 1, READWRITE = 2, CREATE = 4, NOMUTEX = 0x8000, UTF8 = 1 };
+	enum { READONLY = 1, READWRITE = 2, CREATE = 4, NOMUTEX = 0x8000, UTF8 = 1, STABLE_PLANS = 1007 };
 	int rc = sqlite3_open_v2(path, &c->db, (writes ? READWRITE | CREATE : READONLY) | NOMUTEX, "sagasim");
 	if (rc != OK) return rc;
+	// Otherwise a statement with a variable in a LIMIT or a LIKE is compiled again each time that it runs.
+	sqlite3_db_config(c->db, STABLE_PLANS, 1, (int *)0);
 	sg_sandbox(c, max_value, max_columns);
 	sg_meter(c);
 	rc = sqlite3_create_function(c->db, "sagasim_among", -1, UTF8, c, among, 0, 0);
