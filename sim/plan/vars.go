@@ -12,8 +12,7 @@ import (
 // Vars is a saga's variables as one node knows them. It never changes, so messages share it.
 type Vars struct {
 	cells []cell
-	// told says that some variable comes from an answer, and not from the input.
-	told bool
+	told  bool
 }
 
 type cell struct {
@@ -81,6 +80,9 @@ func (v *Vars) With(q *SQL, res *store.Result) *Vars {
 	}
 	return next
 }
+
+// Told says that some variable comes from an answer, and not from the input. The variables may be nil.
+func (v *Vars) Told() bool { return v != nil && v.told }
 
 // clone is a copy that may be changed until it is shared.
 func (v *Vars) clone() *Vars { return &Vars{cells: slices.Clone(v.cells), told: true} }

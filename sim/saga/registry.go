@@ -16,7 +16,9 @@ import (
 // State is all of the registry that a move can change.
 type State struct {
 	records []Record
-	live    state.Table[liveSaga, *liveSaga]
+	// told has the variables that each saga was last told, where those are more than its input. No node and no invariant reads them.
+	told []*plan.Vars `hash:"-"`
+	live state.Table[liveSaga, *liveSaga]
 	// underWay and launched count sagas, and so follow from the records.
 	underWay, launched int `hash:"-"`
 	// degraded counts, for each definition, the parked works that keep new sagas out. It follows from those works.
@@ -27,6 +29,7 @@ type State struct {
 func (s *State) CopyFrom(from *State) {
 	s.underWay, s.launched = from.underWay, from.launched
 	s.records = state.Copy(s.records, from.records)
+	s.told = state.Copy(s.told, from.told)
 	s.degraded = state.Copy(s.degraded, from.degraded)
 	s.live.CopyFrom(&from.live)
 }
@@ -41,7 +44,7 @@ func (s *State) Adopt(from *State, index int32) {
 	}
 }
 
-// Record is what stays of a saga for the whole of a run. It is small, as there may be millions.
+// Record is what stays of a saga for the whole of a run. There may be millions, so it is small, and has no pointer for the collector to follow.
 type Record struct {
 	History `hash:"-"`
 	// pending counts its messages and timers, which are hashed wherever they are.
@@ -52,8 +55,6 @@ type Record struct {
 
 // History is what a run measures of a saga. No node and no invariant reads it.
 type History struct {
-	// Told is the variables that it was last told.
-	Told *plan.Vars
 	// Started is when its client called, and Ended when it was first ended, or Forever.
 	Started, Ended scenarios.Duration
 	Waited         scenarios.Duration
@@ -149,7 +150,7 @@ func (r *Registry) Launch(index int32) *plan.Saga {
 	s := r.live.Edit(index)
 	s.saga = r.plan.NewSaga(index)
 	s.works = state.Filled(s.works, len(s.saga.Definition.Works))
-	r.records[index].History = History{Told: s.saga.Input, Started: r.kernel.Now(), Ended: scenarios.Forever}
+	r.records[index].History = History{Started: r.kernel.Now(), Ended: scenarios.Forever}
 	r.underWay++
 	r.launched++
 	r.setOutcome(index, scenarios.Running)
@@ -196,9 +197,15 @@ func (r *Registry) History(index int32) *History { return &r.records[index].Hist
 
 // Tell notes variables that a saga has come to know. Only a run that records has a use for them.
 func (r *Registry) Tell(index int32, vars *plan.Vars) {
-	if h := r.History(index); r.kernel.Recording() {
-		h.Told = h.Told.Merge(vars)
+	if vars.Told() && r.kernel.Recording() {
+		told := state.Edit(&r.told, int(index))
+		*told = (*told).Merge(vars)
 	}
+}
+
+// Told gives the variables that a saga was last told.
+func (r *Registry) Told(index int32) *plan.Vars {
+	return r.plan.Input(index).Merge(state.At(r.told, int(index)))
 }
 
 // Number gives a saga's new messages their ids.

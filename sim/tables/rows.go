@@ -90,11 +90,11 @@ func (t *Tables) input(saga int32) store.Value {
 
 func (t *Tables) varRows(yield func(store.Row) bool) {
 	for i, r := range t.registry.Records() {
-		if r.Told == nil {
+		if r.Outcome(t.Over) == "" {
 			continue
 		}
 		id := t.id(int32(i))
-		for name, v := range t.plan.Values(r.Told) {
+		for name, v := range t.plan.Values(t.registry.Told(int32(i))) {
 			if !yield(numbered(id, store.String(name), v)) {
 				return
 			}
