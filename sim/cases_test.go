@@ -31,7 +31,8 @@ func TestCases(t *testing.T) {
 
 // A harmless finding would satisfy these cases too.
 func TestWhatWouldHaveRunBesideARefusalMakesALostUpdateHarmful(t *testing.T) {
-	for _, path := range []string{"testdata/cases/aborts-sooner.toml", "testdata/cases/aborts-sooner-fee.toml"} {
+	for _, name := range []string{"aborts-sooner", "aborts-sooner-fee", "aborts-sooner-flow"} {
+		path := "testdata/cases/" + name + ".toml"
 		for _, sc := range simtest.Load(t, path) {
 			if f := findingIn(t, path, sc.Name, "lost-update"); f.Harmless != (len(sc.Expect.Findings) == 0) {
 				t.Errorf("%s: harmless is %t", sc.Name, f.Harmless)

@@ -94,9 +94,9 @@ func (s *spy) Released(d *txn.Decision) {
 	s.Checks.Released(d)
 }
 
-func (s *spy) Skipped(saga *plan.Saga, step *plan.Action) {
+func (s *spy) Skipped(saga *plan.Saga, step *plan.Action, vars *plan.Vars) {
 	s.note(toldSkip, saga, step.Do, nil)
-	s.Checks.Skipped(saga, step)
+	s.Checks.Skipped(saga, step, vars)
 }
 
 func (s *spy) Excused(saga *plan.Saga, steps uint64, caught bool) {

@@ -34,6 +34,14 @@ const numberLen, headLen = 9, 5
 // Int makes an integer.
 func Int(n int64) Value { return Value(AppendInt(make([]byte, 0, numberLen), n)) }
 
+// Bool makes 1 or 0.
+func Bool(b bool) Value {
+	if b {
+		return Int(1)
+	}
+	return Int(0)
+}
+
 // Float makes a real number.
 func Float(f float64) Value {
 	return Value(binary.LittleEndian.AppendUint64([]byte{byte(Real)}, math.Float64bits(f)))

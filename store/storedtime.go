@@ -84,6 +84,16 @@ func (c Column) name() string { return strings.ToLower(c.Table.Columns[c.Index])
 // Constrained says that a key, an index or a constraint may look at the column's values, or a trigger at those of its own row.
 func (c Column) Constrained() bool { return c.Table.Entangled.Has(c.Index) || c.Mentioned() }
 
+// Constrained has the table's columns that are.
+func (t *Table) Constrained() (columns Columns) {
+	for i := range t.Columns {
+		if (Column{Table: t, Index: i}).Constrained() {
+			columns.Add(i)
+		}
+	}
+	return columns
+}
+
 // Mentioned says that the schema may name the column other than to declare it.
 func (c Column) Mentioned() bool {
 	s, mentions := c.Table.Schema, 0

@@ -69,6 +69,9 @@ type Statement struct {
 	stepping *stepping
 }
 
+// Given says that one of the statement's Params comes from the arguments, and not from an earlier statement.
+func (st *Statement) Given(param int) bool { return st.sources[param].statement < 0 }
+
 // Script is the parts of a transaction, any of which may be empty.
 type Script struct {
 	// Guard is a query that runs first, and Body any number of statements.

@@ -121,6 +121,7 @@ func (c *Checks) Watch(e *trace.Event, at trace.Moment) { c.liveness.watch(e, at
 func (c *Checks) Answered(t *txn.Txn) {
 	if t.Work.Action.Job == nil {
 		c.isolation.answered(t)
+		c.overlaps.answered(t)
 	}
 }
 
@@ -162,9 +163,9 @@ func (c *Checks) Raced(own *txn.Commit, rivals []*txn.Commit) {
 }
 
 // Skipped implements saga.Observer.
-func (c *Checks) Skipped(s *plan.Saga, step *plan.Action) {
+func (c *Checks) Skipped(s *plan.Saga, step *plan.Action, vars *plan.Vars) {
 	c.ledgers.Edit(s.Index).skipped |= step.Bit()
-	c.overlaps.skipped(s, step)
+	c.overlaps.skipped(s, step, vars)
 }
 
 // Excused implements saga.Observer.

@@ -119,7 +119,7 @@ func (h *fullHistory) hash(sum *state.Hasher) {
 	for _, s := range h.sagas {
 		sum.Own = s.Index
 		for _, c := range s.Commits {
-			if !c.Footprint.Empty() || c.Skipped {
+			if c.Bears() {
 				sum.Add(s.Index, c.Hash(commitTag, sum.Namer))
 			}
 		}

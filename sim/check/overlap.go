@@ -33,13 +33,27 @@ type overlaps struct {
 
 func (c *overlaps) committed(t *txn.Txn) {
 	a := t.Work.Action
-	waited := t.Work == a.Do && a.Wait != nil
-	if !c.judge.Possible || t.Result == nil && !waited {
+	// Even without SQL, a step can call for other work.
+	leads := a.Step() && (len(t.Work.Done) > 0 || t.Work == a.Do && a.Conditional())
+	if c.judge.Possible && (t.Result != nil || t.Work == a.Do && a.Wait != nil || leads) {
+		c.record(t)
+	}
+}
+
+// answered takes a transaction that has run. If it is refused, another order might have let it through. A copy's refusal decides nothing.
+func (c *overlaps) answered(t *txn.Txn) {
+	if !c.judge.Possible || t.Status() != txn.Refused || !c.judge.GoesOn(t.Work) {
 		return
 	}
+	if own := c.history.of(t.Saga.Index); own == nil || !own.Has(t.Work) || t.Work.Action.Repeats() {
+		c.record(t)
+	}
+}
+
+func (c *overlaps) record(t *txn.Txn) {
 	commit := &serial.Commit{Saga: t.Saga.Index, Work: t.Work, Args: t.Args, Result: t.Result, Vars: t.Vars, Moment: t.Moment}
 	var waitArgs store.Args
-	if waited {
+	if a := t.Work.Action; t.Work == a.Do && a.Wait != nil {
 		waitArgs = c.Databases.Bind(t.Saga, t.Work, a.Wait, t.Vars)
 	}
 	commit.Footprint = c.judge.Footprint(t.Work, t.Args, waitArgs, t.Result)
@@ -56,9 +70,9 @@ func (c *overlaps) polled(t *txn.Txn) {
 }
 
 // skipped takes a step that was passed over. In another order, its `when` might have held.
-func (c *overlaps) skipped(s *plan.Saga, step *plan.Action) {
-	if c.judge.Possible && c.history.of(s.Index) != nil {
-		c.history.add(s, &serial.Commit{Saga: s.Index, Work: step.Do, Skipped: true, Moment: c.Kernel.Moment()})
+func (c *overlaps) skipped(s *plan.Saga, step *plan.Action, vars *plan.Vars) {
+	if c.judge.Possible {
+		c.history.add(s, &serial.Commit{Saga: s.Index, Work: step.Do, Skipped: true, Vars: vars, Moment: c.Kernel.Moment()})
 	}
 }
 

@@ -221,7 +221,7 @@ func (c *Host) follow(index int32, note protocol.Note) {
 	case protocol.Skipped:
 		c.closeCall(index, work)
 		event.Kind = trace.Skipped
-		c.registry.Skip(event)
+		c.registry.Skip(event, c.machine.Vars)
 	case protocol.Unused:
 		c.registry.Excuse(index, work.Action.Bit(), false)
 	case protocol.Caught:

@@ -208,6 +208,14 @@ func (e *Each) Spread(v *Vars, res *store.Result) (*Vars, error) {
 	return next, nil
 }
 
+// Rows lists those of a step's `for_each`, or else the step alone.
+func (a *Action) Rows() []*Action {
+	if a.Each == nil {
+		return []*Action{a}
+	}
+	return a.Each.Rows
+}
+
 // Unused has a bit for each further row of the step that its `for_each` has not given.
 func (a *Action) Unused(v *Vars) (steps uint64) {
 	if a.Each == nil {

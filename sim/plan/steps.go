@@ -86,11 +86,8 @@ func (v *Vars) Caught(step *Action, refused bool) *Vars {
 	if step.Catch == "" || step.Row > 0 && !refused {
 		return v
 	}
-	next, value := v.clone(), store.Int(0)
-	if refused {
-		value = store.Int(1)
-	}
-	next.set(step.catch, value)
+	next := v.clone()
+	next.set(step.catch, store.Bool(refused))
 	return next
 }
 

@@ -84,6 +84,9 @@ func (v *Vars) With(q *SQL, res *store.Result) *Vars {
 // Told says that some variable comes from an answer, and not from the input. The variables may be nil.
 func (v *Vars) Told() bool { return v != nil && v.told }
 
+// Value is that of a variable, which is empty if nothing has defined it.
+func (v *Vars) Value(variable int) store.Value { return v.cells[variable].value }
+
 // clone is a copy that may be changed until it is shared.
 func (v *Vars) clone() *Vars { return &Vars{cells: slices.Clone(v.cells), told: true} }
 

@@ -50,8 +50,8 @@ func (r *Registry) Start(index int32, node plan.NodeID) {
 }
 
 // Skip takes the event of a step that is passed over.
-func (r *Registry) Skip(e trace.Event) {
-	r.Observer.Skipped(r.Get(e.Saga), e.Work.Action)
+func (r *Registry) Skip(e trace.Event, vars *plan.Vars) {
+	r.Observer.Skipped(r.Get(e.Saga), e.Work.Action, vars)
 	r.kernel.Emit(e)
 }
 

@@ -114,8 +114,8 @@ func hashLive(h *state.Hasher, _ int32, s *liveSaga) store.Hash {
 
 // Observer is told how sagas go.
 type Observer interface {
-	// Skipped takes a step that has been passed over.
-	Skipped(s *plan.Saga, step *plan.Action)
+	// Skipped takes a step that has been passed over, and the variables that decided it.
+	Skipped(s *plan.Saga, step *plan.Action, vars *plan.Vars)
 	// Excused takes steps without which the saga can complete: rows that it does not have, or one whose refusal is caught.
 	Excused(s *plan.Saga, steps uint64, caught bool)
 	// Ended takes an outcome that some node has given a saga. Final says that no undo of a step can follow it.

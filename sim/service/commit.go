@@ -131,7 +131,7 @@ func (r *request) write(c *commit) {
 		s.hold(r.msg, r.work.Action)
 	case c.skips:
 		s.editWork(saga, r.work.Action.Do).skipped = true
-		s.registry.Skip(*r.event(trace.Skipped))
+		s.registry.Skip(*r.event(trace.Skipped), r.vars)
 	case c.parks:
 		r.park()
 	case c.dismisses:

@@ -81,7 +81,7 @@ func (s *Services) tellPassed(turn *node.Turn, all *whole, step *plan.Action) {
 	case step.Unused(all.vars)&bit != 0:
 		s.registry.Excuse(event.Saga, bit, false)
 	case all.skipped&bit != 0:
-		s.registry.Skip(event)
+		s.registry.Skip(event, all.vars)
 	}
 }
 

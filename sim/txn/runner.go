@@ -73,6 +73,20 @@ func (r *runner) True(condition *plan.SQL, args store.Args) bool {
 	return db != nil && !r.execute(db, db.Root(), condition, args).Refused()
 }
 
+// Rows works out a query that reads no table.
+func (r *runner) Rows(query *plan.SQL, args store.Args) []store.Row {
+	db := r.Pure()
+	if db == nil {
+		return nil
+	}
+	// It has not run with these variables, so a failure is no mistake.
+	res, err := db.Run(db.Root(), query.Tx, args)
+	if err != nil || res.Refused() {
+		return nil
+	}
+	return res.Rows(0)
+}
+
 // Pure is the database without tables. It is nil if it cannot be opened, which stops the run.
 func (r *runner) Pure() *store.DB {
 	if r.pure == nil {

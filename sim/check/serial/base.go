@@ -11,7 +11,7 @@ import (
 // base is the data without the sagas on trial, as it was when they first met. It takes commits back from the data as it is now:
 // theirs, and those of bystanders that came later and conflict with them.
 func (t *trial) base(bystanders []*Saga) map[plan.NodeID]*store.State {
-	taken, met := slices.Clone(t.commits), t.firstMeeting()
+	taken, met := slices.Clone(t.all), t.firstMeeting()
 	for _, o := range bystanders {
 		for _, c := range o.Commits {
 			follows := func(s *Saga) bool { return s.before(c) != nil }
@@ -21,6 +21,10 @@ func (t *trial) base(bystanders []*Saga) map[plan.NodeID]*store.State {
 		}
 	}
 	data, _ := takeBack(t.world, taken)
+	// A replay may get to services that the run did not.
+	for id := range plan.NodeID(t.plan.Services) {
+		data[id] = cmp.Or(data[id], t.world.Data(id))
+	}
 	return data
 }
 
@@ -58,12 +62,12 @@ func takeBack(world World, taken []*Commit) (data map[plan.NodeID]*store.State, 
 
 // firstMeeting is the Seq of the first commit that conflicts with an earlier one of another saga on trial.
 func (t *trial) firstMeeting() int {
-	for _, c := range t.commits {
+	for _, c := range t.all {
 		if slices.ContainsFunc(t.sagas, func(s *Saga) bool { return s.Index != c.Saga && s.before(c) != nil }) {
 			return c.Seq
 		}
 	}
-	return t.commits[len(t.commits)-1].Seq
+	return t.all[len(t.all)-1].Seq
 }
 
 // without takes a change back from a row. What others have since added to a number stays.

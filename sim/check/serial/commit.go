@@ -12,14 +12,16 @@ import (
 	"sagasim/store"
 )
 
-// Commit is a transaction that has committed, or a step that was passed over. It never changes.
+// Commit is a transaction that has committed, a refusal from which its saga goes on, or a step that was passed over. It never changes.
 type Commit struct {
 	Saga int32
 	Work *plan.Work
 	Args store.Args
-	// Result is nil for a step that was passed over, and for one that has only a `wait`.
+	// Result is nil for a step that was passed over, and for a work without SQL.
 	Result  *store.Result
 	Skipped bool
+	// standsIn says that the run did not have it, and a replay does.
+	standsIn bool `hash:"-"`
 	// waited has the arguments of its `wait`, in a race.
 	waited store.Args `hash:"-"`
 	// Vars are those that it passed on, which follow from the results so far.
@@ -44,7 +46,7 @@ type Saga struct {
 
 // WithPoll gives the saga with one more of those, or nil if the commit does not bear on it, or follows one of that job which does.
 func (s *Saga) WithPoll(c *Commit) *Saga {
-	last := s.Commits[len(s.Commits)-1]
+	last := s.last()
 	known := slices.ContainsFunc(s.Polls, func(o *Commit) bool { return o.Work == c.Work && o.Seq > last.Seq })
 	if s.Retired() || known || !slices.ContainsFunc(s.Commits, func(own *Commit) bool { return c.Footprint.disturbs(&own.Footprint) }) {
 		return nil
@@ -102,6 +104,40 @@ func (s *Saga) before(later *Commit) *Commit {
 	return nil
 }
 
+func (s *Saga) last() *Commit { return s.Commits[len(s.Commits)-1] }
+
+// Has says that the saga has a commit of a work.
+func (s *Saga) Has(w *plan.Work) bool {
+	return slices.ContainsFunc(s.Commits, func(c *Commit) bool { return c.Work == w })
+}
+
+// isStep says that it is a step's do.
+func (c *Commit) isStep() bool { return c.Work.Action.Step() && c.Work == c.Work.Action.Do }
+
+// verdict is how it went in the run.
+func (c *Commit) verdict() verdict {
+	switch {
+	case c.standsIn:
+		return unasked
+	case c.Skipped:
+		return skipped
+	case c.Result != nil && c.Result.Refused():
+		return refused
+	}
+	return succeeded
+}
+
+// Bears says that a commit can take a replay another way: it can conflict with others, or has not simply succeeded.
+func (c *Commit) Bears() bool { return !c.Footprint.Empty() || c.verdict() != succeeded }
+
+// output is one that it had in the run, or empty.
+func (c *Commit) output(i int) store.Value {
+	if c.Result == nil || c.Result.Refused() {
+		return ""
+	}
+	return c.Result.Output(i)
+}
+
 func (c *Commit) service() plan.NodeID { return c.Work.Action.Node.ID }
 
 func (c *Commit) changes() []store.Change {
@@ -114,8 +150,8 @@ func (c *Commit) changes() []store.Change {
 // Hash goes on with all of a commit that a replay can tell from another's. What a sum was before an addition is no part of that.
 func (c *Commit) Hash(h store.Hash, n *plan.Namer) store.Hash {
 	h = n.Row(h.Mix(uint64(c.Work.Index)).Mix(uint64(c.Args.Now)^c.Args.Seed), c.Args.Values)
-	if c.Skipped {
-		return h.Mix(0)
+	if v := c.verdict(); v != succeeded {
+		return h.Mix(uint64(v))
 	}
 	for i := 0; c.Result != nil && i < len(c.Result.Replies); i++ {
 		h = n.Row(h, c.Result.Replies[i].First)

@@ -50,9 +50,7 @@ func (c *Commutation) usesOf(w *plan.Work) []use {
 	}
 	for _, s := range scopesOf(w) {
 		u := use{scope: s, keyed: s.changesKeys() || s.table.Serial >= 0 && s.Set.Has(s.table.Serial)}
-		for column := range s.table.Columns {
-			u.constrained = u.constrained || s.Set.Has(column) && (store.Column{Table: s.table, Index: column}).Constrained()
-		}
+		u.constrained = s.Set.And(s.table.Constrained()).Any()
 		uses = append(uses, u)
 	}
 	c.uses[w] = uses

@@ -38,8 +38,12 @@ type scope struct {
 	linked bool
 	// renumbered says that nothing can tell which numbers the new rows of its table have. Only the analysis of private services sets it.
 	renumbered bool
-	owners     []owner
-	contended  bool
+	// bounded has the columns that it adds to, and that a constraint may look at. It is empty for an undo, which only gives back.
+	bounded store.Columns
+	// refusal says that it is what the statement can have looked at if its work is refused.
+	refusal   bool
+	owners    []owner
+	contended bool
 }
 
 // NewContention analyses a plan.
@@ -52,6 +56,7 @@ func NewContention(p *plan.Plan) *Contention {
 		}
 	}
 	all := allScopes(p)
+	all = append(all, c.refusalScopes(all)...)
 	for _, s := range all {
 		own := &c.scopes[s.work.Action.Definition.Index][s.work.Index]
 		*own = append(*own, s)
@@ -67,6 +72,12 @@ func NewContention(p *plan.Plan) *Contention {
 		c.Possible = c.Possible || len(slices.DeleteFunc(slices.Clone(works), uncontended)) > 1
 	}
 	c.Possible = c.Possible || c.Polls
+	// Sagas that cross by these alone can only need each other, which is no anomaly.
+	for _, scopes := range byTable(all) {
+		if c.Possible && p.Sagas > 1 {
+			c.weighBounded(scopes)
+		}
+	}
 	return c
 }
 
@@ -111,6 +122,9 @@ func statementScopes(w *plan.Work, st *store.Statement, index int) (scopes []*sc
 	rekeys := slices.ContainsFunc(scopes, (*scope).changesKeys)
 	for _, s := range scopes {
 		s.rekeys = rekeys
+		if s.Adds.Any() && w.Compensates() == nil {
+			s.bounded = s.Adds.And(s.table.Constrained())
+		}
 	}
 	return scopes
 }
@@ -133,6 +147,10 @@ func (c *Contention) weigh(scopes []*scope, several bool) {
 			if !reader.Scans || !writer.Inserts && !writer.Deletes && !overlap(writer.Set, writer.Adds, &reader.Scope) {
 				continue
 			}
+			// A refusal for the sake of what is then undone is a dirty read.
+			if reader.refusal && writer.work.Compensates() != nil {
+				continue
+			}
 			def := writer.work.Action.Definition
 			races := def == reader.work.Action.Definition && c.orders[def.Index].concurrent(writer.work, reader.work) && takesSelected(reader.work)
 			polls := writer.work.Action.Job != nil && slices.ContainsFunc(reader.work.Action.Definition.Works, takesSelected)
@@ -141,6 +159,17 @@ func (c *Contention) weigh(scopes []*scope, several bool) {
 				c.contend(writer)
 				c.contend(reader)
 				c.racing[def.Index] = c.racing[def.Index] || races
+			}
+		}
+	}
+}
+
+// weighBounded marks those of one table's scopes in which one work may add to a number what another needs in order to pass a constraint.
+func (c *Contention) weighBounded(scopes []*scope) {
+	for _, a := range scopes {
+		for _, b := range scopes {
+			if a.statement != b.statement && a.bounded.And(b.bounded).Any() && !a.apart(b) {
+				c.contend(a)
 			}
 		}
 	}

@@ -11,7 +11,15 @@ import (
 
 // A contrast takes its values from replays that the verdict has made already. It asks nothing more, and so spends no budget.
 
-const goesThrough = "goes through"
+const goesThrough, isRefused = "goes through", "is refused"
+
+// tellVerdicts gives that of a commit in the run, and the other.
+func tellVerdicts(c *Commit) (was, would string) {
+	if c.verdict() == refused {
+		return isRefused, goesThrough
+	}
+	return goesThrough, isRefused
+}
 
 // happened heads the values of the interleaving.
 func (t *trial) happened() string {
@@ -40,6 +48,10 @@ func (t *trial) differing(o *objection) (all []trace.Difference) {
 		return t.shownOtherwise(o.serial)
 	}
 	all = o.difference.told()
+	if o.turned {
+		was, would := tellVerdicts(o.commit)
+		all = append(all, trace.Difference{What: t.whose(o.commit), Actual: was, Expected: would})
+	}
 	if o.got != nil {
 		name := o.got.turn.Work.SQL.Tx.Outputs[o.got.output]
 		all = append(all, trace.Difference{What: tellRead(t.whose(o.got.turn.Commit), name), Actual: o.got.value.Literal(), Expected: o.want.value.Literal()})
@@ -104,7 +116,7 @@ func (p *rerun) differing() (all []trace.Difference) {
 	case p.waits:
 		return []trace.Difference{{What: p.refused.whose(p.names.ID), Actual: goesThrough, Expected: "waits"}}
 	case p.refused != nil:
-		return []trace.Difference{{What: p.refused.whose(p.names.ID), Actual: goesThrough, Expected: "is refused"}}
+		return []trace.Difference{{What: p.refused.whose(p.names.ID), Actual: goesThrough, Expected: isRefused}}
 	}
 	changes := slices.DeleteFunc(p.changes(), func(c store.Change) bool { return c.Row() == "" })
 	for _, c := range trace.NetChanges(changes) {

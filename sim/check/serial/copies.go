@@ -62,7 +62,7 @@ func (t *trial) inNoOrder(u *turn, d *difference, serial *replay) bool {
 		return slices.ContainsFunc(differences(a, b), func(o difference) bool { return o.got.Table == d.got.Table })
 	}
 	return !slices.ContainsFunc(permutations(t.sagas), func(order []*Saga) bool {
-		other := t.play(t.inOrder(order), nil)
+		other := t.play(t.inOrder(order))
 		return len(other.refused) == 0 && (!differ(t.actual, other) || differ(other, serial) && !t.seesHalf(u))
 	})
 }

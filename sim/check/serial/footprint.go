@@ -23,7 +23,7 @@ type look struct {
 // write is a changed row, with the columns that its statement assigns and those of them that it only adds to.
 type write struct {
 	store.Change
-	set, adds store.Columns
+	set, adds, bounded store.Columns
 }
 
 // Footprint is that of a work, on the tables where it is contended. Waited is the arguments of its `wait`, if it has one.
@@ -32,9 +32,13 @@ func (c *Contention) Footprint(w *plan.Work, args, waited store.Args, res *store
 }
 
 func (c *Contention) footprint(w *plan.Work, args, waited store.Args, res *store.Result, counts func(*scope) bool) (f Footprint) {
+	refusal := res != nil && res.Refused()
 	for _, s := range c.scopes[w.Action.Definition.Index][w.Index] {
 		switch {
-		case !counts(s):
+		case !counts(s) || s.refusal != refusal:
+			continue
+		case refusal:
+			f.looks = append(f.looks, look{s, s.pinned(args, res)})
 			continue
 		case s.index < 0:
 			f.looks = append(f.looks, look{s, s.pinned(waited, nil)})
@@ -44,7 +48,7 @@ func (c *Contention) footprint(w *plan.Work, args, waited store.Args, res *store
 		}
 		for _, change := range res.Replies[s.index].Changes {
 			if change.Table == s.table {
-				f.writes = append(f.writes, write{change, s.Set, s.Adds})
+				f.writes = append(f.writes, write{change, s.Set, s.Adds, s.bounded})
 			}
 		}
 	}
@@ -67,7 +71,38 @@ func (s *scope) pinned(args store.Args, res *store.Result) []store.Value {
 func (f *Footprint) Empty() bool { return len(f.looks)+len(f.writes) == 0 }
 
 // Conflicts says that it may matter which of two commits came first.
-func (f *Footprint) Conflicts(o *Footprint) bool { return f.disturbs(o) || o.disturbs(f) }
+func (f *Footprint) Conflicts(o *Footprint) bool {
+	return f.disturbs(o) || o.disturbs(f) || f.offsets(o)
+}
+
+// offsets says that two commits move a bounded number in opposite ways, so that one may have made room for the other.
+func (f *Footprint) offsets(o *Footprint) bool {
+	for i := range f.writes {
+		for j := range o.writes {
+			if a, b := &f.writes[i], &o.writes[j]; a.bounded.And(b.bounded).Any() && a.RowID() == b.RowID() && a.opposes(b) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (w *write) opposes(o *write) bool {
+	for column := range w.Table.Columns {
+		if w.bounded.Has(column) && o.bounded.Has(column) && w.added(column)*o.added(column) < 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *write) added(column int) float64 {
+	was, is := w.Old.Cell(column), w.New.Cell(column)
+	if !was.Numeric() || !is.Numeric() {
+		return 0
+	}
+	return is.Number() - was.Number()
+}
 
 func (f *Footprint) disturbs(o *Footprint) bool {
 	for i := range o.looks {

@@ -18,6 +18,8 @@ type World interface {
 	Suppose(*store.DB, *store.State, *store.Tx, store.Args) *store.Result
 	// True works out a `when`.
 	True(*plan.SQL, store.Args) bool
+	// Rows works out a `for_each`.
+	Rows(*plan.SQL, store.Args) []store.Row
 	// Spend draws on the budget of questions, and says whether there was enough.
 	Spend(questions int) bool
 }
@@ -54,12 +56,17 @@ type Judge struct {
 
 // trial is the judging of some sagas together.
 type trial struct {
-	world World
-	plan  *plan.Plan
-	sagas []*Saga
-	// commits are theirs, in the order of the run.
-	commits []*Commit
-	start   map[plan.NodeID]*store.State
+	world      World
+	plan       *plan.Plan
+	contention *Contention
+	sagas      []*Saga
+	// all are their commits in the order of the run, and commits those of them that are not granted.
+	all, commits []*Commit
+	// given are taken to go as in the run, and not run again. So is each that wanted turns down, unless that is nil.
+	given    []*Commit
+	wanted   func(*Commit) bool
+	standIns map[standInKey]*Commit
+	start    map[plan.NodeID]*store.State
 	// actual is the replay of that order. It differs from the run by what other sagas did meanwhile.
 	actual *replay
 	// doubtful says that a commit has been left out, as only another saga let it through.
@@ -68,31 +75,36 @@ type trial struct {
 	selects []*selection
 }
 
-func (j *Judge) open(sagas, bystanders []*Saga) *trial {
-	t := &trial{world: j.World, plan: j.plan, sagas: slices.Clone(sagas)}
+func (j *Judge) open(sagas, bystanders []*Saga, strict bool) *trial {
+	t := &trial{world: j.World, plan: j.plan, contention: j.Contention, sagas: slices.Clone(sagas)}
 	for _, s := range sagas {
-		t.commits = append(t.commits, s.Commits...)
+		t.all = append(t.all, s.Commits...)
 	}
-	slices.SortFunc(t.commits, func(a, b *Commit) int { return cmp.Compare(a.Seq, b.Seq) })
+	slices.SortFunc(t.all, func(a, b *Commit) int { return cmp.Compare(a.Seq, b.Seq) })
 	slices.SortFunc(t.sagas, func(a, b *Saga) int { return cmp.Compare(a.Commits[0].Seq, b.Commits[0].Seq) })
 	t.start = t.base(bystanders)
-	t.keep(func(*Commit) bool { return true })
+	t.grantRefusals(strict)
+	t.keep(nil)
 	return t
 }
 
 // keep narrows the trial to some of its commits, and replays them.
 func (t *trial) keep(wanted func(*Commit) bool) {
-	t.commits = slices.DeleteFunc(slices.Clone(t.commits), func(c *Commit) bool { return !wanted(c) })
-	t.actual = t.play(t.commits, nil)
-	if refused := t.actual.refused; len(refused) > 0 {
-		t.doubtful = true
-		t.commits = slices.DeleteFunc(t.commits, func(c *Commit) bool { return slices.Contains(refused, c) })
-	}
+	t.wanted = wanted
+	t.actual = t.play(script{commits: t.all, real: true})
+	t.doubtful = t.doubtful || len(t.actual.refused) > 0
+	t.given = append(t.given, t.actual.refused...)
+	t.commits = slices.DeleteFunc(slices.Clone(t.all), t.granted)
+}
+
+// granted says that replays take a commit to go as in the run, and do not run it.
+func (t *trial) granted(c *Commit) bool {
+	return slices.Contains(t.given, c) || t.wanted != nil && !t.wanted(c)
 }
 
 // Pair judges two sagas that cross. Bystanders are the others that they may have met.
 func (j *Judge) Pair(a, b *Saga, bystanders []*Saga) []Anomaly {
-	t := j.open([]*Saga{a, b}, bystanders)
+	t := j.open([]*Saga{a, b}, bystanders, false)
 	named := slices.Concat(t.lostUpdates(func(a, b *turn) bool { return a.Saga != b.Saga }, false), t.misreads())
 	if len(named) == 0 && a.Ordinary() && b.Ordinary() {
 		return j.unnamed(t)
@@ -109,7 +121,7 @@ func (j *Judge) Pair(a, b *Saga, bystanders []*Saga) []Anomaly {
 
 // Circle judges several ordinary sagas that have no one order among them, though any two may.
 func (j *Judge) Circle(sagas, bystanders []*Saga) []Anomaly {
-	return j.unnamed(j.open(sagas, bystanders))
+	return j.unnamed(j.open(sagas, bystanders, false))
 }
 
 // mistakesRow says that a commit has gone by the number of a row of its own, which SQLite had since given to another saga's.
@@ -126,11 +138,11 @@ func (t *trial) mistakesRow(c *Commit) bool {
 func (j *Judge) unnamed(t *trial) []Anomaly {
 	objections := t.objections(false)
 	// A timer is meant to act on the world as it is by then, so others may come between it and its saga.
-	prompt := func(c *Commit) bool {
-		return !j.orders[c.Work.Action.Definition.Index].timed(c.Work) || t.mistakesRow(c)
-	}
+	timed := func(c *Commit) bool { return j.orders[c.Work.Action.Definition.Index].timed(c.Work) }
+	prompt := func(c *Commit) bool { return !timed(c) || t.mistakesRow(c) }
 	if objections != nil && slices.ContainsFunc(t.commits, func(c *Commit) bool { return !prompt(c) }) {
-		t.keep(prompt)
+		kept := slices.DeleteFunc(slices.Clone(t.all), func(c *Commit) bool { return !prompt(c) })
+		t.keep(func(c *Commit) bool { return slices.Contains(kept, c) || c.standsIn && !timed(c) })
 		objections = t.objections(false)
 	}
 	return t.unexplained(objections)
@@ -142,7 +154,7 @@ func (j *Judge) Alone(s *Saga) []Anomaly {
 		return nil
 	}
 	order := j.orders[s.Definition.Index]
-	return j.open([]*Saga{s}, nil).lostUpdates(func(a, b *turn) bool { return order.concurrent(a.Work, b.Work) }, true)
+	return j.open([]*Saga{s}, nil, false).lostUpdates(func(a, b *turn) bool { return order.concurrent(a.Work, b.Work) }, true)
 }
 
 // Polled finds where a saga has written a cell from a value of it that a job had since changed.
@@ -151,7 +163,7 @@ func (j *Judge) Polled(s *Saga) []Anomaly {
 		return nil
 	}
 	jobs := &Saga{Saga: j.plan.JobSaga(), Commits: s.Polls}
-	return j.open([]*Saga{s, jobs}, nil).lostUpdates(func(theirs, _ *turn) bool { return theirs.Saga == jobs.Index }, true)
+	return j.open([]*Saga{s, jobs}, nil, false).lostUpdates(func(theirs, _ *turn) bool { return theirs.Saga == jobs.Index }, true)
 }
 
 // Explains says that some order of two sagas leaves exactly what they did.
@@ -159,20 +171,8 @@ func (j *Judge) Explains(a, b *Saga) bool {
 	if !a.Crosses(b) {
 		return false
 	}
-	t := j.open([]*Saga{a, b}, nil)
+	t := j.open([]*Saga{a, b}, nil, true)
 	return !t.doubtful && t.objections(true) == nil
-}
-
-// objections has one for each serial order, or is nil if some order explains the run.
-func (t *trial) objections(strict bool) (all []*objection) {
-	for _, order := range permutations(t.sagas) {
-		o := t.object(order, strict)
-		if o == nil {
-			return nil
-		}
-		all = append(all, o)
-	}
-	return all
 }
 
 func permutations[T *Saga | transaction](items []T) (all [][]T) {

@@ -30,26 +30,38 @@ type objection struct {
 	difference *difference
 	// got is an answer of the interleaving, and want the one that the order gives in its place. They may be nil.
 	got, want *answer
+	// turned says that the commit is refused in the run or in the order, and goes through in the other.
+	turned bool
 	// serial is the replay of the order, and differences are all the rows that it leaves otherwise. They are for the story.
 	serial      *replay
 	differences []difference
 }
 
-// object gives nil if running the sagas in this order explains how they ended.
-// Unless it is strict, it leaves aside which saga got which share of what a transaction hands out: a prize, a number, a place in a queue.
-func (t *trial) object(order []*Saga, strict bool) *objection {
-	commits := t.inOrder(order)
-	serial := t.play(commits, nil)
-	o := t.objectTo(serial, commits, order, strict)
-	explains := func(fewer []*Commit) bool { return t.objectTo(t.play(fewer, nil), fewer, order, strict) == nil }
-	if o != nil && slices.ContainsFunc(t.cutShorter(commits, serial.stops), explains) {
-		return nil
+// objections has one for each serial order, or is nil if some order explains the run.
+func (t *trial) objections(strict bool) (all []*objection) {
+	var replays []*replay
+	for _, order := range permutations(t.sagas) {
+		serial := t.play(t.inOrder(order))
+		o := t.object(serial, order, strict)
+		if o == nil {
+			return nil
+		}
+		all, replays = append(all, o), append(replays, serial)
 	}
-	return o
+	for i, serial := range replays {
+		for variant := range serial.variants {
+			// Once the budget is spent, there is no verdict anyway.
+			if !t.world.Spend(1) || t.object(t.play(variant), all[i].order, strict) == nil {
+				return nil
+			}
+		}
+	}
+	return all
 }
 
-// objectTo is object for one replay of the order, which has run these commits.
-func (t *trial) objectTo(serial *replay, commits []*Commit, order []*Saga, strict bool) *objection {
+// object gives nil if a replay of the sagas in some order explains how they ended.
+// Unless it is strict, it leaves aside which saga got which share of what a transaction hands out: a prize, a number, a place in a queue.
+func (t *trial) object(serial *replay, order []*Saga, strict bool) *objection {
 	if len(serial.refused) > 0 {
 		o := &objection{ground: onRefusal, order: order, commit: serial.refused[0]}
 		if o.commit.Saga == order[0].Index {
@@ -73,7 +85,10 @@ func (t *trial) objectTo(serial *replay, commits []*Commit, order []*Saga, stric
 			telling = &found[i]
 		}
 	}
-	o := t.actsOtherwise(commits, serial)
+	o := t.actsOtherwise(serial)
+	if c := t.turnedRound(serial, telling != nil); o == nil && c != nil {
+		o = &objection{ground: onAnswer, commit: c, turned: true}
+	}
 	switch {
 	case o != nil:
 		o.difference = cmp.Or(telling, &found[0])
@@ -86,13 +101,6 @@ func (t *trial) objectTo(serial *replay, commits []*Commit, order []*Saga, stric
 		o.order, o.differences = order, found
 	}
 	return o
-}
-
-func (t *trial) inOrder(order []*Saga) (commits []*Commit) {
-	for _, s := range order {
-		commits = append(commits, slices.DeleteFunc(slices.Clone(t.commits), func(c *Commit) bool { return c.Saga != s.Index })...)
-	}
-	return commits
 }
 
 // blame finds the last commit to write a differing row: in the run if any did there, if only to delete another saga's.
@@ -121,9 +129,9 @@ func (t *trial) misshown(serial *replay) *Commit {
 }
 
 // actsOtherwise plays a serial order again with the answers that the sagas really observed. If that ends otherwise, those mattered.
-func (t *trial) actsOtherwise(commits []*Commit, serial *replay) *objection {
-	o := &objection{ground: onAnswer}
-	stale := t.play(commits, func(a *answer) store.Value {
+func (t *trial) actsOtherwise(serial *replay) *objection {
+	o, again := &objection{ground: onAnswer}, serial.script
+	again.held = func(a *answer) store.Value {
 		was, fresh := t.actual.answerLike(a), serial.answerLike(a)
 		if was == nil || fresh == nil || was.value == a.value || !t.observed(was, fresh, serial) {
 			return a.value
@@ -132,12 +140,13 @@ func (t *trial) actsOtherwise(commits []*Commit, serial *replay) *objection {
 			o.got, o.want = was, fresh
 		}
 		return was.value
-	})
+	}
+	stale := t.play(again)
 	if o.got == nil || len(stale.refused) == 0 && len(differences(stale, serial)) == 0 {
 		return nil
 	}
 	o.commit = o.got.turn.Commit
-	for _, c := range commits {
+	for _, c := range again.commits {
 		if c.Saga == o.commit.Saga && !slices.Equal(stale.turnOf(c).changesMade(), serial.turnOf(c).changesMade()) {
 			o.commit = c
 			break

@@ -10,17 +10,22 @@ import (
 	"sagasim/store"
 )
 
-// replay is one running of the commits on trial, in some order. Each takes its variables from the answers of this replay.
+// replay is one running of a script. Each commit takes its variables from the answers of this replay, and each saga goes the way that those lead.
 type replay struct {
 	*trial
+	script
+	// taken counts the commits of the script that have had their verdicts.
+	taken int
 	data  map[plan.NodeID]*store.State
 	turns []*turn
 	// refused are the commits that would not go through here, though they had to.
 	refused []*Commit
-	// stops are the others that would not, whose sagas abort anyway.
-	stops []stop
+	// detours are the others that have gone otherwise than in the run, with the works that only run here.
+	detours []detour
 	// answers has those of each saga, oldest first.
 	answers map[int32][]*answer
+	// spreads has each `for_each` that has been asked with other variables than in the run.
+	spreads []spread
 }
 
 // turn is a commit that has run again.
@@ -35,78 +40,86 @@ type turn struct {
 	edited []edit
 }
 
-// answer is a variable that a turn has defined.
-type answer struct {
-	turn             *turn
-	output, variable int
-	// real is its value in the run, or empty if the run did not define it there.
-	real, value store.Value
-	// generated says that it is a number that SQLite gave to a row.
-	generated bool
-}
-
-// play runs commits from the base. Held, if it is not nil, may put another value in the place of each answer.
-func (t *trial) play(commits []*Commit, held func(*answer) store.Value) *replay {
-	r := &replay{trial: t, data: maps.Clone(t.start), answers: map[int32][]*answer{}}
-	for _, c := range commits {
-		u := r.run(c)
-		if u == nil {
-			continue
+// play runs a script from the base.
+func (t *trial) play(s script) *replay {
+	r := &replay{trial: t, script: s, data: maps.Clone(t.start), answers: map[int32][]*answer{}}
+	for _, c := range s.commits {
+		if r.due(c) {
+			r.run(c)
+		} else {
+			r.take(c, unasked, nil)
 		}
-		for i, variable := range c.Work.SQL.Outputs() {
-			a := &answer{turn: u, output: i, variable: variable, value: u.result.Output(i), generated: u.generates(i)}
-			if c.Result != nil {
-				a.real = c.Result.Output(i)
-			}
-			if held != nil {
-				a.value = held(a)
-			}
-			u.gives, r.answers[c.Saga] = append(u.gives, a), append(r.answers[c.Saga], a)
-		}
+		r.catchUp(c)
 	}
 	return r
 }
 
-// run gives a commit's turn, or nil if it has none here.
-func (r *replay) run(c *Commit) *turn {
-	if !r.due(c) {
-		return nil
+// run takes a work whose turn has come.
+func (r *replay) run(c *Commit) {
+	switch {
+	case !r.holds(c):
+		r.take(c, skipped, nil)
+	case r.granted(c):
+		r.take(c, c.verdict(), nil)
+	default:
+		r.attempt(c)
 	}
-	u, through := r.try(c, r.data[c.service()])
-	// What it needs may have been a job's doing, and a job may run at any moment.
-	if !through {
-		if polled := r.afterJobs(c); polled != nil {
-			u, through = r.try(c, polled)
-		}
-	}
-	if !through {
-		r.refuse(c)
-		return nil
-	}
-	if u != nil {
-		r.data[c.service()], r.turns = u.result.Next, append(r.turns, u)
-	}
-	return u
 }
 
-// try runs a commit on some data. One without SQL has no turn.
-func (r *replay) try(c *Commit, before *store.State) (u *turn, through bool) {
+func (r *replay) attempt(c *Commit) {
+	u, v := r.try(c, r.data[c.service()])
+	// What it needs may have been a job's doing, and a job may run at any moment.
+	if v != succeeded && c.verdict() != refused {
+		if polled := r.afterJobs(c); polled != nil {
+			u, v = r.try(c, polled)
+		}
+	}
+	switch {
+	case c.verdict() == refused && (v != succeeded || r.real):
+		// If it goes through in the order of the run, it was refused for the sake of a saga that is not on trial.
+		if v == succeeded {
+			r.given = append(r.given, c)
+		}
+		r.take(c, refused, nil)
+	case v == succeeded || r.mayFail(c, v):
+		r.take(c, v, u)
+	default:
+		r.refused = append(r.refused, c)
+		r.take(c, c.verdict(), nil)
+	}
+}
+
+// mayFail says that a saga can do without a work: it aborts anyway, and may do so sooner, or it has a way to go on from a refusal.
+func (r *replay) mayFail(c *Commit, v verdict) bool {
+	if r.saga(c.Saga).Outcome == scenarios.Aborted {
+		return c.Work.Compensates() == nil
+	}
+	return v == refused && !r.real && r.contention.GoesOn(c.Work)
+}
+
+// try runs a commit on some data. It has no turn unless it has SQL, and that succeeds.
+func (r *replay) try(c *Commit, before *store.State) (*turn, verdict) {
 	if wait := c.wait(); wait != nil {
 		args, _ := r.inform(c, wait, r.bind(c, wait))
 		if res := r.ask(c, before, wait.Tx, args); res == nil || res.Refused() {
-			return nil, false
+			return nil, unasked
 		}
 	}
 	if c.Work.SQL == nil {
-		return nil, true
+		return nil, succeeded
 	}
-	u = &turn{Commit: c, before: before, args: c.Args}
-	if c.Skipped {
+	u := &turn{Commit: c, before: before, args: c.Args}
+	if c.Result == nil {
 		u.args = r.bind(c, c.Work.SQL)
 	}
 	u.args, u.takes = r.inform(c, c.Work.SQL, u.args)
-	u.result = r.ask(c, before, c.Work.SQL.Tx, u.args)
-	return u, u.result != nil && !u.result.Refused()
+	switch u.result = r.ask(c, before, c.Work.SQL.Tx, u.args); {
+	case u.result == nil:
+		return nil, unasked
+	case u.result.Refused():
+		return nil, refused
+	}
+	return u, succeeded
 }
 
 // afterJobs is the data of a commit's service once each of its jobs has run, or nil if they change nothing.
@@ -122,78 +135,22 @@ func (r *replay) afterJobs(c *Commit) (after *store.State) {
 	return after
 }
 
-// due says whether a commit is to run: an undo if its do has, and a step if its `when` holds.
-func (r *replay) due(c *Commit) bool {
-	a := c.Work.Action
-	if undone := c.Work.Compensates(); undone != nil {
-		return !r.passedOver(c.Saga, undone)
+// take notes how a commit has gone. The turn may be nil.
+func (r *replay) take(c *Commit, v verdict, u *turn) {
+	if !c.standsIn {
+		r.taken++
+	}
+	if v != c.verdict() || c.standsIn {
+		r.detours = append(r.detours, detour{c, v})
 	}
 	switch {
-	case slices.ContainsFunc(r.stops, c.cutBy):
-		return false
-	case c.Work.Phase == scenarios.Confirm:
-		return !r.passedOver(c.Saga, a)
-	case a.When == nil:
-		return true
+	case u != nil:
+		r.data[c.service()], r.turns = u.result.Next, append(r.turns, u)
+		r.noteOutputs(u)
+	case v != c.verdict():
+		r.withholdOutputs(c)
 	}
-	real := r.bind(c, a.When)
-	args, _ := r.inform(c, a.When, real)
-	if args == real {
-		return !c.Skipped
-	}
-	return r.world.True(a.When, args)
-}
-
-// passedOver says that a do has run in the run, and not here.
-func (r *replay) passedOver(saga int32, a *plan.Action) bool {
-	really := slices.ContainsFunc(r.commits, func(c *Commit) bool { return c.Saga == saga && c.Work == a.Do && c.Result != nil })
-	return really && !slices.ContainsFunc(r.turns, func(u *turn) bool { return u.Saga == saga && u.Work == a.Do })
-}
-
-// refuse takes a commit that does not go through. A saga that aborts anyway may do so sooner.
-func (r *replay) refuse(c *Commit) {
-	if r.saga(c.Saga).Outcome == scenarios.Aborted && c.Work.Compensates() == nil {
-		r.stops = append(r.stops, r.stopAt(c.Saga, c.Work))
-		return
-	}
-	r.refused = append(r.refused, c)
-}
-
-// bind makes the arguments of SQL that a commit has none for, from all that its saga had been told by then.
-func (r *replay) bind(c *Commit, q *plan.SQL) store.Args {
-	s := r.saga(c.Saga)
-	vars := s.Input
-	for _, earlier := range s.Commits {
-		if earlier.Seq < c.Seq {
-			vars = vars.Merge(earlier.Vars)
-		}
-	}
-	return q.Bind(vars, s.ID, c.At, plan.NoDice)
-}
-
-// inform replaces each argument that came from an answer by what that answer is here.
-func (r *replay) inform(c *Commit, q *plan.SQL, args store.Args) (store.Args, []*answer) {
-	takes := make([]*answer, len(q.Params()))
-	for i, variable := range q.Params() {
-		for _, a := range slices.Backward(r.answers[c.Saga]) {
-			if a.variable == variable && (a.real == "" || a.real == args.Values.At(i)) {
-				takes[i], args.Values = a, args.Values.With(i, a.value)
-				break
-			}
-		}
-	}
-	return args, takes
-}
-
-// generates says that an output is the number that SQLite gave to a row which the turn inserted.
-func (u *turn) generates(output int) bool {
-	tx, value := u.Work.SQL.Tx, u.result.Output(output)
-	statement, _ := tx.Source(output)
-	st := tx.Statements[statement]
-	return slices.ContainsFunc(u.result.Changes, func(c store.Change) bool {
-		named := c.Table.Serial >= 0 && st.Access[c.Table.Index].Returned.Has(c.Table.Serial) && st.Verb == store.Insert
-		return c.Old == "" && (named || tx.AsksRowid()) && c.New.At(0) == value
-	})
+	r.noteCatch(c)
 }
 
 // turnOf finds a commit's turn, or nil.

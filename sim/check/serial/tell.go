@@ -145,6 +145,9 @@ func (t *trial) tellUnexplained(o *objection) trace.Account {
 	switch {
 	case o.difference == nil:
 		a.Retell(fmt.Sprintf("One after the other, %s would not go through; here it did.", t.whose(o.commit)))
+	case o.turned:
+		was, would := tellVerdicts(o.commit)
+		a.Retell(fmt.Sprintf("So here %s %s, where one after the other it %s. %s", t.whose(o.commit), was, would, o.tellDifference()))
 	case o.got != nil:
 		name := o.got.turn.Work.SQL.Tx.Outputs[o.got.output]
 		a.Retell(fmt.Sprintf("So %s went on with %s = %s, where it should have had %s. %s",
