@@ -46,6 +46,16 @@ func (tx *Tx) Commutes(s *Schema, aside func(*Statement) bool) bool {
 	})
 }
 
+// asks says that a statement looks at rows for more than to choose and change them one by one.
+func (ts tokens) asks(verb Verb) bool {
+	for i, t := range ts {
+		if t.is("SELECT", "RETURNING") || t.is("FROM") && verb != Delete || t.is("IN") && !ts.at(i+1).is("(") {
+			return true
+		}
+	}
+	return false
+}
+
 // sees says that a statement reads rows that come or go, or cells that are set, other than to add to them.
 func (st *Statement) sees(written []Access) bool {
 	for i, a := range st.Access {

@@ -39,6 +39,7 @@ var sqlGrammar = grammar{
 
 	"table":   "t | u",
 	"column":  "n | n | n | r | s | s | loose | loose | end | id | one",
+	"unique":  "id | one",
 	"compare": "= | > | < | <> | IS",
 	"value":   "<column> | <column> | <column> | <column> | <column> | <column> | <column> / 2 | coalesce(<column>, <loose>) | <odd>",
 	"odd":     `rowid | "rowid" | typeof(loose) | s COLLATE NOCASE | row_number() OVER () | max(n, r) | n IS DISTINCT FROM r | random() % 2`,
@@ -68,7 +69,8 @@ var sqlGrammar = grammar{
 	"alias":  "n | m",
 	"source": "t | u | (SELECT * FROM t) | (SELECT *, n AS m FROM u)",
 	"scalar": "SELECT <total> FROM <table> <where> | SELECT <total> FROM <table> <where> | SELECT <value> FROM <table> <where> <order> | " +
-		"SELECT <value> FROM t WHERE id = <key> | SELECT <fold>(<side>.<column>) FROM <join> | SELECT count(*) FROM (<set>)",
+		"SELECT <value> FROM t WHERE id = <key> | SELECT <value> FROM <table> WHERE one = <whole> | " +
+		"SELECT sum((SELECT o.n FROM <table> o WHERE o.<column> = <side>.<column>)) FROM <table> | SELECT <fold>(<side>.<column>) FROM <join> | SELECT count(*) FROM (<set>)",
 	"select": "<scalar> | <scalar> | <set> | SELECT (<scalar>) AS v | SELECT <whole> IN (<set>) AS v | SELECT <whole> IN (<groups>) AS v | " +
 		"SELECT EXISTS (<groups>) AS v | SELECT <fold>(n) AS v FROM (<groups>) | SELECT <quantifier> *, <total> FROM <table> | " +
 		"SELECT n FROM t WHERE <plain> ORDER BY s AND id = <key>",
@@ -80,6 +82,7 @@ var sqlGrammar = grammar{
 	"upsert":    " | ON CONFLICT DO NOTHING | ON CONFLICT (id) DO UPDATE SET <assign> | ON CONFLICT (one) DO UPDATE SET n = excluded.n",
 	"row":       "(<key>, <cells>, <whole>)",
 	"write": "UPDATE <or> <table> SET <assign> <where> <returning> | UPDATE <table> SET <assign> <where> <returning> | " +
+		"UPDATE u SET n = t.n FROM t WHERE t.<unique> = u.<column> | " +
 		"UPDATE t SET n = u.n FROM u WHERE t.<column> = u.<column> | DELETE FROM <table> <where> <returning> | " +
 		"INSERT <or> INTO <table> VALUES <row>, <row> <returning> | INSERT INTO t VALUES <row> <upsert> <returning> | " +
 		"INSERT <or> INTO t SELECT * FROM u WHERE <test> <upsert> | INSERT INTO u (n) VALUES ((<scalar>))",

@@ -18,9 +18,9 @@ func (st *Statement) Indivisible(s *Schema, rivals []*Statement) bool {
 		rows, _ := ts.list(ts.outermost("VALUES") + 1)
 		return len(rows) == 1
 	case Update:
-		return ts.oneRow(s, ts.outermost("UPDATE")) || !ts.has("WHERE", "FROM", "LIMIT") && !slices.ContainsFunc(rivals, st.changesRowsWith)
+		return ts.oneRow(ts.outermost("UPDATE"), ts, s.Tables) || !ts.has("WHERE", "FROM", "LIMIT") && !slices.ContainsFunc(rivals, st.changesRowsWith)
 	}
-	return ts.oneRow(s, ts.outermost("FROM"))
+	return ts.oneRow(ts.outermost("FROM"), ts, s.Tables)
 }
 
 // rekeys says that a statement may change a unique key of a row, or replace one that is in its way.

@@ -1,6 +1,9 @@
 package store
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // The tests in this file go by the text alone, and say no whenever they are in doubt.
 
@@ -44,19 +47,26 @@ func (tx *Tx) OrderedTables(s *Schema) (tables []*Table) {
 
 func (st *Statement) orderless(s *Schema) bool {
 	ts := lex(st.sql)
+	if st.anyOrder && st.Verb == Select {
+		ts = lex("IN (" + strings.TrimRight(st.sql, "; \t\n") + "\n)")
+	}
 	// Its rows come from its variables alone, as through json_each.
 	if st.Verb == Insert && !st.FromTable && ts.has("FROM") && !ts.has("CONFLICT", "last_insert_rowid") && !ts.namesRowid() {
 		return !slices.ContainsFunc(st.Access, func(a Access) bool { return a.Read.Any() })
 	}
-	if st.Verb == Insert && ts.has("FROM") || !ts.orderless(s, s.Tables) || ts.breaksTies(s.Tables) {
+	if st.Verb == Insert && ts.has("FROM") || !ts.orderless(s.Tables) || ts.breaksTies(s.Tables) {
+		return false
+	}
+	// Of several rows that join one which is updated, any may count.
+	if from := ts.outermost("FROM"); st.Verb == Update && from >= 0 && !ts.oneRow(from, ts, s.Tables) {
 		return false
 	}
 	// A write to several rows can show their order through what it returns, reads back or collides with.
-	shows := st.Verb == Update && ts.asks(Update) || st.Verb == Delete && ts.has("RETURNING")
+	shows := st.Verb == Update && ts.readsBack(s) || st.Verb != Insert && ts.has("RETURNING") && !st.anyOrder
 	for i, a := range st.Access {
 		shows = shows || a.Set.And(s.Tables[i].Entangled).Any()
 	}
-	return !shows || st.Verb != Insert && ts.oneRow(s, ts.outermost("UPDATE", "FROM"))
+	return !shows || st.Verb != Insert && ts.oneRow(ts.outermost("UPDATE", "FROM"), ts, s.Tables)
 }
 
 func (ts tokens) namesRowid() bool {
@@ -72,21 +82,17 @@ func (ts tokens) namesRowid() bool {
 // Dice fall on the rows in that order.
 func (q *Query) Orderless() bool {
 	ts := lex("EXISTS (" + q.sql + "\n)")
-	return !q.random && ts.orderless(nil, q.Tables) && !ts.breaksTies(q.Tables) &&
+	return !q.random && ts.orderless(q.Tables) && !ts.breaksTies(q.Tables) &&
 		!slices.ContainsFunc(q.Tables, func(t *Table) bool { return t.Schema.collates() })
 }
 
-// asks says that a statement looks at rows for more than to choose and change them one by one.
-func (ts tokens) asks(verb Verb) bool {
-	for i, t := range ts {
-		if t.is("SELECT", "RETURNING") || t.is("FROM") && verb != Delete || t.is("IN") && !ts.at(i+1).is("(") {
-			return true
-		}
-	}
-	return false
+// readsBack says that an UPDATE may look at the rows of its table for more than to choose and change them one by one.
+func (ts tokens) readsBack(s *Schema) bool {
+	t := s.target(ts)
+	return t == nil || len(ts.mentions(t)) > 1
 }
 
-func (ts tokens) orderless(s *Schema, tables []*Table) bool {
+func (ts tokens) orderless(tables []*Table) bool {
 	if ts.has("last_insert_rowid", "LIMIT", "OVER", "WITH", "COLLATE", "group_concat", "string_agg",
 		"json_group_array", "json_group_object", "jsonb_group_array", "jsonb_group_object") {
 		return false
@@ -112,11 +118,11 @@ func (ts tokens) orderless(s *Schema, tables []*Table) bool {
 			return false
 		}
 		valuesShow := !ts.at(ts.opening(i)-1).is("EXISTS") || ts.compound(i)
-		if !aggregate && group < 0 && valuesShow && core.mayAggregate(from) && !core.oneRow(s, from) {
+		if !aggregate && group < 0 && valuesShow && core.mayAggregate(from) && !core.oneRow(from, ts, tables) {
 			return false
 		}
 		// Where one row is taken for the value, there must be only one.
-		if !ts.takesAllRows(i) && (ts.compound(i) || (!aggregate || group >= 0) && !core.oneRow(s, from)) {
+		if !ts.takesAllRows(i) && (ts.compound(i) || (!aggregate || group >= 0) && !core.oneRow(from, ts, tables)) {
 			return false
 		}
 	}
@@ -241,24 +247,4 @@ func (ts tokens) qualifier(i int) string {
 		return ""
 	}
 	return ts.at(i - 2).spelling()
-}
-
-// oneRow says that the table after token i is looked up by its whole primary key.
-func (ts tokens) oneRow(s *Schema, i int) bool {
-	where := ts.outermostOf("WHERE")
-	if s == nil || where < 0 || ts[where:].has("OR", "BETWEEN", "CASE") || ts[i+1:where].has("JOIN", "FROM") ||
-		ts[i].is("FROM") && ts[i:where].has(",") {
-		return false
-	}
-	t, end := s.Table(ts.at(i+1).name()), where+1+len(ts.term(where+1))
-	return t != nil && len(t.Key) > 0 && !slices.ContainsFunc(t.Key, func(column int) bool {
-		for j := where + 1; j < end; j++ {
-			value, ends := ts.at(j+2).kind, j+3 >= len(ts) || ts[j+3].is("AND", "RETURNING", ";")
-			if ts[j].depth == ts[0].depth && t.column(ts[j].name()) == column && ts[j-1].is("WHERE", "AND") && ts.at(j+1).is("=") &&
-				(value == parameter || value == literal || value == number) && ends {
-				return false
-			}
-		}
-		return true
-	})
 }

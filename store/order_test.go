@@ -90,12 +90,21 @@ func TestAValueFromAnyOneRowShowsTheOrderOfRows(t *testing.T) {
 }
 
 func TestAWriteToSeveralRowsCanShowTheirOrder(t *testing.T) {
-	s := open(t, "a", "CREATE TABLE t (id TEXT PRIMARY KEY, n INTEGER); CREATE TABLE w (n INTEGER)").Schema
+	s := open(t, "a", "CREATE TABLE t (id TEXT PRIMARY KEY, n INTEGER, code TEXT UNIQUE); CREATE TABLE w (n INTEGER); CREATE TABLE v (n INTEGER, s TEXT)").Schema
 	for sql, want := range map[string]bool{
 		"UPDATE t SET n = 1 WHERE n > 0 AND id = 'a' RETURNING n": true,
 		`INSERT INTO "w" (n) VALUES (1)`:                          true,
 		"UPDATE t SET n = 1 WHERE n > 0 RETURNING n AND id = 'a'": false,
 		"UPDATE w SET n = n + (n + 1 IN w)":                       false,
+
+		"UPDATE w SET n = n + (SELECT n FROM t WHERE id = :k AND n > 0)": true,
+		"UPDATE w SET n = n + (SELECT sum(n) FROM w)":                    false,
+		"UPDATE v SET n = t.n FROM t WHERE t.id = v.s":                   true,
+		"UPDATE v SET n = t.n FROM t WHERE t.id = v.n":                   false,
+		"UPDATE w SET n = o.n FROM t o WHERE o.id = o.id":                false,
+		"UPDATE w SET n = t.n FROM t WHERE t.n = w.n":                    false,
+		"UPDATE t SET n = 1 WHERE code = :k RETURNING n":                 true,
+		"UPDATE t SET n = 1 WHERE code IS :k RETURNING n":                false,
 	} {
 		if must(s.Compile(Script{Body: sql})).Orderless(s) != want {
 			t.Errorf("%s: want %t", sql, want)

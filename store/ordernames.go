@@ -70,13 +70,21 @@ func (n *Names) mayBeIn(part, whole tokens, tables []*Table) bool {
 		switch name := t.name(); {
 		case t.kind == parameter && IndexOfName(n.Variables, t.text[1:]) >= 0:
 			return true
-		case part.isStar(i):
+		case name != "" && n.inColumn(name, tables):
 			return true
-		case name != "" && (before.is("IN") || whole.renames(name) || n.inColumn(name, tables)):
-			return true
+		case part.isStar(i) || name != "" && (before.is("IN") || whole.renames(name)):
+			if n.reach(whole, tables) {
+				return true
+			}
 		}
 	}
 	return false
+}
+
+// reach says that any of the names can get into some SQL at all.
+func (n *Names) reach(ts tokens, tables []*Table) bool {
+	takes := func(t token) bool { return t.kind == parameter && IndexOfName(n.Variables, t.text[1:]) >= 0 }
+	return slices.ContainsFunc(ts, takes) || slices.ContainsFunc(tables, n.inTable)
 }
 
 // isStar says that token i stands for all columns.

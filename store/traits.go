@@ -50,7 +50,7 @@ func (ts tokens) gathers(i int) bool {
 // mayMatchMany says that a query's first row may be any of several, so that it takes a change to each to leave it without one.
 func (ts tokens) mayMatchMany(s *Schema) bool {
 	from := ts.outermost("FROM")
-	return from >= 0 && !ts.oneRow(s, from)
+	return from >= 0 && !ts.oneRow(from, ts, s.Tables)
 }
 
 // mayMeanNow says whether a date function is left without a time, or takes one from a variable that could be 'now'.

@@ -61,6 +61,8 @@ type Statement struct {
 	blind bool
 	// keepsRows says that its reply has all its rows.
 	keepsRows bool
+	// anyOrder says that nothing goes by the order of those.
+	anyOrder bool
 	// origin is the query of an INSERT ... SELECT whose changes are more than the rows that it copies: an upsert's, or a trigger's.
 	origin *Statement
 	// text is sql with its locking clauses.
@@ -80,6 +82,8 @@ type Script struct {
 	Fixed []string
 	// KeepRows asks for all the rows that each statement returns, and not only the first.
 	KeepRows bool
+	// AnyOrder says that those of the last statement are taken as a set.
+	AnyOrder bool
 }
 
 // The Part of a Statement or an Error from Compile.
@@ -133,6 +137,9 @@ func (s *Schema) Compile(text Script) (*Tx, error) {
 		if err != nil {
 			return nil, suggest(err, s).at(part, 0)
 		}
+	}
+	if n := len(tx.Statements); n > 0 {
+		tx.Statements[n-1].anyOrder = text.AnyOrder
 	}
 	s.compiled = append(s.compiled, tx)
 	return tx, nil

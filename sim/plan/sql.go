@@ -81,7 +81,10 @@ func (c *compiler) compile(what string, schema *store.Schema, guard, body scenar
 	}
 	q := &SQL{Schema: schema, What: what, pure: schema == c.pure, texts: [...]scenarios.SQL{store.GuardPart: guard, store.BodyPart: body}}
 	var err error
-	if q.Tx, err = schema.Compile(store.Script{Guard: guard.Text, Body: body.Text, Fixed: builtIn, KeepRows: keepRows}); err != nil {
+	script := store.Script{Guard: guard.Text, Body: body.Text, Fixed: builtIn, KeepRows: keepRows}
+	// The events of a job's rows arrive in any order, unless they queue.
+	script.AnyOrder = keepRows && !q.pure && c.Design.Ordering == scenarios.Unordered
+	if q.Tx, err = schema.Compile(script); err != nil {
 		c.mistakes, c.unread = append(c.mistakes, q.Blame(err)), append(c.unread, body.Text)
 		return nil
 	}

@@ -67,29 +67,31 @@ func (p *Plan) readerOf(service *Node, columns []store.Column) *Source {
 // Timer is a kind that outlasts the call or the retry with which it was set.
 type Timer struct {
 	Length scenarios.Duration
+	// Once says that no fault can have a saga set it again.
+	Once bool
 	*Source
 }
 
 // Timers lists those of a saga. Marks that live equally long count as one.
 func (p *Plan) Timers(def *Definition) (timers []Timer) {
-	add := func(length scenarios.Duration, source func() *Source) {
+	add := func(length scenarios.Duration, once bool, source func() *Source) {
 		if length != 0 && length != scenarios.Forever {
-			timers = append(timers, Timer{length, source()})
+			timers = append(timers, Timer{length, once && !p.Forgetful(), source()})
 		}
 	}
-	add(p.Design.Deadline, func() *Source { return p.Setting("deadline") })
+	add(p.Design.Deadline, p.Coordinated(), func() *Source { return p.Setting("deadline") })
 	if p.Precommits {
-		add(p.Design.Patience, func() *Source { return p.Setting("patience") })
+		add(p.Design.Patience, false, func() *Source { return p.Setting("patience") })
 	}
 	var lives []scenarios.Duration
 	for _, a := range def.Actions {
 		if ttl := a.Node.DedupTTL; !slices.Contains(lives, ttl) {
 			lives = append(lives, ttl)
-			add(ttl, func() *Source { return p.Setting(scenarios.ServiceKey(a.Node.Name, "dedup_ttl")) })
+			add(ttl, false, func() *Source { return p.Setting(scenarios.ServiceKey(a.Node.Name, "dedup_ttl")) })
 		}
-		add(a.AwaitFor, func() *Source { return &Source{a.Await.Pos, "the await_for of step " + a.Name} })
+		add(a.AwaitFor, p.Coordinated(), func() *Source { return &Source{a.Await.Pos, "the await_for of step " + a.Name} })
 		if a.Handler != nil {
-			add(a.Handler.Delay, func() *Source { return &Source{a.Handler.Pos, "the delay of handler " + a.Name} })
+			add(a.Handler.Delay, false, func() *Source { return &Source{a.Handler.Pos, "the delay of handler " + a.Name} })
 		}
 	}
 	return timers

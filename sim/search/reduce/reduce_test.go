@@ -92,6 +92,9 @@ patch.create.undo = "SELECT id FROM orders WHERE id = :saga; INSERT INTO offers 
 		offers + `patch.create.require = "SELECT n FROM offers WHERE buyer = :saga"`:                                      ordered,
 		strings.Replace(offers, "seller)", "n)", 1) + `patch.create.require = "SELECT n FROM offers WHERE buyer = :saga"`: "row order",
 
+		`patch.create.for_each = "SELECT value ->> 'a' AS a FROM json_each(:qty)"`: "",
+		`patch.create.for_each = "SELECT a ->> 'b' FROM (SELECT :saga AS a)"`:      named,
+
 		committed: "",
 		committed + `patch.reserve.do = "UPDATE items SET available = available - 1"`:                                                    "",
 		committed + `patch.reserve.do = "UPDATE items SET available = available - 1 WHERE available > 5"`:                                "whole transactions",
@@ -129,6 +132,11 @@ patch.create.undo = "SELECT id FROM orders WHERE id = :saga; INSERT INTO offers 
 		`design = { deadline = "1m", dedup_ttl = "24h" }`:                                                   "",
 		`design = { deadline = "1h", dedup_ttl = "7d", service.order.dedup_ttl = "24h" }`:                   "",
 		`design = { deadline = "1h", dedup_ttl = "7d", service.order.dedup_ttl = "24h", max_delay = "1m" }`: "composition, fewer outages",
+		`design = { deadline = "48h", dedup_ttl = "72h" }`:                                                  "",
+		`design = { deadline = "48h", dedup_ttl = "24h" }`:                                                  "",
+		`design = { deadline = "48h", dedup_ttl = "24h" }` + "\nexplore = { faults = 1 }":                   "far timers",
+		`design = { deadline = "48h", dedup_ttl = "72h" }` + "\nexplore = { faults = 2 }":                   "",
+		`design = { deadline = "48h", dedup_ttl = "47h30m" }`:                                               "far timers",
 		`design = { max_delay = "1m" }`:                                                                     "",
 		`design = { max_delay = "1m", deadline = "5s" }`:                                                    "fewer outages",
 		`faults = [{ kind = "drop", at = "charge" }]`:                                                       "",

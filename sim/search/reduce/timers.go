@@ -67,32 +67,73 @@ func holdUp(p *plan.Plan, def *plan.Definition) scenarios.Duration {
 	return longest
 }
 
-// rivalTimer finds a far timer that is little longer than shorter ones in a row, or no longer than retries in a row.
+// rivalTimer finds a far timer that can end little before or after others in a row, or amid retries in a row.
 // Which comes first then goes by when each was set, which is lost where a far timer is known only by its place.
 // Each fault can have a timer set once more.
 func rivalTimer(p *plan.Plan) *plan.Source {
-	var timers []plan.Timer
-	var retries scenarios.Duration
+	var far []plan.Timer
+	var near, retries scenarios.Duration
 	for _, def := range p.Definitions {
-		if def.InPlay {
-			timers, retries = append(timers, p.Timers(def)...), max(retries, holdUp(p, def))
+		if !def.InPlay {
+			continue
+		}
+		retries = max(retries, holdUp(p, def))
+		for _, t := range p.Timers(def) {
+			if t.Length > kernel.Far {
+				far = append(far, t)
+			} else {
+				near += t.Length
+			}
 		}
 	}
 	times := scenarios.Duration(1)
 	if explore := p.Scenario.Explore; explore != nil {
 		times += scenarios.Duration(explore.Faults)
 	}
-	for _, t := range timers {
-		var shorter scenarios.Duration
-		for _, other := range timers {
-			if other.Length < t.Length {
-				shorter += other.Length
-			}
+	for _, t := range far {
+		shorter := slices.DeleteFunc(slices.Clone(far), func(o plan.Timer) bool { return o.Length >= t.Length })
+		slack := times * (near + min(retries, t.Length))
+		if near > 0 || len(shorter) > 0 {
+			slack = max(slack, times*near+kernel.Little)
 		}
-		rivalled := shorter > 0 && (t.Length-kernel.Little)/times <= shorter || t.Length/times-shorter <= retries
-		if t.Length > kernel.Far && rivalled {
+		like := slices.DeleteFunc(slices.Clone(far), func(o plan.Timer) bool { return o.Length != t.Length })
+		if meet(spans(like, times, p.Sagas), spans(shorter, times, p.Sagas), slack) {
 			return t.Source
 		}
 	}
 	return nil
+}
+
+// spans lists, in order, how far apart some timers can put two moments: each may be added or taken away, as often as it can be set.
+// It gives nil if those are too many, or too long, to tell.
+func spans(timers []plan.Timer, times scenarios.Duration, sagas int) []scenarios.Duration {
+	const most = 10_000
+	all := []scenarios.Duration{0}
+	for _, t := range timers {
+		often := times
+		if t.Once {
+			often = min(times, scenarios.Duration(sagas))
+		}
+		if t.Length > (scenarios.Forever/2-slices.Max(all))/often {
+			return nil
+		}
+		for _, span := range all {
+			for n := range often {
+				all = append(all, span+(n+1)*t.Length, span-(n+1)*t.Length)
+			}
+		}
+		slices.Sort(all)
+		if all = slices.Compact(all); len(all) > most {
+			return nil
+		}
+	}
+	return all
+}
+
+// meet says that one of some spans above zero may be within a slack of one of the others.
+func meet(spans, others []scenarios.Duration, slack scenarios.Duration) bool {
+	return spans == nil || others == nil || slices.ContainsFunc(spans, func(span scenarios.Duration) bool {
+		next, _ := slices.BinarySearch(others, span-slack)
+		return span > 0 && next < len(others) && others[next] <= span+slack
+	})
 }
