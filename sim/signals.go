@@ -57,6 +57,15 @@ func (s *signals) launched(saga int32) {
 	}
 }
 
+// NeedlessSignal says that an entry sends a signal which is for the coordinator alone, and which that is past.
+func (w *World) NeedlessSignal(e *kernel.Entry) bool {
+	if e.Kind != w.client.signals.timer || !w.plan.Coordinated() || !w.plan.Design.SagaLog || w.Outcome(e.Saga) == "" {
+		return false
+	}
+	def, name := w.registry.Get(e.Saga).Definition, w.plan.Scenario.Signals[e.Key].Name
+	return !w.coordinator.Log(e.Saga).Heeds(def, def.Signal(name)) && len(def.Listeners(name)) == 0
+}
+
 // keepTimes gives the signals that an untimed run has not sent their own times. Those of a saga that is yet to start are set then.
 func (s *signals) keepTimes() {
 	w := s.world

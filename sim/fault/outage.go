@@ -18,7 +18,7 @@ func TimeMatters(p *plan.Plan) bool {
 // OutlastsCalls says that an outage can do harm even where every call is retried without end.
 func OutlastsCalls(p *plan.Plan) bool {
 	d := p.Design
-	untilCalm := d.Deadline != scenarios.Forever || d.Reconcile != scenarios.Forever || !d.SagaLog || d.Delivery == scenarios.AtMostOnce
+	untilCalm := p.LastingTimers() || d.Reconcile != scenarios.Forever || !d.SagaLog || d.Delivery == scenarios.AtMostOnce
 	return untilCalm || leavesTraces(p) || p.Coordinated() && slices.ContainsFunc(p.Actions(), feelsRetries)
 }
 
@@ -28,14 +28,10 @@ func OutlastsCalm(p *plan.Plan) bool {
 	return len(p.Scenario.Faults) > 0 || leavesTraces(p) || slices.ContainsFunc(p.Actions(), feelsRetries)
 }
 
-// leavesTraces says that something other than a coordinator's deadline runs out, piles up or is lost in any outage that lasts.
+// leavesTraces says that something other than a coordinator's timer runs out, piles up or is lost in any outage that lasts.
 func leavesTraces(p *plan.Plan) bool {
-	deadlines := 0
-	if p.Coordinated() && p.Design.Deadline != scenarios.Forever {
-		deadlines++
-	}
-	hasTimers := func(def *plan.Definition) bool { return def.InPlay && len(p.Timers(def)) > deadlines }
-	timed := p.ComparesTime() || p.Precommits || len(p.Jobs) > 0 || protocol.Sweeps(p) || slices.ContainsFunc(p.Definitions, hasTimers)
+	hasTimers := p.AnyTimer(func(t plan.Timer) bool { return !t.Coordinators })
+	timed := p.ComparesTime() || p.Precommits || len(p.Jobs) > 0 || protocol.Sweeps(p) || hasTimers
 	return timed || p.PlainCalls() || p.Design.Ordering != scenarios.Unordered || slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites)
 }
 

@@ -67,16 +67,16 @@ func (p *Plan) readerOf(service *Node, columns []store.Column) *Source {
 // Timer is a kind that outlasts the call or the retry with which it was set.
 type Timer struct {
 	Length scenarios.Duration
-	// Once says that no fault can have a saga set it again.
-	Once bool
+	// Coordinators says that it is a coordinator's, and goes once the saga is past it.
+	Coordinators bool
 	*Source
 }
 
 // Timers lists those of a saga. Marks that live equally long count as one.
 func (p *Plan) Timers(def *Definition) (timers []Timer) {
-	add := func(length scenarios.Duration, once bool, source func() *Source) {
+	add := func(length scenarios.Duration, coordinators bool, source func() *Source) {
 		if length != 0 && length != scenarios.Forever {
-			timers = append(timers, Timer{length, once && !p.Forgetful(), source()})
+			timers = append(timers, Timer{length, coordinators, source()})
 		}
 	}
 	add(p.Design.Deadline, p.Coordinated(), func() *Source { return p.Setting("deadline") })
@@ -97,8 +97,12 @@ func (p *Plan) Timers(def *Definition) (timers []Timer) {
 	return timers
 }
 
+// AnyTimer says that one of the sagas that the scenario starts can have a timer that matches.
+func (p *Plan) AnyTimer(match func(Timer) bool) bool {
+	return slices.ContainsFunc(p.Definitions, func(def *Definition) bool { return def.InPlay && slices.ContainsFunc(p.Timers(def), match) })
+}
+
 // LastingTimers says that there is a job, or that some saga can have such a timer.
 func (p *Plan) LastingTimers() bool {
-	lasts := func(def *Definition) bool { return def.InPlay && len(p.Timers(def)) > 0 }
-	return p.Precommits || len(p.Jobs) > 0 || p.Design.Deadline != scenarios.Forever || slices.ContainsFunc(p.Definitions, lasts)
+	return len(p.Jobs) > 0 || p.Design.Deadline != scenarios.Forever || p.AnyTimer(func(Timer) bool { return true })
 }

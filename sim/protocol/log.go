@@ -118,12 +118,13 @@ func (l *Log) Awaiting(step *plan.Action) bool {
 	return l.Stage != Unknown && l.Steps[step.Index].Status == awaiting
 }
 
-// Endless says that the coordinator has no call left to make, but those that cannot run out. Its undos must be such calls.
+// Endless says that the coordinator has no call or wait for a signal left, but those that cannot run out. Its undos must be such calls.
 func (l *Log) Endless(p *plan.Plan, def *plan.Definition) bool {
 	return !slices.ContainsFunc(def.Steps, func(step *plan.Action) bool {
 		toCome := l.Stage == Forward && l.Steps[step.Index].Result == unasked
 		busy := l.Busy(step)
-		return toCome && MayRunOut(p, step.Do) || busy != nil && MayRunOut(p, busy)
+		mayMiss := step.AwaitFor != scenarios.Forever && (toCome || l.Awaiting(step))
+		return mayMiss || toCome && MayRunOut(p, step.Do) || busy != nil && MayRunOut(p, busy)
 	})
 }
 

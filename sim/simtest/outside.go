@@ -42,6 +42,14 @@ func (g *Generator) AddOutside() string {
 	return strings.Join(keys, "") + "signals = [" + strings.Join(signals, ", ") + "]\n"
 }
 
+// AddAwait has the last step of the model's first saga wait for a signal for a time, and gives the keys that a scenario needs for that.
+func (g *Generator) AddAwait() string {
+	g.model.WriteString("[saga.buy.signal.go]\n")
+	catch := g.pick("", ", catch = 'missed'")
+	return fmt.Sprintf("patch.%s = { await = 'go', await_for = %q, pivot = %t, after = [%s]%s }\nsignals = [{ name = 'go' }]\n",
+		g.steps[len(g.steps)-1], g.pick("2s", "48h"), catch == "", quoted(g.steps[:len(g.steps)-1]), catch)
+}
+
 // addTally may add a service that counts events, and a job there that sends each saga's count on.
 func (g *Generator) addTally(send func(signal string)) {
 	if g.oneIn(2) {
@@ -90,4 +98,11 @@ do = "INSERT INTO letters VALUES (:saga, :counted)"
 name = "all-told"
 never = "SELECT saga FROM desk.counts WHERE told != n"
 `, g.pick("700ms", "10m"))
+}
+
+func quoted(names []string) (list string) {
+	for _, name := range names {
+		list += fmt.Sprintf("%q, ", name)
+	}
+	return list
 }

@@ -16,6 +16,9 @@ func (w *Worker) deadMessage(left int, faultsLeft bool) (entry int, found bool) 
 	agenda := w.Agenda()
 	for i := range agenda {
 		e := &agenda[i]
+		if e.Held && w.sendsInVain(e, faultsLeft) {
+			return i, true
+		}
 		if e.Message == nil || !w.Dead(e) || e.Timed && !w.Unheeded(e) {
 			continue
 		}
@@ -24,6 +27,13 @@ func (w *Worker) deadMessage(left int, faultsLeft bool) (entry int, found bool) 
 		}
 	}
 	return 0, false
+}
+
+// sendsInVain says that an entry sends a signal that will be dead, and that nothing goes by when it does.
+func (w *Worker) sendsInVain(e *kernel.Entry, faultsLeft bool) bool {
+	p := w.Plan()
+	unnoticed := p.Design.Ordering == scenarios.Unordered && !p.ComparesTime() && len(p.Scenario.Faults) == 0
+	return unnoticed && w.NeedlessSignal(e) && (!faultsLeft || w.Stateless(p.Coordinator))
 }
 
 // negligible says that deadMessage will find a message as soon as it can arrive.

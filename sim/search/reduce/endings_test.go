@@ -81,14 +81,23 @@ func endingsOf(t *testing.T, p *plan.Plan, wanted reduce.Set) map[string]int {
 
 // Many endings share their findings, so this sees a lost run that a comparison of findings would not.
 func TestNoReductionLosesAnEnding(t *testing.T) {
+	compareEndings(t, func(g *simtest.Generator, seed uint64) string {
+		if seed%2 == 1 {
+			return g.Framework()
+		}
+		return g.Design(2)
+	})
+}
+
+func TestNoReductionLosesAnEndingAroundASignal(t *testing.T) {
+	compareEndings(t, func(g *simtest.Generator, _ uint64) string { return g.AddAwait() + g.Design(1) })
+}
+
+func compareEndings(t *testing.T, keys func(g *simtest.Generator, seed uint64) string) {
 	var compared uint64
 	for seed := range *models {
 		g := simtest.NewFingerprint(seed, 1+int(seed%3), 3)
-		design := g.Design(2)
-		if seed%2 == 1 {
-			design = g.Framework()
-		}
-		_, text := g.Scenario(t, "explore = { faults = 1 }\n"+design)
+		_, text := g.Scenario(t, "explore = { faults = 1 }\n"+keys(g, seed))
 		p := compile(t, text)
 		plain := endingsOf(t, p, reduce.Set{Abstraction: sim.Abstraction{Remember: true}})
 		if plain == nil {

@@ -33,8 +33,7 @@ func loosens(p *plan.Plan) bool { return p.Design.MaxDelay == scenarios.Forever 
 
 // HasLooseTimers says that some saga has a timer that is far enough for that.
 func HasLooseTimers(p *plan.Plan) bool {
-	far := func(t plan.Timer) bool { return t.Length > kernel.Far }
-	return loosens(p) && slices.ContainsFunc(p.Definitions, func(def *plan.Definition) bool { return def.InPlay && slices.ContainsFunc(p.Timers(def), far) })
+	return loosens(p) && p.AnyTimer(func(t plan.Timer) bool { return t.Length > kernel.Far })
 }
 
 // thirdTimer finds a saga with three timers that cannot come loose, or with two and retries that can run out amid them.
@@ -97,7 +96,7 @@ func rivalTimer(p *plan.Plan) *plan.Source {
 			slack = max(slack, times*near+kernel.Little)
 		}
 		like := slices.DeleteFunc(slices.Clone(far), func(o plan.Timer) bool { return o.Length != t.Length })
-		if meet(spans(like, times, p.Sagas), spans(shorter, times, p.Sagas), slack) {
+		if meet(spans(p, like, times), spans(p, shorter, times), slack) {
 			return t.Source
 		}
 	}
@@ -106,13 +105,13 @@ func rivalTimer(p *plan.Plan) *plan.Source {
 
 // spans lists, in order, how far apart some timers can put two moments: each may be added or taken away, as often as it can be set.
 // It gives nil if those are too many, or too long, to tell.
-func spans(timers []plan.Timer, times scenarios.Duration, sagas int) []scenarios.Duration {
+func spans(p *plan.Plan, timers []plan.Timer, times scenarios.Duration) []scenarios.Duration {
 	const most = 10_000
 	all := []scenarios.Duration{0}
 	for _, t := range timers {
 		often := times
-		if t.Once {
-			often = min(times, scenarios.Duration(sagas))
+		if t.Coordinators && !p.Forgetful() {
+			often = min(times, scenarios.Duration(p.Sagas))
 		}
 		if t.Length > (scenarios.Forever/2-slices.Max(all))/often {
 			return nil
