@@ -71,7 +71,7 @@ func (in *Injector) lastsToEffect(point scenarios.CrashPoint, m *protocol.Messag
 	n, d := in.plan.Nodes[m.To], in.plan.Design
 	switch point {
 	case scenarios.BeforeCommit:
-		return m.Kind == protocol.Start && in.plan.Sagas > 1 || d.Delivery == scenarios.AtMostOnce || m.Plain() || n.Publish == scenarios.SendFirst || n.Dedup == scenarios.MarkFirst
+		return (m.Kind == protocol.Start || n.Interleaves()) && in.plan.Sagas > 1 || d.Delivery == scenarios.AtMostOnce || m.Plain() || n.Publish == scenarios.SendFirst || n.Dedup == scenarios.MarkFirst
 	case scenarios.AfterPublish:
 		stallsTimers := m.To == in.plan.Coordinator && in.requestsWait
 		return !m.ForCoordinator() && !n.Absorbs() || stallsTimers || in.plan.Precommits

@@ -37,8 +37,48 @@ func (p *Plan) HoldsUp(service NodeID) bool {
 	return p.Nodes[service].Prepares || slices.ContainsFunc(p.Actions(), func(a *Action) bool { return a.Node.ID == service && a.Wait != nil })
 }
 
-// Exposure points at what lets one fault lose the requests, or the sends, of all the transactions that a node has open. It may be nil.
+// MayOverlap says that two works can be open at once for one saga, or that one of them is a job.
+func (p *Plan) MayOverlap(a, b *Work) bool {
+	x, y, n := a.Action, b.Action, a.Action.Node
+	switch {
+	case x.Job != nil || y.Job != nil:
+		return x != y
+	case x.Definition != y.Definition:
+		return false
+	case !n.Absorbs() || slices.ContainsFunc(p.Nodes, func(n *Node) bool { return n.Publish == scenarios.SendFirst }):
+		return true
+	case a == b:
+		return x.Repeats()
+	case x == y:
+		confirms := a.Phase == scenarios.Confirm || b.Phase == scenarios.Confirm
+		return !n.Barrier || confirms && (!p.Design.SagaLog || p.Design.Deadline != scenarios.Forever && !p.Coordinated())
+	}
+	inTurn := x.Step() && y.Step() && (x.Follows&y.Bit() != 0 || y.Follows&x.Bit() != 0)
+	givesUp := slices.ContainsFunc(x.Definition.Works, func(w *Work) bool { return w.Recovery && !w.Endless() })
+	orderly := p.Coordinated() && p.Design.UndoUnknown && p.Design.UndoOrder == scenarios.Reverse && p.Design.SagaLog && n.Barrier && !givesUp
+	return !inTurn || !orderly
+}
+
+// Exposure points at what lets one fault do more to a node whose transactions stay open than if they ran at one go. It may be nil.
 func (p *Plan) Exposure(n *Node) *Source {
+	if own := p.OwnExposure(n); own != nil || p.Sagas == 1 || !p.BreaksOff(n) {
+		return own
+	}
+	return p.Setting(scenarios.ServiceKey(n.Name, "isolation"))
+}
+
+// BreaksOff says that a search can place a fault that rolls back all that a node has open.
+func (p *Plan) BreaksOff(n *Node) bool {
+	return n.Interleaves() && n.Schema != nil && (p.Allows(scenarios.Crash) || p.Allows(scenarios.Outage))
+}
+
+// OwnExposure is Exposure where the fault can do more to one saga than a crash before a commit of its own:
+// lose its requests or its sends for good, or break off two of its transactions.
+func (p *Plan) OwnExposure(n *Node) *Source {
+	works := slices.DeleteFunc(p.Works(), func(w *Work) bool { return w.Action.Node != n || len(w.Statements()) == 0 })
+	overlaps := func(a *Work) bool {
+		return slices.ContainsFunc(works, func(b *Work) bool { return p.MayOverlap(a, b) })
+	}
 	switch {
 	case !n.Interleaves() || n.Schema == nil:
 		return nil
@@ -48,6 +88,8 @@ func (p *Plan) Exposure(n *Node) *Source {
 		return p.Setting("delivery")
 	case n.DualWrites() && p.Allows(scenarios.Outage):
 		return p.Setting(scenarios.ServiceKey(n.Name, "publish"))
+	case p.BreaksOff(n) && slices.ContainsFunc(works, overlaps):
+		return p.Setting(scenarios.ServiceKey(n.Name, "isolation"))
 	}
 	return nil
 }

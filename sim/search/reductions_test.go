@@ -131,7 +131,10 @@ func TestNoReductionChangesAFindingWhereAFaultLosesOpenTransactions(t *testing.T
 	forModels(t, func(t *testing.T, seed uint64) bool {
 		g := simtest.NewFingerprint(seed, 1+int(seed/5%2), 2)
 		kinds := [...]string{`1, kinds = ["crash"]`, `1, kinds = ["outage"]`, `2, kinds = ["crash", "duplicate"]`}[min(seed%7/3, 2)]
-		exposure := [...]string{`delivery = "at-most-once"`, `transport = "call"`, `publish = "send-after"`, `publish = "send-first"`, `protocol = "choreography", publish = "send-after"`}[seed%5]
+		exposure := [...]string{
+			`delivery = "at-most-once"`, `transport = "call"`, `publish = "send-after"`, `publish = "send-first"`, `protocol = "choreography", publish = "send-after"`,
+			`delivery = "at-least-once"`, `barrier = false`, `undo_order = "parallel"`, `dedup = "none"`,
+		}[seed%9]
 		sc, text := g.Scenario(t, fmt.Sprintf("start.count = 2\nexplore = { faults = %s }\ndesign = { retries = %d, %s, %s }\n", kinds, seed/2%2, g.Isolation(), exposure))
 		return compareComposition(t, sc, text)
 	})

@@ -60,7 +60,7 @@ func (o *Ownership) rivals(p *plan.Plan, w *plan.Work, st *store.Statement, work
 	for _, other := range works {
 		for _, theirs := range other.Statements() {
 			foreign := p.Sagas > 1 && !o.Apart(st, theirs)
-			if foreign || mayOverlap(p, w, other) && o.share(st, theirs) {
+			if foreign || p.MayOverlap(w, other) && o.share(st, theirs) {
 				found = append(found, theirs)
 			}
 		}
@@ -79,28 +79,6 @@ func (o *Ownership) share(a, b *store.Statement) bool {
 		}
 	}
 	return false
-}
-
-// mayOverlap says that two works can be open at once for one saga, or that one of them is a job.
-func mayOverlap(p *plan.Plan, a, b *plan.Work) bool {
-	x, y, n := a.Action, b.Action, a.Action.Node
-	switch {
-	case x.Job != nil || y.Job != nil:
-		return x != y
-	case x.Definition != y.Definition:
-		return false
-	case !n.Absorbs() || slices.ContainsFunc(p.Nodes, func(n *plan.Node) bool { return n.Publish == scenarios.SendFirst }):
-		return true
-	case a == b:
-		return x.Repeats()
-	case x == y:
-		confirms := a.Phase == scenarios.Confirm || b.Phase == scenarios.Confirm
-		return !n.Barrier || confirms && (!p.Design.SagaLog || p.Design.Deadline != scenarios.Forever && !p.Coordinated())
-	}
-	inTurn := x.Step() && y.Step() && (x.Follows&y.Bit() != 0 || y.Follows&x.Bit() != 0)
-	givesUp := slices.ContainsFunc(x.Definition.Works, func(w *plan.Work) bool { return w.Recovery && !w.Endless() })
-	orderly := p.Coordinated() && p.Design.UndoUnknown && p.Design.UndoOrder == scenarios.Reverse && p.Design.SagaLog && n.Barrier && !givesUp
-	return !inTurn || !orderly
 }
 
 // numbers says that a statement draws ids, which it does in another order than that of the commits.

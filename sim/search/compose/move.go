@@ -182,13 +182,15 @@ func (a *automaton) priceOf(m move, step reduce.Step) (c cost) {
 	}
 	faults := step.Move().Faults
 	for _, f := range faults[:step.Faults()] {
-		if a.plan.SharesQueues() || f.Kind == scenarios.Outage || f.Kind == scenarios.Crash && !a.worker.Stateless(m.node) {
+		// Any crash of a node whose transactions stay open may come before this one's commit.
+		breaksOff := a.plan.BreaksOff(a.plan.Nodes[m.node])
+		if a.plan.SharesQueues() || f.Kind == scenarios.Outage || f.Kind == scenarios.Crash && (breaksOff || !a.worker.Stateless(m.node)) {
 			c.shared++
 		} else {
 			c.own++
 		}
 		// An outage that breaks off no turn may have begun at any saga's message.
-		if f.Kind != scenarios.Outage || f.Point != "" {
+		if (f.Kind != scenarios.Outage || f.Point != "") && (!breaksOff || f.Point != scenarios.BeforeCommit) {
 			c.aimed++
 		}
 	}

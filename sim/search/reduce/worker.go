@@ -73,7 +73,7 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 		w.postpones = w.onlyCallsRunOut && (!p.Clock || sound.FrozenClock) && len(p.Scenario.Faults) == 0
 	}
 	for _, n := range p.Nodes {
-		w.exposed = append(w.exposed, !x.Interleaves(n) && p.Exposure(n) != nil)
+		w.exposed = append(w.exposed, !x.Interleaves(n) && p.OwnExposure(n) != nil)
 		w.memories = append(w.memories, w.memoryOf(n))
 	}
 	return w
