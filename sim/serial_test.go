@@ -30,6 +30,15 @@ type serialRuns struct {
 // A saga may be refused needlessly, as by a reject. Each of the two needs one at most.
 const mostRejects = 2
 
+// movesOf lists those in which each signal is sent before its time runs out.
+func movesOf(x *sim.Explorer) []int {
+	entries := x.Moves(nil)
+	if i := slices.IndexFunc(entries, func(entry int) bool { return strings.HasSuffix(x.Line(sim.Move{Entry: entry}), ": send") }); i >= 0 {
+		return entries[i : i+1]
+	}
+	return entries
+}
+
 func (s *serialRuns) from(rejects int) {
 	if fewest, seen := s.seen[s.Hash(false)]; seen && fewest <= rejects {
 		return
@@ -37,7 +46,7 @@ func (s *serialRuns) from(rejects int) {
 	s.seen[s.Hash(false)] = rejects
 	var here sim.Snapshot
 	s.Save(&here)
-	entries := s.Moves(nil)
+	entries := movesOf(s.Explorer)
 	if len(entries) == 0 {
 		ending := endingOf(s.t, s.Explorer)
 		if fewest, seen := s.endings[ending]; !seen || rejects < fewest {
@@ -83,7 +92,7 @@ func endingOf(t *testing.T, x *sim.Explorer) string {
 func playAtRandom(x *sim.Explorer, dice *rand.Rand) (lines []string) {
 	x.Begin()
 	x.TakeFindings()
-	for entries := x.Moves(nil); len(entries) > 0; entries = x.Moves(nil) {
+	for entries := movesOf(x); len(entries) > 0; entries = movesOf(x) {
 		m := sim.Move{Entry: entries[dice.IntN(len(entries))]}
 		lines = append(lines, x.Line(m))
 		x.Apply(m)
@@ -99,7 +108,11 @@ func TestSagasThatOverlapFailJustIfNoSerialRunEndsLikeThem(t *testing.T) {
 	judged := []string{"lost-update", "fuzzy-read", "read-skew", "write-skew", "crossed-writes"}
 	var flagged, explained int
 	for seed := range *branchings {
-		sc, text := simtest.NewBranching(seed).Scenario(t, "start = [{ saga = 'x' }, { saga = 'y' }]\ndesign = { "+designs[seed%uint64(len(designs))]+" }\n")
+		keys := "start = [{ saga = 'x' }, { saga = 'y' }]\ndesign = { " + designs[seed%uint64(len(designs))] + " }\n"
+		if seed%3 == 0 {
+			keys += "signals = [{ name = 'go', input = { word = 2 } }]\n"
+		}
+		sc, text := simtest.NewBranching(seed).Scenario(t, keys)
 		x, dice := explorer(t, sc, sim.Abstraction{Remember: true}), rand.New(rand.NewPCG(seed, 0))
 		serial := serialRuns{x, t, map[store.Hash]int{}, map[string]int{}}
 		serial.from(0)

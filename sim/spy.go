@@ -42,7 +42,8 @@ const (
 	toldSkip
 	toldEnd
 	toldUndo
-	toldExcuse
+	toldUnused
+	toldCatch
 	toldStatement
 )
 
@@ -99,9 +100,14 @@ func (s *spy) Skipped(saga *plan.Saga, step *plan.Action, vars *plan.Vars) {
 	s.Checks.Skipped(saga, step, vars)
 }
 
-func (s *spy) Excused(saga *plan.Saga, steps uint64, caught bool) {
-	s.Label = s.Label.Mix(toldExcuse).Mix(steps).Mix(state.Bits(caught))
-	s.Checks.Excused(saga, steps, caught)
+func (s *spy) Unused(saga *plan.Saga, steps uint64) {
+	s.Label = s.Label.Mix(toldUnused).Mix(steps)
+	s.Checks.Unused(saga, steps)
+}
+
+func (s *spy) Caught(saga *plan.Saga, step *plan.Action, vars *plan.Vars) {
+	s.note(toldCatch, saga, step.Do, nil)
+	s.Checks.Caught(saga, step, vars)
 }
 
 func (s *spy) Ended(saga *plan.Saga, outcome scenarios.Outcome, at trace.Moment, final bool) {

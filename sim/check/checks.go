@@ -168,13 +168,15 @@ func (c *Checks) Skipped(s *plan.Saga, step *plan.Action, vars *plan.Vars) {
 	c.overlaps.skipped(s, step, vars)
 }
 
-// Excused implements saga.Observer.
-func (c *Checks) Excused(s *plan.Saga, steps uint64, caught bool) {
+// Unused implements saga.Observer.
+func (c *Checks) Unused(s *plan.Saga, steps uint64) { c.ledgers.Edit(s.Index).skipped |= steps }
+
+// Caught implements saga.Observer.
+func (c *Checks) Caught(s *plan.Saga, step *plan.Action, vars *plan.Vars) {
 	l := c.ledgers.Edit(s.Index)
-	l.skipped |= steps
-	if caught {
-		l.caught |= steps
-	}
+	l.skipped |= step.Bit()
+	l.caught |= step.Bit()
+	c.overlaps.caught(s, step, vars)
 }
 
 // Ended implements saga.Observer.

@@ -45,9 +45,14 @@ func (c *overlaps) answered(t *txn.Txn) {
 	if !c.judge.Possible || t.Status() != txn.Refused || !c.judge.GoesOn(t.Work) {
 		return
 	}
-	if own := c.history.of(t.Saga.Index); own == nil || !own.Has(t.Work) || t.Work.Action.Repeats() {
+	if !c.recorded(t.Saga, t.Work) || t.Work.Action.Repeats() {
 		c.record(t)
 	}
+}
+
+func (c *overlaps) recorded(s *plan.Saga, w *plan.Work) bool {
+	own := c.history.of(s.Index)
+	return own != nil && own.Has(w)
 }
 
 func (c *overlaps) record(t *txn.Txn) {
@@ -73,6 +78,13 @@ func (c *overlaps) polled(t *txn.Txn) {
 func (c *overlaps) skipped(s *plan.Saga, step *plan.Action, vars *plan.Vars) {
 	if c.judge.Possible {
 		c.history.add(s, &serial.Commit{Saga: s.Index, Work: step.Do, Skipped: true, Vars: vars, Moment: c.Kernel.Moment()})
+	}
+}
+
+// caught takes a step whose refusal its saga has gone on from. Even if its SQL had no say, another order might not have asked for it.
+func (c *overlaps) caught(s *plan.Saga, step *plan.Action, vars *plan.Vars) {
+	if c.judge.Possible && !c.recorded(s, step.Do) {
+		c.history.add(s, &serial.Commit{Saga: s.Index, Work: step.Do, Rejected: true, Vars: vars, Moment: c.Kernel.Moment()})
 	}
 }
 

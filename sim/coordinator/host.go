@@ -223,11 +223,10 @@ func (c *Host) follow(index int32, note protocol.Note) {
 		event.Kind = trace.Skipped
 		c.registry.Skip(event, c.machine.Vars)
 	case protocol.Unused:
-		c.registry.Excuse(index, work.Action.Bit(), false)
+		c.registry.Excuse(index, work.Action.Bit())
 	case protocol.Caught:
 		event.Kind = trace.Caught
-		c.kernel.Emit(event)
-		c.registry.Excuse(index, work.Action.Bit(), true)
+		c.registry.Catch(event, c.machine.Vars)
 	case protocol.Awaiting:
 		event.Kind, event.Until = trace.Awaiting, c.setCallTimer(index, note)
 		c.kernel.Emit(event)

@@ -67,9 +67,15 @@ func (p *Plan) Exposure(n *Node) *Source {
 	return p.Setting(scenarios.ServiceKey(n.Name, "isolation"))
 }
 
-// BreaksOff says that a search can place a fault that rolls back all that a node has open.
+// BreaksOff says that a search can meet a fault that rolls back all that a node has open.
 func (p *Plan) BreaksOff(n *Node) bool {
-	return n.Interleaves() && n.Schema != nil && (p.Allows(scenarios.Crash) || p.Allows(scenarios.Outage))
+	return n.Interleaves() && n.Schema != nil && p.mayMeet(scenarios.Crash, scenarios.Outage)
+}
+
+// mayMeet says that a search may place one of some kinds of fault, or that the scenario has one of its own.
+func (p *Plan) mayMeet(kinds ...scenarios.FaultKind) bool {
+	own := func(f scenarios.Fault) bool { return slices.Contains(kinds, f.Kind) }
+	return slices.ContainsFunc(kinds, p.Allows) || slices.ContainsFunc(p.Scenario.Faults, own)
 }
 
 // OwnExposure is Exposure where the fault can do more to one saga than a crash before a commit of its own:
@@ -86,7 +92,7 @@ func (p *Plan) OwnExposure(n *Node) *Source {
 		return p.Setting(scenarios.ServiceKey(n.Name, "transport"))
 	case p.Design.Delivery == scenarios.AtMostOnce:
 		return p.Setting("delivery")
-	case n.DualWrites() && p.Allows(scenarios.Outage):
+	case n.DualWrites() && p.mayMeet(scenarios.Outage, scenarios.Partition):
 		return p.Setting(scenarios.ServiceKey(n.Name, "publish"))
 	case p.BreaksOff(n) && slices.ContainsFunc(works, overlaps):
 		return p.Setting(scenarios.ServiceKey(n.Name, "isolation"))

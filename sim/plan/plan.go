@@ -96,8 +96,8 @@ type Definition struct {
 	Inputs []string
 
 	listeners map[string][]Listener
-	// outside are the events of its signals and of the jobs.
-	outside []string
+	// polled are the events of the jobs.
+	polled []string
 }
 
 // Action is a step, one row of a step with `for_each`, a handler or a job.

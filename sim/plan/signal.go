@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"sagasim/scenarios"
@@ -85,6 +86,20 @@ func (p *Plan) Sent(saga int32, i int) (*Signal, *Vars) {
 	}
 	return signal, vars
 }
+
+// FirstSent gives the variables of the earliest of a signal that the scenario sends to a saga, or nil.
+func (p *Plan) FirstSent(saga int32, signal *Signal) *Vars {
+	all := p.Scenario.Signals
+	own := slices.DeleteFunc(p.Sendings(saga), func(i int) bool { return all[i].Name != signal.Name })
+	if len(own) == 0 {
+		return nil
+	}
+	_, vars := p.Sent(saga, slices.MinFunc(own, func(i, j int) int { return cmp.Compare(all[i].At, all[j].At) }))
+	return vars
+}
+
+// Variables are the numbers of its inputs.
+func (s *Signal) Variables() []int { return s.variables }
 
 // Signalled adds the variables that a signal was sent with.
 func (v *Vars) Signalled(signal *Signal, sent *Vars) *Vars {

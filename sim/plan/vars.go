@@ -87,6 +87,11 @@ func (v *Vars) Told() bool { return v != nil && v.told }
 // Value is that of a variable, which is empty if nothing has defined it.
 func (v *Vars) Value(variable int) store.Value { return v.cells[variable].value }
 
+// Agrees says that another node has a variable from the same answer. Either may be nil.
+func (v *Vars) Agrees(o *Vars, variable int) bool {
+	return v != nil && o != nil && v.cells[variable] == o.cells[variable]
+}
+
 // clone is a copy that may be changed until it is shared.
 func (v *Vars) clone() *Vars { return &Vars{cells: slices.Clone(v.cells), told: true} }
 

@@ -102,11 +102,11 @@ func (c *compiler) handlers(s *Definition) {
 	for _, a := range s.Steps {
 		events[a.Name+".done"], events[a.Name+".undone"] = true, true
 	}
-	s.outside = c.Scenario.Model.JobEvents()
 	for _, signal := range s.Signals {
-		s.outside = append(s.outside, signal.Name)
+		events[signal.Name] = true
 	}
-	for _, event := range s.outside {
+	s.polled = c.Scenario.Model.JobEvents()
+	for _, event := range s.polled {
 		events[event] = true
 	}
 	all := c.Scenario.Model.Handlers
@@ -170,7 +170,12 @@ func (s *Definition) Listeners(events ...string) (all []Listener) {
 }
 
 // FromOutside says that a signal or a job can bring an event.
-func (s *Definition) FromOutside(event string) bool { return slices.Contains(s.outside, event) }
+func (s *Definition) FromOutside(event string) bool {
+	return s.FromJob(event) || s.Signal(event) != nil
+}
+
+// FromJob says that a job can bring an event.
+func (s *Definition) FromJob(event string) bool { return slices.Contains(s.polled, event) }
 
 func (c *compiler) wire(s *Definition, handlers []*Action) {
 	s.listeners = map[string][]Listener{}
@@ -180,7 +185,7 @@ func (c *compiler) wire(s *Definition, handlers []*Action) {
 		}
 	}
 	s.Started = s.Listeners(s.Name + ".started")
-	s.Watched = len(s.Listeners(c.Scenario.Model.JobEvents()...)) > 0
+	s.Watched = len(s.Listeners(s.polled...)) > 0
 	if len(s.Steps) > 0 {
 		s.Completed, s.Aborted = s.Listeners(s.Name+".completed"), s.Listeners(s.Name+".aborted")
 	}

@@ -55,10 +55,16 @@ func (r *Registry) Skip(e trace.Event, vars *plan.Vars) {
 	r.kernel.Emit(e)
 }
 
-// Excuse notes steps without which a saga can complete: rows that it does not have, or one whose refusal is caught.
-func (r *Registry) Excuse(index int32, steps uint64, caught bool) {
+// Catch takes the event of a step past whose refusal its saga goes on.
+func (r *Registry) Catch(e trace.Event, vars *plan.Vars) {
+	r.kernel.Emit(e)
+	r.Observer.Caught(r.Get(e.Saga), e.Work.Action, vars)
+}
+
+// Excuse notes the rows of a `for_each` that a saga does not have.
+func (r *Registry) Excuse(index int32, steps uint64) {
 	if steps != 0 {
-		r.Observer.Excused(r.Get(index), steps, caught)
+		r.Observer.Unused(r.Get(index), steps)
 	}
 }
 

@@ -116,8 +116,10 @@ func hashLive(h *state.Hasher, _ int32, s *liveSaga) store.Hash {
 type Observer interface {
 	// Skipped takes a step that has been passed over, and the variables that decided it.
 	Skipped(s *plan.Saga, step *plan.Action, vars *plan.Vars)
-	// Excused takes steps without which the saga can complete: rows that it does not have, or one whose refusal is caught.
-	Excused(s *plan.Saga, steps uint64, caught bool)
+	// Unused takes the rows of a `for_each` that the saga does not have.
+	Unused(s *plan.Saga, steps uint64)
+	// Caught takes a step past whose refusal the saga goes on, and the variables that it does so with.
+	Caught(s *plan.Saga, step *plan.Action, vars *plan.Vars)
 	// Ended takes an outcome that some node has given a saga. Final says that no undo of a step can follow it.
 	Ended(s *plan.Saga, outcome scenarios.Outcome, at trace.Moment, final bool)
 }

@@ -194,10 +194,9 @@ func (r *request) excuse(answer *protocol.Answer) {
 	if r.work != step.Do {
 		return
 	}
-	r.s.registry.Excuse(r.msg.Saga, step.Unused(answer.Vars), false)
+	r.s.registry.Excuse(r.msg.Saga, step.Unused(answer.Vars))
 	if answer.Caught {
 		r.edit().caught = true
-		r.s.kernel.Emit(*r.event(trace.Caught))
-		r.s.registry.Excuse(r.msg.Saga, step.Bit(), true)
+		r.s.registry.Catch(*r.event(trace.Caught), answer.Vars)
 	}
 }

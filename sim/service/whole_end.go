@@ -76,10 +76,9 @@ func (s *Services) tellPassed(turn *node.Turn, all *whole, step *plan.Action) {
 	switch bit := step.Bit(); {
 	case all.caught&bit != 0:
 		event.Kind = trace.Caught
-		s.kernel.Emit(event)
-		s.registry.Excuse(event.Saga, bit, true)
+		s.registry.Catch(event, all.vars)
 	case step.Unused(all.vars)&bit != 0:
-		s.registry.Excuse(event.Saga, bit, false)
+		s.registry.Excuse(event.Saga, bit)
 	case all.skipped&bit != 0:
 		s.registry.Skip(event, all.vars)
 	}

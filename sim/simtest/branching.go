@@ -3,6 +3,7 @@ package simtest
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 )
 
@@ -13,15 +14,19 @@ type branching struct {
 	weight int
 	// variables and events are those that the saga in hand has so far.
 	variables, events []string
+	// rows has the events that bring a row of a `for_each`.
+	rows []string
 }
 
 // NewBranching makes two sagas, x and y, that go one way or another by what they meet in one row: by `when`, `catch`, `for_each` and `refused`.
+// Each has a signal, `go`, which a scenario may send.
 // Each work that runs adds to a tally in that row, so the data tells which have.
 func NewBranching(seed uint64) *Generator {
 	g := branching{Generator: &Generator{rand: rand.New(rand.NewPCG(seed, 5)), services: 1, pivot: -1, hasSteps: true}, weight: 1}
 	fmt.Fprintf(&g.model, "service.s0.schema = 'CREATE TABLE board (id INTEGER PRIMARY KEY, n INTEGER CHECK (n >= 0), m INTEGER, tally INTEGER); "+
 		"INSERT INTO board VALUES (1, %d, 0, 0)'\n", g.rand.IntN(3))
 	for _, saga := range []string{"x", "y"} {
+		fmt.Fprintf(&g.model, "[saga.%s]\nsignal.go = { input = { word = 0 } }\n", saga)
 		g.steps, g.variables, g.events = nil, nil, []string{saga + ".completed", saga + ".aborted"}
 		for i := range 2 + g.rand.IntN(2) {
 			g.step(saga, fmt.Sprint(saga, i))
@@ -55,7 +60,10 @@ func (g *branching) step(saga, name string) {
 		fmt.Fprintf(&g.model, "after = [%s]\n", g.after(true))
 	}
 	if len(known) > 0 && g.oneIn(2) {
-		g.condition()
+		if refusable = g.condition(name); refusable {
+			do[0] += " * :word"
+			undo[0] += " * :word"
+		}
 	}
 	switch g.rand.IntN(6) {
 	case 0:
@@ -85,12 +93,20 @@ func (g *branching) step(saga, name string) {
 	g.steps, g.events = append(g.steps, name), append(g.events, name+".done", name+".done", name+".undone")
 }
 
-func (g *branching) condition() {
-	if variable := g.pick(g.variables...); g.oneIn(4) {
-		g.line("for_each", "SELECT value AS k FROM json_each('[1, 2]') WHERE value <= "+variable)
-	} else {
-		g.line("when", g.pick("", "NOT ")+variable)
+// condition makes a step depend on a variable, and says whether it then awaits the signal.
+func (g *branching) condition(step string) (awaits bool) {
+	variable := g.pick(g.variables...)
+	if g.oneIn(4) {
+		g.line("for_each", "SELECT value AS k FROM json_each('[1, 2]') WHERE value "+g.pick("<= ", "> ")+variable)
+		g.rows = append(g.rows, step+".done")
+		return false
 	}
+	g.line("when", g.pick("", "NOT ")+variable)
+	if !g.oneIn(4) {
+		return false
+	}
+	g.model.WriteString("await = 'go'\nawait_for = '1h'\n")
+	return true
 }
 
 func (g *branching) guard() string {
@@ -98,14 +114,26 @@ func (g *branching) guard() string {
 }
 
 func (g *branching) handler(name string) {
-	fmt.Fprintf(&g.model, "[[handler]]\nname = %q\nservice = 's0'\non = %q\nemit = '%[1]s-ran'\nrepeats = %[3]t\n", name, g.pick(g.events...), g.oneIn(3))
+	on, repeats := g.pick(g.events...), g.oneIn(3)
+	fmt.Fprintf(&g.model, "[[handler]]\nname = %q\nservice = 's0'\nemit = '%[1]s-ran'\n", name)
+	if !repeats && g.oneIn(6) {
+		fmt.Fprintf(&g.model, "on = [%q, 'go']\n", on)
+	} else {
+		fmt.Fprintf(&g.model, "on = %q\nrepeats = %t\n", on, repeats)
+	}
 	g.events = append(g.events, name+"-ran")
 	if g.oneIn(5) {
 		return
 	}
-	g.line("do", g.tally())
+	do := g.tally()
+	if repeats && slices.Contains(g.rows, on) {
+		do += " * :k"
+	}
+	g.line("do", do)
 	if g.oneIn(2) {
-		g.line("require", g.guard())
+		return
+	}
+	if g.line("require", g.guard()); !g.oneIn(3) {
 		g.line("refused", name+"-refused")
 		fmt.Fprintf(&g.model, "[[handler]]\nname = '%s-else'\nservice = 's0'\non = '%[1]s-refused'\ndo = %q\n", name, g.tally())
 	}

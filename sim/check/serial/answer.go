@@ -10,7 +10,7 @@ import (
 
 // answer is a variable as a replay has defined it.
 type answer struct {
-	by *plan.Action
+	by *Commit
 	// turn is nil unless SQL has returned it, as that output.
 	turn             *turn
 	output, variable int
@@ -21,7 +21,7 @@ type answer struct {
 }
 
 func (r *replay) define(c *Commit, a *answer) {
-	a.by = c.Work.Action
+	a.by = c
 	r.answers[c.Saga] = append(r.answers[c.Saga], a)
 }
 
@@ -42,14 +42,18 @@ func (r *replay) withholdOutputs(c *Commit) {
 		return
 	}
 	for i, variable := range c.Work.SQL.Outputs() {
-		value := r.saga(c.Saga).Input.Value(variable)
-		for _, a := range r.answers[c.Saga] {
-			if a.variable == variable {
-				value = a.value
-			}
-		}
-		r.define(c, &answer{variable: variable, real: c.output(i), value: value})
+		r.withhold(c, variable, c.output(i))
 	}
+}
+
+func (r *replay) withhold(c *Commit, variable int, real store.Value) {
+	value := r.saga(c.Saga).Input.Value(variable)
+	for _, a := range r.answers[c.Saga] {
+		if a.variable == variable {
+			value = a.value
+		}
+	}
+	r.define(c, &answer{variable: variable, real: real, value: value})
 }
 
 // noteCatch defines the variable of a step's `catch`. Among the rows of a `for_each`, one refusal is enough.
@@ -87,18 +91,26 @@ func (r *replay) inform(c *Commit, q *plan.SQL, args store.Args) (store.Args, []
 	return args, takes
 }
 
-// source finds the answer from which a commit has a value, or nil. That is the latest, but an undo or a confirm prefers its own step's.
+// source finds the answer from which a commit has a value, or nil. That is the latest, unless an earlier one is meant for it.
 func (r *replay) source(c *Commit, variable int, real store.Value) (latest *answer) {
 	for _, a := range slices.Backward(r.answers[c.Saga]) {
 		switch {
 		case a.variable != variable || a.real != "" && a.real != real:
-		case c.Work.Phase == scenarios.Do || a.by == c.Work.Action:
+		case a.meantFor(c):
 			return a
 		case latest == nil:
 			latest = a
 		}
 	}
 	return latest
+}
+
+// meantFor says that an answer has come with a handler's event, or is from the step that a commit undoes or confirms.
+func (a *answer) meantFor(c *Commit) bool {
+	if c.Work.Action.Handler == nil {
+		return c.Work.Phase == scenarios.Do || a.by.Work.Action == c.Work.Action
+	}
+	return !c.standsIn && a.by.verdict() == succeeded && a.by.Vars.Agrees(c.Vars, a.variable)
 }
 
 // generates says that an output is the number that SQLite gave to a row which the turn inserted.

@@ -17,9 +17,10 @@ type Commit struct {
 	Saga int32
 	Work *plan.Work
 	Args store.Args
-	// Result is nil for a step that was passed over, and for a work without SQL.
-	Result  *store.Result
-	Skipped bool
+	// Result is nil unless SQL has run.
+	Result *store.Result
+	// Skipped says that it was passed over. Rejected says that a fault has refused it, or that its signal has not come in time.
+	Skipped, Rejected bool
 	// standsIn says that the run did not have it, and a replay does.
 	standsIn bool `hash:"-"`
 	// waited has the arguments of its `wait`, in a race.
@@ -121,7 +122,7 @@ func (c *Commit) verdict() verdict {
 		return unasked
 	case c.Skipped:
 		return skipped
-	case c.Result != nil && c.Result.Refused():
+	case c.Rejected || c.Result != nil && c.Result.Refused():
 		return refused
 	}
 	return succeeded

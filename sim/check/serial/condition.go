@@ -18,7 +18,9 @@ type spread struct {
 // holds says that a step is not passed over: it has its row, and its `when` is true.
 func (r *replay) holds(c *Commit) bool {
 	step, anew := c.Work.Action, c.standsIn
-	if c.Work != step.Do || !step.Conditional() {
+	// Such a `when` is only asked once the signal has come.
+	missed := c.Rejected && step.Await != nil && !step.WhenFirst
+	if c.Work != step.Do || !step.Conditional() || missed {
 		return true
 	}
 	if r.rolledBack(c) {
@@ -84,7 +86,7 @@ func (r *replay) furtherRows(c *Commit) []*plan.Action {
 		return nil
 	}
 	rows := step.Each.Rows[:min(len(s.rows), len(step.Each.Rows))]
-	if count, _ := step.Each.Count(c.Vars); step.Row+1 < count || step.Row >= len(rows) {
+	if count, _ := step.Each.Count(c.Vars); count == 0 && c.Rejected || step.Row+1 < count || step.Row >= len(rows) {
 		return nil
 	}
 	return rows[step.Row+1:]

@@ -65,13 +65,7 @@ func NewContention(p *plan.Plan) *Contention {
 		c.weigh(scopes, p.Sagas > 1)
 	}
 	// To come both before and after another, some saga must meet others twice.
-	uncontended := func(scopes []*scope) bool {
-		return !slices.ContainsFunc(scopes, func(s *scope) bool { return s.contended })
-	}
-	for _, works := range c.scopes {
-		c.Possible = c.Possible || len(slices.DeleteFunc(slices.Clone(works), uncontended)) > 1
-	}
-	c.Possible = c.Possible || c.Polls
+	c.Possible = c.Polls || slices.ContainsFunc(c.scopes, meetsTwice)
 	// Sagas that cross by these alone can only need each other, which is no anomaly.
 	for _, scopes := range byTable(all) {
 		if c.Possible && p.Sagas > 1 {
@@ -79,6 +73,12 @@ func NewContention(p *plan.Plan) *Contention {
 		}
 	}
 	return c
+}
+
+// meetsTwice takes the scopes of each of a saga's works.
+func meetsTwice(works [][]*scope) bool {
+	met := slices.DeleteFunc(slices.Concat(works...), func(s *scope) bool { return !s.contended })
+	return slices.ContainsFunc(met, func(s *scope) bool { return s.work != met[0].work || s.work.Action.Repeats() })
 }
 
 // allScopes lists those of a plan's works.

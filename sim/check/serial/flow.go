@@ -53,9 +53,13 @@ func newFlow(p *plan.Plan, s *Saga, failed func(*plan.Action) bool) *flow {
 	case scenarios.Aborted:
 		f.publish(def.Aborted)
 	}
+	for _, i := range p.Sendings(s.Index) {
+		f.publish(def.Listeners(p.Scenario.Signals[i].Name))
+	}
+	// A job's events are known only by the handlers that have run.
 	for _, c := range s.Commits {
 		for slot := 0; c.Work.Action.Handler != nil && slot < len(c.Work.Action.Handler.On); slot++ {
-			if def.FromOutside(c.Work.Action.Handler.On[slot]) {
+			if def.FromJob(c.Work.Action.Handler.On[slot]) {
 				f.heard[event{c.Work.Action, slot}]++
 			}
 		}

@@ -99,7 +99,7 @@ func (t *trial) keep(wanted func(*Commit) bool) {
 
 // granted says that replays take a commit to go as in the run, and do not run it.
 func (t *trial) granted(c *Commit) bool {
-	return slices.Contains(t.given, c) || t.wanted != nil && !t.wanted(c)
+	return c.Rejected || slices.Contains(t.given, c) || t.wanted != nil && !t.wanted(c)
 }
 
 // Pair judges two sagas that cross. Bystanders are the others that they may have met.

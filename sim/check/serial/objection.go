@@ -51,8 +51,16 @@ func (t *trial) objections(strict bool) (all []*objection) {
 	for i, serial := range replays {
 		for variant := range serial.variants {
 			// Once the budget is spent, there is no verdict anyway.
-			if !t.world.Spend(1) || t.object(t.play(variant), all[i].order, strict) == nil {
+			if !t.world.Spend(1) {
 				return nil
+			}
+			o := t.object(t.play(variant), all[i].order, strict)
+			if o == nil {
+				return nil
+			}
+			// The sagas can run in this order after all.
+			if all[i].ground < onAnswer && o.ground >= onAnswer {
+				all[i] = o
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package serial
 
 import (
+	"cmp"
 	"slices"
 
 	"sagasim/scenarios"
@@ -13,16 +14,25 @@ import (
 // GoesOn says that a saga has something to do about a work's refusal, other than to abort.
 func (c *Contention) GoesOn(w *plan.Work) bool {
 	a := w.Action
-	if a.Handler == nil || len(w.Refused) == 0 {
+	switch {
+	case a.Handler == nil || w.MustSucceed:
 		return w == a.Do && a.Catch != ""
+	case len(w.Refused) == 0:
+		// A saga just does without such a handler, unless it needs that to complete.
+		return !c.leadsTo(w, scenarios.Completed)
 	}
 	leadsTo := func(end scenarios.Outcome) bool {
-		return slices.ContainsFunc(a.Definition.Actions, func(o *plan.Action) bool {
-			reaches := func(l plan.Listener) bool { return c.orders[a.Definition.Index][l.Handler.Do.Index][o.Do.Index] }
-			return o.Handler != nil && o.Handler.End == end && slices.ContainsFunc(w.Refused, reaches)
-		})
+		return slices.ContainsFunc(w.Refused, func(l plan.Listener) bool { return c.leadsTo(l.Handler.Do, end) })
 	}
 	return !leadsTo(scenarios.Aborted) || leadsTo(scenarios.Completed)
+}
+
+// leadsTo says that a work, or a handler that comes after it, gives its saga some outcome.
+func (c *Contention) leadsTo(w *plan.Work, end scenarios.Outcome) bool {
+	def := w.Action.Definition
+	return slices.ContainsFunc(def.Actions, func(o *plan.Action) bool {
+		return o.Handler != nil && o.Handler.End == end && c.orders[def.Index][w.Index][o.Do.Index]
+	})
 }
 
 // refusalScopes gives what such refusals can have looked at.
@@ -71,16 +81,36 @@ func (t *trial) grantRefusals(strict bool) {
 func (t *trial) turnedRound(serial *replay, anyWillDo bool) *Commit {
 	for _, c := range t.commits {
 		was, would := t.actual.verdictOf(c), serial.verdictOf(c)
-		u := t.actual.turnOf(c)
-		if u == nil {
-			u = serial.turnOf(c)
-		}
+		u := cmp.Or(t.actual.turnOf(c), serial.turnOf(c))
 		if u == nil || was != refused && would != refused || t.saga(c.Saga).Outcome != scenarios.Completed {
 			continue
 		}
-		if again := t.ask(c, u.result.Next, c.Work.SQL.Tx, u.args); anyWillDo || again == nil || !again.Refused() {
+		refusal := cmp.Or(among(t.actual.refusals, c), among(serial.refusals, c))
+		if anyWillDo || refusal == nil || !t.claims(u, refusal.result.Refusal) {
 			return c
 		}
 	}
 	return nil
+}
+
+// claims says that a turn leaves the next one to be refused for some reason. Its own rows, which a repeat would clash with, are taken out one by one.
+func (t *trial) claims(u *turn, reason string) bool {
+	data := u.result.Next
+	refuses := func() bool {
+		again := t.ask(u.Commit, data, u.Work.SQL.Tx, u.args)
+		return again != nil && again.Refusal == reason
+	}
+	for _, f := range u.inserted() {
+		if refuses() {
+			return true
+		}
+		data = t.patch(u.Commit, data, store.Change{Table: f.Table, Old: f.last})
+	}
+	return refuses()
+}
+
+// inserted lists the rows that a turn has added, as it has left them.
+func (u *turn) inserted() []*fate {
+	alone := replay{turns: []*turn{u}}
+	return slices.DeleteFunc(alone.written(), func(f *fate) bool { return f.first != "" || f.last == "" })
 }

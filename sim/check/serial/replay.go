@@ -17,7 +17,8 @@ type replay struct {
 	// taken counts the commits of the script that have had their verdicts.
 	taken int
 	data  map[plan.NodeID]*store.State
-	turns []*turn
+	// turns have committed, and refusals have not.
+	turns, refusals []*turn
 	// refused are the commits that would not go through here, though they had to.
 	refused []*Commit
 	// detours are the others that have gone otherwise than in the run, with the works that only run here.
@@ -59,7 +60,7 @@ func (r *replay) run(c *Commit) {
 	switch {
 	case !r.holds(c):
 		r.take(c, skipped, nil)
-	case r.granted(c):
+	case r.granted(c) && !slices.Contains(r.retried, c):
 		r.take(c, c.verdict(), nil)
 	default:
 		r.attempt(c)
@@ -99,6 +100,9 @@ func (r *replay) mayFail(c *Commit, v verdict) bool {
 
 // try runs a commit on some data. It has no turn unless it has SQL, and that succeeds.
 func (r *replay) try(c *Commit, before *store.State) (*turn, verdict) {
+	if v := r.await(c); v != succeeded {
+		return nil, v
+	}
 	if wait := c.wait(); wait != nil {
 		args, _ := r.inform(c, wait, r.bind(c, wait))
 		if res := r.ask(c, before, wait.Tx, args); res == nil || res.Refused() {
@@ -117,6 +121,7 @@ func (r *replay) try(c *Commit, before *store.State) (*turn, verdict) {
 	case u.result == nil:
 		return nil, unasked
 	case u.result.Refused():
+		r.refusals = append(r.refusals, u)
 		return nil, refused
 	}
 	return u, succeeded
@@ -150,13 +155,18 @@ func (r *replay) take(c *Commit, v verdict, u *turn) {
 	case v != c.verdict():
 		r.withholdOutputs(c)
 	}
+	if v == skipped && !c.Skipped {
+		r.withholdSignal(c)
+	}
 	r.noteCatch(c)
 }
 
 // turnOf finds a commit's turn, or nil.
-func (r *replay) turnOf(c *Commit) *turn {
-	if i := slices.IndexFunc(r.turns, func(u *turn) bool { return u.Commit == c }); i >= 0 {
-		return r.turns[i]
+func (r *replay) turnOf(c *Commit) *turn { return among(r.turns, c) }
+
+func among(turns []*turn, c *Commit) *turn {
+	if i := slices.IndexFunc(turns, func(u *turn) bool { return u.Commit == c }); i >= 0 {
+		return turns[i]
 	}
 	return nil
 }

@@ -13,6 +13,8 @@ type script struct {
 	commits []*Commit
 	// unasked are steps among them that their sagas do not get to.
 	unasked []*Commit
+	// retried are refusals that it asks for again, though the trial grants them.
+	retried []*Commit
 	// held, if it is not nil, may put another value in the place of each answer.
 	held func(*answer) store.Value
 	// real says that the order is that of the run.

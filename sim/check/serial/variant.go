@@ -8,8 +8,13 @@ import (
 
 // variants yields other ways for the sagas of a serial replay to go, in the same order.
 // One that is stopped sooner than in the run need not get to all its branches, and one of its works can overtake another.
+// A refusal that was needless need not happen.
 func (r *replay) variants(yield func(script) bool) {
 	if !eachFewer(r.script, r.spared(), yield) {
+		return
+	}
+	needless := slices.DeleteFunc(slices.Clone(r.given), func(c *Commit) bool { return c.verdict() != refused || c.Rejected })
+	if len(needless) > 0 && !yield(script{commits: r.script.commits, retried: needless}) {
 		return
 	}
 	for j, later := range r.script.commits {
