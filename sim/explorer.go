@@ -53,6 +53,8 @@ type Explorer struct {
 	hasher *state.Hasher
 	// blank is the state before any run.
 	blank Snapshot
+	// exposed marks the nodes whose transactions interleave only because one fault could lose several.
+	exposed []bool
 	// solo is nil unless the world has the traffic of one saga at a time.
 	solo *Solo
 }
@@ -74,7 +76,8 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 	w.databases.KeepStates(a.Remember)
 	if a.WholeTransactions {
 		for id, against := range serial.Divisible(p) {
-			w.databases.Whole = append(w.databases.Whole, against == nil && (a.Pauses || p.Exposure(p.Nodes[id]) == nil))
+			exposed := against == nil && !a.Pauses && p.Exposure(p.Nodes[id]) != nil
+			w.databases.Whole, x.exposed = append(w.databases.Whole, against == nil && !exposed), append(x.exposed, exposed)
 		}
 	}
 	if a.Watched == nil {
@@ -232,6 +235,15 @@ func (x *Explorer) Retrying(id plan.NodeID) bool {
 
 // CrashPending says that a fault which has been chosen, or one of the scenario's own, is yet to take a node down.
 func (x *Explorer) CrashPending() bool { return x.services.CrashPending() || x.faults.MayStop() }
+
+// RunsOn finds the next statement of a transaction that the last move has left open, if only a further fault could tell that it does not follow at once.
+func (x *Explorer) RunsOn() (entry int, found bool) {
+	if m := x.current.Message; m == nil || x.struck || !state.At(x.exposed, int(m.To)) {
+		return 0, false
+	}
+	entry = x.nextStatement()
+	return entry, entry >= 0 && x.Quiet()
+}
 
 // Quiet says that no fault will strike but those that further moves bring.
 func (x *Explorer) Quiet() bool { return x.faults.Quiet() && !x.CrashPending() }

@@ -29,10 +29,11 @@ func (w *World) Apply(m Move) (offer fault.Offer, struck bool) {
 		e.At = w.kernel.Now()
 	}
 	w.faults.BeginMove(m.Faults, m.Offers)
+	w.struck = m.Faults != fault.Chosen{}
 	w.services.Pausing = m.Pauses
 	w.process(e)
 	w.services.Pausing = false
-	for m.Through && w.goOn(w.current.Seq) {
+	for m.Through && w.goOn() {
 		continue
 	}
 	if w.kernel.Untimed() {
@@ -41,9 +42,14 @@ func (w *World) Apply(m Move) (offer fault.Offer, struck bool) {
 	return w.faults.EndMove()
 }
 
-// goOn runs the next statement of a delivery's open transaction, and says whether there was one.
-func (w *World) goOn(delivery uint64) bool {
-	i := slices.IndexFunc(w.kernel.Agenda(), func(e kernel.Entry) bool { return e.Seq == delivery && e.Session != 0 })
+// nextStatement finds that of the transaction which the last move has left open, or gives -1.
+func (w *World) nextStatement() int {
+	return slices.IndexFunc(w.kernel.Agenda(), func(e kernel.Entry) bool { return e.Seq == w.current.Seq && e.Session != 0 })
+}
+
+// goOn runs it, and says whether there was one.
+func (w *World) goOn() bool {
+	i := w.nextStatement()
 	if i >= 0 {
 		w.process(w.take(i))
 	}

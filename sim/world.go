@@ -64,8 +64,9 @@ type World struct {
 	// watched is that of a search's Abstraction.
 	watched *plan.Node
 
-	// current is the entry of the move in hand.
+	// current is the entry of the move in hand, and struck says that it has brought a fault.
 	current kernel.Entry
+	struck  bool
 	// steps counts the moves of the timed run, and announced the findings that have had their event.
 	steps, announced int
 	// outcomesSeen is the registry's version when the invariants were last looked at.

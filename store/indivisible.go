@@ -10,7 +10,7 @@ func (st *Statement) Indivisible(s *Schema, rivals []*Statement) bool {
 	if st.Verb == Select {
 		return st.text == st.sql
 	}
-	if s.hasTriggers || s.Linked || ts.has("SELECT", "REPLACE") || st.rekeys(s) {
+	if s.hasTriggers || slices.ContainsFunc(s.Links(), st.checks) || ts.has("SELECT", "REPLACE") || st.rekeys(s) {
 		return false
 	}
 	switch st.Verb {
@@ -21,6 +21,14 @@ func (st *Statement) Indivisible(s *Schema, rivals []*Statement) bool {
 		return ts.oneRow(ts.outermost("UPDATE"), ts, s.Tables) || !ts.has("WHERE", "FROM", "LIMIT") && !slices.ContainsFunc(rivals, st.changesRowsWith)
 	}
 	return ts.oneRow(ts.outermost("FROM"), ts, s.Tables)
+}
+
+// checks says that a statement may have a foreign key looked after, as it adds, deletes or changes either end.
+func (st *Statement) checks(link Link) bool {
+	return slices.ContainsFunc(slices.Concat(link.From, link.To), func(c Column) bool {
+		a := &st.Access[c.Table.Index]
+		return a.Inserts || a.Deletes || a.Set.Has(c.Index)
+	})
 }
 
 // rekeys says that a statement may change a unique key of a row, or replace one that is in its way.

@@ -49,6 +49,8 @@ func (p *Plan) MayOverlap(a, b *Work) bool {
 		return true
 	case a == b:
 		return x.Repeats()
+	case p.onlyAfter(a, b) || p.onlyAfter(b, a):
+		return false
 	case x == y:
 		confirms := a.Phase == scenarios.Confirm || b.Phase == scenarios.Confirm
 		return !n.Barrier || confirms && (!p.Design.SagaLog || p.Design.Deadline != scenarios.Forever && !p.Coordinated())
@@ -57,6 +59,25 @@ func (p *Plan) MayOverlap(a, b *Work) bool {
 	givesUp := slices.ContainsFunc(x.Definition.Works, func(w *Work) bool { return w.Recovery && !w.Endless() })
 	orderly := p.Coordinated() && p.Design.UndoUnknown && p.Design.UndoOrder == scenarios.Reverse && p.Design.SagaLog && n.Barrier && !givesUp
 	return !inTurn || !orderly
+}
+
+// onlyAfter says that nobody asks for a work until a step's do has had its answer.
+func (p *Plan) onlyAfter(do, w *Work) bool {
+	step, a, def := do.Action, w.Action, w.Action.Definition
+	switch {
+	case !step.Step() || do != step.Do || step.Catch != "":
+		return false
+	case a.Step():
+		// With no coordinator, an undo can come for a step that was never asked for.
+		return a.Follows&step.Bit() != 0 && (w == a.Do || p.Coordinated())
+	}
+	return slices.ContainsFunc(a.Handler.On, func(event string) bool {
+		brings := func(l Listener) bool { return l.Event == event }
+		sooner := func(o *Work) bool {
+			return slices.ContainsFunc(slices.Concat(o.Done, o.Refused), brings) && o != do && !(o.Action.Step() && p.onlyAfter(do, o))
+		}
+		return !def.FromOutside(event) && !slices.ContainsFunc(slices.Concat(def.Started, def.Aborted), brings) && !slices.ContainsFunc(def.Works, sooner)
+	})
 }
 
 // Exposure points at what lets one fault do more to a node whose transactions stay open than if they ran at one go. It may be nil.

@@ -39,6 +39,16 @@ func NewFingerprint(seed uint64, steps, services int) *Generator {
 	return g
 }
 
+// AddRival adds to a fingerprint a handler that may read its row and then write it, so that the data tells whose transaction was open meanwhile.
+func (g *Generator) AddRival() {
+	on := g.pick(g.pick(g.steps...)+".done", g.pick(g.steps...)+".done", g.pick(g.steps...)+".undone", "buy.started", "buy.completed", "buy.aborted")
+	do := "UPDATE prints SET n = (5 * n + 3) % 1009 WHERE saga = :saga"
+	if g.oneIn(2) {
+		do = "SELECT total(n) AS seen FROM prints WHERE saga = :saga; UPDATE prints SET n = (5 * :seen + 3) % 1009 WHERE saga = :saga"
+	}
+	fmt.Fprintf(&g.model, "[[handler]]\nname = 'rival'\nservice = 's%d'\non = %q\ndo = %q\n", g.rand.IntN(g.services), on, do)
+}
+
 // Kinds writes a few kinds of fault. With all of them, one can often stand in for another that a search has left out.
 func (g *Generator) Kinds() string {
 	all := []string{`"drop"`, `"delay"`, `"duplicate"`, `"error"`, `"reject"`, `"crash"`, `"outage"`}

@@ -93,6 +93,13 @@ func TestNoReductionLosesAnEndingAroundASignal(t *testing.T) {
 	compareEndings(t, func(g *simtest.Generator, _ uint64) string { return g.AddAwait() + g.Design(1) })
 }
 
+func TestNoReductionLosesAnEndingWhereTransactionsStayOpen(t *testing.T) {
+	compareEndings(t, func(g *simtest.Generator, seed uint64) string {
+		g.AddRival()
+		return g.Design(int(seed/3%3), `isolation = "read-committed"`)
+	})
+}
+
 func compareEndings(t *testing.T, keys func(g *simtest.Generator, seed uint64) string) {
 	var compared uint64
 	for seed := range *models {

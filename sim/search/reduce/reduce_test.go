@@ -2,6 +2,7 @@ package reduce_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -148,6 +149,45 @@ patch.create.undo = "SELECT id FROM orders WHERE id = :saga; INSERT INTO offers 
 		}
 		if got := strings.Join(off, ", "); got != want {
 			t.Errorf("%s: got %q, want %q", keys, got, want)
+		}
+	}
+}
+
+func TestATransactionRunsWholeUnlessARivalCanBeOpenBesideIt(t *testing.T) {
+	const model = `
+design.isolation = "read-committed"
+service.shop.schema = "CREATE TABLE orders (id TEXT PRIMARY KEY, n INTEGER); CREATE TABLE lines (whose TEXT REFERENCES orders, n INTEGER)"
+saga.buy.step = [
+  { name = "open", service = "shop", %s do = "INSERT INTO orders VALUES (:saga, 0); UPDATE orders SET n = 1 WHERE id = :saga", undo = "" },
+  { name = "pay", service = "shop" },
+]
+handler = [
+  { name = "hook", service = "shop", on = %s, do = "UPDATE orders SET %s WHERE id = :saga" },
+  { name = "close", service = "shop", on = "pay.done", do = "UPDATE orders SET n = 3 WHERE id = :saga" },
+]
+[[scenario]]
+name = "test"
+explore = { faults = 1, kinds = ["delay"] }
+design = { %s }`
+	for _, c := range []struct {
+		catch, on, sets, design string
+		whole                   bool
+	}{
+		{on: `"open.done"`, sets: "n = 2", whole: true},
+		{on: `"buy.completed"`, sets: "n = 2", whole: true},
+		{on: `"pay.undone"`, sets: "n = 2", whole: true},
+		{on: `["buy.started", "pay.done"]`, sets: "n = 2", whole: true},
+		{on: `"buy.started"`, sets: "n = 2"},
+		{on: `"buy.aborted"`, sets: "n = 2"},
+		{on: `"open.undone"`, sets: "n = 2"},
+		{on: `"pay.undone"`, sets: "n = 2", design: `protocol = "choreography"`},
+		{on: `"open.done"`, sets: "n = 2", design: `dedup = "none"`},
+		{on: `"pay.done"`, sets: "n = 2", catch: `catch = "failed",`},
+		{on: `"open.done"`, sets: "id = :saga, n = 2"},
+	} {
+		_, found := reduce.All.SoundFor(compile(t, fmt.Sprintf(model, c.catch, c.on, c.sets, c.design)))
+		if off := slices.ContainsFunc(found, func(o sim.Obstacle) bool { return o.Reduction == "whole transactions" }); off == c.whole {
+			t.Errorf("%+v: %v", c, found)
 		}
 	}
 }

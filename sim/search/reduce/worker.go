@@ -115,6 +115,8 @@ func (w *Worker) forced(left int) (entry int, found bool) {
 	down := w.outages && w.AnyDown()
 	if down {
 		entry, found = w.stallingMessage()
+	} else if !faultsLeft {
+		entry, found = w.RunsOn()
 	}
 	if !found {
 		entry, found = w.deadMessage(left, faultsLeft)
