@@ -74,7 +74,8 @@ func (p *Plan) onlyAfter(do, w *Work) bool {
 	return slices.ContainsFunc(a.Handler.On, func(event string) bool {
 		brings := func(l Listener) bool { return l.Event == event }
 		sooner := func(o *Work) bool {
-			return slices.ContainsFunc(slices.Concat(o.Done, o.Refused), brings) && o != do && !(o.Action.Step() && p.onlyAfter(do, o))
+			later := o == do || o.Action.Step() && p.onlyAfter(do, o)
+			return !later && slices.ContainsFunc(slices.Concat(o.Done, o.Refused), brings)
 		}
 		return !def.FromOutside(event) && !slices.ContainsFunc(slices.Concat(def.Started, def.Aborted), brings) && !slices.ContainsFunc(def.Works, sooner)
 	})
