@@ -56,16 +56,20 @@ func (p *Plan) MayOverlap(a, b *Work) bool {
 		return !n.Barrier || confirms && (!p.Design.SagaLog || p.Design.Deadline != scenarios.Forever && !p.Coordinated())
 	}
 	inTurn := x.Step() && y.Step() && (x.Follows&y.Bit() != 0 || y.Follows&x.Bit() != 0)
-	givesUp := slices.ContainsFunc(x.Definition.Works, func(w *Work) bool { return w.Recovery && !w.Endless() })
+	givesUp := slices.ContainsFunc(x.Definition.Works, (*Work).mayBeLeft)
 	orderly := p.Coordinated() && p.Design.UndoUnknown && p.Design.UndoOrder == scenarios.Reverse && p.Design.SagaLog && n.Barrier && !givesUp
 	return !inTurn || !orderly
 }
 
+// mayBeLeft says that a work can be given up while its saga goes on.
+func (w *Work) mayBeLeft() bool { return w.Recovery && !w.Endless() }
+
 // onlyAfter says that nobody asks for a work until a step's do has had its answer.
 func (p *Plan) onlyAfter(do, w *Work) bool {
 	step, a, def := do.Action, w.Action, w.Action.Definition
+	goesOnWithout := step.Catch != "" || do.mayBeLeft() || p.Forgetful()
 	switch {
-	case !step.Step() || do != step.Do || step.Catch != "":
+	case !step.Step() || do != step.Do || goesOnWithout:
 		return false
 	case a.Step():
 		// With no coordinator, an undo can come for a step that was never asked for.

@@ -77,7 +77,7 @@ func (r *replay) bind(c *Commit, q *plan.SQL) store.Args {
 			vars = vars.Merge(o.Vars)
 		}
 	}
-	return q.Bind(vars, s.ID, c.At, plan.NoDice)
+	return q.Bind(r.signalled(c, vars), s.ID, c.At, plan.NoDice)
 }
 
 // inform replaces each argument that came from an answer by what that answer is here.

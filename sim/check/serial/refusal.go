@@ -93,11 +93,12 @@ func (t *trial) turnedRound(serial *replay, anyWillDo bool) *Commit {
 	return nil
 }
 
-// claims says that a turn leaves the next one to be refused for some reason. Its own rows, which a repeat would clash with, are taken out one by one.
+// claims says that a turn leaves the next saga to be refused for some reason.
+// Its own rows, whose keys may be made of its inputs, are taken out one by one.
 func (t *trial) claims(u *turn, reason string) bool {
-	data := u.result.Next
+	data, args := u.result.Next, t.asAnother(u)
 	refuses := func() bool {
-		again := t.ask(u.Commit, data, u.Work.SQL.Tx, u.args)
+		again := t.ask(u.Commit, data, u.Work.SQL.Tx, args)
 		return again != nil && again.Refusal == reason
 	}
 	for _, f := range u.inserted() {
@@ -107,6 +108,15 @@ func (t *trial) claims(u *turn, reason string) bool {
 		data = t.patch(u.Commit, data, store.Change{Table: f.Table, Old: f.last})
 	}
 	return refuses()
+}
+
+// asAnother gives a turn's arguments with an id that no saga has, unless it needs its own to go through.
+func (t *trial) asAnother(u *turn) store.Args {
+	args := u.Work.SQL.As(u.args, store.String("another saga"))
+	if res := t.ask(u.Commit, u.before, u.Work.SQL.Tx, args); res == nil || res.Refused() {
+		return u.args
+	}
+	return args
 }
 
 // inserted lists the rows that a turn has added, as it has left them.

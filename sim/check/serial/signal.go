@@ -1,6 +1,8 @@
 package serial
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/plan"
 )
@@ -39,4 +41,18 @@ func (r *replay) withholdSignal(c *Commit) {
 			r.withhold(c, variable, c.Vars.Value(variable))
 		}
 	}
+}
+
+// signalled adds the variables of the signals that a handler is on, if only replays have it.
+func (r *replay) signalled(c *Commit, vars *plan.Vars) *plan.Vars {
+	a := c.Work.Action
+	for _, signal := range a.Definition.Signals {
+		if !c.standsIn || a.Handler == nil || !slices.Contains(a.Handler.On, signal.Name) {
+			continue
+		}
+		if sent := r.plan.FirstSent(c.Saga, signal); sent != nil {
+			vars = vars.Signalled(signal, sent)
+		}
+	}
+	return vars
 }

@@ -170,8 +170,8 @@ name = "test"
 explore = { faults = 1, kinds = ["delay"] }
 design = { %s }`
 	for _, c := range []struct {
-		catch, on, sets, design string
-		whole                   bool
+		keys, on, sets, design string
+		whole                  bool
 	}{
 		{on: `"open.done"`, sets: "n = 2", whole: true},
 		{on: `"buy.completed"`, sets: "n = 2", whole: true},
@@ -182,10 +182,12 @@ design = { %s }`
 		{on: `"open.undone"`, sets: "n = 2"},
 		{on: `"pay.undone"`, sets: "n = 2", design: `protocol = "choreography"`},
 		{on: `"open.done"`, sets: "n = 2", design: `dedup = "none"`},
-		{on: `"pay.done"`, sets: "n = 2", catch: `catch = "failed",`},
+		{on: `"pay.done"`, sets: "n = 2", keys: `catch = "failed",`},
+		{on: `"pay.done"`, sets: "n = 2", keys: `pivot = true,`, whole: true},
+		{on: `"pay.done"`, sets: "n = 2", keys: `pivot = true,`, design: `recovery_retries = 0, give_up = "ignore"`},
 		{on: `"open.done"`, sets: "id = :saga, n = 2"},
 	} {
-		_, found := reduce.All.SoundFor(compile(t, fmt.Sprintf(model, c.catch, c.on, c.sets, c.design)))
+		_, found := reduce.All.SoundFor(compile(t, fmt.Sprintf(model, c.keys, c.on, c.sets, c.design)))
 		if off := slices.ContainsFunc(found, func(o sim.Obstacle) bool { return o.Reduction == "whole transactions" }); off == c.whole {
 			t.Errorf("%+v: %v", c, found)
 		}
