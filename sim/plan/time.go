@@ -69,29 +69,32 @@ type Timer struct {
 	Length scenarios.Duration
 	// Coordinators says that it is a coordinator's, and goes once the saga is past it.
 	Coordinators bool
+	// Marks says that it only forgets a mark, and so sets nothing going.
+	Marks bool
 	*Source
 }
 
 // Timers lists those of a saga. Marks that live equally long count as one.
 func (p *Plan) Timers(def *Definition) (timers []Timer) {
-	add := func(length scenarios.Duration, coordinators bool, source func() *Source) {
-		if length != 0 && length != scenarios.Forever {
-			timers = append(timers, Timer{length, coordinators, source()})
+	add := func(t Timer, source func() *Source) {
+		if t.Length != 0 && t.Length != scenarios.Forever {
+			t.Source = source()
+			timers = append(timers, t)
 		}
 	}
-	add(p.Design.Deadline, p.Coordinated(), func() *Source { return p.Setting("deadline") })
+	add(Timer{Length: p.Design.Deadline, Coordinators: p.Coordinated()}, func() *Source { return p.Setting("deadline") })
 	if p.Precommits {
-		add(p.Design.Patience, false, func() *Source { return p.Setting("patience") })
+		add(Timer{Length: p.Design.Patience}, func() *Source { return p.Setting("patience") })
 	}
 	var lives []scenarios.Duration
 	for _, a := range def.Actions {
 		if ttl := a.Node.DedupTTL; !slices.Contains(lives, ttl) {
 			lives = append(lives, ttl)
-			add(ttl, false, func() *Source { return p.Setting(scenarios.ServiceKey(a.Node.Name, "dedup_ttl")) })
+			add(Timer{Length: ttl, Marks: true}, func() *Source { return p.Setting(scenarios.ServiceKey(a.Node.Name, "dedup_ttl")) })
 		}
-		add(a.AwaitFor, p.Coordinated(), func() *Source { return &Source{a.Await.Pos, "the await_for of step " + a.Name} })
+		add(Timer{Length: a.AwaitFor, Coordinators: p.Coordinated()}, func() *Source { return &Source{a.Await.Pos, "the await_for of step " + a.Name} })
 		if a.Handler != nil {
-			add(a.Handler.Delay, false, func() *Source { return &Source{a.Handler.Pos, "the delay of handler " + a.Name} })
+			add(Timer{Length: a.Handler.Delay}, func() *Source { return &Source{a.Handler.Pos, "the delay of handler " + a.Name} })
 		}
 	}
 	return timers

@@ -133,6 +133,29 @@ invariant = [{ name = "no-waste", never = "SELECT state FROM meals WHERE state =
 	}
 }
 
+// If the signal comes at once, both timers are set in one instant. The state in between is otherwise the same as if it came later.
+func TestFarTimersThatAreSetTogetherComeInEitherOrder(t *testing.T) {
+	const text = `
+service.a.schema = "CREATE TABLE t (log TEXT); INSERT INTO t VALUES ('')"
+service.b.schema = "CREATE TABLE u (n INTEGER); INSERT INTO u VALUES (1)"
+saga.x.signal.go = {}
+handler = [
+  { name = "first", service = "b", on = "x.started", delay = "%s", emit = "one" },
+  { name = "pause", service = "b", on = "go", delay = "2s", emit = "paused" },
+  { name = "second", service = "b", on = ["one", "paused"], emit = "two" },
+  { name = "add", service = "b", on = "two", do = "UPDATE u SET n = n + 1", emit = "added" },
+  { name = "double", service = "b", on = "two", do = "UPDATE u SET n = n * 2", emit = "doubled" },
+  { name = "third", service = "b", on = ["added", "doubled"], emit = "three", end = "completed" },
+  { name = "early", service = "a", on = "one", delay = "24h", do = "UPDATE t SET log = log || 'e'" },
+  { name = "late", service = "a", on = "three", delay = "24h", do = "UPDATE t SET log = log || 'l'" },
+]
+invariant = [{ name = "in-order", never = "SELECT 1 FROM t WHERE log = 'le'" }]`
+	const keys = "signals = [{ name = \"go\", at = \"1m\" }]\nexplore = { faults = 0 }"
+	for delay, want := range map[string]map[string]int{"2s": {"invariant:in-order": 0}, "1s": {}} {
+		wantFewest(t, parseModel(t, fmt.Sprintf(text, delay), keys), want)
+	}
+}
+
 // How long the guest has waited for the desk decides whether two timers in a row end before one that is a little longer.
 func TestFarTimersInARowComeInEitherOrderWithALongOne(t *testing.T) {
 	const text = `

@@ -96,7 +96,9 @@ func rivalTimer(p *plan.Plan) *plan.Source {
 			slack = max(slack, times*near+kernel.Little)
 		}
 		like := slices.DeleteFunc(slices.Clone(far), func(o plan.Timer) bool { return o.Length != t.Length })
-		if meet(spans(p, like, times), spans(p, shorter, times), slack) {
+		// A near timer can be set as the first of two like ones ends, or decide whether both are set in one instant.
+		twins := near > 0 && !t.Marks && (len(like) > 1 || p.Sagas > 1)
+		if twins || meet(spans(p, like, times), spans(p, shorter, times), slack) {
 			return t.Source
 		}
 	}
