@@ -53,8 +53,8 @@ type Explorer struct {
 	hasher *state.Hasher
 	// blank is the state before any run.
 	blank Snapshot
-	// exposed marks the nodes whose transactions interleave only because one fault could lose several.
-	exposed []bool
+	// runsOn marks the nodes whose transactions interleave only because one fault could lose several.
+	runsOn []bool
 	// solo is nil unless the world has the traffic of one saga at a time.
 	solo *Solo
 }
@@ -77,7 +77,8 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 	if a.WholeTransactions {
 		for id, against := range serial.Divisible(p) {
 			exposed := against == nil && !a.Pauses && p.Exposure(p.Nodes[id]) != nil
-			w.databases.Whole, x.exposed = append(w.databases.Whole, against == nil && !exposed), append(x.exposed, exposed)
+			w.databases.Whole = append(w.databases.Whole, against == nil && !exposed)
+			x.runsOn = append(x.runsOn, exposed)
 		}
 	}
 	if a.Watched == nil {
@@ -238,7 +239,7 @@ func (x *Explorer) CrashPending() bool { return x.services.CrashPending() || x.f
 
 // RunsOn finds the next statement of a transaction that the last move has left open, if only a further fault could tell that it does not follow at once.
 func (x *Explorer) RunsOn() (entry int, found bool) {
-	if m := x.current.Message; m == nil || x.struck || !state.At(x.exposed, int(m.To)) {
+	if m := x.current.Message; m == nil || x.struck || !state.At(x.runsOn, int(m.To)) {
 		return 0, false
 	}
 	entry = x.nextStatement()

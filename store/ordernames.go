@@ -68,9 +68,7 @@ func (n *Names) mayBeIn(part, whole tokens, tables []*Table) bool {
 	for i, t := range part {
 		before := part.at(i - 1)
 		switch name := t.name(); {
-		case t.kind == parameter && IndexOfName(n.Variables, t.text[1:]) >= 0:
-			return true
-		case name != "" && n.inColumn(name, tables):
+		case n.inVariable(t) || name != "" && n.inColumn(name, tables):
 			return true
 		case part.isStar(i) || name != "" && (before.is("IN") || whole.renames(name)):
 			if n.reach(whole, tables) {
@@ -83,8 +81,11 @@ func (n *Names) mayBeIn(part, whole tokens, tables []*Table) bool {
 
 // reach says that any of the names can get into some SQL at all.
 func (n *Names) reach(ts tokens, tables []*Table) bool {
-	takes := func(t token) bool { return t.kind == parameter && IndexOfName(n.Variables, t.text[1:]) >= 0 }
-	return slices.ContainsFunc(ts, takes) || slices.ContainsFunc(tables, n.inTable)
+	return slices.ContainsFunc(ts, n.inVariable) || slices.ContainsFunc(tables, n.inTable)
+}
+
+func (n *Names) inVariable(t token) bool {
+	return t.kind == parameter && IndexOfName(n.Variables, t.text[1:]) >= 0
 }
 
 // isStar says that token i stands for all columns.

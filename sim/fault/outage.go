@@ -37,7 +37,7 @@ func leavesTraces(p *plan.Plan) bool {
 
 // feelsRetries says that a coordinator's timeouts can meet more of an action than its one late call.
 func feelsRetries(a *plan.Action) bool {
-	return a.Wait != nil || a.Node.Dedup != scenarios.Inbox || !a.Undo.Endless() || a.Do.Recovery && !a.Do.Endless()
+	return a.Wait != nil || a.Node.Dedup != scenarios.Inbox || !a.Undo.Endless() || a.Do.MayBeLeft()
 }
 
 // Outage gives the node that a move takes down as a message is about to arrive, or plan.Nowhere.

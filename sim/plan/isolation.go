@@ -56,18 +56,18 @@ func (p *Plan) MayOverlap(a, b *Work) bool {
 		return !n.Barrier || confirms && (!p.Design.SagaLog || p.Design.Deadline != scenarios.Forever && !p.Coordinated())
 	}
 	inTurn := x.Step() && y.Step() && (x.Follows&y.Bit() != 0 || y.Follows&x.Bit() != 0)
-	givesUp := slices.ContainsFunc(x.Definition.Works, (*Work).mayBeLeft)
+	givesUp := slices.ContainsFunc(x.Definition.Works, (*Work).MayBeLeft)
 	orderly := p.Coordinated() && p.Design.UndoUnknown && p.Design.UndoOrder == scenarios.Reverse && p.Design.SagaLog && n.Barrier && !givesUp
 	return !inTurn || !orderly
 }
 
-// mayBeLeft says that a work can be given up while its saga goes on.
-func (w *Work) mayBeLeft() bool { return w.Recovery && !w.Endless() }
+// MayBeLeft says that a work can be given up while its saga goes on.
+func (w *Work) MayBeLeft() bool { return w.Recovery && !w.Endless() }
 
 // onlyAfter says that nobody asks for a work until a step's do has had its answer.
 func (p *Plan) onlyAfter(do, w *Work) bool {
 	step, a, def := do.Action, w.Action, w.Action.Definition
-	goesOnWithout := step.Catch != "" || do.mayBeLeft() || p.Forgetful()
+	goesOnWithout := step.Catch != "" || do.MayBeLeft() || p.Forgetful()
 	switch {
 	case !step.Step() || do != step.Do || goesOnWithout:
 		return false
@@ -107,10 +107,6 @@ func (p *Plan) mayMeet(kinds ...scenarios.FaultKind) bool {
 // OwnExposure is Exposure where the fault can do more to one saga than a crash before a commit of its own:
 // lose its requests or its sends for good, or break off two of its transactions.
 func (p *Plan) OwnExposure(n *Node) *Source {
-	works := slices.DeleteFunc(p.Works(), func(w *Work) bool { return w.Action.Node != n || len(w.Statements()) == 0 })
-	overlaps := func(a *Work) bool {
-		return slices.ContainsFunc(works, func(b *Work) bool { return p.MayOverlap(a, b) })
-	}
 	switch {
 	case !n.Interleaves() || n.Schema == nil:
 		return nil
@@ -120,8 +116,16 @@ func (p *Plan) OwnExposure(n *Node) *Source {
 		return p.Setting("delivery")
 	case n.DualWrites() && p.mayMeet(scenarios.Outage, scenarios.Partition):
 		return p.Setting(scenarios.ServiceKey(n.Name, "publish"))
-	case p.BreaksOff(n) && slices.ContainsFunc(works, overlaps):
+	case p.BreaksOff(n) && p.opensTwo(n):
 		return p.Setting(scenarios.ServiceKey(n.Name, "isolation"))
 	}
 	return nil
+}
+
+// opensTwo says that a node can have two transactions open at once for one saga, or one beside a job's.
+func (p *Plan) opensTwo(n *Node) bool {
+	works := slices.DeleteFunc(p.Works(), func(w *Work) bool { return w.Action.Node != n || len(w.Statements()) == 0 })
+	return slices.ContainsFunc(works, func(a *Work) bool {
+		return slices.ContainsFunc(works, func(b *Work) bool { return p.MayOverlap(a, b) })
+	})
 }

@@ -113,10 +113,19 @@ func (g *Generator) after(all bool) string {
 	var after []string
 	for i, earlier := range g.steps {
 		if all || i == g.pivot || g.oneIn(2) {
-			after = append(after, `"`+earlier+`"`)
+			after = append(after, earlier)
 		}
 	}
-	return strings.Join(after, ", ")
+	return quoted(after)
+}
+
+// quoted writes the items of a list of names.
+func quoted(names []string) string {
+	var items []string
+	for _, name := range names {
+		items = append(items, `"`+name+`"`)
+	}
+	return strings.Join(items, ", ")
 }
 
 // Faults writes n faults, each of which ends.

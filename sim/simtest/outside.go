@@ -99,10 +99,3 @@ name = "all-told"
 never = "SELECT saga FROM desk.counts WHERE told != n"
 `, g.pick("700ms", "10m"))
 }
-
-func quoted(names []string) (list string) {
-	for _, name := range names {
-		list += fmt.Sprintf("%q, ", name)
-	}
-	return list
-}

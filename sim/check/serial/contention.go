@@ -61,14 +61,15 @@ func NewContention(p *plan.Plan) *Contention {
 		own := &c.scopes[s.work.Action.Definition.Index][s.work.Index]
 		*own = append(*own, s)
 	}
-	for _, scopes := range byTable(all) {
+	tables := byTable(all)
+	for _, scopes := range tables {
 		c.weigh(scopes, p.Sagas > 1)
 	}
 	// To come both before and after another, some saga must meet others twice.
 	c.Possible = c.Polls || slices.ContainsFunc(c.scopes, meetsTwice)
 	// Sagas that cross by these alone can only need each other, which is no anomaly.
-	for _, scopes := range byTable(all) {
-		if c.Possible && p.Sagas > 1 {
+	if c.Possible && p.Sagas > 1 {
+		for _, scopes := range tables {
 			c.weighBounded(scopes)
 		}
 	}

@@ -40,9 +40,19 @@ func (t *trial) realFlow(saga int32, commits []*Commit) *flow {
 	return f
 }
 
+// wholeFlow is realFlow by all of a saga's commits. It is only to be read.
+func (t *trial) wholeFlow(saga int32) *flow {
+	if i := slices.IndexFunc(t.flows, func(f *flow) bool { return f.Index == saga }); i >= 0 {
+		return t.flows[i]
+	}
+	whole := t.realFlow(saga, t.all)
+	t.flows = append(t.flows, whole)
+	return whole
+}
+
 // flow is that of a saga in this replay, so far.
 func (r *replay) flow(saga int32) *flow {
-	s, whole := r.saga(saga), r.realFlow(saga, r.all)
+	s, whole := r.saga(saga), r.wholeFlow(saga)
 	f := newFlow(r.plan, s, func(handler *plan.Action) bool { return !s.Has(handler.Do) && whole.calls(handler.Do) > 0 })
 	for _, c := range r.script.commits[:r.taken] {
 		if c.Saga == saga {
@@ -81,7 +91,7 @@ func (r *replay) catchUp(c *Commit) {
 		return
 	}
 	over := !slices.ContainsFunc(r.script.commits[r.taken:], func(o *Commit) bool { return o.Saga == c.Saga })
-	s, whole := r.saga(c.Saga), r.realFlow(c.Saga, r.all)
+	s, whole := r.saga(c.Saga), r.wholeFlow(c.Saga)
 	works := r.candidates(s, over)
 	for w := r.owed(whole, works); w != nil; w = r.owed(whole, works) {
 		r.run(r.standIn(c, w, r.runs(c.Saga, w)))

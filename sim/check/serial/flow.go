@@ -18,6 +18,11 @@ const (
 	skipped
 )
 
+// stops says that a step with this verdict keeps those after it from running.
+func (v verdict) stops(step *plan.Action) bool {
+	return v == unasked || v == refused && step.Catch == ""
+}
+
 // flow is what some verdicts of a saga's works call for, by its definition alone. It knows of no fault, and so
 // a replay only goes by where its own flow differs from that of the run.
 type flow struct {
@@ -70,7 +75,7 @@ func newFlow(p *plan.Plan, s *Saga, failed func(*plan.Action) bool) *flow {
 // take goes on with a work's verdict.
 func (f *flow) take(w *plan.Work, v verdict) {
 	a := w.Action
-	if a.Step() && w == a.Do && (v == unasked || v == refused && a.Catch == "") {
+	if a.Step() && w == a.Do && v.stops(a) {
 		f.stopped |= a.Bit()
 	}
 	if v == unasked {

@@ -71,8 +71,9 @@ type trial struct {
 	actual *replay
 	// doubtful says that a commit has been left out, as only another saga let it through.
 	doubtful bool
-	// selects is worked out on demand.
+	// selects and flows are worked out on demand.
 	selects []*selection
+	flows   []*flow
 }
 
 func (j *Judge) open(sagas, bystanders []*Saga, strict bool) *trial {

@@ -94,8 +94,8 @@ func (t *trial) object(serial *replay, order []*Saga, strict bool) *objection {
 		}
 	}
 	o := t.actsOtherwise(serial)
-	if c := t.turnedRound(serial, telling != nil); o == nil && c != nil {
-		o = &objection{ground: onAnswer, commit: c, turned: true}
+	if o == nil {
+		o = t.turnedRound(serial, telling != nil)
 	}
 	switch {
 	case o != nil:

@@ -76,9 +76,9 @@ func (t *trial) grantRefusals(strict bool) {
 	}
 }
 
-// turnedRound finds a work of a completed saga that is refused in the run or in a serial order, and succeeds in the other.
+// turnedRound objects to a work of a completed saga that is refused in the run or in a serial order, and succeeds in the other.
 // Unless any will do, it leaves aside one that claims the last of something: that only says which saga got which share.
-func (t *trial) turnedRound(serial *replay, anyWillDo bool) *Commit {
+func (t *trial) turnedRound(serial *replay, anyWillDo bool) *objection {
 	for _, c := range t.commits {
 		was, would := t.actual.verdictOf(c), serial.verdictOf(c)
 		u := cmp.Or(t.actual.turnOf(c), serial.turnOf(c))
@@ -87,7 +87,7 @@ func (t *trial) turnedRound(serial *replay, anyWillDo bool) *Commit {
 		}
 		refusal := cmp.Or(among(t.actual.refusals, c), among(serial.refusals, c))
 		if anyWillDo || refusal == nil || !t.claims(u, refusal.result.Refusal) {
-			return c
+			return &objection{ground: onAnswer, commit: c, turned: true}
 		}
 	}
 	return nil

@@ -46,8 +46,11 @@ func (r *replay) withholdSignal(c *Commit) {
 // signalled adds the variables of the signals that a handler is on, if only replays have it.
 func (r *replay) signalled(c *Commit, vars *plan.Vars) *plan.Vars {
 	a := c.Work.Action
+	if !c.standsIn || a.Handler == nil {
+		return vars
+	}
 	for _, signal := range a.Definition.Signals {
-		if !c.standsIn || a.Handler == nil || !slices.Contains(a.Handler.On, signal.Name) {
+		if !slices.Contains(a.Handler.On, signal.Name) {
 			continue
 		}
 		if sent := r.plan.FirstSent(c.Saga, signal); sent != nil {

@@ -30,8 +30,7 @@ func (r *replay) variants(yield func(script) bool) {
 func (r *replay) spared() []*Commit {
 	return slices.DeleteFunc(slices.Clone(r.script.commits), func(c *Commit) bool {
 		return !c.isStep() || r.verdictOf(c) != succeeded || !slices.ContainsFunc(r.detours, func(d detour) bool {
-			stops := d.verdict == unasked || d.verdict == refused && d.Work.Action.Catch == ""
-			return stops && d.Saga == c.Saga && d.isStep() && r.mayComeAfter(c, d.Work.Action)
+			return d.Saga == c.Saga && d.isStep() && d.verdict.stops(d.Work.Action) && r.mayComeAfter(c, d.Work.Action)
 		})
 	})
 }
