@@ -30,11 +30,13 @@ func TestCases(t *testing.T) {
 }
 
 // A harmless finding would satisfy these cases too.
-func TestWhatWouldHaveRunBesideARefusalMakesALostUpdateHarmful(t *testing.T) {
-	for _, name := range []string{"aborts-sooner", "aborts-sooner-fee", "aborts-sooner-flow"} {
+func TestWhatRunsBesideARefusalCanMakeAFindingHarmful(t *testing.T) {
+	for name, kind := range map[string]string{
+		"aborts-sooner": "lost-update", "aborts-sooner-fee": "lost-update", "aborts-sooner-flow": "lost-update", "waiting-list": "dirty-read",
+	} {
 		path := "testdata/cases/" + name + ".toml"
 		for _, sc := range simtest.Load(t, path) {
-			if f := findingIn(t, path, sc.Name, "lost-update"); f.Harmless != (len(sc.Expect.Findings) == 0) {
+			if f := findingIn(t, path, sc.Name, kind); f.Harmless != (len(sc.Expect.Findings) == 0) {
 				t.Errorf("%s: harmless is %t", sc.Name, f.Harmless)
 			}
 		}

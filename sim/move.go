@@ -134,9 +134,9 @@ func (w *World) endMove() {
 
 // retire has a saga to which nothing more will happen judged, and each part let go of it.
 func (w *World) retire(s *plan.Saga) {
-	outcome := w.checks.Retire(s)
+	outcome, summons := w.checks.Retire(s), w.registry.Summons(s)
 	w.registry.Retire(s.Index, outcome)
-	w.checks.Retired(s, outcome)
+	w.checks.Retired(s, outcome, summons)
 	w.services.Forget(s.Index)
 	w.coordinator.Forget(s.Index)
 	w.network.Forget(s.Index)

@@ -78,7 +78,7 @@ func betweenSagas(p *plan.Plan, key trace.Key) string {
 	case WriteSkew:
 		return fmt.Sprintf("Try checking and writing in one transaction, with a `require` or a constraint in the step that writes, or %s.", lock)
 	case CrossedWrites:
-		return fmt.Sprintf("Try a version that the first write returns, so that %s can ignore an older one, or %s.", key.Step, lock)
+		return fmt.Sprintf("Try checking again in %s what an earlier step found, or a version that the first write returns, so that an older one is ignored, or %s.", key.Step, lock)
 	case Deadlock:
 		return "Try taking the locks in one order in every saga."
 	}

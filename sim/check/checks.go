@@ -217,9 +217,9 @@ func (c *Checks) Retire(s *plan.Saga) scenarios.Outcome {
 	return outcome
 }
 
-// Retired takes a saga that has its last outcome, and judges it with those that it has overlapped.
-func (c *Checks) Retired(s *plan.Saga, outcome scenarios.Outcome) {
-	c.overlaps.retire(s, outcome)
+// Retired takes a saga that has its last outcome, with the events that jobs have sent it, and judges it with those that it has overlapped.
+func (c *Checks) Retired(s *plan.Saga, outcome scenarios.Outcome, summons []plan.Listener) {
+	c.overlaps.retire(s, outcome, summons)
 	c.verdicts.retired(s.Index)
 	c.overlaps.history.forget()
 }

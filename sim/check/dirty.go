@@ -23,8 +23,10 @@ type pastRead struct {
 	trace.Moment `hash:"-"`
 }
 
-// harmless says that the read can at worst cost a saga: the step is refused, and changes nothing.
-func (q *pastRead) harmless() bool { return q.result.Refused() && q.work.Action.Step() }
+// harmless says that the read can at worst cost a saga: the step is refused, and so nothing comes of it.
+func (q *pastRead) harmless() bool {
+	return q.result.Refused() && q.work.Action.Step() && q.work.Action.Catch == ""
+}
 
 // suspectRead is a read that is dirty if the undos of all these writers come to be tried.
 type suspectRead struct {
@@ -226,7 +228,7 @@ func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *alter
 		a.Retell(fmt.Sprintf("Without it, %s %s.", q.work.Role, would))
 		return a
 	}
-	r := report{DirtyRead, q.work, sagas, story, q.result.Refused() || undoesAll(q.work)}
+	r := report{DirtyRead, q.work, sagas, story, q.result.Refused() && q.work.Action.Catch == "" || undoesAll(q.work)}
 	if q.harmless() || otherwise.marker {
 		c.tell(r, true)
 	} else {

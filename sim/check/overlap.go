@@ -88,12 +88,12 @@ func (c *overlaps) caught(s *plan.Saga, step *plan.Action, vars *plan.Vars) {
 	}
 }
 
-func (c *overlaps) retire(s *plan.Saga, outcome scenarios.Outcome) {
+func (c *overlaps) retire(s *plan.Saga, outcome scenarios.Outcome, summons []plan.Listener) {
 	live := c.history.of(s.Index)
 	if live == nil {
 		return
 	}
-	own := &serial.Saga{Saga: s, Outcome: outcome, Commits: live.Commits, Polls: live.Polls}
+	own := &serial.Saga{Saga: s, Outcome: outcome, Commits: live.Commits, Polls: live.Polls, Summons: summons}
 	near := c.history.retire(own)
 	c.report(c.judge.Alone(own))
 	c.report(c.judge.Polled(own))

@@ -105,7 +105,7 @@ func (c *compiler) handlers(s *Definition) {
 	for _, signal := range s.Signals {
 		events[signal.Name] = true
 	}
-	s.polled = c.Scenario.Model.JobEvents()
+	s.polled = slices.Compact(slices.Sorted(slices.Values(c.Scenario.Model.JobEvents())))
 	for _, event := range s.polled {
 		events[event] = true
 	}
@@ -171,11 +171,11 @@ func (s *Definition) Listeners(events ...string) (all []Listener) {
 
 // FromOutside says that a signal or a job can bring an event.
 func (s *Definition) FromOutside(event string) bool {
-	return s.FromJob(event) || s.Signal(event) != nil
+	return slices.Contains(s.polled, event) || s.Signal(event) != nil
 }
 
-// FromJob says that a job can bring an event.
-func (s *Definition) FromJob(event string) bool { return slices.Contains(s.polled, event) }
+// JobListeners lists the handlers that wait for an event which a job can bring.
+func (s *Definition) JobListeners() []Listener { return s.Listeners(s.polled...) }
 
 func (c *compiler) wire(s *Definition, handlers []*Action) {
 	s.listeners = map[string][]Listener{}
@@ -185,7 +185,7 @@ func (c *compiler) wire(s *Definition, handlers []*Action) {
 		}
 	}
 	s.Started = s.Listeners(s.Name + ".started")
-	s.Watched = len(s.Listeners(s.polled...)) > 0
+	s.Watched = len(s.JobListeners()) > 0
 	if len(s.Steps) > 0 {
 		s.Completed, s.Aborted = s.Listeners(s.Name+".completed"), s.Listeners(s.Name+".aborted")
 	}

@@ -3,6 +3,7 @@ package saga
 
 import (
 	"iter"
+	"slices"
 
 	"sagasim/scenarios"
 	"sagasim/sim/kernel"
@@ -247,4 +248,17 @@ func (r *Registry) Publish(messages []*protocol.Message) {
 // Published gives those for one handler: by id if it repeats, and else by slot.
 func (r *Registry) Published(index int32, handler *plan.Action) state.IDs {
 	return state.At(r.live.Get(index).published, handler.Do.Index)
+}
+
+// Summons has a listener for each event that a job has published for a saga.
+func (r *Registry) Summons(s *plan.Saga) (all []plan.Listener) {
+	for _, l := range s.Definition.JobListeners() {
+		switch ids := r.Published(s.Index, l.Handler); {
+		case l.Handler.Repeats():
+			all = append(all, slices.Repeat([]plan.Listener{l}, ids.Len())...)
+		case ids.Has(int32(l.Slot)):
+			all = append(all, l)
+		}
+	}
+	return all
 }

@@ -2,6 +2,7 @@ package state
 
 import (
 	"bytes"
+	"math/bits"
 
 	"sagasim/store"
 )
@@ -12,21 +13,29 @@ type IDs string
 // Has says whether a number is in the set.
 func (s IDs) Has(id int32) bool { return int(id/8) < len(s) && s[id/8]&(1<<(id%8)) != 0 }
 
+// Len counts the numbers.
+func (s IDs) Len() (n int) {
+	for _, b := range []byte(s) {
+		n += bits.OnesCount8(b)
+	}
+	return n
+}
+
 // With is the set with one more number.
 func (s IDs) With(id int32) IDs {
-	bits := make([]byte, max(len(s), int(id/8)+1))
-	copy(bits, s)
-	bits[id/8] |= 1 << (id % 8)
-	return IDs(bits)
+	set := make([]byte, max(len(s), int(id/8)+1))
+	copy(set, s)
+	set[id/8] |= 1 << (id % 8)
+	return IDs(set)
 }
 
 // Without is the set less the numbers of another.
 func (s IDs) Without(other IDs) IDs {
-	bits := []byte(s)
+	set := []byte(s)
 	for i := range min(len(s), len(other)) {
-		bits[i] &^= other[i]
+		set[i] &^= other[i]
 	}
-	return IDs(bytes.TrimRight(bits, "\x00"))
+	return IDs(bytes.TrimRight(set, "\x00"))
 }
 
 // Hash goes on with the set, unless it is empty.

@@ -43,6 +43,8 @@ type Saga struct {
 	Commits []*Commit
 	// Polls are commits of jobs that have changed what it had read.
 	Polls []*Commit
+	// Summons has a listener for each event that a job has published for it. A saga that can have any retires only as the run ends.
+	Summons []plan.Listener `hash:"-"`
 }
 
 // WithPoll gives the saga with one more of those, or nil if the commit does not bear on it, or follows one of that job which does.

@@ -61,14 +61,7 @@ func newFlow(p *plan.Plan, s *Saga, failed func(*plan.Action) bool) *flow {
 	for _, i := range p.Sendings(s.Index) {
 		f.publish(def.Listeners(p.Scenario.Signals[i].Name))
 	}
-	// A job's events are known only by the handlers that have run.
-	for _, c := range s.Commits {
-		for slot := 0; c.Work.Action.Handler != nil && slot < len(c.Work.Action.Handler.On); slot++ {
-			if def.FromJob(c.Work.Action.Handler.On[slot]) {
-				f.heard[event{c.Work.Action, slot}]++
-			}
-		}
-	}
+	f.publish(s.Summons)
 	return f
 }
 

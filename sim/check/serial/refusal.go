@@ -1,7 +1,6 @@
 package serial
 
 import (
-	"cmp"
 	"slices"
 
 	"sagasim/scenarios"
@@ -77,50 +76,44 @@ func (t *trial) grantRefusals(strict bool) {
 }
 
 // turnedRound objects to a work of a completed saga that is refused in the run or in a serial order, and succeeds in the other.
-// Unless any will do, it leaves aside one that claims the last of something: that only says which saga got which share.
+// Unless any will do, it leaves aside one that has changed places with a rival: that only says which saga got which share.
 func (t *trial) turnedRound(serial *replay, anyWillDo bool) *objection {
 	for _, c := range t.commits {
-		was, would := t.actual.verdictOf(c), serial.verdictOf(c)
-		u := cmp.Or(t.actual.turnOf(c), serial.turnOf(c))
-		if u == nil || was != refused && would != refused || t.saga(c.Saga).Outcome != scenarios.Completed {
+		lost, won := t.actual, serial
+		if lost.verdictOf(c) != refused {
+			lost, won = won, lost
+		}
+		if lost.verdictOf(c) != refused || won.turnOf(c) == nil || t.saga(c.Saga).Outcome != scenarios.Completed {
 			continue
 		}
-		refusal := cmp.Or(among(t.actual.refusals, c), among(serial.refusals, c))
-		if anyWillDo || refusal == nil || !t.claims(u, refusal.result.Refusal) {
+		if anyWillDo || !changesPlaces(c, lost, won) {
 			return &objection{ground: onAnswer, commit: c, turned: true}
 		}
 	}
 	return nil
 }
 
-// claims says that a turn leaves the next saga to be refused for some reason.
-// Its own rows, whose keys may be made of its inputs, are taken out one by one.
-func (t *trial) claims(u *turn, reason string) bool {
-	data, args := u.result.Next, t.asAnother(u)
-	refuses := func() bool {
-		again := t.ask(u.Commit, data, u.Work.SQL.Tx, args)
-		return again != nil && again.Refusal == reason
+// changesPlaces says that the commit for whose sake a work is refused in one replay is itself refused in the other.
+func changesPlaces(c *Commit, lost, won *replay) bool {
+	winner := lost.winnerOver(c)
+	return winner != nil && won.verdictOf(winner) == refused
+}
+
+// winnerOver takes back the turns of other sagas before a refusal, the latest first, and gives the one with which it goes. That may be nil.
+func (r *replay) winnerOver(c *Commit) *Commit {
+	refusal := among(r.refusals, c)
+	if refusal == nil {
+		return nil
 	}
-	for _, f := range u.inserted() {
-		if refuses() {
-			return true
+	data := refusal.before
+	for _, u := range slices.Backward(r.turns[:refusal.follows]) {
+		if u.Saga == c.Saga || u.service() != c.service() || !u.result.Altered {
+			continue
 		}
-		data = t.patch(u.Commit, data, store.Change{Table: f.Table, Old: f.last})
+		data = r.patch(c, data, store.Reversed(u.result.Changes...)...)
+		if res := r.ask(c, data, c.Work.SQL.Tx, refusal.args); res != nil && !res.Refused() {
+			return u.Commit
+		}
 	}
-	return refuses()
-}
-
-// asAnother gives a turn's arguments with an id that no saga has, unless it needs its own to go through.
-func (t *trial) asAnother(u *turn) store.Args {
-	args := u.Work.SQL.As(u.args, store.String("another saga"))
-	if res := t.ask(u.Commit, u.before, u.Work.SQL.Tx, args); res == nil || res.Refused() {
-		return u.args
-	}
-	return args
-}
-
-// inserted lists the rows that a turn has added, as it has left them.
-func (u *turn) inserted() []*fate {
-	alone := replay{turns: []*turn{u}}
-	return slices.DeleteFunc(alone.written(), func(f *fate) bool { return f.first != "" || f.last == "" })
+	return nil
 }

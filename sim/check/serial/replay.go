@@ -32,9 +32,11 @@ type replay struct {
 // turn is a commit that has run again.
 type turn struct {
 	*Commit
-	before *store.State
-	args   store.Args
-	result *store.Result
+	// follows counts the turns that had committed before it.
+	follows int
+	before  *store.State
+	args    store.Args
+	result  *store.Result
 	// takes has, for each argument, the answer that gave it, or nil. Gives has one for each output.
 	takes, gives []*answer
 	// edited is worked out on demand.
@@ -112,7 +114,7 @@ func (r *replay) try(c *Commit, before *store.State) (*turn, verdict) {
 	if c.Work.SQL == nil {
 		return nil, succeeded
 	}
-	u := &turn{Commit: c, before: before, args: c.Args}
+	u := &turn{Commit: c, follows: len(r.turns), before: before, args: c.Args}
 	if c.Result == nil {
 		u.args = r.bind(c, c.Work.SQL)
 	}
