@@ -14,6 +14,7 @@ type Move struct {
 const (
 	TimerVerb   = "timer"
 	LimitVerb   = "limit"
+	WaitVerb    = "wait"
 	ExpireVerb  = "expire"
 	RetryVerb   = "retry"
 	KillVerb    = "kill"
@@ -25,7 +26,7 @@ const (
 )
 
 // Verbs is all of those.
-var Verbs = []string{TimerVerb, LimitVerb, ExpireVerb, RetryVerb, KillVerb, RestartVerb, SendVerb, RunVerb, BeginVerb, NextVerb}
+var Verbs = []string{TimerVerb, LimitVerb, WaitVerb, ExpireVerb, RetryVerb, KillVerb, RestartVerb, SendVerb, RunVerb, BeginVerb, NextVerb}
 
 // The names that only moves use.
 const (

@@ -108,6 +108,7 @@ func (x *Explorer) Neglect(negligible func(e *kernel.Entry, spent bool) bool) {
 func (x *Explorer) Begin() {
 	x.Load(&x.blank)
 	x.boot(true, true)
+	x.ties.offer()
 }
 
 // Sample plays the run of a plan that differs from the explorer's own in no more than its seed, its faults and its moves,

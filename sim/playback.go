@@ -57,6 +57,9 @@ func (p *playback) play(line *script.Line) bool {
 		w.endMove()
 		return possible
 	}
+	if line.Verb == scenarios.WaitVerb {
+		return w.kernel.Wait(line.Span)
+	}
 	if line.Nth >= len(found) {
 		return false
 	}
@@ -131,6 +134,9 @@ func (w *World) Line(m Move) string {
 	e := &w.kernel.Agenda()[m.Entry]
 	line.Target, line.Verb = w.kernel.Name(e)
 	line.Begins = line.Verb == "" && w.mayOpen(e)
+	if line.Verb == scenarios.WaitVerb {
+		line.Span = w.ties.next() - w.kernel.Now()
+	}
 	line.Nth = slices.Index(w.matches(&line), m.Entry)
 	return line.Write()
 }

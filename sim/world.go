@@ -61,6 +61,9 @@ type World struct {
 	client      client
 	playback    playback
 	limits      timeLimits
+	ties        ties
+	// prospect is room for foresee.
+	prospect prospect
 	// watched is that of a search's Abstraction.
 	watched *plan.Node
 
@@ -118,6 +121,7 @@ func assemble(p *plan.Plan, options Options, recorder *trace.Recorder) (*World, 
 	w.jobs = job.New(job.Parts{Plan: p, Kernel: k, Registry: w.registry, Nodes: w.nodes, Databases: w.databases})
 	w.playback.world = w
 	w.limits.define(w)
+	w.ties.define(w)
 
 	k.Calls, k.NextLimit = w.coordinator, w.limits.next
 	w.faults.Nodes, w.faults.KeepDraws = w.nodes, options.Draws

@@ -123,6 +123,8 @@ type Kernel struct {
 	horizon       scenarios.Duration
 	// sweeps says that a timer may be set for the next multiple of `reconcile`.
 	sweeps bool
+	// lengths are those of the timers that outlast a call, and do more than forget a mark.
+	lengths []scenarios.Duration
 	// remainders is room for rankFar.
 	remainders []scenarios.Duration
 	// background and rounds are what the move in hand hands down to the entries that it makes.
@@ -134,6 +136,13 @@ type Kernel struct {
 // New makes a kernel with an empty agenda. The recorder may be nil.
 func New(p *plan.Plan, recorder *trace.Recorder) *Kernel {
 	k := &Kernel{plan: p, recorder: recorder, horizon: horizonOf(p), sweeps: protocol.Sweeps(p)}
+	for _, def := range p.Definitions {
+		for _, t := range p.Timers(def) {
+			if !t.Marks {
+				k.lengths = append(k.lengths, t.Length)
+			}
+		}
+	}
 	k.defineLeaps()
 	return k
 }

@@ -37,21 +37,15 @@ func (k *Kernel) defineLeaps() {
 	nothingLate := func(*Entry) bool { return !k.AnyLate() }
 	k.leap = k.Define(TimerType{
 		Class: leap, Cancelled: nothingLate,
-		Fire: func(*Entry) { k.leapTo(min(k.After(longWait), k.latest())) },
+		Fire: func(*Entry) { k.WaitUntil(min(k.After(longWait), k.latest())) },
 	})
 	k.toLimit = k.Define(TimerType{
 		Class: toLimit, Cancelled: nothingLate, Verb: scenarios.LimitVerb,
 		Fire: func(*Entry) {
-			k.leapTo(k.NextLimit())
+			k.WaitUntil(k.NextLimit())
 			k.offerLeap(k.toLimit)
 		},
 	})
-}
-
-// leapTo lets time pass in which nothing happens but retries that are let lie.
-func (k *Kernel) leapTo(at scenarios.Duration) {
-	k.AdvanceTo(at)
-	k.lastProgress = k.now
 }
 
 func (k *Kernel) leaps(e *Entry) bool { return k.classOf(e) == leap || k.classOf(e) == toLimit }

@@ -90,7 +90,7 @@ func (k *Kernel) Name(e *Entry) (target, verb string) {
 		verb = cmp.Or(t.Verb, scenarios.TimerVerb)
 	}
 	switch {
-	case t.Class == leap || t.Class == toLimit:
+	case t.Class == leap || t.Class == toLimit || t.Verb == scenarios.WaitVerb:
 		return scenarios.ClockSubject, verb
 	case e.Saga == trace.NoSaga && t.Role != nil:
 		return k.plan.Nodes[e.Node].Name + " " + t.Role(e), verb

@@ -51,6 +51,7 @@ func Compile(sc *scenarios.Scenario, traits *Traits) (*Plan, error) {
 	}
 	for _, def := range c.AllDefinitions() {
 		def.rankWorks()
+		def.traceSequels()
 	}
 	c.Warnings = c.Warnings.Sorted()
 	c.TimeReader = c.timeReader()

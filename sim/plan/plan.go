@@ -157,6 +157,10 @@ type Work struct {
 	Retries int
 	// Done hear of its commit, and Refused of its refusal.
 	Done, Refused []Listener
+	// Heard has the handlers that its answer may ask for.
+	Heard []*Work
+	// Sequels has what follows from the arrival of its request, which is the first of them, and how much later.
+	Sequels []Sequel
 
 	// slots has, for one row of a `for_each`, where its own value of a variable is kept.
 	slots map[int]int

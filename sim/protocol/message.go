@@ -82,10 +82,10 @@ func (m *Message) Asks() bool { return m.Work != nil && (m.Kind == Start || m.Ki
 
 // Delay is how long after its sending a message is due: that of the handler which it is for.
 func (m *Message) Delay() scenarios.Duration {
-	if m.Kind != Request || m.Work.Action.Handler == nil {
+	if m.Kind != Request {
 		return 0
 	}
-	return m.Work.Action.Handler.Delay
+	return m.Work.Delay()
 }
 
 // ForCoordinator says that the message is a reply, or a start or a signal that no service takes.

@@ -29,6 +29,8 @@ type Line struct {
 	Faults fault.Chosen
 	// Begins leaves the transaction of a request open after its first statement, for lines with `next` to go on with.
 	Begins bool
+	// Span is how long a `wait` lasts.
+	Span scenarios.Duration
 }
 
 // Write gives the text of an untimed line.
@@ -40,6 +42,9 @@ func (l *Line) Write() string {
 	verbs := []string{l.Verb, l.Faults.String()}
 	if l.Begins {
 		verbs[0] = scenarios.BeginVerb
+	}
+	if l.Verb == scenarios.WaitVerb {
+		verbs[0] += " " + l.Span.String()
 	}
 	if verbs = slices.DeleteFunc(verbs, func(verb string) bool { return verb == "" }); len(verbs) > 0 {
 		text += ": " + strings.Join(verbs, " + ")
@@ -104,6 +109,9 @@ func ParseLine(move scenarios.Move) (line Line, err error) {
 
 // readVerb takes all that follows the colon. Faults may come with a statement, as they do with a message.
 func (l *Line) readVerb(text string) (err error) {
+	if verb, span, _ := strings.Cut(text, " "); verb == scenarios.WaitVerb {
+		return l.readWait(span)
+	}
 	switch first, faults, _ := strings.Cut(text, "+"); strings.TrimSpace(first) {
 	case scenarios.BeginVerb:
 		l.Begins, text = true, faults
@@ -118,6 +126,15 @@ func (l *Line) readVerb(text string) (err error) {
 		l.Faults, err = fault.ParseChosen(text, scenarios.Verbs)
 	}
 	return err
+}
+
+func (l *Line) readWait(span string) (err error) {
+	l.Verb = scenarios.WaitVerb
+	l.Span, err = scenarios.ParseDuration(span)
+	if err != nil || l.Span == scenarios.Forever || !strings.EqualFold(l.Target, scenarios.ClockSubject) {
+		return errors.New(`only the clock waits, and for a set time: "clock: wait 6d"`)
+	}
+	return nil
 }
 
 // Faults counts those that moves bring.

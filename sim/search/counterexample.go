@@ -65,17 +65,20 @@ func (s *survey) lines(end *path, budget int, reductions reduce.Set) ([]scenario
 	for p := end; p != nil; p = p.before {
 		steps = append(steps, p)
 	}
-	var moves []scenarios.Move
-	apply := func(m sim.Move) {
-		moves = append(moves, scenarios.Move{Line: w.Line(m), Pos: s.plan.Scenario.Pos})
-		w.Apply(m)
-	}
+	transcript := w.Transcribe()
 	for _, step := range slices.Backward(steps) {
-		apply(step.Move())
+		transcript.Apply(step.Move())
 		budget -= step.Faults()
-		w.Settle(budget, apply)
+		w.Settle(budget, transcript.Apply)
 	}
-	return moves, w.Err()
+	if w.Err() != nil {
+		return nil, w.Err()
+	}
+	var moves []scenarios.Move
+	for _, line := range transcript.Lines() {
+		moves = append(moves, scenarios.Move{Line: line, Pos: s.plan.Scenario.Pos})
+	}
+	return moves, nil
 }
 
 // blank is the searched scenario as the start of a counterexample: it expects no findings, and does not search.

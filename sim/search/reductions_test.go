@@ -20,6 +20,7 @@ var without = map[string]func(*reduce.Set){
 	"dead messages":      func(s *reduce.Set) { s.DeadMessages = false },
 	"frozen clock":       func(s *reduce.Set) { s.FrozenClock = false },
 	"far timers":         func(s *reduce.Set) { s.FarTimers = false },
+	"dead marks":         func(s *reduce.Set) { s.DeadMarks = false },
 	"row order":          func(s *reduce.Set) { s.RowOrder = false },
 	"symmetry":           func(s *reduce.Set) { s.Symmetry = false },
 	"whole transactions": func(s *reduce.Set) { s.WholeTransactions = false },

@@ -139,13 +139,14 @@ func (s *Services) defineExpiry() {
 		Class:     kernel.Housekeeping,
 		Fire:      s.forgetMark,
 		Cancelled: func(timer *kernel.Entry) bool { return s.expiring(timer) == nil },
-		Role:      func(timer *kernel.Entry) string { return s.workOf(timer).Role },
+		Role:      func(timer *kernel.Entry) string { return s.WorkOf(timer).Role },
 		Verb:      scenarios.ExpireVerb,
 		Identity:  func(timer *kernel.Entry) uint64 { return uint64(timer.Key)<<32 | uint64(s.expiring(timer).id) },
 	})
 }
 
-func (s *Services) workOf(timer *kernel.Entry) *plan.Work {
+// WorkOf gives the work of a mark's timer, or of the wait for a signal.
+func (s *Services) WorkOf(timer *kernel.Entry) *plan.Work {
 	return s.registry.Get(timer.Saga).Definition.ByRank[timer.Key]
 }
 
@@ -159,7 +160,7 @@ func (s *Services) expiring(timer *kernel.Entry) *mark {
 }
 
 func (s *Services) forgetMark(timer *kernel.Entry) {
-	work, gone := s.workOf(timer), s.expiring(timer)
+	work, gone := s.WorkOf(timer), s.expiring(timer)
 	own := s.editWork(timer.Saga, work)
 	own.marks = own.marks.without(gone)
 	s.kernel.Emit(trace.Event{Kind: trace.Expired, Saga: timer.Saga, Node: work.Action.Node.ID, Work: work, Attempt: gone.id})

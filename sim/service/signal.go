@@ -49,7 +49,7 @@ func (s *Services) defineAwait() {
 		Cancelled: func(timer *kernel.Entry) bool {
 			return !state.At(s.sagas.Get(timer.Saga).awaits, int(timer.Key)).timer.Is(timer)
 		},
-		Role: func(timer *kernel.Entry) string { return s.workOf(timer).Role },
+		Role: func(timer *kernel.Entry) string { return s.WorkOf(timer).Role },
 	})
 }
 
@@ -124,7 +124,7 @@ func (s *Services) missSignal(timer *kernel.Entry) {
 		s.kernel.Stall(timer, timer.Node)
 		return
 	}
-	do := s.workOf(timer)
+	do := s.WorkOf(timer)
 	s.editAwait(timer.Saga, do).missed = true
 	s.kernel.Emit(trace.Event{Kind: trace.Missed, Saga: timer.Saga, Node: timer.Node, Work: do})
 	s.release(timer.Saga, do.Action)

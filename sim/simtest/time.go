@@ -1,6 +1,9 @@
 package simtest
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // AddTimeLimits may give the model a saga-long promise that runs out: by a timer, or by a time in its row.
 func (g *Generator) AddTimeLimits() {
@@ -51,4 +54,48 @@ func (g *Generator) OneFault() string {
 		fmt.Sprintf(`kind = "outage", node = "%s", %s`, node, window),
 		fmt.Sprintf(`kind = "partition", between = ["%s", "%s"], both = %s, %s`, node, peer, g.pick("true", "false"), window),
 	) + " }]\n"
+}
+
+// timerLength is in seconds.
+func (g *Generator) timerLength() int {
+	return [...]int{90, 330, 3_600, 18_000, 86_400, 259_200}[g.rand.IntN(6)]
+}
+
+// AddTimers gives a fingerprint handlers with delays, some in a row. With a signal named go, some follow that, and a last step may await it.
+func (g *Generator) AddTimers(handlers int, signalled bool) {
+	events := []string{"buy.started", "t0.done", "t0.done"}
+	length := func() string { return fmt.Sprintf("%ds", g.timerLength()) }
+	const fold = "INSERT INTO prints VALUES (:saga, %[1]d) ON CONFLICT (saga) DO UPDATE SET n = (11 * n + %[1]d) %% 1000003"
+	if signalled {
+		g.model.WriteString("[saga.buy.signal.go]\n")
+		events = append(events, "go", "go")
+	}
+	if signalled && g.oneIn(2) {
+		fmt.Fprintf(&g.model, "[[saga.buy.step]]\nname = 'gate'\nservice = 's0'\nawait = 'go'\nawait_for = %q\ndo = %q\nundo = ''\n", length(), fmt.Sprintf(fold, 9))
+		events = append(events, "gate.done", "buy.aborted")
+	}
+	for i := range handlers {
+		name := fmt.Sprint("h", i)
+		fmt.Fprintf(&g.model, "[[handler]]\nname = %q\nservice = 's0'\non = %q\nemit = 'after-%[1]s'\ndelay = %[3]q\ndo = %[4]q\n",
+			name, g.pick(events...), g.pick(length(), length(), length(), "0s"), fmt.Sprintf(fold, i+1))
+		g.steps, events = append(g.steps, name), append(events, "after-"+name)
+	}
+}
+
+// Moment writes a time that is about as likely to lie between any two of those timers.
+func (g *Generator) Moment() string {
+	end := g.timerLength() + g.rand.IntN(2)*g.timerLength()
+	return fmt.Sprintf("%d500ms", max(1, end-1-g.rand.IntN(g.timerLength())))
+}
+
+// Expiring writes a design in which marks expire.
+func (g *Generator) Expiring() string {
+	return fmt.Sprintf("design = { retries = 1, dedup_ttl = %q, dedup = %q, protocol = %q }\n",
+		g.pick("1h", "2h", "24h"), g.pick("inbox", "inbox", "message-id", "mark-after"), g.pick("orchestration", "orchestration", "choreography", "2pc"))
+}
+
+// LateHandler writes a fault that holds one of those handlers up, for a Moment.
+func (g *Generator) LateHandler() string {
+	handlers := g.steps[slices.Index(g.steps, "h0"):]
+	return fmt.Sprintf("faults = [{ kind = 'delay', at = %q, by = %q, chance = 1.0 }]\n", g.pick(handlers...), g.Moment())
 }

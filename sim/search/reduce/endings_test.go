@@ -44,17 +44,21 @@ func (w *walk) from(faults int) {
 }
 
 func (w *walk) end(faults int) {
+	ending := endingOf(w.t, w.World)
+	if fewest, seen := w.endings[ending]; !seen || faults < fewest {
+		w.endings[ending] = faults
+	}
+}
+
+func endingOf(t *testing.T, w *sim.World) string {
 	w.Finish()
 	_, rows, err := w.Query(`
 SELECT (SELECT n FROM s0.prints WHERE saga = id), (SELECT n FROM s1.prints WHERE saga = id), (SELECT n FROM s2.prints WHERE saga = id), outcome
 FROM sim.sagas ORDER BY 1, 2, 3, 4`, w.Plan().Sagas)
 	if err != nil {
-		w.t.Fatal(err)
+		t.Fatal(err)
 	}
-	ending := fmt.Sprint(rows)
-	if fewest, seen := w.endings[ending]; !seen || faults < fewest {
-		w.endings[ending] = faults
-	}
+	return fmt.Sprint(rows)
 }
 
 // endingsOf gives nil if the plan has too many states.
@@ -81,7 +85,7 @@ func endingsOf(t *testing.T, p *plan.Plan, wanted reduce.Set) map[string]int {
 
 // Many endings share their findings, so this sees a lost run that a comparison of findings would not.
 func TestNoReductionLosesAnEnding(t *testing.T) {
-	compareEndings(t, func(g *simtest.Generator, seed uint64) string {
+	compareEndings(t, *models, 3, func(g *simtest.Generator, seed uint64) string {
 		if seed%2 == 1 {
 			return g.Framework()
 		}
@@ -90,20 +94,64 @@ func TestNoReductionLosesAnEnding(t *testing.T) {
 }
 
 func TestNoReductionLosesAnEndingAroundASignal(t *testing.T) {
-	compareEndings(t, func(g *simtest.Generator, _ uint64) string { return g.AddAwait() + g.Design(1) })
+	compareEndings(t, *models, 3, func(g *simtest.Generator, _ uint64) string { return g.AddAwait() + g.Design(1) })
 }
 
 func TestNoReductionLosesAnEndingWhereTransactionsStayOpen(t *testing.T) {
-	compareEndings(t, func(g *simtest.Generator, seed uint64) string {
+	compareEndings(t, *models, 3, func(g *simtest.Generator, seed uint64) string {
 		g.AddRival()
 		return g.Design(int(seed/3%3), `isolation = "read-committed"`)
 	})
 }
 
-func compareEndings(t *testing.T, keys func(g *simtest.Generator, seed uint64) string) {
+func TestNoReductionLosesAnEndingWhereMarksExpire(t *testing.T) {
+	compareEndings(t, *models/2, 1, func(g *simtest.Generator, _ uint64) string {
+		g.AddTimers(2, false)
+		return g.Expiring()
+	})
+}
+
+// A timed run lets a signal, or what is late, come at any moment between two timers. The search tries only some of those.
+func TestNoMomentLeadsToAnEndingThatTheSearchLacks(t *testing.T) {
+	const moments = 20
 	var compared uint64
-	for seed := range *models {
-		g := simtest.NewFingerprint(seed, 1+int(seed%3), 3)
+	for seed := range *models / 4 {
+		g, signalled := simtest.NewFingerprint(seed, 1, 3), seed%2 == 0
+		g.AddTimers(3+int(seed%4)/3, signalled)
+		keys, vary := "explore = { faults = 1, kinds = ['delay'] }\n", g.LateHandler
+		if signalled {
+			keys, vary = "explore = { faults = 0 }\n", func() string { return "signals = [{ name = 'go', at = '" + g.Moment() + "' }]\n" }
+			keys += vary()
+		}
+		_, text := g.Scenario(t, keys)
+		searched := endingsOf(t, compile(t, text), reduce.All)
+		if searched == nil {
+			continue
+		}
+		compared++
+		for range moments {
+			_, text := g.Scenario(t, vary())
+			w, err := sim.New(compile(t, text), sim.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			ending := endingOf(t, w)
+			w.Close()
+			if _, found := searched[ending]; !found {
+				t.Errorf("seed %d: the search lacks %s\n%s", seed, ending, text)
+				break
+			}
+		}
+	}
+	if compared < *models/8 {
+		t.Errorf("only %d models were small enough", compared)
+	}
+}
+
+func compareEndings(t *testing.T, count, mostSteps uint64, keys func(g *simtest.Generator, seed uint64) string) {
+	var compared uint64
+	for seed := range count {
+		g := simtest.NewFingerprint(seed, 1+int(seed%mostSteps), 3)
 		_, text := g.Scenario(t, "explore = { faults = 1 }\n"+keys(g, seed))
 		p := compile(t, text)
 		plain := endingsOf(t, p, reduce.Set{Abstraction: sim.Abstraction{Remember: true}})
@@ -115,7 +163,7 @@ func compareEndings(t *testing.T, keys func(g *simtest.Generator, seed uint64) s
 			t.Errorf("seed %d: %d endings without reductions, and %d with them, or with other faults\n%s", seed, len(plain), len(reduced), text)
 		}
 	}
-	if compared < *models/2 {
-		t.Errorf("only %d of %d models were small enough", compared, *models)
+	if compared < count/2 {
+		t.Errorf("only %d of %d models were small enough", compared, count)
 	}
 }

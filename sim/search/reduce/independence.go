@@ -3,7 +3,6 @@ package reduce
 import (
 	"slices"
 
-	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/check/serial"
 	"sagasim/sim/plan"
@@ -105,21 +104,15 @@ func leads(p *plan.Plan, from *plan.Work) []*plan.Work {
 // asksFor lists the works that a service may ask for as it answers one.
 func asksFor(p *plan.Plan, w *plan.Work) (next []*plan.Work) {
 	a, def := w.Action, w.Action.Definition
-	listeners := slices.Concat(w.Done, w.Refused)
-	if a.Node.Prepares && w.Phase == scenarios.Confirm {
-		listeners = a.Do.Done
-	}
+	next = slices.Clone(w.Heard)
 	if a.Handler == nil && !p.Coordinated() {
-		listeners = slices.Concat(listeners, def.Completed, def.Aborted)
-		next = slices.DeleteFunc(slices.Clone(def.Works), func(o *plan.Work) bool { return o.Action.Handler != nil })
-	}
-	for _, l := range listeners {
-		// A timer is for another instant.
-		if l.Handler.Handler.Delay == 0 {
+		for _, l := range slices.Concat(def.Completed, def.Aborted) {
 			next = append(next, l.Handler.Do)
 		}
+		next = append(next, slices.DeleteFunc(slices.Clone(def.Works), func(o *plan.Work) bool { return o.Action.Handler != nil })...)
 	}
-	return next
+	// A timer is for another instant.
+	return slices.DeleteFunc(next, func(o *plan.Work) bool { return o.Delay() > 0 })
 }
 
 // watched says that an `always` invariant may see when a work commits.

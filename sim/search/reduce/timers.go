@@ -55,12 +55,18 @@ func thirdTimer(p *plan.Plan) *plan.Source {
 	return nil
 }
 
-// holdUp is at least as long as one fault can hold a saga up by its retries and redeliveries.
-func holdUp(p *plan.Plan, def *plan.Definition) scenarios.Duration {
-	longest := max(retrySpan(p, def), p.Design.Redeliver)
-	for _, step := range def.Steps {
-		if step.Timeout != scenarios.Forever {
-			longest = max(longest, step.Timeout+p.Design.Backoff)
+// longestHoldUp is at least as long as one fault can hold a saga up by its retries and redeliveries.
+func longestHoldUp(p *plan.Plan) scenarios.Duration {
+	longest := p.Design.Redeliver
+	for _, def := range p.Definitions {
+		if !def.InPlay {
+			continue
+		}
+		longest = max(longest, retrySpan(p, def))
+		for _, step := range def.Steps {
+			if step.Timeout != scenarios.Forever {
+				longest = max(longest, step.Timeout+p.Design.Backoff)
+			}
 		}
 	}
 	return longest
@@ -71,12 +77,11 @@ func holdUp(p *plan.Plan, def *plan.Definition) scenarios.Duration {
 // Each fault can have a timer set once more.
 func rivalTimer(p *plan.Plan) *plan.Source {
 	var far []plan.Timer
-	var near, retries scenarios.Duration
+	var near scenarios.Duration
 	for _, def := range p.Definitions {
 		if !def.InPlay {
 			continue
 		}
-		retries = max(retries, holdUp(p, def))
 		for _, t := range p.Timers(def) {
 			if t.Length > kernel.Far {
 				far = append(far, t)
@@ -91,7 +96,7 @@ func rivalTimer(p *plan.Plan) *plan.Source {
 	}
 	for _, t := range far {
 		shorter := slices.DeleteFunc(slices.Clone(far), func(o plan.Timer) bool { return o.Length >= t.Length })
-		slack := times * (near + min(retries, t.Length))
+		slack := times * (near + min(longestHoldUp(p), t.Length))
 		if near > 0 || len(shorter) > 0 {
 			slack = max(slack, times*near+kernel.Little)
 		}
@@ -137,4 +142,12 @@ func meet(spans, others []scenarios.Duration, slack scenarios.Duration) bool {
 		next, _ := slices.BinarySearch(others, span-slack)
 		return span > 0 && next < len(others) && others[next] <= span+slack
 	})
+}
+
+// marksDie says that marks expire, and that the moment at which one does can matter only as a tie does. It must be far beyond
+// any retries, and nothing may go by the time of day.
+func marksDie(p *plan.Plan, frozenClock bool) bool {
+	soon := func(t plan.Timer) bool { return t.Marks && t.Length <= max(kernel.Far, longestHoldUp(p)) }
+	byTheClock := p.Clock && (!frozenClock || p.Staggered()) || protocol.Sweeps(p) || slices.ContainsFunc(p.Scenario.Faults, scenarios.Fault.TakesTime)
+	return p.AnyTimer(func(t plan.Timer) bool { return t.Marks }) && !p.AnyTimer(soon) && len(p.Jobs) == 0 && !byTheClock
 }

@@ -100,10 +100,11 @@ func (w *Worker) candidates() []int {
 func (w *Worker) Settle(left int, apply func(sim.Move)) {
 	for w.Err() == nil {
 		entry, forced := w.forced(left)
-		if !forced {
+		if forced {
+			apply(sim.Move{Entry: entry})
+		} else if !w.reductions.DeadMarks || !w.ForgetDeadMarks() {
 			return
 		}
-		apply(sim.Move{Entry: entry})
 	}
 }
 

@@ -1,0 +1,150 @@
+package sim
+
+import (
+	"slices"
+
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+	"sagasim/sim/service"
+	"sagasim/sim/state"
+	"sagasim/sim/trace"
+)
+
+// prospect is what can still happen to a saga. It may have too much, and lacks only what a job may yet publish. Only a search asks.
+type prospect struct {
+	// asked has the work of each request that can arrive at any moment, and delayed that of each which is due at a set time.
+	asked, delayed []*plan.Work
+	// unasked has the works that its steps, its start and its signals may yet ask for. Handlers may follow them, as they may the others.
+	unasked []*plan.Work
+	// unstarted says that it may yet begin, or begin again.
+	unstarted bool
+	// reached marks those of all three by their index, with the handlers that follow. It is worked out on demand.
+	reached []bool
+}
+
+// pending yields the entries that are yet to happen, wherever they wait, to read.
+func (w *World) pending(yield func(*kernel.Entry) bool) {
+	goesOn := true
+	take := func(e *kernel.Entry) bool {
+		goesOn = goesOn && yield(e)
+		return goesOn
+	}
+	w.kernel.Pending(take)
+	w.network.Blocked(take)
+	w.services.AllWaiters(func(waiter *service.Waiter) bool { return take(&waiter.Entry) })
+	for id := 0; w.kernel.AnyDown() && id < len(w.plan.Nodes); id++ {
+		w.nodes.Unsent(plan.NodeID(id))(take)
+	}
+}
+
+// foresee gives a saga's prospect, which is good until the next call.
+func (w *World) foresee(saga int32) *prospect {
+	p, def := &w.prospect, w.plan.Group(saga).Definition
+	*p = prospect{asked: p.asked[:0], delayed: p.delayed[:0], unasked: p.unasked[:0], reached: p.reached[:0]}
+	steered := false
+	for e := range w.pending {
+		if e.Saga != saga || w.services.Expires(e) {
+			continue
+		}
+		m := e.Message
+		switch {
+		case m == nil && e.Kind == w.client.signals.timer:
+			p.expect(def.Listeners(w.plan.Scenario.Signals[e.Key].Name))
+		case m == nil || m.Kind == protocol.Start:
+			p.unstarted = p.unstarted || m != nil || e.Kind == w.client.single
+		case m.Work != nil && e.Timed && e.At > w.kernel.Now():
+			p.delayed = append(p.delayed, m.Work)
+		case m.Work != nil:
+			p.asked = append(p.asked, m.Work)
+		}
+		steered = steered || !forHandler(e)
+	}
+	if steered {
+		w.foreseeSteps(p, saga)
+	}
+	return p
+}
+
+func forHandler(e *kernel.Entry) bool {
+	m := e.Message
+	return m != nil && m.Kind == protocol.Request && m.Work.Action.Handler != nil
+}
+
+func (p *prospect) expect(listeners []plan.Listener) {
+	for _, l := range listeners {
+		p.unasked = append(p.unasked, l.Handler.Do)
+	}
+}
+
+// foreseeSteps adds what the saga's steps may come to. Only a coordinator that has the last word can rule any of that out.
+func (w *World) foreseeSteps(p *prospect, saga int32) {
+	def, log := w.plan.Group(saga).Definition, w.coordinator.Log(saga)
+	if p.unstarted {
+		p.expect(def.Started)
+	}
+	if !w.plan.Coordinated() || w.plan.Precommits || p.unstarted {
+		p.expect(def.Completed)
+		p.expect(def.Aborted)
+		for _, work := range def.Works {
+			if work.Action.Handler == nil {
+				p.unasked = append(p.unasked, work)
+			}
+		}
+		return
+	}
+	if log.Stage == protocol.Unknown || log.Stage == protocol.Ended {
+		return
+	}
+	p.unasked = slices.AppendSeq(p.unasked, log.Upcoming(def, nil))
+	for _, step := range def.Steps {
+		if work := log.Busy(step); work != nil {
+			p.asked = append(p.asked, work)
+		}
+	}
+}
+
+// reaches says that a request for a work may yet arrive.
+func (p *prospect) reaches(work *plan.Work) bool {
+	if len(p.reached) == 0 {
+		p.reached = state.Filled(p.reached, len(work.Action.Definition.Works))
+		for _, works := range [...][]*plan.Work{p.asked, p.delayed, p.unasked} {
+			for _, from := range works {
+				p.reach(from)
+			}
+		}
+	}
+	return p.reached[work.Index]
+}
+
+func (p *prospect) reach(work *plan.Work) {
+	if !p.reached[work.Index] {
+		p.reached[work.Index] = true
+		for _, next := range work.Heard {
+			p.reach(next)
+		}
+	}
+}
+
+// ForgetDeadMarks takes away the marks that would expire, and that no request can meet before. It says whether there were any.
+func (x *Explorer) ForgetDeadMarks() (forgot bool) {
+	var foreseen *prospect
+	agenda, of := x.Agenda(), int32(trace.NoSaga)
+	for i := range agenda {
+		timer := &agenda[i]
+		if !x.services.Expires(timer) {
+			continue
+		}
+		if timer.Saga != of {
+			foreseen, of = x.foresee(timer.Saga), timer.Saga
+		}
+		if !foreseen.reaches(x.services.WorkOf(timer)) {
+			x.kernel.Fire(timer)
+			forgot = true
+		}
+	}
+	if forgot {
+		x.kernel.DropCancelled()
+	}
+	return forgot
+}

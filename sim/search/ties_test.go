@@ -1,0 +1,96 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"sagasim/scenarios"
+	"sagasim/sim"
+	"sagasim/sim/script"
+	"sagasim/sim/simtest"
+)
+
+// A hold lapses after a week, and a parcel leaves some time after its approval. Only an approval on the last day can ship what has lapsed.
+const lapsingHold = `
+service.shop.schema = "CREATE TABLE holds (id TEXT PRIMARY KEY, lapsed INTEGER DEFAULT 0, approved INTEGER DEFAULT 0, shipped INTEGER DEFAULT 0)"
+saga.x.signal.go = {}
+saga.x.step = [{ name = "hold", service = "shop", do = "INSERT INTO holds (id) VALUES (:saga)", undo = "DELETE FROM holds WHERE id = :saga" }]
+handler = [
+  { name = "lapse", service = "shop", on = "hold.done", delay = "7d", do = "UPDATE holds SET lapsed = 1 WHERE id = :saga AND NOT shipped" },
+  { name = "approve", service = "shop", on = "go", emit = "approved", do = "UPDATE holds SET approved = 1 WHERE id = :saga AND NOT lapsed" },
+  { name = "ship", service = "shop", on = "approved", delay = "24h", do = "UPDATE holds SET shipped = 1 WHERE id = :saga AND approved%s" },
+]
+invariant = [{ name = "in-time", never = "SELECT id FROM holds WHERE lapsed AND shipped" }]`
+
+const approval = "signals = [{ name = \"go\", at = \"1m\" }]\n"
+
+func TestASignalMayComeLateBetweenTwoTimers(t *testing.T) {
+	for guard, want := range map[string]map[string]int{"": {"invariant:in-time": 0}, " AND NOT lapsed": {}} {
+		for _, sagas := range []int{1, 2} {
+			keys := fmt.Sprintf("%sstart.count = %d\nexplore = { faults = 0 }", approval, sagas)
+			wantFewest(t, parseModel(t, fmt.Sprintf(lapsingHold, guard), keys), want)
+		}
+	}
+}
+
+func TestACounterexampleSaysHowLongToWait(t *testing.T) {
+	r := check(t, parseModel(t, fmt.Sprintf(lapsingHold, ""), approval+"explore = { faults = 0 }"), Options{})
+	moves := r.Search.Counterexamples[0].Scenario.Moves
+	if !slices.ContainsFunc(moves, func(m scenarios.Move) bool { return m.Line == "clock: wait 6d" }) {
+		t.Errorf("the moves are %v", moves)
+	}
+}
+
+func TestAWaitPassesNoTimer(t *testing.T) {
+	for wait, possible := range map[string]bool{"6d": true, "7d": true, "7d1ms": false} {
+		keys := fmt.Sprintf(`moves = ["o1 start", "o1 hold", "o1 hold.reply", "clock: wait %s"]`, wait)
+		r, err := sim.Run(parseModel(t, fmt.Sprintf(lapsingHold, ""), approval+keys), sim.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if (len(r.PassedOver) == 0) != possible {
+			t.Errorf("%s: passed over %v", wait, r.PassedOver)
+		}
+	}
+}
+
+func TestOnlyTheClockWaits(t *testing.T) {
+	for line, valid := range map[string]bool{"Clock: Wait 1h": true, "clock: wait": false, "clock: wait forever": false, "o1 hold: wait 1h": false} {
+		if _, err := script.ParseLine(scenarios.Move{Line: line}); (err == nil) != valid {
+			t.Errorf("%s: %v", line, err)
+		}
+	}
+}
+
+// If the broker is down from the start, both timers are set as it comes back. The state in between is otherwise that of a prompt start.
+func TestFarTimersThatAnOutageSetsTogetherComeInEitherOrder(t *testing.T) {
+	const text = `
+service.a.schema = "CREATE TABLE t (log TEXT); INSERT INTO t VALUES ('')"
+service.b.schema = "CREATE TABLE u (n INTEGER); INSERT INTO u VALUES (0)"
+saga.x.step = [{ name = "add", service = "b", do = "UPDATE u SET n = n + 1", undo = "UPDATE u SET n = n - 1" }]
+handler = [
+  { name = "early", service = "a", on = "x.started", delay = "24h", do = "UPDATE t SET log = log || 'e'" },
+  { name = "late", service = "a", on = "add.undone", delay = "%s", do = "UPDATE t SET log = log || 'l'" },
+]
+invariant = [{ name = "in-order", never = "SELECT 1 FROM t WHERE log = 'le'" }]`
+	for delay, want := range map[string]map[string]int{"24h": {"invariant:in-order": 1}, "30h": {}} {
+		wantFewest(t, parseModel(t, fmt.Sprintf(text, delay), `explore = { faults = 1 }`), want)
+	}
+}
+
+// Each search also replays its counterexamples, with the marks that it has forgotten.
+func TestCompositionChangesNoFindingAmongTimers(t *testing.T) {
+	forModels(t, func(t *testing.T, seed uint64) bool {
+		g, keys := simtest.NewFingerprint(seed, 1, 2), "start.count = 2\nexplore = { faults = 0 }\n"
+		g.AddTimers(2, false)
+		if seed%2 == 1 {
+			keys = "explore = { faults = 2, kinds = ['delay', 'duplicate'] }\n"
+		}
+		sc, text := g.Scenario(t, keys+g.Expiring())
+		if seed%2 == 1 {
+			return check(t, sc, Options{MaxStates: *quickStates, Workers: 1}).Search.Complete
+		}
+		return compareComposition(t, sc, text)
+	})
+}
