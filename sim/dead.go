@@ -5,7 +5,9 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
+	"sagasim/sim/service"
 )
 
 // Dead says that a message can change nothing, whenever it arrives: nobody awaits it, and its receiver's answer is settled for good.
@@ -90,6 +92,31 @@ func (w *World) idempotent(e *kernel.Entry) bool {
 	silent := a.Handler != nil && len(work.Done)+len(work.Refused) == 0
 	marks := n.Dedup != scenarios.NoDedup && n.DedupTTL > 0 && n != w.watched
 	return silent && marks && !work.MustSucceed && a.Wait == nil && len(a.Joins) == 0 && !n.Prepares && !n.Interleaves()
+}
+
+// forestalled says that a request with a long delay will come after a copy, and before the mark expires which that one sets.
+func (w *World) forestalled(e *kernel.Entry) bool {
+	m, first := e.Message, e
+	if m.Delay() <= kernel.Far {
+		return false
+	}
+	for o := range w.pending {
+		if o.Saga != e.Saga || o.Message == nil || !service.ShareMark(o.Message, m) {
+			continue
+		}
+		if !w.kernel.Ahead(o) {
+			return false
+		}
+		if o.At < first.At {
+			first = o
+		}
+	}
+	if first == e || e.At-first.At >= m.Work.Action.Node.DedupTTL || first.Background && !e.Background {
+		return false
+	}
+	// Those that wait for a node arrive in any order.
+	inTurn := w.network.Awaited(e) == plan.Nowhere || first.Message == m
+	return inTurn && w.idempotent(e) && w.idempotent(first) && !w.services.Fate(m).Marked
 }
 
 // Marked says that a request can only ever get the answer again that a copy of it has had.

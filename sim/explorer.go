@@ -33,6 +33,8 @@ type Abstraction struct {
 	FrozenClock bool
 	// FarTimers knows a timer that is far off by its place among the others, and not by the second.
 	FarTimers bool
+	// DeadTimers leaves out the timers that can change nothing: that of a mark which no request can meet, and a copy that will only meet one.
+	DeadTimers bool
 	// WholeTransactions runs those of a service at one go where their statements could interleave to no other effect.
 	WholeTransactions bool
 	// Pauses does so even where one fault can lose several. The search must then try Move.Pauses there, which gives it some runs that are not real.
@@ -90,6 +92,9 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 	if a.DeadMessages {
 		w.kernel.Inert, w.kernel.Idempotent = w.Inert, w.idempotent
 		x.hasher.Foresees = true
+	}
+	if a.DeadTimers {
+		w.kernel.Forestalled = w.forestalled
 	}
 	if a.RowOrder || a.Symmetry {
 		w.databases.NameRows(p.NewNamer(a.Symmetry), p.Ordered(!a.RowOrder))

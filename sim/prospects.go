@@ -53,7 +53,7 @@ func (w *World) foresee(saga int32) *prospect {
 			p.expect(def.Listeners(w.plan.Scenario.Signals[e.Key].Name))
 		case m == nil || m.Kind == protocol.Start:
 			p.unstarted = p.unstarted || m != nil || e.Kind == w.client.single
-		case m.Work != nil && e.Timed && e.At > w.kernel.Now():
+		case m.Work != nil && w.kernel.Ahead(e):
 			p.delayed = append(p.delayed, m.Work)
 		case m.Work != nil:
 			p.asked = append(p.asked, m.Work)

@@ -42,6 +42,13 @@ func (k *Kernel) Neglects(h *state.Hasher, e *Entry) bool {
 	return k.Negligible != nil && k.Negligible(e, h.Spent)
 }
 
+// Ahead says that an entry is a message which is due at a later time.
+func (k *Kernel) Ahead(e *Entry) bool { return e.Timed && !e.Held && e.At > k.now }
+
+func (k *Kernel) forestalled(h *state.Hasher, e *Entry) bool {
+	return h.Spent && k.Forestalled != nil && k.Ahead(e) && k.Forestalled(e)
+}
+
 // hashAhead is HashEntry for a message that cannot arrive until later. The like copies that arrive with it may then do nothing.
 // Its identity does not say which those are, as that has only the rough time of what is far off.
 func (k *Kernel) hashAhead(h *state.Hasher, e *Entry, place store.Hash, due scenarios.Duration) {
@@ -109,11 +116,11 @@ func (k *Kernel) dueIdentity(e *Entry) uint64 {
 }
 
 // rankFar notes, for dueIdentity in the hash that it begins, what is left of the far entries' times beyond a multiple of Far.
-func (k *Kernel) rankFar() {
+func (k *Kernel) rankFar(h *state.Hasher) {
 	k.remainders = k.remainders[:0]
 	for i := 0; k.RanksFar && !k.Loosens && i < len(k.agenda); i++ {
-		if at := k.agenda[i].At; at-k.now > Far && at != scenarios.Forever {
-			k.remainders = append(k.remainders, (at-k.now-1)%Far)
+		if e := &k.agenda[i]; e.At-k.now > Far && e.At != scenarios.Forever && !k.forestalled(h, e) {
+			k.remainders = append(k.remainders, (e.At-k.now-1)%Far)
 		}
 	}
 	slices.Sort(k.remainders)

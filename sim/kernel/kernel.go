@@ -55,12 +55,13 @@ func (k *Kernel) Hash(h *state.Hasher) {
 	case k.sweeps:
 		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now%k.plan.Design.Reconcile)))
 	}
-	k.rankFar()
+	k.rankFar(h)
 	for i := range k.agenda {
-		if e := &k.agenda[i]; e.Timed && !e.Held && e.At > k.now {
-			k.hashAhead(h, e, agendaTag, e.At)
-		} else {
+		switch e := &k.agenda[i]; {
+		case !k.Ahead(e):
 			k.HashEntry(h, e, agendaTag)
+		case !k.forestalled(h, e):
+			k.hashAhead(h, e, agendaTag, e.At)
 		}
 	}
 	for id, n := range k.nodes.All() {
@@ -106,6 +107,8 @@ type Kernel struct {
 	Negligible func(e *Entry, spent bool) bool
 	// Idempotent may say that a message does no more if a copy arrives in the same instant, and no fault strikes either.
 	Idempotent func(*Entry) bool
+	// Forestalled may say that a delayed message will only meet the mark of an earlier copy, if no fault strikes. It is then left out.
+	Forestalled func(*Entry) bool
 	// Busy may say that something is in flight which is not on this agenda, so that no time can pass.
 	Busy func() bool
 	// Frozen keeps the time at zero for SQL, which must only store it. RanksFar knows a far timer by its order among the others.

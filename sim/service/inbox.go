@@ -72,6 +72,11 @@ func markID(m *protocol.Message) int32 {
 	return 0
 }
 
+// ShareMark says that a message is a request which would meet the mark of another of its saga.
+func ShareMark(m, request *protocol.Message) bool {
+	return m.Work == request.Work && markID(m) == markID(request)
+}
+
 // mark gives the request's mark, or nil if it is new.
 func (r *request) mark() *mark { return r.state().marks.find(markID(r.msg)) }
 

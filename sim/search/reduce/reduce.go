@@ -22,8 +22,6 @@ type Set struct {
 	PartialOrder bool
 	// Outages leaves out the outages that do no more than another fault, or than another outage.
 	Outages bool
-	// DeadMarks forgets at once a mark that would expire, and that no request can meet before.
-	DeadMarks bool
 	// Composition searches each saga alone, and interleaves only what the sagas can see of each other.
 	Composition bool
 }
@@ -31,10 +29,10 @@ type Set struct {
 // All is what a search uses unless a test says otherwise.
 var All = Set{
 	Abstraction: sim.Abstraction{
-		Remember: true, DeadMessages: true, RowOrder: true, Symmetry: true, FrozenClock: true, FarTimers: true, WholeTransactions: true,
-		ForgottenRows: plan.AllWorks, Unrefused: plan.AllWorks,
+		Remember: true, DeadMessages: true, RowOrder: true, Symmetry: true, FrozenClock: true, FarTimers: true, DeadTimers: true,
+		WholeTransactions: true, ForgottenRows: plan.AllWorks, Unrefused: plan.AllWorks,
 	},
-	PartialOrder: true, Outages: true, DeadMarks: true, Composition: true,
+	PartialOrder: true, Outages: true, Composition: true,
 }
 
 // The names of the reductions, as docs/search.md has them.
@@ -80,7 +78,7 @@ func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
 	}
 	weigh(symmetry, &s.Symmetry, several, againstSymmetry(p))
 	weigh(deadMessages, &s.DeadMessages, true, againstDeadMessages(p))
-	s.DeadMarks = s.DeadMarks && marksDie(p, s.FrozenClock)
+	s.DeadTimers = s.DeadTimers && timersDie(p, s.FrozenClock)
 	weigh(outages, &s.Outages, PlacesOutages(p), cmp.Or(setting(p, scenarios.MaxDelayKey, p.Design.MaxDelay != scenarios.Forever), plainCall(p)))
 	return s, obstacles
 }

@@ -33,8 +33,10 @@ func loosens(p *plan.Plan) bool { return p.Design.MaxDelay == scenarios.Forever 
 
 // HasLooseTimers says that some saga has a timer that is far enough for that.
 func HasLooseTimers(p *plan.Plan) bool {
-	return loosens(p) && p.AnyTimer(func(t plan.Timer) bool { return t.Length > kernel.Far })
+	return loosens(p) && p.AnyTimer(isFar)
 }
+
+func isFar(t plan.Timer) bool { return t.Length > kernel.Far }
 
 // thirdTimer finds a saga with three timers that cannot come loose, or with two and retries that can run out amid them.
 // A saga alone is held up from one of its own timers to the next, which gives any two of them both orders.
@@ -42,7 +44,7 @@ func HasLooseTimers(p *plan.Plan) bool {
 func thirdTimer(p *plan.Plan) *plan.Source {
 	loose := loosens(p)
 	for _, def := range p.Definitions {
-		timers := slices.DeleteFunc(p.Timers(def), func(t plan.Timer) bool { return loose && t.Length > kernel.Far })
+		timers := slices.DeleteFunc(p.Timers(def), func(t plan.Timer) bool { return loose && isFar(t) })
 		if !def.InPlay || len(timers) < 2 {
 			continue
 		}
@@ -83,7 +85,7 @@ func rivalTimer(p *plan.Plan) *plan.Source {
 			continue
 		}
 		for _, t := range p.Timers(def) {
-			if t.Length > kernel.Far {
+			if isFar(t) {
 				far = append(far, t)
 			} else {
 				near += t.Length
@@ -144,10 +146,10 @@ func meet(spans, others []scenarios.Duration, slack scenarios.Duration) bool {
 	})
 }
 
-// marksDie says that marks expire, and that the moment at which one does can matter only as a tie does. It must be far beyond
-// any retries, and nothing may go by the time of day.
-func marksDie(p *plan.Plan, frozenClock bool) bool {
+// timersDie says that there are far timers, and that the moment at which one ends in vain can matter only as a tie does.
+// So marks must outlast any retries, and nothing may go by the time of day.
+func timersDie(p *plan.Plan, frozenClock bool) bool {
 	soon := func(t plan.Timer) bool { return t.Marks && t.Length <= max(kernel.Far, longestHoldUp(p)) }
 	byTheClock := p.Clock && (!frozenClock || p.Staggered()) || protocol.Sweeps(p) || slices.ContainsFunc(p.Scenario.Faults, scenarios.Fault.TakesTime)
-	return p.AnyTimer(func(t plan.Timer) bool { return t.Marks }) && !p.AnyTimer(soon) && len(p.Jobs) == 0 && !byTheClock
+	return p.AnyTimer(isFar) && !p.AnyTimer(soon) && len(p.Jobs) == 0 && !byTheClock
 }

@@ -102,7 +102,7 @@ func (w *Worker) Settle(left int, apply func(sim.Move)) {
 		entry, forced := w.forced(left)
 		if forced {
 			apply(sim.Move{Entry: entry})
-		} else if !w.reductions.DeadMarks || !w.ForgetDeadMarks() {
+		} else if !w.reductions.DeadTimers || !w.ForgetDeadMarks() {
 			return
 		}
 	}
