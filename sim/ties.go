@@ -24,7 +24,10 @@ func (t *ties) define(w *World) {
 	t.world = w
 	t.timer = w.kernel.Define(kernel.TimerType{
 		Class: kernel.Optional, Verb: scenarios.WaitVerb,
-		Fire:   func(*kernel.Entry) { w.kernel.WaitUntil(t.next()) },
+		Fire: func(*kernel.Entry) {
+			w.kernel.WaitUntil(t.next())
+			t.offer()
+		},
 		Futile: func(*kernel.Entry) bool { return t.next() == scenarios.Forever },
 	})
 }

@@ -69,11 +69,19 @@ func (w *Worker) outageMove(possible []int) (entry int, found bool) {
 		// Once it is overdue, it can fire at any moment after its node is back.
 		case w.TimerStalls(e) && w.DueNow(e):
 			return i, true
+		case e.Timed && w.Stalls(e) && w.DueNow(e) && !slices.ContainsFunc(possible, w.firesWhileDown):
+			return i, true
 		case len(possible) == 1 && w.RetriesInVain(e):
 			return i, true
 		}
 	}
 	return 0, false
+}
+
+// firesWhileDown says that a possible entry is a timer or a delayed message which would not wait for a node.
+func (w *Worker) firesWhileDown(entry int) bool {
+	e := &w.Agenda()[entry]
+	return !e.Held && !w.Stalls(e) && !w.TimerStalls(e)
 }
 
 // calm says that an outage could now only put messages in an order that they can have anyway, or lose what a crash would.
