@@ -140,24 +140,36 @@ func (l *Log) needs(work *plan.Work) bool { return work.Recovery || l.Stage != A
 // That step may be nil.
 func (l *Log) Upcoming(def *plan.Definition, open *plan.Action) iter.Seq[*plan.Work] {
 	return func(yield func(*plan.Work) bool) {
-		for i, call := range l.Steps {
-			step := def.Steps[i]
+		for i, step := range def.Steps {
 			heldUp := open != nil && step.Follows&open.Bit() != 0
-			if l.Stage == Forward && call.Result == unasked && !heldUp && !yield(step.Do) {
-				return
-			}
-			if open == nil && call.Phase.BeforeDecision() && (!yield(step.Undo) || !yield(step.Confirm)) {
+			if l.Stage == Forward && l.Steps[i].Result == unasked && !heldUp && !yield(step.Do) {
 				return
 			}
 		}
-		for _, listeners := range [...][]plan.Listener{def.Completed, def.Aborted} {
-			for _, listener := range listeners {
-				if open == nil && !yield(listener.Handler.Do) {
-					return
-				}
-			}
+		if open != nil || l.Stage == Unknown {
+			return
+		}
+		pastPivot := def.Pivot != nil && l.Steps[def.Pivot.Index].Result == done
+		if l.Stage != Aborting && !l.conclusions(def, scenarios.Confirm, def.Completed, yield) {
+			return
+		}
+		if l.Stage != Confirming && !pastPivot {
+			l.conclusions(def, scenarios.Undo, def.Aborted, yield)
 		}
 	}
+}
+
+// conclusions yields what may follow from one decision, and says whether to go on.
+func (l *Log) conclusions(def *plan.Definition, decision scenarios.Phase, told []plan.Listener, yield func(*plan.Work) bool) bool {
+	for i, step := range def.Steps {
+		call, work := l.Steps[i], step.Work(decision)
+		asked := call.Attempt > 0 || l.Stage == Forward
+		needless := decision == scenarios.Confirm && work.SQL == nil && !step.Node.Prepares
+		if call.Phase.BeforeDecision() && asked && !needless && !yield(work) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(told, func(l plan.Listener) bool { return !yield(l.Handler.Do) })
 }
 
 // CopyFrom makes the log a copy of another.
