@@ -96,22 +96,20 @@ func (w *World) idempotent(e *kernel.Entry) bool {
 
 // forestalled says that a request with a long delay will come after a copy, and before the mark expires which that one sets.
 func (w *World) forestalled(e *kernel.Entry) bool {
-	m, first := e.Message, e
-	if m.Delay() <= kernel.Far {
-		return false
+	m, first, agenda := e.Message, e, w.kernel.Agenda()
+	isCopy := func(o *kernel.Entry) bool {
+		return o.Saga == e.Saga && o.Message != nil && service.ShareMark(o.Message, m)
 	}
-	for o := range w.pending {
-		if o.Saga != e.Saga || o.Message == nil || !service.ShareMark(o.Message, m) {
-			continue
-		}
-		if !w.kernel.Ahead(o) {
-			return false
-		}
-		if o.At < first.At {
+	for i := range agenda {
+		if o := &agenda[i]; o.At < first.At && isCopy(o) {
 			first = o
 		}
 	}
-	if first == e || e.At-first.At >= m.Work.Action.Node.DedupTTL || first.Background && !e.Background {
+	if first == e || m.Delay() <= kernel.Far || e.At-first.At >= m.Work.Action.Node.DedupTTL || first.Background && !e.Background {
+		return false
+	}
+	// A copy that comes at no set time could leave a mark that expires in between.
+	if slices.ContainsFunc(w.pending(e.Saga), func(o *kernel.Entry) bool { return isCopy(o) && !w.kernel.Ahead(o) }) {
 		return false
 	}
 	// Those that wait for a node arrive in any order.

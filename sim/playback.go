@@ -136,6 +136,7 @@ func (w *World) Line(m Move) string {
 	line.Begins = line.Verb == "" && w.mayOpen(e)
 	if line.Verb == scenarios.WaitVerb {
 		line.Span = w.ties.next() - w.kernel.Now()
+		return line.Write()
 	}
 	line.Nth = slices.Index(w.matches(&line), m.Entry)
 	return line.Write()

@@ -6,7 +6,6 @@ import (
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
-	"sagasim/sim/service"
 	"sagasim/sim/state"
 	"sagasim/sim/trace"
 )
@@ -23,19 +22,31 @@ type prospect struct {
 	reached []bool
 }
 
-// pending yields the entries that are yet to happen, wherever they wait, to read.
-func (w *World) pending(yield func(*kernel.Entry) bool) {
-	goesOn := true
+// pending lists a saga's entries that are yet to happen, wherever they wait. They are to read, and the list is good until the next call.
+func (w *World) pending(saga int32) []*kernel.Entry {
+	w.entries = w.entries[:0]
 	take := func(e *kernel.Entry) bool {
-		goesOn = goesOn && yield(e)
-		return goesOn
+		if e.Saga == saga {
+			w.entries = append(w.entries, e)
+		}
+		return true
 	}
-	w.kernel.Pending(take)
+	agenda := w.kernel.Agenda()
+	for i := range agenda {
+		take(&agenda[i])
+	}
+	for id := plan.NodeID(0); w.kernel.AnyDown() && int(id) < len(w.plan.Nodes); id++ {
+		stalled := w.kernel.Stalled(id)
+		for i := range stalled {
+			take(&stalled[i])
+		}
+		w.nodes.Unsent(id)(take)
+	}
 	w.network.Blocked(take)
-	w.services.AllWaiters(func(waiter *service.Waiter) bool { return take(&waiter.Entry) })
-	for id := 0; w.kernel.AnyDown() && id < len(w.plan.Nodes); id++ {
-		w.nodes.Unsent(plan.NodeID(id))(take)
+	for waiter := range w.services.AllWaiters {
+		take(&waiter.Entry)
 	}
+	return w.entries
 }
 
 // foresee gives a saga's prospect, which is good until the next call.
@@ -43,8 +54,8 @@ func (w *World) foresee(saga int32) *prospect {
 	p, def := &w.prospect, w.plan.Group(saga).Definition
 	*p = prospect{asked: p.asked[:0], delayed: p.delayed[:0], unasked: p.unasked[:0], reached: p.reached[:0]}
 	steered := false
-	for e := range w.pending {
-		if e.Saga != saga || w.services.Expires(e) {
+	for _, e := range w.pending(saga) {
+		if w.services.Expires(e) {
 			continue
 		}
 		m := e.Message

@@ -23,12 +23,11 @@ type ties struct {
 func (t *ties) define(w *World) {
 	t.world = w
 	t.timer = w.kernel.Define(kernel.TimerType{
-		Class: kernel.Optional, Verb: scenarios.WaitVerb,
+		Class: kernel.Pause, Verb: scenarios.WaitVerb,
 		Fire: func(*kernel.Entry) {
 			w.kernel.WaitUntil(t.next())
 			t.offer()
 		},
-		Futile: func(*kernel.Entry) bool { return t.next() == scenarios.Forever },
 	})
 }
 
@@ -37,6 +36,17 @@ func (t *ties) offer() {
 	if w := t.world; w.plan.SeveralTimers() {
 		w.kernel.Schedule(kernel.Entry{Timer: kernel.Timer{Kind: t.timer}, At: scenarios.Forever, Saga: trace.NoSaga, Held: true, Background: true})
 	}
+}
+
+// Tie finds the entry that lets time pass until the next one, if there is one before the next timer.
+func (x *Explorer) Tie() (entry int, found bool) {
+	agenda := x.Agenda()
+	for i := range agenda {
+		if agenda[i].Kind == x.ties.timer {
+			return i, x.ties.next() != scenarios.Forever
+		}
+	}
+	return 0, false
 }
 
 // next is the first tie up to the next timer, or Forever.

@@ -62,7 +62,8 @@ type World struct {
 	playback    playback
 	limits      timeLimits
 	ties        ties
-	// prospect is room for foresee.
+	// entries is room for pending, and prospect for foresee.
+	entries  []*kernel.Entry
 	prospect prospect
 	// watched is that of a search's Abstraction.
 	watched *plan.Node

@@ -39,6 +39,8 @@ const (
 	Outside
 	// Optional is held, and may fire at any moment at which anything else can happen, or never.
 	Optional
+	// Pause is held, and lets time pass between two timers. It is never among the Moves, as only a search knows for how long.
+	Pause
 	// leap is held, and lets a long time pass. toLimit moves the clock to the next moment that SQL compares it with.
 	leap
 	toLimit
@@ -90,7 +92,7 @@ func (k *Kernel) Name(e *Entry) (target, verb string) {
 		verb = cmp.Or(t.Verb, scenarios.TimerVerb)
 	}
 	switch {
-	case t.Class == leap || t.Class == toLimit || t.Verb == scenarios.WaitVerb:
+	case t.Class == leap || t.Class == toLimit || t.Class == Pause:
 		return scenarios.ClockSubject, verb
 	case e.Saga == trace.NoSaga && t.Role != nil:
 		return k.plan.Nodes[e.Node].Name + " " + t.Role(e), verb

@@ -10,7 +10,7 @@ func (k *Kernel) Untimed() bool { return k.untimed }
 // EndUntimed makes the rest of the run a timed one.
 func (k *Kernel) EndUntimed() {
 	k.untimed = false
-	k.agenda.extract(func(e *Entry) bool { return k.leaps(e) || k.classOf(e) == Planned || k.classOf(e) == Optional })
+	k.agenda.extract(func(e *Entry) bool { return k.leaps(e) || k.classOf(e) == Planned || k.needless(e) })
 }
 
 // ReleaseHeld lets every message that is held back arrive, and says whether there was any.
@@ -42,7 +42,7 @@ func (k *Kernel) Moves(moves []int) []int {
 		if e.Resumed {
 			return append(moves, i)
 		}
-		flying, holding = flying || e.InFlight(), holding || e.Held && k.classOf(e) != Optional && !k.dormant(e)
+		flying, holding = flying || e.InFlight(), holding || e.Held && !k.needless(e) && !k.dormant(e)
 		if k.classOf(e) == Start {
 			firstStart = min(firstStart, k.plan.StartsAt(e.Saga))
 		}
@@ -69,6 +69,7 @@ func (k *Kernel) Moves(moves []int) []int {
 			if possible = !k.futile(e); possible {
 				optional++
 			}
+		case class == Pause:
 		case class == Start:
 			possible = k.plan.StartsAt(e.Saga) == firstStart
 		case class == Planned:
@@ -91,6 +92,9 @@ func (k *Kernel) Moves(moves []int) []int {
 	}
 	return moves
 }
+
+// needless says that a run can end without an entry.
+func (k *Kernel) needless(e *Entry) bool { return k.classOf(e) == Optional || k.classOf(e) == Pause }
 
 // flying says that something is in flight, so that no time can pass.
 func (k *Kernel) flying() bool { return k.busy() || k.agenda.has((*Entry).InFlight) }

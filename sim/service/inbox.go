@@ -74,7 +74,7 @@ func markID(m *protocol.Message) int32 {
 
 // ShareMark says that a message is a request which would meet the mark of another of its saga.
 func ShareMark(m, request *protocol.Message) bool {
-	return m.Work == request.Work && markID(m) == markID(request)
+	return m.Work != nil && m.Work == request.Work && markID(m) == markID(request)
 }
 
 // mark gives the request's mark, or nil if it is new.

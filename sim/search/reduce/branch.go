@@ -34,6 +34,9 @@ type Branch struct {
 // Branches appends what the search must try next, with so many faults left to place. Over says that the run has no move left.
 func (w *Worker) Branches(into []Branch, left int) (branches []Branch, over bool) {
 	agenda, possible := w.Agenda(), w.candidates()
+	if tie, found := w.Tie(); found {
+		possible = append(possible, tie)
+	}
 	outages := left > 0 && w.outages && !w.calm()
 	sleeper := slices.IndexFunc(agenda, func(e kernel.Entry) bool { return e.Asleep })
 	first, owes := len(into), sleeper >= 0

@@ -19,7 +19,7 @@ func (w *Worker) deadMessage(left int, faultsLeft bool) (entry int, found bool) 
 		if e.Held && w.sendsInVain(e, faultsLeft) {
 			return i, true
 		}
-		if e.Message == nil || !w.Dead(e) || e.Timed && !w.Unheeded(e) {
+		if e.Message == nil || e.Timed && !w.Unheeded(e) || !w.Dead(e) {
 			continue
 		}
 		if w.holdsNobodyUp(e, faultsLeft) && (!faultsLeft || w.meetsNoMemory(e)) && !w.marksMoment(e, left > 0) {
