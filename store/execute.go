@@ -69,18 +69,21 @@ func (db *DB) statements(tx *Tx, args Args, res *Result) *Error {
 			db.scratch = Append(db.scratch, res.Param(st, param, args))
 		}
 		reply := &res.Replies[i]
+		reply.Changes = res.Changes[len(res.Changes):]
 		if err := db.statement(st, borrow(db.scratch), reply); err != nil {
 			return err.at(st.Part, st.Offset)
 		}
 		if changed += len(db.conn.log()); changed > MaxOutput {
 			return pastLimit("this transaction changes more than the limit of %d MB", MaxOutput>>20).at(st.Part, st.Offset)
 		}
-		if res.Changes == nil {
-			res.Changes = slices.Clip(reply.Changes)
+		if len(res.Changes) == 0 {
+			res.Changes = reply.Changes
 		} else {
 			res.Changes = append(res.Changes, reply.Changes...)
 		}
+		reply.Changes = slices.Clip(reply.Changes)
 	}
+	res.Changes = slices.Clip(res.Changes)
 	if db.Schema.Linked && tx.Writes && db.conn.brokenKeys() {
 		return &Error{Message: "FOREIGN KEY constraint failed", constraint: true}
 	}
@@ -145,7 +148,7 @@ func (db *DB) answer(st *Statement, args Row, before [][]Row, reply *Reply) *Err
 		reply.Args = args.clone()
 		return nil
 	}
-	reply.Changes = db.Schema.decodeChanges(c.log().clone())
+	reply.Changes = db.Schema.appendChanges(reply.Changes[:0], c.log().clone())
 	if err := checkChanges(reply.Changes); err != nil {
 		return err
 	}
@@ -156,11 +159,8 @@ func (db *DB) answer(st *Statement, args Row, before [][]Row, reply *Reply) *Err
 	return nil
 }
 
-func (s *Schema) decodeChanges(log Row) []Change {
-	if log == "" {
-		return nil
-	}
-	changes := make([]Change, 0, 1)
+// appendChanges decodes a log.
+func (s *Schema) appendChanges(changes []Change, log Row) []Change {
 	for log != "" {
 		var table, old, fresh Value
 		table, log = log.Next()
@@ -223,7 +223,12 @@ func (db *DB) addReplaced(st *Statement, before [][]Row, reply *Reply) *Error {
 
 // advance names the state that a transaction has left behind.
 func (db *DB) advance(s *State, args Args, res *Result) *Error {
-	next := &State{Hash: s.Hash, parent: s, depth: s.depth + 1, tx: res.tx, args: args, sequences: s.sequences, changes: res.Changes}
+	next := res.room
+	if next == nil {
+		next = new(State)
+	}
+	next.Hash, next.sequences, next.parent, next.depth = s.Hash, s.sequences, s, s.depth+1
+	next.tx, next.args, next.changes = res.tx, args, res.Changes
 	var values Hash
 	for _, c := range res.Changes {
 		if c.Old != "" {

@@ -52,7 +52,7 @@ func encodePatch(drawn counters, changes []Change) Row {
 // store runs the transaction that patches.
 func (db *DB) store(patch Row, res *Result) *Error {
 	pairs, log := patch.Next()
-	res.Changes = db.Schema.decodeChanges(log)
+	res.Changes = db.Schema.appendChanges(nil, log)
 	wanted, err := db.counters()
 	if err != nil {
 		return err

@@ -135,7 +135,7 @@ func (w *rawWriter) write(r tableRow, sql string, setsOff bool) *Error {
 	if err := w.db.conn.exec(sql, r.row); err != nil {
 		return err
 	}
-	w.made = append(w.made, w.db.Schema.decodeChanges(w.db.conn.log().clone())...)
+	w.made = w.db.Schema.appendChanges(w.made, w.db.conn.log().clone())
 	return nil
 }
 

@@ -24,21 +24,43 @@ type Result struct {
 	Replies []Reply
 
 	tx *Tx
+	// room is for Next, and may be nil.
+	room *State
 }
 
-// newResult allocates a single reply together with its result.
+// newResult allocates the parts of a small transaction's result in one piece.
 func newResult(s *State, tx *Tx) (r *Result) {
-	if len(tx.Statements) == 1 {
-		both := new(struct {
+	switch n := len(tx.Statements); {
+	case n == 1 && !tx.Writes:
+		all := new(struct {
 			Result
 			replies [1]Reply
 		})
-		r, both.Replies = &both.Result, both.replies[:]
-	} else {
-		r = &Result{Replies: make([]Reply, len(tx.Statements))}
+		r, all.Replies = &all.Result, all.replies[:]
+	case n == 1:
+		all := new(write[[1]Reply, [1]Change])
+		r = all.result(all.replies[:], all.changes[:])
+	case n == 2 && tx.Writes:
+		all := new(write[[2]Reply, [2]Change])
+		r = all.result(all.replies[:], all.changes[:])
+	default:
+		r = &Result{Replies: make([]Reply, n)}
 	}
 	r.Next, r.tx = s, tx
 	return r
+}
+
+// write is the result of a transaction that changes about a row with each statement.
+type write[Replies [1]Reply | [2]Reply, Changes [1]Change | [2]Change] struct {
+	Result
+	next    State
+	replies Replies
+	changes Changes
+}
+
+func (w *write[_, _]) result(replies []Reply, changes []Change) *Result {
+	w.Replies, w.Changes, w.room = replies, changes[:0], &w.next
+	return &w.Result
 }
 
 // FalseGuard is the Refusal of a transaction whose guard did not hold.

@@ -191,16 +191,13 @@ func (c *Host) record(turn *node.Turn, out *protocol.Output) {
 // follow carries out one decision.
 func (c *Host) follow(index int32, note protocol.Note) {
 	s, work, id := c.sagas.Edit(index), note.Work, c.plan.Coordinator
-	event := trace.Event{Saga: index, Node: id, Work: work, Attempt: note.Attempt, Verdict: note.Verdict}
 	switch note.Kind {
 	case protocol.NoDeadline:
 		c.registry.CancelTimer(&s.deadline, index)
 	case protocol.Asked, protocol.Reasked:
-		event.Kind, event.Until = trace.Asked, c.setCallTimer(index, note)
-		c.kernel.Emit(event)
+		c.tell(trace.Asked, index, note, c.setCallTimer(index, note))
 	case protocol.Pausing:
-		event.Kind, event.Until = trace.Pausing, c.setCallTimer(index, note)
-		c.kernel.Emit(event)
+		c.tell(trace.Pausing, index, note, c.setCallTimer(index, note))
 	case protocol.Parked:
 		c.faults.Lift(index, work)
 		c.registry.Park(index, work, id)
@@ -208,34 +205,38 @@ func (c *Host) follow(index int32, note protocol.Note) {
 	case protocol.Hung:
 		c.faults.Lift(index, work)
 		c.setCallTimer(index, note)
-		event.Kind = trace.Hung
-		c.kernel.Emit(event)
+		c.tell(trace.Hung, index, note, 0)
 	case protocol.Answered:
 		c.closeCall(index, work)
-		event.Kind = trace.Answered
-		c.kernel.Emit(event)
+		c.tell(trace.Answered, index, note, 0)
 	case protocol.Abandoned:
 		c.closeCall(index, work)
-		event.Kind = trace.Abandoned
-		c.kernel.Emit(event)
+		c.tell(trace.Abandoned, index, note, 0)
 	case protocol.Skipped:
 		c.closeCall(index, work)
-		event.Kind = trace.Skipped
-		c.registry.Skip(event, c.machine.Vars)
+		c.registry.Skip(c.eventOf(trace.Skipped, index, note, 0), c.machine.Vars)
 	case protocol.Unused:
 		c.registry.Excuse(index, work.Action.Bit())
 	case protocol.Caught:
-		event.Kind = trace.Caught
-		c.registry.Catch(event, c.machine.Vars)
+		c.registry.Catch(c.eventOf(trace.Caught, index, note, 0), c.machine.Vars)
 	case protocol.Awaiting:
-		event.Kind, event.Until = trace.Awaiting, c.setCallTimer(index, note)
-		c.kernel.Emit(event)
+		c.tell(trace.Awaiting, index, note, c.setCallTimer(index, note))
 	case protocol.Unawaited:
 		c.closeCall(index, work)
 	case protocol.Dismissed:
 		c.closeCall(index, work)
 		c.registry.Dismiss(index, work, id)
 	}
+}
+
+func (c *Host) tell(kind trace.Kind, index int32, note protocol.Note, until scenarios.Duration) {
+	if c.kernel.Wants(kind) {
+		c.kernel.Emit(c.eventOf(kind, index, note, until))
+	}
+}
+
+func (c *Host) eventOf(kind trace.Kind, index int32, note protocol.Note, until scenarios.Duration) trace.Event {
+	return trace.Event{Kind: kind, Saga: index, Node: c.plan.Coordinator, Work: note.Work, Attempt: note.Attempt, Verdict: note.Verdict, Until: until}
 }
 
 func (c *Host) closeCall(index int32, work *plan.Work) {

@@ -27,7 +27,7 @@ type Recorder struct {
 	lastMove         scenarios.Duration
 }
 
-// Listen has each later event that is not Plumbing shown to a listener, which must not keep it.
+// Listen has each later event shown to a listener, which must not keep it, but for those of a routine kind.
 func (r *Recorder) Listen(listener func(*Event, Moment)) { r.listeners = append(r.listeners, listener) }
 
 // Record takes an event that happens now, and fills in its time and move.
@@ -41,7 +41,7 @@ func (r *Recorder) Record(now scenarios.Duration, e *Event) Moment {
 	}
 	r.count++
 	at := r.Moment(now)
-	if e.Plumbing() {
+	if e.Kind.routine() {
 		return at
 	}
 	// A listener gets a copy, or else every event would be allocated.
@@ -54,7 +54,7 @@ func (r *Recorder) Record(now scenarios.Duration, e *Event) Moment {
 
 // Skips takes an event of a kind that has yet to be made. It says whether to count that is all that Record would have done.
 func (r *Recorder) Skips(kind Kind) bool {
-	if r.Keep || !r.NoDigest || !kind.plumbing() {
+	if r.Keep || !r.NoDigest || !kind.routine() {
 		return false
 	}
 	r.count++
@@ -80,3 +80,6 @@ func (r *Recorder) MovesAt(at scenarios.Duration) int {
 	}
 	return r.movesThen
 }
+
+// routine says that every step of every saga has such events, and that no check goes by them.
+func (k Kind) routine() bool { return k.plumbing() || k == Asked || k == Answered }
