@@ -73,7 +73,10 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 	if w.watched = a.Watched; a.Numbered {
 		x.hasher.Numbered = a.Watched
 	}
-	w.kernel.Frozen, w.kernel.RanksFar = a.FrozenClock, a.FarTimers
+	w.kernel.Frozen = a.FrozenClock
+	if a.FarTimers {
+		w.kernel.RanksFar, w.kernel.Leads = true, w.ties.leads()
+	}
 	w.services.Unrefused = a.Unrefused
 	w.databases.KeepStates(a.Remember)
 	if a.WholeTransactions {

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
@@ -123,4 +125,25 @@ func (t *ties) foreseeSteps(p *prospect) {
 			wait(work.Action.AwaitFor)
 		}
 	}
+}
+
+// leads lists, in order, each time before the end of a timer at which there may be a tie.
+func (t *ties) leads() (all []scenarios.Duration) {
+	var sequels []plan.Sequel
+	for _, def := range t.world.plan.Definitions {
+		t.foreseeSteps(&prospect{unasked: def.Works, unstarted: true})
+		sequels = plan.AppendLater(sequels, 0, t.bySteps...)
+		for _, work := range def.Works {
+			sequels = plan.AppendLater(sequels, 0, work.Sequels...)
+		}
+	}
+	for _, coming := range sequels {
+		for _, following := range sequels {
+			if coming.At > following.At && coming.Races(following) {
+				all = append(all, coming.At-following.At)
+			}
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -87,7 +88,11 @@ func TestStepsAloneDoWhatRunDoes(t *testing.T) {
 }
 
 func sameReplies(a, b *Result) bool {
-	return len(a.Changes) == len(b.Changes) && reflect.DeepEqual(a.Replies, b.Replies)
+	return len(a.Changes) == len(b.Changes) && slices.EqualFunc(a.Replies, b.Replies, func(x, y Reply) bool {
+		same := slices.Equal(x.Changes, y.Changes)
+		x.Changes, y.Changes = nil, nil
+		return same && reflect.DeepEqual(x, y)
+	})
 }
 
 func BenchmarkStepAgainstRun(b *testing.B) {

@@ -110,9 +110,9 @@ func (k *Kernel) dueIdentity(e *Entry) uint64 {
 	}
 	// The order of the remainders holds for the timers that these will set, too.
 	rank, _ := slices.BinarySearch(k.remainders, (left-1)%Far)
-	// One that has just been set ends together with a twin that is set in this instant.
-	fresh := slices.Contains(k.lengths, left)
-	return 1<<63 | state.Bits(fresh)<<62 | uint64(rank)<<32 | uint64((left-1)/Far)
+	// So does its order with those that would be set in this instant.
+	ahead, tied := slices.BinarySearch(k.Leads, left)
+	return 1<<63 | state.Bits(tied)<<62 | uint64(ahead)<<44 | uint64(rank)<<32 | uint64((left-1)/Far)
 }
 
 // rankFar notes, for dueIdentity in the hash that it begins, what is left of the far entries' times beyond a multiple of Far.

@@ -113,6 +113,8 @@ type Kernel struct {
 	Busy func() bool
 	// Frozen keeps the time at zero for SQL, which must only store it. RanksFar knows a far timer by its order among the others.
 	Frozen, RanksFar bool
+	// Leads must be set with RanksFar. It has, in order, each time before the end of a timer at which there may be a tie.
+	Leads []scenarios.Duration
 	// Loosens lets Loosen work. It must then be called on each state, as the hash then leaves out the order of far timers that are close together.
 	Loosens bool
 
@@ -126,8 +128,6 @@ type Kernel struct {
 	horizon       scenarios.Duration
 	// sweeps says that a timer may be set for the next multiple of `reconcile`.
 	sweeps bool
-	// lengths are those of the timers that outlast a call, and do more than forget a mark.
-	lengths []scenarios.Duration
 	// remainders is room for rankFar.
 	remainders []scenarios.Duration
 	// background and rounds are what the move in hand hands down to the entries that it makes.
@@ -139,13 +139,6 @@ type Kernel struct {
 // New makes a kernel with an empty agenda. The recorder may be nil.
 func New(p *plan.Plan, recorder *trace.Recorder) *Kernel {
 	k := &Kernel{plan: p, recorder: recorder, horizon: horizonOf(p), sweeps: protocol.Sweeps(p)}
-	for _, def := range p.Definitions {
-		for _, t := range p.Timers(def) {
-			if !t.Marks {
-				k.lengths = append(k.lengths, t.Length)
-			}
-		}
-	}
 	k.defineLeaps()
 	return k
 }

@@ -111,6 +111,25 @@ func TestNoReductionLosesAnEndingWhereMarksExpire(t *testing.T) {
 	})
 }
 
+// The first tie of a late copy is minutes away, and leaves each far timer in its place. The second is a day away.
+func TestAShortWaitAmongFarTimersLosesNoEnding(t *testing.T) {
+	const fold = `do = "INSERT INTO prints VALUES (:saga, %d) ON CONFLICT DO UPDATE SET n = 10 * n + excluded.n"`
+	p := compile(t, fmt.Sprintf(`
+service.s0.schema = "CREATE TABLE prints (saga TEXT PRIMARY KEY, n INTEGER)"
+service.s1.schema = "CREATE TABLE prints (saga TEXT PRIMARY KEY, n INTEGER)"
+service.s2.schema = "CREATE TABLE prints (saga TEXT PRIMARY KEY, n INTEGER)"
+saga.buy.step = [{ name = "first", service = "s0", pivot = true, `+fold+` }]
+handler = [
+  { name = "soon", service = "s1", on = "first.done", delay = "2s", `+fold+` },
+  { name = "far", service = "s0", on = "buy.started", delay = "3d", emit = "over", `+fold+` },
+  { name = "next", service = "s0", on = "over", delay = "330s", `+fold+` },
+]
+scenario = [{ name = "test", design = { protocol = "choreography", dedup_ttl = "24h" }, explore = { faults = 1, kinds = ["duplicate"] } }]`, 1, 2, 3, 4))
+	if plain, reduced := endingsOf(t, p, reduce.Set{}), endingsOf(t, p, reduce.All); plain == nil || !maps.Equal(plain, reduced) {
+		t.Errorf("without reductions %v, and with them %v", plain, reduced)
+	}
+}
+
 // A timed run lets a signal, or what is late, come at any moment between two timers. The search tries only some of those.
 func TestNoMomentLeadsToAnEndingThatTheSearchLacks(t *testing.T) {
 	const moments = 20
