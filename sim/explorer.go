@@ -75,7 +75,7 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 	}
 	w.kernel.Frozen = a.FrozenClock
 	if a.FarTimers {
-		w.kernel.RanksFar, w.kernel.Leads = true, w.ties.leads()
+		w.kernel.RanksFar, w.kernel.Leads = true, w.ties.Leads()
 	}
 	w.services.Unrefused = a.Unrefused
 	w.databases.KeepStates(a.Remember)

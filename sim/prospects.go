@@ -14,7 +14,7 @@ import (
 type prospect struct {
 	// asked has the work of each request that can arrive at any moment, and delayed that of each which is due at a set time.
 	asked, delayed []*plan.Work
-	// unasked has the works that its steps, its start and its signals may yet ask for. Handlers may follow them, as they may the others.
+	// unasked has the works that its steps, its start, its signals and its outboxes may yet ask for. Handlers may follow them, as they may the others.
 	unasked []*plan.Work
 	// unstarted says that it may yet begin, or begin again.
 	unstarted bool
@@ -68,6 +68,10 @@ func (w *World) foresee(saga int32) *prospect {
 			p.delayed = append(p.delayed, m.Work)
 		case m.Work != nil:
 			p.asked = append(p.asked, m.Work)
+		}
+		// In an outbox, its delay has yet to begin.
+		if m != nil && m.Delay() > 0 && !e.Timed && !e.Held {
+			p.unasked = append(p.unasked, m.Work)
 		}
 		steered = steered || !forHandler(e)
 	}

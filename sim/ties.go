@@ -1,29 +1,22 @@
 package sim
 
 import (
-	"slices"
-
 	"sagasim/scenarios"
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
+	"sagasim/sim/tie"
 	"sagasim/sim/trace"
 )
 
-// What is late, and a signal or a start, can come at any moment between two timers. That decides whether a timer which it sets going
-// ends before or after one that is running. So a search also lets it come at each tie: a moment from which the two would end together.
-
-// ties finds those moments.
+// ties lets an untimed run wait for the moments that package tie finds.
 type ties struct {
+	*tie.Finder
 	world *World
 	timer kernel.TimerKind
-	// coming is room for what would follow from the things that are held, and how soon. running has what follows from the timers, and when.
-	coming, running []plan.Sequel
-	// bySteps has what one saga's steps may set going, at once or when a wait has run out.
-	bySteps []plan.Sequel
 }
 
 func (t *ties) define(w *World) {
-	t.world = w
+	t.Finder, t.world = tie.NewFinder(w.plan), w
 	t.timer = w.kernel.Define(kernel.TimerType{
 		Class: kernel.Pause, Verb: scenarios.WaitVerb,
 		Fire: func(*kernel.Entry) {
@@ -33,10 +26,9 @@ func (t *ties) define(w *World) {
 	})
 }
 
-// offer lets an untimed run wait for ties, if its timers can have any.
 func (t *ties) offer() {
-	if w := t.world; w.plan.SeveralTimers() {
-		w.kernel.Schedule(kernel.Entry{Timer: kernel.Timer{Kind: t.timer}, At: scenarios.Forever, Saga: trace.NoSaga, Held: true, Background: true})
+	if t.Possible() {
+		t.world.kernel.Schedule(kernel.Entry{Timer: kernel.Timer{Kind: t.timer}, At: scenarios.Forever, Saga: trace.NoSaga, Held: true, Background: true})
 	}
 }
 
@@ -53,97 +45,40 @@ func (x *Explorer) Tie() (entry int, found bool) {
 
 // next is the first tie up to the next timer, or Forever.
 func (t *ties) next() scenarios.Duration {
-	now, last := t.world.kernel.Now(), t.world.kernel.LastMoment()
+	w := t.world
+	now, last := w.kernel.Now(), w.kernel.LastMoment()
 	if last == now {
 		return scenarios.Forever
 	}
-	t.coming, t.running = t.coming[:0], t.running[:0]
-	for saga := range int32(t.world.plan.Sagas) {
-		t.add(saga)
-	}
-	first := scenarios.Forever
-	for _, coming := range t.coming {
-		for _, running := range t.running {
-			if at := running.At - coming.At; now < at && at <= last && coming.At > 0 && coming.Races(running) {
-				first = min(first, at)
+	t.Reset()
+	for saga := range int32(w.plan.Sagas) {
+		p := w.foresee(saga)
+		t.Expect(p.asked, p.unasked, p.unstarted)
+		for e := range w.kernel.Running {
+			if e.Saga == saga && e.At > now {
+				t.take(e)
 			}
 		}
 	}
-	return first
+	var limits []scenarios.Duration
+	if w.plan.ComparesTime() {
+		limits = w.limits.ahead()
+	}
+	return t.First(now, last, limits)
 }
 
-// add takes the timers of one saga.
-func (t *ties) add(saga int32) {
+// take tells the finder of a timer that is running.
+func (t *ties) take(e *kernel.Entry) {
 	w := t.world
-	p := w.foresee(saga)
-	t.foreseeSteps(p)
-	t.coming = append(t.coming, t.bySteps...)
-	for _, work := range p.asked {
-		t.coming = append(t.coming, work.Sequels...)
+	switch call := w.coordinator.CallOf(e); {
+	case w.services.Expires(e):
+		t.Running(e.At, plan.Sequel{Work: w.services.WorkOf(e), Expires: true})
+	case forHandler(e):
+		t.Running(e.At, e.Message.Work.Sequels...)
+	// What a retry sets going, the attempt that is late would too.
+	case e.Message != nil || call != nil && !w.coordinator.Log(e.Saga).Awaiting(call):
+		t.Running(e.At, plan.Sequel{})
+	default:
+		t.RunningOut(e.At)
 	}
-	for e := range w.kernel.Running {
-		switch {
-		case e.Saga != saga || e.At <= w.kernel.Now():
-		case w.services.Expires(e):
-			t.running = append(t.running, plan.Sequel{At: e.At, Work: w.services.WorkOf(e), Expires: true})
-		case forHandler(e):
-			t.running = plan.AppendLater(t.running, e.At, e.Message.Work.Sequels...)
-		case w.retries(e):
-			t.running = append(t.running, plan.Sequel{At: e.At})
-		default:
-			t.running = plan.AppendLater(append(t.running, plan.Sequel{At: e.At}), e.At, t.bySteps...)
-		}
-	}
-}
-
-// retries says that an entry brings a message again, or is the timeout or the backoff of a call.
-func (w *World) retries(e *kernel.Entry) bool {
-	step := w.coordinator.CallOf(e)
-	return e.Message != nil || step != nil && !w.coordinator.Log(e.Saga).Awaiting(step)
-}
-
-// foreseeSteps works out bySteps.
-func (t *ties) foreseeSteps(p *prospect) {
-	t.bySteps = t.bySteps[:0]
-	for _, work := range p.unasked {
-		t.bySteps = plan.AppendLater(t.bySteps, work.Delay(), work.Sequels...)
-	}
-	prompt := t.bySteps
-	wait := func(span scenarios.Duration) {
-		t.bySteps = plan.AppendLater(t.bySteps, span, plan.Sequel{})
-		t.bySteps = plan.AppendLater(t.bySteps, span, prompt...)
-	}
-	design := t.world.plan.Design
-	if p.unstarted {
-		wait(design.Deadline)
-	}
-	if t.world.plan.Precommits && len(p.unasked) > 0 {
-		wait(design.Patience)
-	}
-	for _, work := range p.unasked {
-		if work == work.Action.Do && work.Action.Await != nil {
-			wait(work.Action.AwaitFor)
-		}
-	}
-}
-
-// leads lists, in order, each time before the end of a timer at which there may be a tie.
-func (t *ties) leads() (all []scenarios.Duration) {
-	var sequels []plan.Sequel
-	for _, def := range t.world.plan.Definitions {
-		t.foreseeSteps(&prospect{unasked: def.Works, unstarted: true})
-		sequels = plan.AppendLater(sequels, 0, t.bySteps...)
-		for _, work := range def.Works {
-			sequels = plan.AppendLater(sequels, 0, work.Sequels...)
-		}
-	}
-	for _, coming := range sequels {
-		for _, following := range sequels {
-			if coming.At > following.At && coming.Races(following) {
-				all = append(all, coming.At-following.At)
-			}
-		}
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
 }

@@ -24,9 +24,10 @@ type pastRead struct {
 }
 
 // harmless says that the read can at worst cost a saga: the step is refused, and so nothing comes of it.
-func (q *pastRead) harmless() bool {
-	return q.result.Refused() && q.work.Action.Step() && q.work.Action.Catch == ""
-}
+func (q *pastRead) harmless() bool { return q.inVain() && q.work.Action.Step() }
+
+// inVain says that the work is refused, and that no `catch` has the saga do something else for that.
+func (q *pastRead) inVain() bool { return q.result.Refused() && !q.work.Action.ActsOnCatch() }
 
 // suspectRead is a read that is dirty if the undos of all these writers come to be tried.
 type suspectRead struct {
@@ -228,7 +229,7 @@ func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *alter
 		a.Retell(fmt.Sprintf("Without it, %s %s.", q.work.Role, would))
 		return a
 	}
-	r := report{DirtyRead, q.work, sagas, story, q.result.Refused() && q.work.Action.Catch == "" || undoesAll(q.work)}
+	r := report{DirtyRead, q.work, sagas, story, q.inVain() || undoesAll(q.work)}
 	if q.harmless() || otherwise.marker {
 		c.tell(r, true)
 	} else {

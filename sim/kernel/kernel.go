@@ -48,7 +48,7 @@ var (
 // Hash adds the kernel's state. The time itself matters only to SQL that reads it, to starts that are planned, and to sweeps.
 func (k *Kernel) Hash(h *state.Hasher) {
 	switch {
-	case k.plan.Clock && !k.Frozen:
+	case k.showsTime():
 		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now)).Mix(uint64(k.lastProgress)))
 	case k.Frozen && k.agenda.has(func(e *Entry) bool { return k.classOf(e) == Planned }):
 		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now)))

@@ -20,12 +20,16 @@ func (k *Kernel) Hold(e Entry) {
 
 // OfferLeaps lets a long time pass while something is late.
 func (k *Kernel) OfferLeaps() {
-	// Where SQL cannot tell, a leap can only use up max_delay.
-	if k.untimed && k.plan.Clock && (!k.Frozen || k.plan.Design.MaxDelay != scenarios.Forever) {
+	// Where SQL cannot tell, a leap can only use up max_delay, so that the next delay reaches a timer.
+	if k.untimed && (k.showsTime() || k.plan.Design.MaxDelay != scenarios.Forever) {
 		k.offerLeap(k.leap)
+	}
+	if k.untimed && k.showsTime() {
 		k.offerLeap(k.toLimit)
 	}
 }
+
+func (k *Kernel) showsTime() bool { return k.plan.Clock && !k.Frozen }
 
 func (k *Kernel) offerLeap(kind TimerKind) {
 	if !k.agenda.has(func(o *Entry) bool { return o.Kind == kind }) {

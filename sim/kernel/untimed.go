@@ -76,7 +76,7 @@ func (k *Kernel) Moves(moves []int) []int {
 			// It holds no timer up, as a saga may also start late.
 			possible = !flying && k.plan.StartsAt(e.Saga) == firstStart && firstStart <= min(due, latest)
 		case class == leap:
-			possible = !flying && (due == scenarios.Forever || due > latest) && latest > k.now
+			possible = !flying && latest > k.now && (due == scenarios.Forever && k.showsTime() || due != scenarios.Forever && due > latest)
 		case class == toLimit:
 			possible = !flying && k.limitBefore(min(due, latest))
 		default:

@@ -171,6 +171,18 @@ func (p *Plan) PlainCalls() bool {
 	return slices.ContainsFunc(p.Nodes, func(n *Node) bool { return n.Called })
 }
 
+// Waits says that some action of a node has a `wait`.
+func (p *Plan) Waits(n *Node) bool {
+	return slices.ContainsFunc(p.Definitions, func(def *Definition) bool {
+		return slices.ContainsFunc(def.Actions, func(a *Action) bool { return a.Node == n && a.Wait != nil })
+	})
+}
+
+// SharesBarrier says that two actions are the same, that one undoes the other, or that both undo a third.
+func (a *Action) SharesBarrier(b *Action) bool {
+	return a == b || a.Undoes == b || b.Undoes == a || a.Undoes != nil && a.Undoes == b.Undoes
+}
+
 // Final says that the work, once it is parked, is never tried again.
 func (w *Work) Final() bool { return w.Recovery && w.Action.GiveUp == scenarios.Stop }
 

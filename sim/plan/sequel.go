@@ -9,20 +9,18 @@ import (
 // Sequel is something that follows from a request, at a set time: the arrival of a request, or the expiry of a mark.
 type Sequel struct {
 	At scenarios.Duration
-	// Work is that of the request or the mark. It is nil for the end of a wait, such as a deadline.
+	// Work is that of the request or the mark. It is nil for a moment at which a saga's steps go on, such as its deadline.
 	Work    *Work
 	Expires bool
 }
 
-// Races says that it can matter which of two comes first. An expiry shows only to a request for its own work.
-func (s Sequel) Races(o Sequel) bool {
-	return !s.Expires && !o.Expires || s.Expires != o.Expires && s.Work == o.Work
-}
+// mostSequels bounds a list of them. Handlers that fork and join with many delays have more sums of those than a search could try.
+const mostSequels = 512
 
 // AppendLater appends some sequels, each so much later, but for those that would never come or are there already.
 func AppendLater(to []Sequel, by scenarios.Duration, sequels ...Sequel) []Sequel {
 	for _, s := range sequels {
-		if s.At >= scenarios.Forever-by {
+		if s.At >= scenarios.Forever-by || len(to) >= mostSequels {
 			continue
 		}
 		if s.At += by; !slices.Contains(to, s) {
@@ -57,8 +55,6 @@ func (s *Definition) traceSequels() {
 }
 
 func (w *Work) traceSequels() {
-	// Handlers that fork and join with many delays have more sums of those than a search could try.
-	const most = 256
 	if w.Sequels != nil {
 		return
 	}
@@ -69,6 +65,5 @@ func (w *Work) traceSequels() {
 	for _, next := range w.Heard {
 		next.traceSequels()
 		w.Sequels = AppendLater(w.Sequels, next.Delay(), next.Sequels...)
-		w.Sequels = w.Sequels[:min(len(w.Sequels), most)]
 	}
 }

@@ -109,12 +109,3 @@ func (p *Plan) AnyTimer(match func(Timer) bool) bool {
 func (p *Plan) LastingTimers() bool {
 	return len(p.Jobs) > 0 || p.Design.Deadline != scenarios.Forever || p.AnyTimer(func(Timer) bool { return true })
 }
-
-// SeveralTimers says that the sagas can have more than one kind of them.
-func (p *Plan) SeveralTimers() bool {
-	count := 0
-	return p.AnyTimer(func(Timer) bool {
-		count++
-		return count > 1
-	})
-}

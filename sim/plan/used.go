@@ -27,6 +27,12 @@ func (p *Plan) usedColumns(a *Action) [][]int {
 	return used
 }
 
+// ActsOnCatch says that some SQL of the saga takes the variable that tells of a step's refusal.
+func (a *Action) ActsOnCatch() bool {
+	caught := value{a, a.Catch}
+	return a.Catch != "" && slices.ContainsFunc(a.Definition.Actions, func(o *Action) bool { return caught.takenBy(o.AllSQL()...) })
+}
+
 func (p *Plan) passedOutputs(a *Action) (outputs []int) {
 	for i, name := range a.Do.SQL.Tx.Outputs {
 		if p.uses(value{a, name}, nil, nil) {

@@ -34,6 +34,62 @@ func TestASignalMayComeLateBetweenTwoTimers(t *testing.T) {
 	}
 }
 
+// Packing checks the hold, and shipping follows it. So the signal must come just so long before the lapse as all that lies between them takes.
+func TestWaitsInARowAddUpToATie(t *testing.T) {
+	const text = `
+design.timeout = "never"
+service.shop.schema = "CREATE TABLE holds (id TEXT PRIMARY KEY, lapsed INTEGER DEFAULT 0, cooled INTEGER DEFAULT 0, shipped INTEGER DEFAULT 0)"
+saga.x.signal = { go = {}, a = {}, b = {}, c = {} }
+saga.x.step = [
+  { name = "hold", service = "shop", do = "INSERT INTO holds (id) VALUES (:saga)", undo = "DELETE FROM holds WHERE id = :saga" },
+  { name = "approve", service = "shop", await = "go" },
+  { name = "rest", service = "shop", %s },
+  { name = "review", service = "shop", await = "b", await_for = "24h", catch = "no_b" },
+  { name = "pack", service = "shop", require = "SELECT NOT lapsed FROM holds WHERE id = :saga" },
+  { name = "redirect", service = "shop", await = "c", await_for = "12h", catch = "no_c" },
+  { name = "ship", service = "shop", pivot = true, do = "UPDATE holds SET shipped = 1 WHERE id = :saga%s" },
+]
+handler = [
+  { name = "lapse", service = "shop", on = "hold.done", delay = "7d", do = "UPDATE holds SET lapsed = 1 WHERE id = :saga AND NOT shipped" },
+  { name = "cool", service = "shop", on = "approve.done", delay = "3h", do = "UPDATE holds SET cooled = 1 WHERE id = :saga" },
+]
+invariant = [{ name = "in-time", never = "SELECT id FROM holds WHERE lapsed AND shipped" }]`
+	for _, rest := range []string{`await = "a", await_for = "24h", catch = "no_a"`, `wait = "SELECT cooled OR lapsed FROM holds WHERE id = :saga"`} {
+		for guard, want := range map[string]map[string]int{"": {"invariant:in-time": 0}, " AND NOT lapsed": {}} {
+			wantFewest(t, parseModel(t, fmt.Sprintf(text, rest, guard), approval+"explore = { faults = 0 }"), want)
+		}
+	}
+}
+
+func TestATimerTiesWithALimitOfTheSQL(t *testing.T) {
+	const text = `
+service.shop.schema = "CREATE TABLE holds (id TEXT PRIMARY KEY, until INTEGER, approved INTEGER DEFAULT 0, shipped INTEGER)"
+saga.x.signal.go = {}
+saga.x.step = [{ name = "hold", service = "shop", pivot = true, do = "INSERT INTO holds (id, until) VALUES (:saga, :now + 604800000)" }]
+handler = [
+  { name = "approve", service = "shop", on = "go", emit = "approved", do = "UPDATE holds SET approved = 1 WHERE id = :saga AND :now < until" },
+  { name = "ship", service = "shop", on = "approved", delay = "24h", do = "UPDATE holds SET shipped = :now WHERE id = :saga AND approved%s" },
+]
+invariant = [{ name = "in-time", never = "SELECT id FROM holds WHERE shipped > until" }]`
+	for guard, want := range map[string]map[string]int{"": {"invariant:in-time": 0}, " AND :now < until": {}} {
+		wantFewest(t, parseModel(t, fmt.Sprintf(text, guard), approval+"explore = { faults = 0 }"), want)
+	}
+}
+
+// Neither a request nor its reply can be late for as long as the timeout, but both together can.
+func TestTwoDelaysAddUpUnderAMaxDelay(t *testing.T) {
+	const text = `
+service.shop.schema = "CREATE TABLE holds (id TEXT PRIMARY KEY)"
+saga.x.step = [{ name = "hold", service = "shop", do = "INSERT INTO holds VALUES (:saga)", undo = "DELETE FROM holds WHERE id = :saga" }]`
+	for longest, want := range map[string]map[string]int{"600ms": {"orphan@hold": 2}, "400ms": {}} {
+		for _, sagas := range []int{1, 2} {
+			wantFewest(t, parseModel(t, text, fmt.Sprintf(`start.count = %d
+design = { timeout = "1s", retries = 0, undo_unknown = false, max_delay = %q }
+explore = { faults = 2, kinds = ["delay"] }`, sagas, longest)), want)
+		}
+	}
+}
+
 func TestACounterexampleSaysHowLongToWait(t *testing.T) {
 	r := check(t, parseModel(t, fmt.Sprintf(lapsingHold, ""), approval+"explore = { faults = 0 }"), Options{})
 	moves := r.Search.Counterexamples[0].Scenario.Moves

@@ -56,15 +56,21 @@ func (g *Generator) OneFault() string {
 	) + " }]\n"
 }
 
-// timerLength is in seconds.
-func (g *Generator) timerLength() int {
-	return [...]int{90, 330, 3_600, 18_000, 86_400, 259_200}[g.rand.IntN(6)]
-}
+// timerLengths are in seconds.
+var timerLengths = []int{90, 330, 3_600, 18_000, 86_400, 259_200}
+
+func (g *Generator) timerLength() int { return timerLengths[g.rand.IntN(len(timerLengths))] }
 
 // AddTimers gives a fingerprint handlers with delays, some in a row. With a signal named go, some follow that, and a last step may await it.
 func (g *Generator) AddTimers(handlers int, signalled bool) {
 	events := []string{"buy.started", "t0.done", "t0.done"}
-	length := func() string { return fmt.Sprintf("%ds", g.timerLength()) }
+	// A search lets what follows from one timer happen before its twin ends, where a timed run takes both first.
+	unused := g.rand.Perm(len(timerLengths))
+	length := func() string {
+		next := unused[0]
+		unused = unused[1:]
+		return fmt.Sprintf("%ds", timerLengths[next])
+	}
 	const fold = "INSERT INTO prints VALUES (:saga, %[1]d) ON CONFLICT (saga) DO UPDATE SET n = (11 * n + %[1]d) %% 1000003"
 	if signalled {
 		g.model.WriteString("[saga.buy.signal.go]\n")
@@ -76,8 +82,9 @@ func (g *Generator) AddTimers(handlers int, signalled bool) {
 	}
 	for i := range handlers {
 		name := fmt.Sprint("h", i)
+		delay := length()
 		fmt.Fprintf(&g.model, "[[handler]]\nname = %q\nservice = 's0'\non = %q\nemit = 'after-%[1]s'\ndelay = %[3]q\ndo = %[4]q\n",
-			name, g.pick(events...), g.pick(length(), length(), length(), "0s"), fmt.Sprintf(fold, i+1))
+			name, g.pick(events...), g.pick(delay, delay, delay, "0s"), fmt.Sprintf(fold, i+1))
 		g.steps, events = append(g.steps, name), append(events, "after-"+name)
 	}
 }

@@ -93,10 +93,12 @@ func (t *trial) turnedRound(serial *replay, anyWillDo bool) *objection {
 	return nil
 }
 
-// changesPlaces says that the commit for whose sake a work is refused in one replay is itself refused in the other.
+// changesPlaces says that where a work is refused, a rival goes through that is refused in the other replay.
+// That must be the same work of another saga, or the commit that causes the refusal.
 func changesPlaces(c *Commit, lost, won *replay) bool {
-	winner := lost.winnerOver(c)
-	return winner != nil && won.verdictOf(winner) == refused
+	return slices.ContainsFunc(lost.turns, func(u *turn) bool {
+		return u.Saga != c.Saga && won.verdictOf(u.Commit) == refused && (u.Work == c.Work || u.Commit == lost.winnerOver(c))
+	})
 }
 
 // winnerOver takes back the turns of other sagas before a refusal, the latest first, and gives the one with which it goes. That may be nil.

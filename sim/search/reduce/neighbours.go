@@ -30,8 +30,7 @@ func newNeighbours(x *sim.Explorer, abstraction sim.Abstraction) *neighbours {
 		n.forgotten = abstraction.ForgottenRows
 	}
 	for _, node := range p.Nodes {
-		waits := slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return a.Node == node && a.Wait != nil })
-		n.plain = append(n.plain, !waits && !node.Prepares && !x.Interleaves(node) && node != abstraction.Watched)
+		n.plain = append(n.plain, !p.Waits(node) && !node.Prepares && !x.Interleaves(node) && node != abstraction.Watched)
 	}
 	for _, def := range p.Definitions {
 		n.answers = append(n.answers, make([][]answer, len(def.Works)))
@@ -48,15 +47,10 @@ func (n *neighbours) commute(a, b *plan.Work) bool {
 	}
 	found := &(*row)[b.Index]
 	if !found.known {
-		apart := n.plain[a.Action.Node.ID] && !shareBarrier(a.Action, b.Action) && !n.excuses(a, b) && !n.excuses(b, a)
+		apart := n.plain[a.Action.Node.ID] && !a.Action.SharesBarrier(b.Action) && !n.excuses(a, b) && !n.excuses(b, a)
 		*found = answer{known: true, commute: apart && n.sql.Commute(a, b)}
 	}
 	return found.commute
-}
-
-// shareBarrier says that two actions are the same, that one undoes the other, or that both undo a third.
-func shareBarrier(a, b *plan.Action) bool {
-	return a == b || a.Undoes == b || b.Undoes == a || a.Undoes != nil && a.Undoes == b.Undoes
 }
 
 // excuses says that a work may change rows between a do and its undo, which then counts though it changes nothing.

@@ -45,6 +45,7 @@ const (
 	forgottenRows     = "forgotten rows"
 	noRefusals        = "no refusals"
 	farTimers         = "far timers"
+	deadTimers        = "dead timers"
 	deadMessages      = "dead messages"
 	wholeTransactions = "whole transactions"
 	outages           = "fewer outages"
@@ -78,7 +79,7 @@ func (s Set) SoundFor(p *plan.Plan) (Set, []sim.Obstacle) {
 	}
 	weigh(symmetry, &s.Symmetry, several, againstSymmetry(p))
 	weigh(deadMessages, &s.DeadMessages, true, againstDeadMessages(p))
-	s.DeadTimers = s.DeadTimers && timersDie(p, s.FrozenClock)
+	weigh(deadTimers, &s.DeadTimers, p.AnyTimer(isFar) && (!p.Clock || s.FrozenClock && !p.Staggered()), againstDeadTimers(p))
 	weigh(outages, &s.Outages, PlacesOutages(p), cmp.Or(setting(p, scenarios.MaxDelayKey, p.Design.MaxDelay != scenarios.Forever), plainCall(p)))
 	return s, obstacles
 }
@@ -115,17 +116,22 @@ func againstPartialOrder(p *plan.Plan) *plan.Source {
 
 // againstComposition finds a way for sagas to meet other than through their data, their outcomes, their queues, the clock and the nodes that go down.
 func againstComposition(p *plan.Plan) *plan.Source {
-	var scripted *plan.Source
 	// It takes a node or a link down by the clock that all sagas share.
-	if i := slices.IndexFunc(p.Scenario.Faults, func(f scenarios.Fault) bool { return f.Window() || f.Kind == scenarios.Crash }); i >= 0 {
-		f := &p.Scenario.Faults[i]
-		scripted = &plan.Source{Pos: f.Pos, What: "the scenario's own " + string(f.Kind)}
-	}
+	scripted := ownFault(p, func(f scenarios.Fault) bool { return f.Window() || f.Kind == scenarios.Crash })
 	return cmp.Or(
 		p.FirstJob(), dice(p), scripted, thirdTimer(p),
 		// When a saga starts then decides what comes first: its sweep, or its other timers.
 		setting(p, "reconcile", protocol.Sweeps(p) && (p.LastingTimers() || len(p.Scenario.Faults) > 0)),
 	)
+}
+
+// ownFault finds one of the scenario's faults, or gives nil.
+func ownFault(p *plan.Plan, match func(scenarios.Fault) bool) *plan.Source {
+	if i := slices.IndexFunc(p.Scenario.Faults, match); i >= 0 {
+		f := &p.Scenario.Faults[i]
+		return &plan.Source{Pos: f.Pos, What: "the scenario's own " + string(f.Kind)}
+	}
+	return nil
 }
 
 // plainCall finds a service whose outage is an error for its callers, and no delay.

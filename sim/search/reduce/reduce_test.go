@@ -130,7 +130,7 @@ patch.create.undo = "SELECT id FROM orders WHERE id = :saga; INSERT INTO offers 
 		`design = { reconcile = "1m", deadline = "5s", exhausted = "park" }`:                                "composition",
 		`design = { reconcile = "1m", deadline = "5s" }`:                                                    "",
 		`design = { deadline = "1m", dedup_ttl = "2s" }`:                                                    "composition",
-		`design = { deadline = "24h", dedup_ttl = "1m" }`:                                                   "far timers",
+		`design = { deadline = "24h", dedup_ttl = "1m" }`:                                                   "far timers, dead timers",
 		`design = { deadline = "1m", dedup_ttl = "24h" }`:                                                   "",
 		`design = { deadline = "1h", dedup_ttl = "7d", service.order.dedup_ttl = "24h" }`:                   "",
 		`design = { deadline = "1h", dedup_ttl = "7d", service.order.dedup_ttl = "24h", max_delay = "1m" }`: "composition, fewer outages",

@@ -1,6 +1,7 @@
 package reduce
 
 import (
+	"cmp"
 	"slices"
 
 	"sagasim/scenarios"
@@ -146,10 +147,15 @@ func meet(spans, others []scenarios.Duration, slack scenarios.Duration) bool {
 	})
 }
 
-// timersDie says that there are far timers, and that the moment at which one ends in vain can matter only as a tie does.
-// So marks must outlast any retries, and nothing may go by the time of day.
-func timersDie(p *plan.Plan, frozenClock bool) bool {
-	soon := func(t plan.Timer) bool { return t.Marks && t.Length <= max(kernel.Far, longestHoldUp(p)) }
-	byTheClock := p.Clock && (!frozenClock || p.Staggered()) || protocol.Sweeps(p) || slices.ContainsFunc(p.Scenario.Faults, scenarios.Fault.TakesTime)
-	return p.AnyTimer(isFar) && !p.AnyTimer(soon) && len(p.Jobs) == 0 && !byTheClock
+// againstDeadTimers finds what could make the moment matter at which a far timer ends in vain, other than as a tie does:
+// a mark that retries can outlast, or something that goes by the time of day.
+func againstDeadTimers(p *plan.Plan) *plan.Source {
+	var brief *plan.Source
+	p.AnyTimer(func(t plan.Timer) bool {
+		if t.Marks && t.Length <= max(kernel.Far, longestHoldUp(p)) {
+			brief = t.Source
+		}
+		return brief != nil
+	})
+	return cmp.Or(brief, p.FirstJob(), setting(p, "reconcile", protocol.Sweeps(p)), ownFault(p, scenarios.Fault.TakesTime))
 }
