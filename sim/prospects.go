@@ -144,7 +144,7 @@ func (p *prospect) reach(work *plan.Work) {
 // ForgetDeadMarks takes away the marks that would expire, and that no request can meet before. It says whether there were any.
 func (x *Explorer) ForgetDeadMarks() (forgot bool) {
 	var foreseen *prospect
-	agenda, of := x.Agenda(), int32(trace.NoSaga)
+	agenda, of := x.Agenda(), trace.NoSaga
 	for i := range agenda {
 		timer := &agenda[i]
 		if !x.services.Expires(timer) {
