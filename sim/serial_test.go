@@ -116,6 +116,8 @@ func TestSagasThatOverlapFailJustIfNoSerialRunEndsLikeThem(t *testing.T) {
 		x, dice := explorer(t, sc, sim.Abstraction{Remember: true}), rand.New(rand.NewPCG(seed, 0))
 		serial := serialRuns{x, t, map[store.Hash]int{}, map[string]int{}}
 		serial.from(0)
+		// A saga's own branches can lose an update in a serial run too.
+		alone, _ := x.TakeFindings()
 		for range 20 {
 			lines, ending := playAtRandom(x, dice), endingOf(t, x)
 			found, _ := x.TakeFindings()
@@ -124,7 +126,8 @@ func TestSagasThatOverlapFailJustIfNoSerialRunEndsLikeThem(t *testing.T) {
 			blames := slices.ContainsFunc(found, func(k trace.Key) bool { return !k.Harmless && slices.Contains(judged, k.Kind) })
 			inOrder := possible && rejects == 0
 			needless := possible && strings.Contains(ending, "aborted")
-			if inOrder && blames || !inOrder && !needless && !fails && serial.canEnd(ending) {
+			own := slices.ContainsFunc(found, func(k trace.Key) bool { return k.Kind == "lost-update" && slices.Contains(alone, k) })
+			if inOrder && blames && !own || !inOrder && !needless && !fails && serial.canEnd(ending) {
 				t.Errorf("seed %d: %s with %v; one after another: %v\n%smoves = [\"%s\"]", seed, ending, found, serial.endings, text, strings.Join(lines, `", "`))
 				break
 			}

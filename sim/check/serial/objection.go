@@ -49,12 +49,12 @@ func (t *trial) objections(strict bool) (all []*objection) {
 		all, replays = append(all, o), append(replays, serial)
 	}
 	for i, serial := range replays {
-		for variant := range serial.variants {
+		for variant := range serial.otherWays {
 			// Once the budget is spent, there is no verdict anyway.
 			if !t.world.Spend(1) {
 				return nil
 			}
-			o := t.object(t.play(variant), all[i].order, strict)
+			o := t.object(variant, all[i].order, strict)
 			if o == nil {
 				return nil
 			}

@@ -49,3 +49,8 @@ func asTried(commits []*Commit) []*Commit {
 	slices.SortStableFunc(sorted[first:], func(a, b *Commit) int { return cmp.Compare(place(a), place(b)) })
 	return sorted
 }
+
+// like says that two scripts for one serial order are the same.
+func (s *script) like(o script) bool {
+	return slices.Equal(s.commits, o.commits) && slices.Equal(s.unasked, o.unasked) && slices.Equal(s.retried, o.retried)
+}

@@ -6,6 +6,27 @@ import (
 	"sagasim/sim/plan"
 )
 
+// mostWays bounds the variants of variants, whose number can grow with the factorial of a saga's branches.
+const mostWays = 200
+
+// otherWays yields the replays of all the variants of a serial replay, and then of theirs in turn.
+func (r *replay) otherWays(yield func(*replay) bool) {
+	ways := []*replay{r}
+	for i := 0; i < len(ways); i++ {
+		for variant := range ways[i].variants {
+			if i > 0 && len(ways) > mostWays {
+				return
+			}
+			if slices.ContainsFunc(ways, func(known *replay) bool { return known.like(variant) }) {
+				continue
+			}
+			if ways = append(ways, r.play(variant)); !yield(ways[len(ways)-1]) {
+				return
+			}
+		}
+	}
+}
+
 // variants yields other ways for the sagas of a serial replay to go, in the same order.
 // One that is stopped sooner than in the run need not get to all its branches, and one of its works can overtake another.
 // A refusal that was needless need not happen.
@@ -14,7 +35,7 @@ func (r *replay) variants(yield func(script) bool) {
 		return
 	}
 	needless := slices.DeleteFunc(slices.Clone(r.given), func(c *Commit) bool { return c.verdict() != refused || c.Rejected })
-	if len(needless) > 0 && !yield(script{commits: r.script.commits, retried: needless}) {
+	if len(needless) > 0 && !yield(script{commits: r.script.commits, unasked: r.unasked, retried: needless}) {
 		return
 	}
 	for j, later := range r.script.commits {
@@ -103,5 +124,5 @@ func (r *replay) postponed(i, j int) script {
 			stay = append(stay, c)
 		}
 	}
-	return script{commits: slices.Concat(commits[:i], stay, move, commits[j+1:])}
+	return script{commits: slices.Concat(commits[:i], stay, move, commits[j+1:]), unasked: r.unasked, retried: r.retried}
 }
