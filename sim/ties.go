@@ -47,7 +47,8 @@ func (x *Explorer) Tie() (entry int, found bool) {
 func (t *ties) next() scenarios.Duration {
 	w := t.world
 	now, last := w.kernel.Now(), w.kernel.LastMoment()
-	if last == now {
+	// The first start is where time begins.
+	if last == now || w.registry.Launched() == 0 {
 		return scenarios.Forever
 	}
 	t.Reset()
@@ -64,7 +65,10 @@ func (t *ties) next() scenarios.Duration {
 	if w.plan.ComparesTime() {
 		limits = w.limits.ahead()
 	}
-	return t.First(now, last, limits)
+	if first := t.First(now, limits); first <= last {
+		return first
+	}
+	return scenarios.Forever
 }
 
 // take tells the finder of a timer that is running.
@@ -76,7 +80,7 @@ func (t *ties) take(e *kernel.Entry) {
 	case forHandler(e):
 		t.Running(e.At, e.Message.Work.Sequels...)
 	// What a retry sets going, the attempt that is late would too.
-	case e.Message != nil || call != nil && !w.coordinator.Log(e.Saga).Awaiting(call):
+	case e.Message != nil || call != nil && w.coordinator.Log(e.Saga).AsksAgain(w.plan, call):
 		t.Running(e.At, plan.Sequel{})
 	default:
 		t.RunningOut(e.At)

@@ -23,11 +23,11 @@ type pastRead struct {
 	trace.Moment `hash:"-"`
 }
 
-// harmless says that the read can at worst cost a saga: the step is refused, and so nothing comes of it.
-func (q *pastRead) harmless() bool { return q.inVain() && q.work.Action.Step() }
+// harmless says that a read can at worst cost a saga: the step is refused, and so nothing comes of it.
+func (c *isolation) harmless(q *pastRead) bool { return c.inVain(q) && q.work.Action.Step() }
 
-// inVain says that the work is refused, and that no `catch` has the saga do something else for that.
-func (q *pastRead) inVain() bool { return q.result.Refused() && !q.work.Action.ActsOnCatch() }
+// inVain says that its work is refused, and that no `catch` has the saga do something else for that.
+func (c *isolation) inVain(q *pastRead) bool { return q.result.Refused() && !c.rules.of(q.work).heeded }
 
 // suspectRead is a read that is dirty if the undos of all these writers come to be tried.
 type suspectRead struct {
@@ -121,7 +121,7 @@ func eachSmallest(writers []*writer, limit int, dirty func([]*writer) bool) {
 
 func (c *isolation) addSuspect(s suspectRead) {
 	if !slices.ContainsFunc(c.suspects, func(o suspectRead) bool {
-		alike := o.saga == s.saga || c.quiet && s.harmless()
+		alike := o.saga == s.saga || c.quiet && c.harmless(&s.pastRead)
 		return o.work == s.work && alike && o.harm() == s.harm() && slices.Equal(o.untried, s.untried)
 	}) {
 		c.suspects = append(c.suspects, s)
@@ -229,8 +229,8 @@ func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *alter
 		a.Retell(fmt.Sprintf("Without it, %s %s.", q.work.Role, would))
 		return a
 	}
-	r := report{DirtyRead, q.work, sagas, story, q.inVain() || undoesAll(q.work)}
-	if q.harmless() || otherwise.marker {
+	r := report{DirtyRead, q.work, sagas, story, c.inVain(q) || undoesAll(q.work)}
+	if c.harmless(q) || otherwise.marker {
 		c.tell(r, true)
 	} else {
 		c.dirtyRead(r)

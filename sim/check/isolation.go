@@ -59,7 +59,7 @@ func (c *isolation) hash(h *state.Hasher) {
 		for _, w := range s.untried {
 			h.Own = w.saga
 			sum := suspectTag.Mix(s.work.ID()).Mix(s.harm())
-			if !s.harmless() {
+			if !c.harmless(&s.pastRead) {
 				sum = h.Saga(sum, s.saga)
 			}
 			for _, other := range s.untried {

@@ -133,6 +133,13 @@ func (l *Log) Retries(p *plan.Plan, work *plan.Work) bool {
 	return RetriesTimeout(p, work) && l.needs(work)
 }
 
+// AsksAgain says that a step's timer will only have the coordinator pause, or ask for it once more.
+func (l *Log) AsksAgain(p *plan.Plan, step *plan.Action) bool {
+	work := l.Busy(step)
+	attemptsLeft := l.Retries(p, work) && int(l.Steps[step.Index].Attempt) <= work.Retries
+	return !l.Awaiting(step) && (!l.Open(step) || attemptsLeft)
+}
+
 // needs says that a work is still of use. A do is not, once its saga aborts.
 func (l *Log) needs(work *plan.Work) bool { return work.Recovery || l.Stage != Aborting }
 

@@ -76,6 +76,62 @@ invariant = [{ name = "in-time", never = "SELECT id FROM holds WHERE shipped > u
 	}
 }
 
+// Each model breaks its invariant only if the signal comes on the last day or so. Its near miss checks again as it ships.
+func TestWhatEndsAHoldTiesWithItsShipping(t *testing.T) {
+	const text = `
+service.shop.schema = "CREATE TABLE holds (id TEXT PRIMARY KEY, approved INTEGER, lapsed INTEGER, sent INTEGER)"
+service.post.schema = "CREATE TABLE parcels (id TEXT PRIMARY KEY)"
+saga.x.signal.go = {}
+saga.x.step = [
+  { name = "hold", service = "shop", do = "INSERT INTO holds (id) VALUES (:saga)", undo = "UPDATE holds SET lapsed = 1 WHERE id = :saga AND sent IS NULL" },
+  { name = "collect", service = "post", wait = "SELECT %s" },
+]
+handler = [
+  { name = "approve", service = "shop", on = "go", emit = "approved", delay = "24h", do = "UPDATE holds SET approved = 1 WHERE id = :saga AND lapsed IS NULL" },
+  { name = "ship", service = "shop", on = "approved", delay = "24h", do = "UPDATE holds SET sent = %s WHERE id = :saga AND approved%s" },%s
+]
+invariant = [{ name = "in-time", never = "SELECT id FROM holds WHERE sent > lapsed" }]`
+	const lapse = `{ name = "lapse", service = "shop", on = "hold.done", delay = "7d", do = "UPDATE holds SET lapsed = :now WHERE id = :saga" }`
+	const keys = approval + "design = { retries = 0, step.collect.timeout = '7d' }\nexplore = { faults = 0 }"
+	for guard, fails := range map[string]bool{"": true, " AND lapsed IS NULL": false} {
+		for end, model := range map[string]string{
+			"a timeout": fmt.Sprintf(text, "count(*) FROM parcels", "2", guard, ""),
+			"a stamp":   fmt.Sprintf(text, "1", ":now", guard, lapse),
+		} {
+			if _, found := fewest(check(t, parseModel(t, model, keys), Options{}))["invariant:in-time"]; found != fails {
+				t.Errorf("%s, with %q: found is %t", end, guard, found)
+			}
+		}
+	}
+}
+
+func TestALaterSagaMayStartAtALimit(t *testing.T) {
+	const text = `
+service.shop.schema = "CREATE TABLE sales (id TEXT PRIMARY KEY)"
+saga.x.step = [{ name = "buy", service = "shop", pivot = true, do = "INSERT INTO sales SELECT :saga WHERE :now > 3600000" }]
+invariant = [{ name = "in-time", never = "SELECT id FROM sales" }]`
+	for sagas, want := range map[int]map[string]int{1: {}, 2: {"invariant:in-time": 0}} {
+		wantFewest(t, parseModel(t, text, fmt.Sprintf("start.count = %d\nexplore = { faults = 0 }", sagas)), want)
+	}
+}
+
+func TestDelaysOfMinutesAddUpToAFarTimer(t *testing.T) {
+	const text = `
+service.shop.schema = "CREATE TABLE holds (id TEXT PRIMARY KEY, lapsed INTEGER DEFAULT 0, shipped INTEGER DEFAULT 0)"
+saga.x.step = [
+  { name = "hold", service = "shop", do = "INSERT INTO holds (id) VALUES (:saga)", undo = "DELETE FROM holds WHERE id = :saga" },
+  { name = "pay", service = "shop" },
+  { name = "pack", service = "shop" },
+  { name = "ship", service = "shop", pivot = true, do = "UPDATE holds SET shipped = 1 WHERE id = :saga" },
+]
+handler = [{ name = "lapse", service = "shop", on = "hold.done", delay = "29m", do = "UPDATE holds SET lapsed = 1 WHERE id = :saga AND NOT shipped" }]
+invariant = [{ name = "in-time", never = "SELECT id FROM holds WHERE lapsed AND shipped" }]`
+	for longest, want := range map[string]map[string]int{"9m": {"invariant:in-time": 4}, "7m": {}} {
+		keys := fmt.Sprintf("design = { max_delay = %q, timeout = 'never' }\nexplore = { faults = 4, kinds = ['delay'] }", longest)
+		wantFewest(t, parseModel(t, text, keys), want)
+	}
+}
+
 // Neither a request nor its reply can be late for as long as the timeout, but both together can.
 func TestTwoDelaysAddUpUnderAMaxDelay(t *testing.T) {
 	const text = `

@@ -15,27 +15,38 @@ import (
 type Finder struct {
 	plan  *plan.Plan
 	races races
-	// coming has what would follow from the things that are held, and how soon. running has what follows from the timers, and when.
-	coming, running []plan.Sequel
+	// waits says that some action has a `wait`.
+	waits bool
+	// sagas has those that it has been told of. The last is the one in hand.
+	sagas []timers
 	// bySteps has what the steps of the saga in hand may set going, at once or when their time has run out.
 	bySteps []plan.Sequel
 }
 
-// NewFinder makes one.
-func NewFinder(p *plan.Plan) *Finder { return &Finder{plan: p, races: races{plan: p}} }
+// timers are one saga's. Coming has what would follow from its things that are held, and how soon. Running has what follows from its timers, and when.
+type timers struct{ coming, running []plan.Sequel }
 
-// Possible says that the plan can have ties: it has two kinds of lasting timer, or one and SQL that compares the time.
+// NewFinder makes one.
+func NewFinder(p *plan.Plan) *Finder {
+	return &Finder{plan: p, races: races{plan: p}, waits: slices.ContainsFunc(p.Nodes, p.Waits)}
+}
+
+// Possible says that the plan can have ties: it has a lasting timer and another, a longer timeout or a limit, or a start can meet a limit.
 func (f *Finder) Possible() bool {
-	another := f.plan.ComparesTime()
-	return f.plan.AnyTimer(func(plan.Timer) bool {
-		second := another
+	p := f.plan
+	another := p.ComparesTime()
+	return p.ComparesTime() && p.Sagas > 1 || p.AnyTimer(func(t plan.Timer) bool {
+		outlasts := func(a *plan.Action) bool { return a.Timeout != scenarios.Forever && a.Timeout > t.Length }
+		found := another || slices.ContainsFunc(p.Actions(), outlasts)
 		another = true
-		return second
+		return found
 	})
 }
 
 // Reset begins another state.
-func (f *Finder) Reset() { f.coming, f.running = f.coming[:0], f.running[:0] }
+func (f *Finder) Reset() { f.sagas = f.sagas[:0] }
+
+func (f *Finder) inHand() *timers { return &f.sagas[len(f.sagas)-1] }
 
 // Expect begins a saga. It takes the works whose requests can arrive at any moment, and those that may yet be asked for.
 func (f *Finder) Expect(asked, unasked []*plan.Work, unstarted bool) {
@@ -56,9 +67,11 @@ func (f *Finder) Expect(asked, unasked []*plan.Work, unstarted bool) {
 	if f.plan.Precommits && len(unasked) > 0 {
 		f.runOut(f.plan.Design.Patience, prompt)
 	}
-	f.coming = append(f.coming, f.bySteps...)
+	f.sagas = slices.Grow(f.sagas, 1)[:len(f.sagas)+1]
+	own := f.inHand()
+	own.coming, own.running = append(own.coming[:0], f.bySteps...), own.running[:0]
 	for _, work := range asked {
-		f.coming = append(f.coming, work.Sequels...)
+		own.coming = append(own.coming, work.Sequels...)
 	}
 }
 
@@ -69,7 +82,7 @@ func (f *Finder) runOut(span scenarios.Duration, then []plan.Sequel) {
 
 // Running takes what follows from one of that saga's timers.
 func (f *Finder) Running(end scenarios.Duration, sequels ...plan.Sequel) {
-	f.running = plan.AppendLater(f.running, end, sequels...)
+	f.inHand().running = plan.AppendLater(f.inHand().running, end, sequels...)
 }
 
 // RunningOut takes a timer at whose end that saga's steps go on.
@@ -78,24 +91,28 @@ func (f *Finder) RunningOut(end scenarios.Duration) {
 	f.Running(end, f.bySteps...)
 }
 
-// First gives the first tie after now and up to last, or Forever. The limits are the moments at which some SQL begins to behave otherwise.
-func (f *Finder) First(now, last scenarios.Duration, limits []scenarios.Duration) scenarios.Duration {
-	f.running = f.withReleased(f.running)
-	f.coming = f.withReleased(f.coming)
+// First gives the first tie after now, or Forever. The limits are the moments at which some SQL begins to behave otherwise.
+func (f *Finder) First(now scenarios.Duration, limits []scenarios.Duration) scenarios.Duration {
+	f.addReleased()
 	first := scenarios.Forever
-	sooner := func(at scenarios.Duration) bool { return now < at && at <= last && at < first }
-	for _, coming := range f.coming {
-		if coming.At == 0 {
-			continue
+	for saga := range f.sagas {
+		for _, coming := range f.sagas[saga].coming {
+			first = min(first, f.withTimers(now, saga, coming), withLimits(now, coming, limits))
 		}
-		for _, running := range f.running {
-			if at := running.At - coming.At; sooner(at) && f.races.between(coming, running) {
-				first = at
+	}
+	return first
+}
+
+func (f *Finder) withTimers(now scenarios.Duration, saga int, coming plan.Sequel) scenarios.Duration {
+	first := scenarios.Forever
+	for other := 0; coming.At > 0 && other < len(f.sagas); other++ {
+		for _, running := range f.sagas[other].running {
+			at := running.At - coming.At
+			// SQL cannot tell two orders of one instant apart by their times.
+			if f.races.byClock(coming, running) {
+				at += scenarios.Millisecond
 			}
-		}
-		// A limit has no two orders, and other SQL may put the same one a millisecond later.
-		for _, limit := range limits {
-			if at := limit - coming.At + scenarios.Millisecond; sooner(at) && readsClock(coming) {
+			if now < at && at < first && f.races.between(coming, running, other == saga) {
 				first = at
 			}
 		}
@@ -103,15 +120,43 @@ func (f *Finder) First(now, last scenarios.Duration, limits []scenarios.Duration
 	return first
 }
 
-// withReleased adds, to each request that may release a `wait`, all that could then go on.
-func (f *Finder) withReleased(sequels []plan.Sequel) []plan.Sequel {
-	for _, s := range sequels {
-		if s.At > 0 && s.Work != nil && !s.Expires && f.plan.Waits(s.Work.Action.Node) {
-			sequels = plan.AppendLater(sequels, s.At, plan.Sequel{})
-			sequels = plan.AppendLater(sequels, s.At, f.coming...)
+func withLimits(now scenarios.Duration, coming plan.Sequel, limits []scenarios.Duration) scenarios.Duration {
+	first := scenarios.Forever
+	for _, limit := range limits {
+		at := limit - coming.At
+		// Other SQL may put the same limit a millisecond later.
+		if coming.At > 0 {
+			at += scenarios.Millisecond
+		}
+		if now < at && readsClock(coming) {
+			first = min(first, at)
 		}
 	}
-	return sequels
+	return first
+}
+
+// addReleased adds, to each request that may release a `wait`, all that could then go on in any saga.
+func (f *Finder) addReleased() {
+	if !f.waits {
+		return
+	}
+	before := slices.Clone(f.sagas)
+	for i, waiting := range before {
+		for _, releasing := range before {
+			f.sagas[i].coming = f.released(f.sagas[i].coming, releasing.coming, waiting.coming)
+			f.sagas[i].running = f.released(f.sagas[i].running, releasing.running, waiting.coming)
+		}
+	}
+}
+
+func (f *Finder) released(to, releasing, waiting []plan.Sequel) []plan.Sequel {
+	for _, s := range releasing {
+		if s.At > 0 && s.Work != nil && !s.Expires && f.plan.Waits(s.Work.Action.Node) {
+			to = plan.AppendLater(to, s.At, plan.Sequel{})
+			to = plan.AppendLater(to, s.At, waiting...)
+		}
+	}
+	return to
 }
 
 // Leads lists, in order, each time before the end of a timer at which there may be a tie.
@@ -120,10 +165,14 @@ func (f *Finder) Leads() (all []scenarios.Duration) {
 	for _, def := range f.plan.Definitions {
 		f.Expect(def.Works, def.Works, true)
 	}
-	sequels := f.withReleased(plan.AppendLater(nil, 0, f.coming...))
+	f.addReleased()
+	var sequels []plan.Sequel
+	for _, own := range f.sagas {
+		sequels = plan.AppendLater(sequels, 0, own.coming...)
+	}
 	for _, coming := range sequels {
 		for _, following := range sequels {
-			if coming.At > following.At && (following.At == 0 && !coming.Expires || f.races.between(coming, following)) {
+			if coming.At > following.At && (following.At == 0 && !coming.Expires || f.races.between(coming, following, true)) {
 				all = append(all, coming.At-following.At)
 			}
 		}

@@ -93,29 +93,15 @@ func (t *trial) turnedRound(serial *replay, anyWillDo bool) *objection {
 	return nil
 }
 
-// changesPlaces says that where a work is refused, a rival goes through that is refused in the other replay.
-// That must be the same work of another saga, or the commit that causes the refusal.
+// changesPlaces says that a work which is refused in one replay goes through there once its rivals come away as empty as in the other.
 func changesPlaces(c *Commit, lost, won *replay) bool {
-	return slices.ContainsFunc(lost.turns, func(u *turn) bool {
-		return u.Saga != c.Saga && won.verdictOf(u.Commit) == refused && (u.Work == c.Work || u.Commit == lost.winnerOver(c))
-	})
-}
-
-// winnerOver takes back the turns of other sagas before a refusal, the latest first, and gives the one with which it goes. That may be nil.
-func (r *replay) winnerOver(c *Commit) *Commit {
-	refusal := among(r.refusals, c)
-	if refusal == nil {
-		return nil
-	}
-	data := refusal.before
-	for _, u := range slices.Backward(r.turns[:refusal.follows]) {
-		if u.Saga == c.Saga || u.service() != c.service() || !u.result.Altered {
-			continue
-		}
-		data = r.patch(c, data, store.Reversed(u.result.Changes...)...)
-		if res := r.ask(c, data, c.Work.SQL.Tx, refusal.args); res != nil && !res.Refused() {
-			return u.Commit
+	again := lost.script
+	again.real = false
+	for _, u := range lost.turns {
+		verdict, there := won.verdictOf(u.Commit), won.turnOf(u.Commit)
+		if u.Saga != c.Saga && (verdict == refused || there != nil && u.result.Altered && !there.result.Altered) {
+			again.outdone = append(again.outdone, detour{u.Commit, verdict})
 		}
 	}
-	return nil
+	return again.outdone != nil && lost.play(again).turnOf(c) != nil
 }

@@ -32,11 +32,9 @@ type replay struct {
 // turn is a commit that has run again.
 type turn struct {
 	*Commit
-	// follows counts the turns that had committed before it.
-	follows int
-	before  *store.State
-	args    store.Args
-	result  *store.Result
+	before *store.State
+	args   store.Args
+	result *store.Result
 	// takes has, for each argument, the answer that gave it, or nil. Gives has one for each output.
 	takes, gives []*answer
 	// edited is worked out on demand.
@@ -59,9 +57,11 @@ func (t *trial) play(s script) *replay {
 
 // run takes a work whose turn has come.
 func (r *replay) run(c *Commit) {
-	switch {
+	switch i := slices.IndexFunc(r.outdone, func(d detour) bool { return d.Commit == c }); {
 	case !r.holds(c):
 		r.take(c, skipped, nil)
+	case i >= 0:
+		r.take(c, r.outdone[i].verdict, nil)
 	case r.granted(c) && !slices.Contains(r.retried, c):
 		r.take(c, c.verdict(), nil)
 	default:
@@ -114,7 +114,7 @@ func (r *replay) try(c *Commit, before *store.State) (*turn, verdict) {
 	if c.Work.SQL == nil {
 		return nil, succeeded
 	}
-	u := &turn{Commit: c, follows: len(r.turns), before: before, args: c.Args}
+	u := &turn{Commit: c, before: before, args: c.Args}
 	if c.Result == nil {
 		u.args = r.bind(c, c.Work.SQL)
 	}

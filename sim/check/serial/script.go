@@ -15,6 +15,8 @@ type script struct {
 	unasked []*Commit
 	// retried are refusals that it asks for again, though the trial grants them.
 	retried []*Commit
+	// outdone are commits that change nothing here, each with its verdict.
+	outdone []detour
 	// held, if it is not nil, may put another value in the place of each answer.
 	held func(*answer) store.Value
 	// real says that the order is that of the run.

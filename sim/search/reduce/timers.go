@@ -58,9 +58,13 @@ func thirdTimer(p *plan.Plan) *plan.Source {
 	return nil
 }
 
-// longestHoldUp is at least as long as one fault can hold a saga up by its retries and redeliveries.
+// longestHoldUp is at least as long as one fault can hold a saga up by its retries, its redeliveries or its max_delay.
 func longestHoldUp(p *plan.Plan) scenarios.Duration {
 	longest := p.Design.Redeliver
+	// A leap by a multiple of Far loses nothing of a far timer's place.
+	if late := p.Design.MaxDelay; late != scenarios.Forever && late%kernel.Far != 0 {
+		longest = max(longest, late)
+	}
 	for _, def := range p.Definitions {
 		if !def.InPlay {
 			continue
