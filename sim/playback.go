@@ -50,15 +50,15 @@ func (p *playback) next() {
 // play makes a line's move, and says whether it was possible.
 func (p *playback) play(line *script.Line) bool {
 	w := p.world
+	if line.Verb == scenarios.WaitVerb {
+		return w.kernel.Wait(line.Span)
+	}
 	found := w.matches(line)
 	if line.Verb == scenarios.RetryVerb || line.Verb == scenarios.KillVerb || line.Verb == scenarios.RestartVerb && found == nil {
 		w.kernel.Progress()
 		possible := p.intervene(line)
 		w.endMove()
 		return possible
-	}
-	if line.Verb == scenarios.WaitVerb {
-		return w.kernel.Wait(line.Span)
 	}
 	if line.Nth >= len(found) {
 		return false

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"sync"
+
 	"sagasim/scenarios"
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
@@ -13,10 +15,13 @@ type ties struct {
 	*tie.Finder
 	world *World
 	timer kernel.TimerKind
+	// possible is worked out on demand, as only an untimed run needs it.
+	possible func() bool
 }
 
 func (t *ties) define(w *World) {
 	t.Finder, t.world = tie.NewFinder(w.plan), w
+	t.possible = sync.OnceValue(t.Possible)
 	t.timer = w.kernel.Define(kernel.TimerType{
 		Class: kernel.Pause, Verb: scenarios.WaitVerb,
 		Fire: func(*kernel.Entry) {
@@ -27,7 +32,7 @@ func (t *ties) define(w *World) {
 }
 
 func (t *ties) offer() {
-	if t.Possible() {
+	if t.possible() {
 		t.world.kernel.Schedule(kernel.Entry{Timer: kernel.Timer{Kind: t.timer}, At: scenarios.Forever, Saga: trace.NoSaga, Held: true, Background: true})
 	}
 }

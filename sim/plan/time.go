@@ -100,9 +100,19 @@ func (p *Plan) Timers(def *Definition) (timers []Timer) {
 	return timers
 }
 
-// AnyTimer says that one of the sagas that the scenario starts can have a timer that matches.
+// TimersInPlay lists those of the sagas that the scenario starts.
+func (p *Plan) TimersInPlay() (timers []Timer) {
+	for _, def := range p.Definitions {
+		if def.InPlay {
+			timers = append(timers, p.Timers(def)...)
+		}
+	}
+	return timers
+}
+
+// AnyTimer says that one of those matches.
 func (p *Plan) AnyTimer(match func(Timer) bool) bool {
-	return slices.ContainsFunc(p.Definitions, func(def *Definition) bool { return def.InPlay && slices.ContainsFunc(p.Timers(def), match) })
+	return slices.ContainsFunc(p.TimersInPlay(), match)
 }
 
 // LastingTimers says that there is a job, or that some saga can have such a timer.

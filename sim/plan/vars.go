@@ -56,14 +56,6 @@ func (q *SQL) At(args store.Args, now scenarios.Duration) store.Args {
 	return args
 }
 
-// As is the same arguments for a saga with another id.
-func (q *SQL) As(args store.Args, id store.Value) store.Args {
-	if i := slices.Index(q.params, sagaVar); i >= 0 {
-		args.Values = args.Values.With(i, id)
-	}
-	return args
-}
-
 // Informs says whether q returns a variable that o takes.
 func (q *SQL) Informs(o *SQL) bool {
 	return slices.ContainsFunc(q.outputs, func(v int) bool { return slices.Contains(o.params, v) })

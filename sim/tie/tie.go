@@ -34,13 +34,15 @@ func NewFinder(p *plan.Plan) *Finder {
 // Possible says that the plan can have ties: it has a lasting timer and another, a longer timeout or a limit, or a start can meet a limit.
 func (f *Finder) Possible() bool {
 	p := f.plan
-	another := p.ComparesTime()
-	return p.ComparesTime() && p.Sagas > 1 || p.AnyTimer(func(t plan.Timer) bool {
-		outlasts := func(a *plan.Action) bool { return a.Timeout != scenarios.Forever && a.Timeout > t.Length }
-		found := another || slices.ContainsFunc(p.Actions(), outlasts)
-		another = true
-		return found
-	})
+	switch lasting := p.TimersInPlay(); len(lasting) {
+	case 0:
+		return p.ComparesTime() && p.Sagas > 1
+	case 1:
+		outlasts := func(a *plan.Action) bool { return a.Timeout != scenarios.Forever && a.Timeout > lasting[0].Length }
+		return p.ComparesTime() || slices.ContainsFunc(p.Actions(), outlasts)
+	default:
+		return true
+	}
 }
 
 // Reset begins another state.

@@ -17,8 +17,7 @@ type replay struct {
 	// taken counts the commits of the script that have had their verdicts.
 	taken int
 	data  map[plan.NodeID]*store.State
-	// turns have committed, and refusals have not.
-	turns, refusals []*turn
+	turns []*turn
 	// refused are the commits that would not go through here, though they had to.
 	refused []*Commit
 	// detours are the others that have gone otherwise than in the run, with the works that only run here.
@@ -123,7 +122,6 @@ func (r *replay) try(c *Commit, before *store.State) (*turn, verdict) {
 	case u.result == nil:
 		return nil, unasked
 	case u.result.Refused():
-		r.refusals = append(r.refusals, u)
 		return nil, refused
 	}
 	return u, succeeded
@@ -164,11 +162,9 @@ func (r *replay) take(c *Commit, v verdict, u *turn) {
 }
 
 // turnOf finds a commit's turn, or nil.
-func (r *replay) turnOf(c *Commit) *turn { return among(r.turns, c) }
-
-func among(turns []*turn, c *Commit) *turn {
-	if i := slices.IndexFunc(turns, func(u *turn) bool { return u.Commit == c }); i >= 0 {
-		return turns[i]
+func (r *replay) turnOf(c *Commit) *turn {
+	if i := slices.IndexFunc(r.turns, func(u *turn) bool { return u.Commit == c }); i >= 0 {
+		return r.turns[i]
 	}
 	return nil
 }

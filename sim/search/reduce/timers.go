@@ -85,25 +85,21 @@ func longestHoldUp(p *plan.Plan) scenarios.Duration {
 func rivalTimer(p *plan.Plan) *plan.Source {
 	var far []plan.Timer
 	var near scenarios.Duration
-	for _, def := range p.Definitions {
-		if !def.InPlay {
-			continue
-		}
-		for _, t := range p.Timers(def) {
-			if isFar(t) {
-				far = append(far, t)
-			} else {
-				near += t.Length
-			}
+	for _, t := range p.TimersInPlay() {
+		if isFar(t) {
+			far = append(far, t)
+		} else {
+			near += t.Length
 		}
 	}
 	times := scenarios.Duration(1)
 	if explore := p.Scenario.Explore; explore != nil {
 		times += scenarios.Duration(explore.Faults)
 	}
+	holdUp := longestHoldUp(p)
 	for _, t := range far {
 		shorter := slices.DeleteFunc(slices.Clone(far), func(o plan.Timer) bool { return o.Length >= t.Length })
-		slack := times * (near + min(longestHoldUp(p), t.Length))
+		slack := times * (near + min(holdUp, t.Length))
 		if near > 0 || len(shorter) > 0 {
 			slack = max(slack, times*near+kernel.Little)
 		}
@@ -154,12 +150,11 @@ func meet(spans, others []scenarios.Duration, slack scenarios.Duration) bool {
 // againstDeadTimers finds what could make the moment matter at which a far timer ends in vain, other than as a tie does:
 // a mark that retries can outlast, or something that goes by the time of day.
 func againstDeadTimers(p *plan.Plan) *plan.Source {
-	var brief *plan.Source
-	p.AnyTimer(func(t plan.Timer) bool {
-		if t.Marks && t.Length <= max(kernel.Far, longestHoldUp(p)) {
-			brief = t.Source
+	brief := max(kernel.Far, longestHoldUp(p))
+	for _, t := range p.TimersInPlay() {
+		if t.Marks && t.Length <= brief {
+			return t.Source
 		}
-		return brief != nil
-	})
-	return cmp.Or(brief, p.FirstJob(), setting(p, "reconcile", protocol.Sweeps(p)), ownFault(p, scenarios.Fault.TakesTime))
+	}
+	return cmp.Or(p.FirstJob(), setting(p, "reconcile", protocol.Sweeps(p)), ownFault(p, scenarios.Fault.TakesTime))
 }
