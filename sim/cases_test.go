@@ -33,6 +33,7 @@ func TestCases(t *testing.T) {
 func TestWhatRunsBesideARefusalCanMakeAFindingHarmful(t *testing.T) {
 	for name, kind := range map[string]string{
 		"aborts-sooner": "lost-update", "aborts-sooner-fee": "lost-update", "aborts-sooner-flow": "lost-update", "waiting-list": "dirty-read",
+		"refused-onto-a-list": "dirty-read",
 	} {
 		path := "testdata/cases/" + name + ".toml"
 		for _, sc := range simtest.Load(t, path) {

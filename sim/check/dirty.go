@@ -26,7 +26,7 @@ type pastRead struct {
 // harmless says that a read can at worst cost a saga: the step is refused, and so nothing comes of it.
 func (c *isolation) harmless(q *pastRead) bool { return c.inVain(q) && q.work.Action.Step() }
 
-// inVain says that its work is refused, and that no `catch` has the saga do something else for that.
+// inVain says that its work is refused, and that nobody acts otherwise for that.
 func (c *isolation) inVain(q *pastRead) bool { return q.result.Refused() && !c.rules.of(q.work).heeded }
 
 // suspectRead is a read that is dirty if the undos of all these writers come to be tried.
