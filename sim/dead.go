@@ -123,14 +123,14 @@ func (w *World) Marked(m *protocol.Message) bool {
 	return n != w.watched && n.DedupTTL == scenarios.Forever && w.services.Fate(m).Marked
 }
 
-// Echoes says that nobody awaits a message in flight, and that all it can do in this instant is to have an answer sent again.
+// Echoes says that all a message can do in this instant is to have an answer sent again.
 func (w *World) Echoes(e *kernel.Entry) bool {
 	m := e.Message
 	if m.Kind == protocol.Inquiry || m.Kind == protocol.Report {
 		overdue := func(o kernel.Entry) bool { return o.Message == nil && o.Exempt }
 		return w.services.Foregone(m) && !slices.ContainsFunc(w.kernel.Agenda(), overdue)
 	}
-	if !mayDie(e) || m.Kind != protocol.Request || !w.foreseen(m) {
+	if !mayDie(e) || m.Kind != protocol.Request || !w.faults.Spares(m) || w.services.Heals(m) {
 		return false
 	}
 	n := m.Work.Action.Node

@@ -144,6 +144,9 @@ func (x *Explorer) Moves(entries []int) []int { return x.kernel.Moves(entries) }
 // Agenda gives the entries that moves refer to, to read.
 func (x *Explorer) Agenda() []kernel.Entry { return x.kernel.Agenda() }
 
+// Newest is the Seq of the entry that was made last.
+func (x *Explorer) Newest() uint64 { return x.kernel.Newest() }
+
 // Sleep notes that the search will not let an entry happen before an outage does.
 func (x *Explorer) Sleep(entry int) { x.Agenda()[entry].Asleep = true }
 

@@ -141,6 +141,11 @@ func (p *prospect) reach(work *plan.Work) {
 	}
 }
 
+// MayAskFor says that a request for one of some works of a saga may yet arrive.
+func (x *Explorer) MayAskFor(saga int32, works []*plan.Work) bool {
+	return len(works) > 0 && slices.ContainsFunc(works, x.foresee(saga).reaches)
+}
+
 // ForgetDeadMarks takes away the marks that would expire, and that no request can meet before. It says whether there were any.
 func (x *Explorer) ForgetDeadMarks() (forgot bool) {
 	var foreseen *prospect

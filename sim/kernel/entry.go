@@ -109,6 +109,9 @@ func (k *Kernel) NewDelivery(m *protocol.Message) (e Entry) {
 	return e
 }
 
+// Newest is the Seq of the entry that was made last.
+func (k *Kernel) Newest() uint64 { return k.lastSeq }
+
 // stamp fills a new entry in where it stands, as to copy one costs more than to make it.
 func (k *Kernel) stamp(e *Entry, saga int32) {
 	k.lastSeq++

@@ -116,10 +116,10 @@ func (k *Kernel) dueIdentity(e *Entry) uint64 {
 }
 
 // rankFar notes, for dueIdentity in the hash that it begins, what is left of the far entries' times beyond a multiple of Far.
-func (k *Kernel) rankFar(h *state.Hasher) {
+func (k *Kernel) rankFar(entries []*Entry) {
 	k.remainders = k.remainders[:0]
-	for i := 0; k.RanksFar && !k.Loosens && i < len(k.agenda); i++ {
-		if e := &k.agenda[i]; e.At-k.now > Far && e.At != scenarios.Forever && !k.forestalled(h, e) {
+	for i := 0; k.RanksFar && !k.Loosens && i < len(entries); i++ {
+		if e := entries[i]; e.At-k.now > Far && e.At != scenarios.Forever {
 			k.remainders = append(k.remainders, (e.At-k.now-1)%Far)
 		}
 	}

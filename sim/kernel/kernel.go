@@ -55,13 +55,18 @@ func (k *Kernel) Hash(h *state.Hasher) {
 	case k.sweeps:
 		h.Add(trace.NoSaga, clockTag.Mix(uint64(k.now%k.plan.Design.Reconcile)))
 	}
-	k.rankFar(h)
+	k.hashed = k.hashed[:0]
 	for i := range k.agenda {
-		switch e := &k.agenda[i]; {
-		case !k.Ahead(e):
-			k.HashEntry(h, e, agendaTag)
-		case !k.forestalled(h, e):
+		if e := &k.agenda[i]; !k.forestalled(h, e) {
+			k.hashed = append(k.hashed, e)
+		}
+	}
+	k.rankFar(k.hashed)
+	for _, e := range k.hashed {
+		if k.Ahead(e) {
 			k.hashAhead(h, e, agendaTag, e.At)
+		} else {
+			k.HashEntry(h, e, agendaTag)
 		}
 	}
 	for id, n := range k.nodes.All() {
@@ -128,7 +133,8 @@ type Kernel struct {
 	horizon       scenarios.Duration
 	// sweeps says that a timer may be set for the next multiple of `reconcile`.
 	sweeps bool
-	// remainders is room for rankFar.
+	// hashed is room for Hash, and remainders for rankFar.
+	hashed     []*Entry
 	remainders []scenarios.Duration
 	// background and rounds are what the move in hand hands down to the entries that it makes.
 	background bool

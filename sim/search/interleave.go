@@ -16,7 +16,7 @@ import (
 // A batch of states is shared out in chunks, and merged in order. Neither size depends on the number of cores, and so nor does the result.
 const (
 	chunkSize = 16
-	batchSize = 32 * chunkSize
+	batchSize = 16 * chunkSize
 )
 
 // state is a world to go on from.
@@ -33,6 +33,13 @@ type state struct {
 type path struct {
 	before *path
 	reduce.Step
+}
+
+func (p *path) last() reduce.Step {
+	if p == nil {
+		return reduce.Step{}
+	}
+	return p.Step
 }
 
 func (p *path) intricacy() (sum int) {
@@ -158,7 +165,7 @@ func (r *round) expand(w *expander, chunk []state, h *harvest) {
 			untouched = false
 		}
 		branches, over := w.Branches(w.branches[:0], left)
-		w.branches = branches
+		w.branches = w.Narrow(branches, from.path.last())
 		if over {
 			r.finish(w.Worker, &from, h)
 		}

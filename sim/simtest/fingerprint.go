@@ -9,6 +9,9 @@ import (
 // residues is how many invariants tell fingerprints apart.
 const residues = 23
 
+// FingerprintSchema is that of each service of a fingerprint.
+const FingerprintSchema = "CREATE TABLE prints (saga TEXT PRIMARY KEY, n INTEGER); CREATE TABLE heard (saga TEXT PRIMARY KEY, n INTEGER)"
+
 // NewFingerprint makes a model in which each commit folds its number into its saga's row. It has an invariant for each residue
 // of those rows and the outcomes, so its findings change with the order of a saga's commits, and with how often each has run.
 func NewFingerprint(seed uint64, steps, services int) *Generator {
@@ -21,7 +24,7 @@ func NewFingerprint(seed uint64, steps, services int) *Generator {
 	var names, rows []string
 	for i := range g.services {
 		names, rows = append(names, fmt.Sprint("s", i)), append(rows, fmt.Sprintf("%d * (SELECT total(n) FROM s%d.prints)", 4*i+1, i))
-		fmt.Fprintf(&g.model, "[service.s%d]\nschema = \"CREATE TABLE prints (saga TEXT PRIMARY KEY, n INTEGER)\"\n", i)
+		fmt.Fprintf(&g.model, "[service.s%d]\nschema = %q\n", i, FingerprintSchema)
 	}
 	for i := range steps {
 		fmt.Fprintf(&g.model, "[[saga.buy.step]]\nname = \"t%d\"\nservice = %q\ndo = %q\nundo = %q\nafter = [%s]\n",
@@ -47,6 +50,24 @@ func (g *Generator) AddRival() {
 		do = "SELECT total(n) AS seen FROM prints WHERE saga = :saga; UPDATE prints SET n = (5 * :seen + 3) % 1009 WHERE saga = :saga"
 	}
 	fmt.Fprintf(&g.model, "[[handler]]\nname = 'rival'\nservice = 's%d'\non = %q\ndo = %q\n", g.rand.IntN(g.services), on, do)
+}
+
+// AddListeners adds to a fingerprint handlers that publish nothing, as webhooks do. Most keep to a table of their own, and some come late.
+func (g *Generator) AddListeners(count int) {
+	const fold = "INSERT INTO %s VALUES (:saga, %d) ON CONFLICT (saga) DO UPDATE SET n = (11 * n + %[2]d) %% 1000003"
+	for i := range count {
+		step := g.pick(g.steps...)
+		fmt.Fprintf(&g.model, "[[handler]]\nname = 'listener%d'\nservice = 's%d'\non = %q\ndelay = %q\ndo = %q\n",
+			i, g.rand.IntN(2), g.pick(step+".done", step+".done", step+".done", step+".undone", "buy.started", "buy.completed"),
+			g.pick("0s", "0s", "0s", "3s", "5h"), fmt.Sprintf(fold, g.pick("heard", "heard", "heard", "prints"), i+1))
+	}
+}
+
+// Mixed writes a design in which one service, or the coordinator, may lack what the others have.
+func (g *Generator) Mixed() string {
+	lacks := g.pick(`dedup_ttl = "1h"`, `dedup_ttl = "1h"`, `dedup = "none"`, `dedup = "mark-after"`, `publish = "send-after"`, `publish = "cdc"`, "barrier = false")
+	other := g.pick(`orchestrator = "s0"`, `orchestrator = "s0"`, `protocol = "choreography"`, `deadline = "1.5s"`, "saga_log = false", "recovery_retries = 1", `delivery = "at-most-once"`, "undo_unknown = true")
+	return fmt.Sprintf("design = { retries = %d, service.s%d.%s, %s }\n", g.rand.IntN(2), g.rand.IntN(g.services), lacks, other)
 }
 
 // Kinds writes a few kinds of fault. With all of them, one can often stand in for another that a search has left out.

@@ -3,9 +3,6 @@ package reduce
 import (
 	"slices"
 
-	"sagasim/scenarios"
-	"sagasim/sim"
-	"sagasim/sim/fault"
 	"sagasim/sim/kernel"
 	"sagasim/sim/protocol"
 )
@@ -29,6 +26,8 @@ type Branch struct {
 	sparesBroker bool
 	// pauses says that its transaction must also be left open, for a fault at another message to lose.
 	pauses bool
+	// yields says that another branch has a copy of its request, which stands for it if the first to come leaves a mark.
+	yields bool
 }
 
 // Branches appends what the search must try next, with so many faults left to place. Over says that the run has no move left.
@@ -62,6 +61,8 @@ func (w *Worker) Branches(into []Branch, left int) (branches []Branch, over bool
 		if b.owes && (!outages || canWait) {
 			continue
 		}
+		b.asleep = b.asleep || b.owes && left == 1 && w.canFollowOutage(e)
+		b.yields = left == 0 && !e.Timed && w.Quiet() && w.hasAwaitedCopy(e)
 		b.pauses = left > 0 && w.mayPause(e)
 		b.wakes = b.owes && w.wakes(e, &agenda[sleeper])
 		b.twice = outages && slices.ContainsFunc(into[first:], func(o Branch) bool {
@@ -98,43 +99,4 @@ func (w *Worker) wakes(e, sleeper *kernel.Entry) bool {
 	reachesOthers := down == w.Plan().Coordinator || w.Plan().Sagas > 1 && !w.Alone()
 	// The answer to a plain call does not wait for its caller to be back.
 	return reachesOthers && (down == sleeper.Message.To || sleeper.Message.Plain())
-}
-
-// Try makes a branch's move, and then the same with each further fault that could have struck it.
-// Load puts the world back before each, and each is shown the world that it has led to.
-func (w *Worker) Try(b Branch, left int, load func(), each func(Step)) {
-	w.try(b, Step{entry: b.Entry}, left, load, each)
-	if b.pauses {
-		w.try(b, Step{entry: b.Entry, pauses: true}, left, load, each)
-	}
-}
-
-func (w *Worker) try(b Branch, step Step, left int, load func(), each func(Step)) {
-	load()
-	if !b.owes {
-		w.WakeAll()
-	} else if b.sleeper >= 0 {
-		w.Sleep(int(b.sleeper))
-	}
-	move := step.Move()
-	move.Offers = left > 0
-	offer, _ := w.Apply(move)
-	if b.owes && b.asleep {
-		w.TakeFindings()
-	} else {
-		w.Settle(left, func(m sim.Move) { w.Apply(m) })
-		each(step)
-	}
-	for _, i := range w.choices {
-		c, next := fault.Choices[i], b
-		outage := c.Kind == scenarios.Outage
-		if outage && (c.Broker || b.wakes) {
-			next.owes = false
-		}
-		affordable := left > 1 || left == 1 && !next.owes
-		repeats := b.twice && c == fault.Choice{Kind: scenarios.Outage} || b.sparesBroker && c.Broker
-		if affordable && !repeats && (b.outages || !outage) && offer.Has(c) && step.precedes(c) {
-			w.try(next, step.with(i), left-1, load, each)
-		}
-	}
 }

@@ -30,13 +30,16 @@ func (w *Worker) narrowCuts(branches []Branch, sleeper int) {
 func (w *Worker) runsMeanwhile(down plan.NodeID) bool {
 	agenda := w.Agenda()
 	group := w.ampleBeside(down, w.candidates(), 1)
-	return len(group) > 0 && !slices.ContainsFunc(group, func(i int) bool { return agenda[i].Message == nil || agenda[i].Message.To == down })
+	return len(group) > 0 && !slices.ContainsFunc(group, func(i int) bool {
+		e := &agenda[i]
+		return e.Message == nil || e.Message.To == down || w.canFollowOutage(e)
+	})
 }
 
 // couldWait says that a reply's request might as well have waited for an outage of the broker to end, as nobody could tell it had run.
 func (w *Worker) couldWait(reply *kernel.Entry) bool {
 	m := reply.Message
-	if !w.postpones || w.AnyDown() || !reply.InFlight() || m.Kind != protocol.Reply || m.Verdict != protocol.Succeeded {
+	if !w.clockless || !w.onlyCallsRunOut || w.AnyDown() || !reply.InFlight() || m.Kind != protocol.Reply || m.Verdict != protocol.Succeeded {
 		return false
 	}
 	return w.independence.solitary(m.Cause) && w.neighbours.plain[m.From] && w.JustAsked(m)

@@ -26,7 +26,7 @@ type walk struct {
 
 const mostStates = 8000
 
-func (w *walk) from(faults int) {
+func (w *walk) from(faults int, last reduce.Step) {
 	hash := w.Hash(faults == w.budget)
 	if fewest, seen := w.seen[hash]; seen && fewest <= faults || len(w.seen) > mostStates {
 		return
@@ -38,8 +38,8 @@ func (w *walk) from(faults int) {
 	if over {
 		w.end(faults)
 	}
-	for _, b := range branches {
-		w.Try(b, w.budget-faults, func() { w.Load(&here) }, func(step reduce.Step) { w.from(faults + step.Faults()) })
+	for _, b := range w.Narrow(branches, last) {
+		w.Try(b, w.budget-faults, func() { w.Load(&here) }, func(step reduce.Step) { w.from(faults+step.Faults(), step) })
 	}
 }
 
@@ -53,8 +53,9 @@ func (w *walk) end(faults int) {
 func endingOf(t *testing.T, w *sim.World) string {
 	w.Finish()
 	_, rows, err := w.Query(`
-SELECT (SELECT n FROM s0.prints WHERE saga = id), (SELECT n FROM s1.prints WHERE saga = id), (SELECT n FROM s2.prints WHERE saga = id), outcome
-FROM sim.sagas ORDER BY 1, 2, 3, 4`, w.Plan().Sagas)
+SELECT (SELECT n FROM s0.prints WHERE saga = id), (SELECT n FROM s1.prints WHERE saga = id), (SELECT n FROM s2.prints WHERE saga = id),
+  (SELECT n FROM s0.heard WHERE saga = id), (SELECT n FROM s1.heard WHERE saga = id), outcome
+FROM sim.sagas ORDER BY 1, 2, 3, 4, 5, 6`, w.Plan().Sagas)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +71,7 @@ func endingsOf(t *testing.T, p *plan.Plan, wanted reduce.Set) map[string]int {
 	}
 	defer worker.Close()
 	w := &walk{worker, t, p.Scenario.Explore.Faults, map[store.Hash]int{}, map[string]int{}}
-	w.from(0)
+	w.from(0, reduce.Step{})
 	if fewer, obstacle := wanted.Retract(w.Err()); obstacle != nil {
 		return endingsOf(t, p, fewer)
 	}
@@ -111,13 +112,20 @@ func TestNoReductionLosesAnEndingWhereMarksExpire(t *testing.T) {
 	})
 }
 
+func TestNoReductionLosesAnEndingAmongListeners(t *testing.T) {
+	compareEndings(t, *models, 2, func(g *simtest.Generator, seed uint64) string {
+		g.AddListeners(2 + int(seed/2%2))
+		return g.Mixed()
+	})
+}
+
 // The first tie of a late copy is minutes away, and leaves each far timer in its place. The second is a day away.
 func TestAShortWaitAmongFarTimersLosesNoEnding(t *testing.T) {
 	const fold = `do = "INSERT INTO prints VALUES (:saga, %d) ON CONFLICT DO UPDATE SET n = 10 * n + excluded.n"`
 	p := compile(t, fmt.Sprintf(`
-service.s0.schema = "CREATE TABLE prints (saga TEXT PRIMARY KEY, n INTEGER)"
-service.s1.schema = "CREATE TABLE prints (saga TEXT PRIMARY KEY, n INTEGER)"
-service.s2.schema = "CREATE TABLE prints (saga TEXT PRIMARY KEY, n INTEGER)"
+service.s0.schema = "`+simtest.FingerprintSchema+`"
+service.s1.schema = "`+simtest.FingerprintSchema+`"
+service.s2.schema = "`+simtest.FingerprintSchema+`"
 saga.buy.step = [{ name = "first", service = "s0", pivot = true, `+fold+` }]
 handler = [
   { name = "soon", service = "s1", on = "first.done", delay = "2s", `+fold+` },

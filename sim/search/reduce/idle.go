@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"sagasim/scenarios"
+	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/protocol"
+	"sagasim/sim/service"
 )
 
 // idleRequest finds one that will run no SQL, as it meets its mark or a join that is short of other events. It is ample by itself,
@@ -15,11 +17,29 @@ func (w *Worker) idleRequest(possible []int, left int) (entry int, found bool) {
 		return 0, false
 	}
 	for _, i := range possible {
-		if e := &w.Agenda()[i]; e.InFlight() && (w.Echoes(e) || w.joinsEarly(e.Message, left)) && w.mayComeFirst(e, left) {
+		if e := &w.Agenda()[i]; e.InFlight() && (w.echoesEarly(e, left) || w.joinsEarly(e.Message, left)) && w.mayComeFirst(e, left) {
 			return i, true
 		}
 	}
 	return 0, false
+}
+
+// echoesEarly says that a message only has an answer sent again. If that is awaited, a fault on another copy could yet strike it too.
+func (w *Worker) echoesEarly(e *kernel.Entry, left int) bool {
+	return (left == 0 || !e.Message.Call() || w.Outlook(e.Message) == protocol.Past) && w.Echoes(e)
+}
+
+// hasAwaitedCopy says that an entry is an old attempt at a call, and that the one which counts is in flight with the same variables.
+// Whichever of them runs first, the other then echoes.
+func (w *Worker) hasAwaitedCopy(e *kernel.Entry) bool {
+	m := e.Message
+	if w.independence == nil || m == nil || m.Work == nil || !m.Call() || w.Outlook(m) != protocol.Past {
+		return false
+	}
+	return slices.ContainsFunc(w.Agenda(), func(o kernel.Entry) bool {
+		same := o.InFlight() && o.Saga == e.Saga && service.ShareMark(o.Message, m) && o.Message.Vars == m.Vars
+		return same && w.Outlook(o.Message) == protocol.Awaited && w.Spared(&o)
+	})
 }
 
 // joinsEarly says that a message need never be the last of its step's join: another that it lacks can come just as late.

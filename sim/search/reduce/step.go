@@ -12,6 +12,7 @@ type Step struct {
 	choices [len(fault.Chosen{})]uint8
 	faults  uint8
 	pauses  bool
+	tried   tried
 }
 
 // Faults counts those that the step brings.
@@ -37,6 +38,11 @@ func (s Step) Move() sim.Move {
 // At is a step with the same faults, for another entry.
 func (s Step) At(entry int32) Step {
 	s.entry = entry
+	return s
+}
+
+func (s Step) after(beside tried) Step {
+	s.tried = beside
 	return s
 }
 

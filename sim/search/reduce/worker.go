@@ -33,8 +33,10 @@ type Worker struct {
 	neighbours   *neighbours
 	// joinFaults is what faultsBesideJoins gives.
 	joinFaults int
-	// postpones says that nothing goes by whether a commit comes before an outage or after it.
-	postpones bool
+	// clockless says that partial order holds, and that neither SQL nor a fault of the scenario's own goes by the time.
+	clockless bool
+	// obstacles has what obstaclesTo has found.
+	obstacles map[*plan.Action][]*plan.Work
 	// The rest is room for the entries of one state, in which a fault may or may not be left.
 	faultsLeft                      bool
 	works                           []*plan.Work
@@ -70,7 +72,8 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 	if sound.PartialOrder {
 		w.independence, w.neighbours = newIndependence(p, sound.Abstraction, private), newNeighbours(x, sound.Abstraction)
 		w.joinFaults = w.faultsBesideJoins()
-		w.postpones = w.onlyCallsRunOut && (!p.Clock || sound.FrozenClock) && len(p.Scenario.Faults) == 0
+		w.clockless = (!p.Clock || sound.FrozenClock) && len(p.Scenario.Faults) == 0
+		w.obstacles = map[*plan.Action][]*plan.Work{}
 	}
 	for _, n := range p.Nodes {
 		w.exposed = append(w.exposed, !x.Interleaves(n) && p.OwnExposure(n) != nil)

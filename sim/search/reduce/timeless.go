@@ -1,0 +1,63 @@
+package reduce
+
+import (
+	"slices"
+
+	"sagasim/sim/kernel"
+	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
+)
+
+// What an outage has held up arrives in any order as it ends, so any one request can be the first. If neither its service nor anybody
+// else can tell when that request runs, the last fault need not be tried after it as well as before.
+
+// timeless says that a request does the same however late it comes, and is answered to nobody but a coordinator.
+func (w *Worker) timeless(work *plan.Work) bool {
+	n := work.Action.Node
+	return w.clockless && w.reductions.Outages && len(work.Heard) == 0 && n.Absorbs() && !n.DualWrites() && w.neighbours.plain[n.ID] && w.Private(work)
+}
+
+// unanswered says that such a work is a handler's, which is decided by its first request and sends nothing.
+func (w *Worker) unanswered(work *plan.Work) bool {
+	a := work.Action
+	return a.Handler != nil && len(a.Joins) == 0 && !work.MustSucceed && w.timeless(work)
+}
+
+// canStall says that an entry is such a request, and that all it could set going is a reply which a coordinator takes only once.
+func (w *Worker) canStall(e *kernel.Entry) bool {
+	m := e.Message
+	if m == nil || e.Local || m.Kind != protocol.Request || !w.Quiet() {
+		return false
+	}
+	return w.unanswered(m.Work) || m.Call() && w.Plan().Design.SagaLog && w.timeless(m.Work)
+}
+
+// canFollowOutage says that it is for a handler, and that those of its service commute with all else that may yet come there.
+func (w *Worker) canFollowOutage(e *kernel.Entry) bool {
+	return e.InFlight() && !e.Message.Call() && w.canStall(e) && !w.MayAskFor(e.Saga, w.obstaclesTo(e.Message.Work.Action))
+}
+
+// obstaclesTo lists the other works of a handler's saga and service that cannot change places with all its unanswered ones.
+func (w *Worker) obstaclesTo(handler *plan.Action) []*plan.Work {
+	found, known := w.obstacles[handler]
+	if known {
+		return found
+	}
+	var waiting, others []*plan.Work
+	for _, work := range handler.Definition.Works {
+		switch {
+		case work.Action.Node != handler.Node:
+		case w.unanswered(work):
+			waiting = append(waiting, work)
+		default:
+			others = append(others, work)
+		}
+	}
+	for _, other := range others {
+		if slices.ContainsFunc(waiting, func(work *plan.Work) bool { return !w.neighbours.commute(work, other) }) {
+			found = append(found, other)
+		}
+	}
+	w.obstacles[handler] = found
+	return found
+}
