@@ -115,7 +115,9 @@ func TestNoReductionLosesAnEndingWhereMarksExpire(t *testing.T) {
 func TestNoReductionLosesAnEndingAmongListeners(t *testing.T) {
 	compareEndings(t, *models, 2, func(g *simtest.Generator, seed uint64) string {
 		g.AddListeners(2 + int(seed/2%2))
-		return g.Mixed()
+		// With every kind, one can often stand in for another that the search has left out.
+		kinds := [...]string{`"outage"`, `"outage", "crash"`, `"crash", "drop"`, `"crash", "duplicate"`, `"outage"`, `"outage", "crash", "drop", "delay"`, `"outage"`}
+		return "explore.kinds = [" + kinds[seed%7] + "]\n" + g.Mixed()
 	})
 }
 
@@ -179,7 +181,7 @@ func compareEndings(t *testing.T, count, mostSteps uint64, keys func(g *simtest.
 	var compared uint64
 	for seed := range count {
 		g := simtest.NewFingerprint(seed, 1+int(seed%mostSteps), 3)
-		_, text := g.Scenario(t, "explore = { faults = 1 }\n"+keys(g, seed))
+		_, text := g.Scenario(t, "explore.faults = 1\n"+keys(g, seed))
 		p := compile(t, text)
 		plain := endingsOf(t, p, reduce.Set{Abstraction: sim.Abstraction{Remember: true}})
 		if plain == nil {
