@@ -41,15 +41,15 @@ func (t *ties) offer() {
 func (x *Explorer) Tie() (entry int, found bool) {
 	agenda := x.Agenda()
 	for i := range agenda {
-		if x.Waits(&agenda[i]) {
+		if x.IsTie(&agenda[i]) {
 			return i, x.ties.next() != scenarios.Forever
 		}
 	}
 	return 0, false
 }
 
-// Waits says that an entry is that one.
-func (x *Explorer) Waits(e *kernel.Entry) bool { return e.Kind == x.ties.timer }
+// IsTie says that an entry is that one.
+func (x *Explorer) IsTie(e *kernel.Entry) bool { return e.Kind == x.ties.timer }
 
 // next is the first tie up to the next timer, or Forever.
 func (t *ties) next() scenarios.Duration {

@@ -72,8 +72,8 @@ func newRules(p *plan.Plan, search bool) *rules {
 			})
 		}
 	}
-	for _, works := range byService {
-		waits := len(works) > 0 && slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return a.Wait != nil && a.Node == works[0].Action.Node })
+	for service, works := range byService {
+		waits := p.Waits(p.Nodes[service])
 		for _, w := range works {
 			r.findUndos(w, works, waits)
 			if undone := w.Compensates(); undone != nil {

@@ -128,7 +128,7 @@ type Injector struct {
 func New(p *plan.Plan, k *kernel.Kernel, registry *saga.Registry) *Injector {
 	in := &Injector{plan: p, kernel: k, registry: registry}
 	in.brokerMatters = brokerMatters(p)
-	in.requestsWait = p.Prepares || slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return a.Wait != nil })
+	in.requestsWait = p.Prepares || slices.ContainsFunc(p.Nodes, p.Waits)
 	in.defineWindows()
 	return in
 }

@@ -20,13 +20,16 @@ func (k *Kernel) LastMoment() scenarios.Duration {
 	if k.flying() || !k.agenda.has(func(e *Entry) bool { return k.late(e) || k.classOf(e) == Start }) {
 		return k.now
 	}
-	return max(k.now, min(k.nextDue(true), k.latest()))
+	return max(k.now, k.lullEnd())
 }
+
+// lullEnd is when the next timer is due, or something would be later than max_delay.
+func (k *Kernel) lullEnd() scenarios.Duration { return min(k.nextDue(true), k.latest()) }
 
 // Wait lets some time pass, if nothing need happen before its end, and says whether that is so.
 func (k *Kernel) Wait(span scenarios.Duration) (possible bool) {
 	until := k.After(span)
-	if !k.untimed || k.flying() || until == scenarios.Forever || until > min(k.nextDue(true), k.latest()) {
+	if !k.untimed || k.flying() || until == scenarios.Forever || until > k.lullEnd() {
 		return false
 	}
 	k.WaitUntil(until)

@@ -34,7 +34,7 @@ func (c *compiler) weakestIsolation() scenarios.Isolation {
 
 // HoldsUp says that a request can wait in a service for what another saga has yet to do: for its decision, or in a `wait`.
 func (p *Plan) HoldsUp(service NodeID) bool {
-	return p.Nodes[service].Prepares || slices.ContainsFunc(p.Actions(), func(a *Action) bool { return a.Node.ID == service && a.Wait != nil })
+	return p.Nodes[service].Prepares || p.Waits(p.Nodes[service])
 }
 
 // MayOverlap says that two works can be open at once for one saga, or that one of them is a job.

@@ -171,10 +171,10 @@ func (p *Plan) PlainCalls() bool {
 	return slices.ContainsFunc(p.Nodes, func(n *Node) bool { return n.Called })
 }
 
-// Waits says that some action of a node has a `wait`.
+// Waits says that a node has an action with a `wait`, of a saga that the scenario starts.
 func (p *Plan) Waits(n *Node) bool {
 	return slices.ContainsFunc(p.Definitions, func(def *Definition) bool {
-		return slices.ContainsFunc(def.Actions, func(a *Action) bool { return a.Node == n && a.Wait != nil })
+		return def.InPlay && slices.ContainsFunc(def.Actions, func(a *Action) bool { return a.Node == n && a.Wait != nil })
 	})
 }
 

@@ -207,7 +207,7 @@ func (c *Coordinator) failed(step *plan.Action, retriable bool) {
 	work := step.Work(call.Phase)
 	needed := c.needs(work)
 	switch {
-	case retriable && needed && !call.Parked && int(call.Attempt) <= work.Retries:
+	case retriable && c.attemptsLeft(work):
 		call.Status = pausing
 		c.note(step, Note{Kind: Pausing})
 	case work.Phase == scenarios.Precommit:

@@ -136,8 +136,13 @@ func (l *Log) Retries(p *plan.Plan, work *plan.Work) bool {
 // AsksAgain says that a step's timer will only have the coordinator pause, or ask for it once more.
 func (l *Log) AsksAgain(p *plan.Plan, step *plan.Action) bool {
 	work := l.Busy(step)
-	attemptsLeft := l.Retries(p, work) && int(l.Steps[step.Index].Attempt) <= work.Retries
-	return !l.Awaiting(step) && (!l.Open(step) || attemptsLeft)
+	return !l.Awaiting(step) && (!l.Open(step) || RetriesTimeout(p, work) && l.attemptsLeft(work))
+}
+
+// attemptsLeft says that a work which fails now is asked for again.
+func (l *Log) attemptsLeft(work *plan.Work) bool {
+	call := &l.Steps[work.Action.Index]
+	return l.needs(work) && !call.Parked && int(call.Attempt) <= work.Retries
 }
 
 // needs says that a work is still of use. A do is not, once its saga aborts.

@@ -47,10 +47,10 @@ func (w *Worker) Narrow(branches []Branch, last Step) []Branch {
 // triedBeside takes the move of a branch.
 func (w *Worker) triedBeside(made *madeMove, b Branch) tried {
 	switch {
-	case w.clockless && w.Waits(&made.Entry):
+	case w.clockless && w.IsTie(&made.Entry):
 		return nextTimers
 	case !made.last || !b.outages || !w.reductions.Outages:
-	case made.offer.Has(brokerOutage) && !w.losesSends() && !w.setsDelay(made):
+	case made.struck.Kind == "" && made.offer.Has(brokerOutage) && !w.losesSends() && !w.setsDelay(made):
 		return earlierCut
 	case made.struck.Kind == scenarios.Outage && w.needsTimer(made):
 		return promptReturn
