@@ -48,7 +48,7 @@ func (x *Explorer) Tie() (entry int, found bool) {
 	return 0, false
 }
 
-// IsTie says that an entry is that one.
+// IsTie says that an entry only lets time pass until a tie.
 func (x *Explorer) IsTie(e *kernel.Entry) bool { return e.Kind == x.ties.timer }
 
 // next is the first tie up to the next timer, or Forever.

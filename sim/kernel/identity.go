@@ -115,7 +115,7 @@ func (k *Kernel) dueIdentity(e *Entry) uint64 {
 	return 1<<63 | state.Bits(tied)<<62 | uint64(ahead)<<44 | uint64(rank)<<32 | uint64((left-1)/Far)
 }
 
-// rankFar notes, for dueIdentity in the hash that it begins, what is left of the far entries' times beyond a multiple of Far.
+// rankFar notes, for dueIdentity, what is left of some far entries' times beyond a multiple of Far.
 func (k *Kernel) rankFar(entries []*Entry) {
 	k.remainders = k.remainders[:0]
 	for i := 0; k.RanksFar && !k.Loosens && i < len(entries); i++ {

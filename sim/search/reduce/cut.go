@@ -39,10 +39,10 @@ func (w *Worker) runsMeanwhile(down plan.NodeID) bool {
 // couldWait says that a reply's request might as well have waited for an outage of the broker to end, as nobody could tell it had run.
 func (w *Worker) couldWait(reply *kernel.Entry) bool {
 	m := reply.Message
-	if !w.clockless || !w.onlyCallsRunOut || w.AnyDown() || !reply.InFlight() || m.Kind != protocol.Reply || m.Verdict != protocol.Succeeded {
+	if !w.shiftable || !w.onlyCallsRunOut || w.AnyDown() || !reply.InFlight() || m.Kind != protocol.Reply || m.Verdict != protocol.Succeeded {
 		return false
 	}
-	return w.independence.solitary(m.Cause) && w.neighbours.plain[m.From] && w.JustAsked(m)
+	return w.independence.solitary(m.Cause) && w.independence.steady(m.Cause) && w.neighbours.plain[m.From] && w.JustAsked(m)
 }
 
 // solitary says that a work is the do of its service's only action, and sets no handler going.

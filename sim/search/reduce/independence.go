@@ -26,6 +26,8 @@ type workTraits struct {
 	solitary bool
 	// joinsWhole and sharesOutputs are those of its step.
 	joinsWhole, sharesOutputs bool
+	// steady says that each of a coordinator's attempts at it has the same variables.
+	steady bool
 }
 
 func newIndependence(p *plan.Plan, abstraction sim.Abstraction, private []bool) *independence {
@@ -55,6 +57,7 @@ func newIndependence(p *plan.Plan, abstraction sim.Abstraction, private []bool) 
 			apart := p.Sagas == 1 || private[a.Node.ID] || a.Node != abstraction.Watched && keepsApart(p, ownership, w, all)
 			traits.private = simple && !polled && !watched(p, w) && apart
 			traits.solitary = traits.private && solitary(p, w)
+			traits.steady = !slices.ContainsFunc(a.Definition.Steps, answersMeanwhile)
 			traits.joinsWhole = a.Step() && joinsWhole(a) && !slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return !joinsWhole(o) })
 			traits.sharesOutputs = a.Step() && slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return shareOutputs(a, o) })
 		}
@@ -69,6 +72,12 @@ func keepsApart(p *plan.Plan, o *serial.Ownership, work *plan.Work, all []*plan.
 	})
 }
 
+// answersMeanwhile says that a step may give its coordinator a variable while another call is open.
+func answersMeanwhile(step *plan.Action) bool {
+	returns := func(w *plan.Work) bool { return w.SQL != nil && len(w.SQL.Outputs()) > 0 }
+	return step.Parallel() && len(outputsOf(step)) > 0 || returns(step.Undo) || returns(step.Confirm)
+}
+
 func (in *independence) of(w *plan.Work) *workTraits {
 	return &in.works[w.Action.Definition.Index][w.Index]
 }
@@ -76,6 +85,8 @@ func (in *independence) of(w *plan.Work) *workTraits {
 func (in *independence) private(w *plan.Work) bool { return in.of(w).private }
 
 func (in *independence) solitary(w *plan.Work) bool { return in.of(w).solitary }
+
+func (in *independence) steady(w *plan.Work) bool { return in.of(w).steady }
 
 // joinsWhole says that no step can begin before this one and all beside it have succeeded. Their replies then commute.
 func (in *independence) joinsWhole(step *plan.Action) bool { return in.of(step.Do).joinsWhole }

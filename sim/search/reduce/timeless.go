@@ -11,16 +11,16 @@ import (
 // What an outage has held up arrives in any order as it ends, so any one request can be the first. If neither its service nor anybody
 // else can tell when that request runs, the last fault need not be tried after it as well as before.
 
-// timeless says that a request does the same however late it comes, and is answered to nobody but a coordinator.
+// timeless says that a request does the same however late it comes, and sets no handler going.
 func (w *Worker) timeless(work *plan.Work) bool {
 	n := work.Action.Node
-	return w.clockless && w.reductions.Outages && len(work.Heard) == 0 && n.Absorbs() && !n.DualWrites() && w.neighbours.plain[n.ID] && w.Private(work)
+	return w.shiftable && w.reductions.Outages && len(work.Heard) == 0 && n.Absorbs() && !n.DualWrites() && w.neighbours.plain[n.ID] && w.Private(work)
 }
 
-// unanswered says that such a work is a handler's, which is decided by its first request and sends nothing.
+// unanswered says that such a work is a handler's, which is decided by its first request, and neither sends anything nor ends its saga.
 func (w *Worker) unanswered(work *plan.Work) bool {
 	a := work.Action
-	return a.Handler != nil && len(a.Joins) == 0 && !work.MustSucceed && w.timeless(work)
+	return a.Handler != nil && a.Handler.End == "" && len(a.Joins) == 0 && !work.MustSucceed && w.timeless(work)
 }
 
 // canStall says that an entry is such a request, and that all it could set going is a reply which a coordinator takes only once.
@@ -29,7 +29,10 @@ func (w *Worker) canStall(e *kernel.Entry) bool {
 	if m == nil || e.Local || m.Kind != protocol.Request || !w.Quiet() {
 		return false
 	}
-	return w.unanswered(m.Work) || m.Call() && w.Plan().Design.SagaLog && w.timeless(m.Work)
+	// Of the attempts that wait for an outage, the last stands for all.
+	call := m.Call() && w.Plan().Design.SagaLog && w.timeless(m.Work) && w.independence.steady(m.Work)
+	// A service's own retries and sweeps need no broker.
+	return (call || w.unanswered(m.Work)) && !w.Retrying(m.To) && !w.sweeps
 }
 
 // canFollowOutage says that it is for a handler, and that those of its service commute with all else that may yet come there.

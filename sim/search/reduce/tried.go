@@ -25,6 +25,7 @@ const (
 )
 
 // Narrow takes from a state's branches what has been tried beside the step that has led to it.
+// A search that needs every edge, as one that builds an automaton does, does not call it.
 func (w *Worker) Narrow(branches []Branch, last Step) []Branch {
 	agenda := w.Agenda()
 	switch last.tried {
@@ -47,7 +48,7 @@ func (w *Worker) Narrow(branches []Branch, last Step) []Branch {
 // triedBeside takes the move of a branch.
 func (w *Worker) triedBeside(made *madeMove, b Branch) tried {
 	switch {
-	case w.clockless && w.IsTie(&made.Entry):
+	case w.shiftable && w.IsTie(&made.Entry):
 		return nextTimers
 	case !made.last || !b.outages || !w.reductions.Outages:
 	case made.struck.Kind == "" && made.offer.Has(brokerOutage) && !w.losesSends() && !w.setsDelay(made):

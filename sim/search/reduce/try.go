@@ -55,7 +55,7 @@ type madeMove struct {
 	// struck is its first fault, and offer has the further ones that could have struck.
 	struck fault.Choice
 	offer  fault.Offer
-	// last says that all nodes were up and just one fault was left before it, and that the worker is clockless.
+	// last says that all nodes were up and just one fault was left before it, and that the worker is shiftable.
 	last bool
 	// newest is the Seq of the last entry from before it.
 	newest uint64
@@ -65,7 +65,7 @@ func (w *Worker) make(step Step, left int) madeMove {
 	move := step.Move()
 	move.Offers = left > 0
 	made := madeMove{Entry: w.Agenda()[move.Entry], struck: move.Faults[0], newest: w.Newest()}
-	made.last = w.clockless && left+step.Faults() == 1 && !step.pauses && !w.AnyDown()
+	made.last = w.shiftable && left+step.Faults() == 1 && !step.pauses && !w.AnyDown()
 	made.offer, _ = w.Apply(move)
 	return made
 }

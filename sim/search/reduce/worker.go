@@ -8,6 +8,7 @@ import (
 	"sagasim/sim/fault"
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
+	"sagasim/sim/protocol"
 )
 
 // Worker is one goroutine's world, with the reductions by which it chooses moves.
@@ -27,14 +28,15 @@ type Worker struct {
 	onlyCallsRunOut bool
 	// delayStandsIn says that no outage need end in the midst of finite retries.
 	delayStandsIn bool
-	// degrades says that parked work can keep new sagas out.
-	degrades     bool
-	independence *independence
-	neighbours   *neighbours
+	// degrades says that parked work can keep new sagas out, and sweeps that it can be tried again.
+	degrades, sweeps bool
+	independence     *independence
+	neighbours       *neighbours
 	// joinFaults is what faultsBesideJoins gives.
 	joinFaults int
-	// clockless says that partial order holds, and that neither SQL nor a fault of the scenario's own goes by the time.
-	clockless bool
+	// shiftable says that partial order holds, and that a move does the same at any time and count:
+	// no SQL goes by the clock or by chance, and the scenario has no faults of its own.
+	shiftable bool
 	// obstacles has what obstaclesTo has found.
 	obstacles map[*plan.Action][]*plan.Work
 	// The rest is room for the entries of one state, in which a fault may or may not be left.
@@ -58,6 +60,7 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 	p := x.Plan()
 	w := &Worker{Explorer: x, reductions: sound, outages: PlacesOutages(p), delayStandsIn: delayStandsIn(p, x.Alone())}
 	w.degrades = slices.ContainsFunc(p.Actions(), func(a *plan.Action) bool { return a.GiveUp == scenarios.Degrade })
+	w.sweeps = protocol.Sweeps(p)
 	spares := sound.Outages && standsIn(p)
 	w.calms, w.onlyCallsRunOut = spares && !fault.OutlastsCalm(p), spares && !fault.OutlastsCalls(p)
 	stepMatters := fault.StepMatters(p)
@@ -72,7 +75,7 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 	if sound.PartialOrder {
 		w.independence, w.neighbours = newIndependence(p, sound.Abstraction, private), newNeighbours(x, sound.Abstraction)
 		w.joinFaults = w.faultsBesideJoins()
-		w.clockless = (!p.Clock || sound.FrozenClock) && len(p.Scenario.Faults) == 0
+		w.shiftable = (!p.Clock || sound.FrozenClock) && !p.Random && len(p.Scenario.Faults) == 0
 		w.obstacles = map[*plan.Action][]*plan.Work{}
 	}
 	for _, n := range p.Nodes {
