@@ -200,6 +200,9 @@ func (x *Explorer) Interleaves(n *plan.Node) bool { return x.databases.Interleav
 // Judges says that sagas can cross in such a way that they are replayed together as they retire.
 func (x *Explorer) Judges() bool { return x.checks.Judges() }
 
+// LeavesAftermath says that an action's commit can make its saga's needless refusal harmful.
+func (x *Explorer) LeavesAftermath(a *plan.Action) bool { return x.checks.LeavesAftermath(a) }
+
 // Starts says that an entry launches a saga, or is a client's call.
 func (x *Explorer) Starts(e *kernel.Entry) bool {
 	return e.Kind == x.client.single || e.Message != nil && e.Message.Kind == protocol.Start

@@ -24,9 +24,11 @@ type pastRead struct {
 }
 
 // harmless says that a read can at worst cost a saga: the step is refused, and so nothing comes of it.
-func (c *isolation) harmless(q *pastRead) bool { return c.inVain(q) && q.work.Action.Step() }
+func (c *isolation) harmless(q *pastRead) bool {
+	return c.inVain(q) && q.work.Action.Step() && !c.rules.aftermath.mayFollow(q.work)
+}
 
-// inVain says that its work is refused, and that nobody acts otherwise for that.
+// inVain says that its work is refused, and that no `catch` has the saga do something else for that.
 func (c *isolation) inVain(q *pastRead) bool { return q.result.Refused() && !c.rules.of(q.work).heeded }
 
 // suspectRead is a read that is dirty if the undos of all these writers come to be tried.
@@ -229,7 +231,8 @@ func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *alter
 		a.Retell(fmt.Sprintf("Without it, %s %s.", q.work.Role, would))
 		return a
 	}
-	r := report{DirtyRead, q.work, sagas, story, c.inVain(q) || undoesAll(q.work)}
+	r := report{kind: DirtyRead, work: q.work, sagas: sagas, story: story, vanishes: c.inVain(q) || undoesAll(q.work)}
+	r.costsSaga, r.unlessLeftover = c.inVain(q) && q.work.Action.Step(), c.inVain(q) && c.rules.aftermath.mayFollow(q.work)
 	if c.harmless(q) || otherwise.marker {
 		c.tell(r, true)
 	} else {

@@ -95,6 +95,7 @@ func (c *isolation) answered(t *txn.Txn) {
 
 func (c *isolation) committed(t *txn.Txn) {
 	c.seq++
+	c.noteLeftover(t)
 	c.log(t, c.tentative(t))
 }
 

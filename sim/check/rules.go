@@ -21,6 +21,8 @@ type rules struct {
 	ownership *serial.Ownership
 	// bearings has what affecting has found, since the rows of a `for_each` share their SQL.
 	bearings map[[2]*store.Tx]bearing
+	// aftermath says what a refusal can leave behind.
+	aftermath *aftermath
 }
 
 type bearing struct {
@@ -40,7 +42,7 @@ type workRules struct {
 	late bool
 	// ordered says that it may matter whether its undo runs before or after another saga's.
 	ordered bool
-	// heeded says that its refusal does more than end its saga: that saga, or another, may act otherwise for it.
+	// heeded says that its saga goes on from its refusal, and may then act otherwise.
 	heeded bool
 }
 
@@ -51,6 +53,7 @@ const longRun = 1000
 func newRules(p *plan.Plan, search bool) *rules {
 	r := &rules{plan: p, concurrent: p.Sagas > 1, long: !search && p.Sagas > longRun, bearings: map[[2]*store.Tx]bearing{}}
 	r.ownership = serial.NewOwnership(p, func(*store.Table) bool { return false })
+	r.aftermath = newAftermath(p, r.ownership)
 	byService := make([][]*plan.Work, p.Services)
 	for _, s := range p.Definitions {
 		r.works = append(r.works, make([]workRules, len(s.Works)))
@@ -62,7 +65,7 @@ func newRules(p *plan.Plan, search bool) *rules {
 	}
 	for _, s := range p.Definitions {
 		for _, a := range s.Actions {
-			r.of(a.Do).heeded = catchShows(a) || r.concurrent && s.InPlay && r.leavesMark(a)
+			r.of(a.Do).heeded = heeded(a)
 			r.of(a.Do).releasable = a.Wait != nil && slices.ContainsFunc(byService[a.Node.ID], func(w *plan.Work) bool {
 				if w.Compensates() == nil {
 					return false
@@ -113,6 +116,19 @@ func (r *rules) commutes(undo *plan.Work, works []*plan.Work) bool {
 	undos := slices.DeleteFunc(slices.Clone(works), func(w *plan.Work) bool { return w.Compensates() == nil })
 	own := func(st *store.Statement) bool { return r.ownership.Keeps(st, undos) }
 	return undo.SQL.Tx.Commutes(undo.Action.Node.Schema, own)
+}
+
+// heeded says that other SQL of a saga can tell that a step's refusal was caught: by the variable, or by what the step has not written.
+func heeded(step *plan.Action) bool {
+	if step.Catch == "" || step.Do.SQL == nil {
+		return false
+	}
+	shows := func(st *store.Statement) bool {
+		return slices.ContainsFunc(step.Do.SQL.Tx.Statements, func(own *store.Statement) bool { return canAffect(own, st, step.Node.Schema) })
+	}
+	return step.ActsOnCatch() || slices.ContainsFunc(step.Definition.Actions, func(o *plan.Action) bool {
+		return o.Name != step.Name && o.Node == step.Node && o.Do.SQL != nil && slices.ContainsFunc(o.Do.SQL.Tx.Statements, shows)
+	})
 }
 
 // takesLate says whether an undo takes a variable that may be returned after the do which it compensates.

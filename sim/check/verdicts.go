@@ -17,8 +17,10 @@ type report struct {
 	work  *plan.Work
 	sagas []int32
 	story account `hash:"-"`
-	// vanishes says that a dirty read leaves no trace if its reader aborts.
-	vanishes bool
+	// vanishes says that a dirty read leaves no trace if its reader aborts, and costsSaga that it leaves none whatever becomes of that.
+	vanishes, costsSaga bool
+	// unlessLeftover says that either holds only if the reader has none.
+	unlessLeftover bool
 }
 
 // verdictState is the findings that wait for more of the run.
@@ -27,19 +29,24 @@ type verdictState struct {
 	dirty []report
 	// unexplained wait for the end, as they are reported only where nothing else fails their sagas.
 	unexplained []report
+	leftovers   state.Table[leftover, *leftover]
 }
 
 func (s *verdictState) CopyFrom(from *verdictState) {
 	s.dirty, s.unexplained = state.Copy(s.dirty, from.dirty), state.Copy(s.unexplained, from.unexplained)
+	s.leftovers.CopyFrom(&from.leftovers)
 }
 
 var reportTag = state.Tag("report")
 
+func (r *report) harm() uint64 { return state.Bits(r.vanishes, r.costsSaga, r.unlessLeftover) }
+
 func (s *verdictState) hash(h *state.Hasher) {
+	s.leftovers.HashSagas(h, hashLeftover)
 	for _, list := range [...][]report{s.dirty, s.unexplained} {
 		for _, r := range list {
 			h.Own = r.sagas[0]
-			sum := reportTag.Then(store.HashOf(r.kind)).Mix(r.work.ID()).Mix(state.Bits(r.vanishes))
+			sum := reportTag.Then(store.HashOf(r.kind)).Mix(r.work.ID()).Mix(r.harm())
 			for _, saga := range r.sagas {
 				sum = h.Saga(sum, saga)
 			}
@@ -69,7 +76,7 @@ func (v *verdicts) outcome(saga int32) scenarios.Outcome {
 
 func (v *verdicts) hold(list *[]report, r report) {
 	alike := func(o report) bool {
-		return o.kind == r.kind && o.work == r.work && o.vanishes == r.vanishes && slices.Equal(o.sagas, r.sagas)
+		return o.kind == r.kind && o.work == r.work && o.harm() == r.harm() && slices.Equal(o.sagas, r.sagas)
 	}
 	if !v.quiet || !slices.ContainsFunc(*list, alike) {
 		*list = append(*list, r)
@@ -99,11 +106,16 @@ func (v *verdicts) end() {
 	v.unexplained = nil
 }
 
-// dirtyRead takes one whose reader is the first of its sagas. It is harmless if that aborts, or if the two end as they could have anyway.
+// dirtyRead takes one whose reader is the first of its sagas. It is harmless if that aborts with no leftover, or if the two end as they could have anyway.
 func (v *verdicts) dirtyRead(r report) {
 	underWay := slices.IndexFunc(r.sagas, func(saga int32) bool { return v.outcome(saga) == "" })
+	outcome, left := v.outcome(r.sagas[0]), *v.leftovers.Get(r.sagas[0])
 	switch {
-	case r.vanishes && v.outcome(r.sagas[0]) == scenarios.Aborted:
+	case r.unlessLeftover && left.left && outcome == scenarios.Aborted:
+		told := r.story
+		r.story = func() trace.Account { return left.add(told()) }
+		v.tell(r, false)
+	case r.vanishes && outcome == scenarios.Aborted, r.costsSaga && outcome != "":
 		v.tell(r, true)
 	case underWay < 0:
 		v.tell(r, len(r.sagas) == 2 && v.explains(r.sagas[0], r.sagas[1]))

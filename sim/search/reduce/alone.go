@@ -28,7 +28,7 @@ func privateServices(x *sim.Explorer) []bool {
 		private[n.ID] = !together && !x.Interleaves(n)
 	}
 	for _, w := range p.Works() {
-		if w.Action.Wait != nil || watched(p, w) {
+		if w.Action.Wait != nil || watched(p, w) || x.LeavesAftermath(w.Action) {
 			private[w.Action.Node.ID] = false
 		}
 	}
