@@ -74,6 +74,7 @@ func NewExplorer(p *plan.Plan, a Abstraction) (*Explorer, error) {
 		x.hasher.Numbered = a.Watched
 	}
 	w.kernel.Frozen = a.FrozenClock
+	w.ties.prepare()
 	if a.FarTimers {
 		w.kernel.RanksFar, w.kernel.Leads = true, w.ties.Leads()
 	}

@@ -1,9 +1,8 @@
 package sim
 
 import (
-	"sync"
-
 	"sagasim/scenarios"
+	"sagasim/sim/clock"
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/tie"
@@ -13,15 +12,13 @@ import (
 // ties lets an untimed run wait for the moments that package tie finds.
 type ties struct {
 	*tie.Finder
-	world *World
-	timer kernel.TimerKind
-	// possible is worked out on demand, as only an untimed run needs it.
-	possible func() bool
+	world    *World
+	timer    kernel.TimerKind
+	possible bool
 }
 
 func (t *ties) define(w *World) {
 	t.Finder, t.world = tie.NewFinder(w.plan), w
-	t.possible = sync.OnceValue(t.Possible)
 	t.timer = w.kernel.Define(kernel.TimerType{
 		Class: kernel.Pause, Verb: scenarios.WaitVerb,
 		Fire: func(*kernel.Entry) {
@@ -31,8 +28,16 @@ func (t *ties) define(w *World) {
 	})
 }
 
+// prepare works out what only a search needs.
+func (t *ties) prepare() {
+	if t.Gaps = clock.Gaps(t.world.plan); len(t.Gaps) > 0 {
+		t.world.databases.KeepsStamps = t.Gaps[len(t.Gaps)-1]
+	}
+	t.possible = t.Possible()
+}
+
 func (t *ties) offer() {
-	if t.possible() {
+	if t.possible {
 		t.world.kernel.Schedule(kernel.Entry{Timer: kernel.Timer{Kind: t.timer}, At: scenarios.Forever, Saga: trace.NoSaga, Held: true, Background: true})
 	}
 }
@@ -73,7 +78,7 @@ func (t *ties) next() scenarios.Duration {
 	if w.plan.ComparesTime() {
 		limits = w.limits.ahead()
 	}
-	if first := t.First(now, limits); first <= last {
+	if first := t.First(now, limits, w.databases.Stamps()); first <= last {
 		return first
 	}
 	return scenarios.Forever
@@ -82,14 +87,19 @@ func (t *ties) next() scenarios.Duration {
 // take tells the finder of a timer that is running.
 func (t *ties) take(e *kernel.Entry) {
 	w := t.world
-	switch call := w.coordinator.CallOf(e); {
+	switch call, log := w.coordinator.CallOf(e), w.coordinator.Log(e.Saga); {
 	case w.services.Expires(e):
 		t.Running(e.At, plan.Sequel{Work: w.services.WorkOf(e), Expires: true})
 	case forHandler(e):
 		t.Running(e.At, e.Message.Work.Sequels...)
 	// What a retry sets going, the attempt that is late would too.
-	case e.Message != nil || call != nil && w.coordinator.Log(e.Saga).AsksAgain(w.plan, call):
+	case e.Message != nil:
 		t.Running(e.At, plan.Sequel{})
+	case call != nil && log.AsksAgain(w.plan, call):
+		t.Running(e.At, plan.Sequel{})
+		if after := log.LastTimeout(w.plan, call); after < scenarios.Forever-e.At {
+			t.RunningOut(e.At + after)
+		}
 	default:
 		t.RunningOut(e.At)
 	}

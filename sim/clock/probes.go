@@ -84,12 +84,11 @@ func timesOf(v store.Value) (times []scenarios.Duration) {
 // Windows guesses at the limits of SQL that compares times which other SQL has taken from the clock. Asking cannot find those,
 // and only a window with two ends needs finding: it gives the middle of each two constants in a row that could be such ends.
 func Windows(constants []store.Value) (middles []scenarios.Duration) {
-	const shortest = 10 * scenarios.Second
 	for i := 1; i < len(constants); i++ {
 		from, to := timesOf(constants[i-1]), timesOf(constants[i])
 		// Of numbers, only milliseconds and seconds are likely.
 		for unit := 0; constants[i-1].Kind() == constants[i].Kind() && unit < min(len(from), len(to), 2); unit++ {
-			if from[unit] >= shortest && from[unit] < to[unit] {
+			if from[unit] >= shortestGap && from[unit] < to[unit] {
 				middles = append(middles, (from[unit]+to[unit])/2)
 			}
 		}

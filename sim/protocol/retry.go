@@ -55,3 +55,20 @@ func Sweeps(p *plan.Plan) bool {
 		return untimed || givesUp && (Parks(w) || Hangs(w))
 	})
 }
+
+// LastTimeout is how long after the end of its timer a call that is asked again runs out, if it never gets an answer. It may be Forever.
+func (l *Log) LastTimeout(p *plan.Plan, step *plan.Action) (after scenarios.Duration) {
+	// No search follows more attempts than this to their end.
+	const mostAttempts = 100
+	work, attempt := l.Busy(step), l.Steps[step.Index].Attempt
+	if !l.attemptsLeft(work) || work.Retries > mostAttempts || step.Timeout > scenarios.Forever/(4*mostAttempts) {
+		return scenarios.Forever
+	}
+	for n := attempt; int(n) <= work.Retries; n++ {
+		if n > attempt || l.Open(step) {
+			after += min(Backoff(p.Design, work, n), scenarios.Forever/(4*mostAttempts))
+		}
+		after += step.Timeout
+	}
+	return after
+}

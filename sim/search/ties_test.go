@@ -92,13 +92,15 @@ handler = [
 ]
 invariant = [{ name = "in-time", never = "SELECT id FROM holds WHERE sent > lapsed" }]`
 	const lapse = `{ name = "lapse", service = "shop", on = "hold.done", delay = "7d", do = "UPDATE holds SET lapsed = :now WHERE id = :saga" }`
-	const keys = approval + "design = { retries = 0, step.collect.timeout = '7d' }\nexplore = { faults = 0 }"
+	const keys = approval + "design = { retries = %d, step.collect.timeout = '%dh' }\nexplore = { faults = 0 }"
 	for guard, fails := range map[string]bool{"": true, " AND lapsed IS NULL": false} {
-		for end, model := range map[string]string{
-			"a timeout": fmt.Sprintf(text, "count(*) FROM parcels", "2", guard, ""),
-			"a stamp":   fmt.Sprintf(text, "1", ":now", guard, lapse),
+		waits := fmt.Sprintf(text, "count(*) FROM parcels", "2", guard, "")
+		for end, c := range map[string]struct{ model, keys string }{
+			"a timeout":         {waits, fmt.Sprintf(keys, 0, 168)},
+			"the last of eight": {waits, fmt.Sprintf(keys, 7, 20)},
+			"a stamp":           {fmt.Sprintf(text, "1", ":now", guard, lapse), fmt.Sprintf(keys, 0, 168)},
 		} {
-			if _, found := fewest(check(t, parseModel(t, model, keys), Options{}))["invariant:in-time"]; found != fails {
+			if _, found := fewest(check(t, parseModel(t, c.model, c.keys), Options{}))["invariant:in-time"]; found != fails {
 				t.Errorf("%s, with %q: found is %t", end, guard, found)
 			}
 		}
@@ -205,4 +207,29 @@ func TestCompositionChangesNoFindingAmongTimers(t *testing.T) {
 		}
 		return compareComposition(t, sc, text)
 	})
+}
+
+// No SQL here compares the clock: only an invariant does, and it compares two times that were stored.
+func TestWhatIsLateIsTriedJustPastAGapFromAStoredTime(t *testing.T) {
+	const text = `
+service.shop.schema = "CREATE TABLE t (shipped INTEGER, returned INTEGER); INSERT INTO t VALUES (NULL, NULL)"
+saga.x.signal.go = {}
+saga.x.step = [
+  { name = "order", service = "shop" },
+  { name = "return", service = "shop", await = "go", await_for = "20d", pivot = true, do = "UPDATE t SET returned = :now" },
+]
+handler = [{ name = "ship", service = "shop", on = "order.done", delay = "3d", do = "UPDATE t SET shipped = :now" }]
+invariant = [{ name = "in-time", never = "SELECT 1 FROM t WHERE %s" }]`
+	for never, fails := range map[string]bool{
+		"returned - shipped > 14 * 24 * 3600000":         true,
+		"returned - shipped > 18 * 24 * 3600000":         false,
+		"returned - shipped BETWEEN 3600000 AND 7200000": true,
+		"shipped - returned BETWEEN 3600000 AND 7200000": true,
+		"shipped - returned > 4 * 86400000":              false,
+	} {
+		r := check(t, parseModel(t, fmt.Sprintf(text, never), approval+"explore = { faults = 0 }"), Options{})
+		if _, found := fewest(r)["invariant:in-time"]; found != fails {
+			t.Errorf("%s: found is %t", never, found)
+		}
+	}
 }

@@ -21,6 +21,8 @@ type Finder struct {
 	sagas []timers
 	// bySteps has what the steps of the saga in hand may set going, at once or when their time has run out.
 	bySteps []plan.Sequel
+	// Gaps has, in order, the spans with which SQL compares the distance between two stored times.
+	Gaps []scenarios.Duration
 }
 
 // timers are one saga's. Coming has what would follow from its things that are held, and how soon. Running has what follows from its timers, and when.
@@ -31,14 +33,20 @@ func NewFinder(p *plan.Plan) *Finder {
 	return &Finder{plan: p, races: races{plan: p}, waits: slices.ContainsFunc(p.Nodes, p.Waits)}
 }
 
-// Possible says that the plan can have ties: it has a lasting timer and another, a longer timeout or a limit, or a start can meet a limit.
+// Possible says that the plan can have ties: it has a lasting timer and another, timeouts that outlast it or a limit, or a start can meet a limit, or there is a gap.
 func (f *Finder) Possible() bool {
 	p := f.plan
 	switch lasting := p.TimersInPlay(); len(lasting) {
 	case 0:
-		return p.ComparesTime() && p.Sagas > 1
+		return p.ComparesTime() && p.Sagas > 1 || len(f.Gaps) > 0
 	case 1:
-		outlasts := func(a *plan.Action) bool { return a.Timeout != scenarios.Forever && a.Timeout > lasting[0].Length }
+		outlasts := func(a *plan.Action) bool {
+			attempts := scenarios.Duration(1)
+			if !a.Do.Endless() {
+				attempts += scenarios.Duration(a.Do.Retries)
+			}
+			return a.Timeout != scenarios.Forever && a.Timeout > lasting[0].Length/attempts
+		}
 		return p.ComparesTime() || slices.ContainsFunc(p.Actions(), outlasts)
 	default:
 		return true
@@ -93,9 +101,11 @@ func (f *Finder) RunningOut(end scenarios.Duration) {
 	f.Running(end, f.bySteps...)
 }
 
-// First gives the first tie after now, or Forever. The limits are the moments at which some SQL begins to behave otherwise.
-func (f *Finder) First(now scenarios.Duration, limits []scenarios.Duration) scenarios.Duration {
+// First gives the first tie after now, or Forever. The limits are the moments at which some SQL begins to behave otherwise,
+// and the stamps those at which some has stored the time.
+func (f *Finder) First(now scenarios.Duration, limits, stamps []scenarios.Duration) scenarios.Duration {
 	f.addReleased()
+	limits = f.appendGapEnds(limits, stamps)
 	first := scenarios.Forever
 	for saga := range f.sagas {
 		for _, coming := range f.sagas[saga].coming {
@@ -103,6 +113,24 @@ func (f *Finder) First(now scenarios.Duration, limits []scenarios.Duration) scen
 		}
 	}
 	return first
+}
+
+// appendGapEnds appends the moments that lie just over a gap from a time that has been stored, or that a running timer will store.
+func (f *Finder) appendGapEnds(limits, stamps []scenarios.Duration) []scenarios.Duration {
+	for _, gap := range f.Gaps {
+		for _, at := range stamps {
+			limits = append(limits, at+gap+scenarios.Millisecond)
+		}
+		for _, own := range f.sagas {
+			for _, s := range own.running {
+				if readsClock(s) {
+					// A tie with a limit may come a millisecond late.
+					limits = append(limits, s.At-gap-2*scenarios.Millisecond, s.At+gap+scenarios.Millisecond)
+				}
+			}
+		}
+	}
+	return limits
 }
 
 func (f *Finder) withTimers(now scenarios.Duration, saga int, coming plan.Sequel) scenarios.Duration {

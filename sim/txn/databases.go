@@ -6,6 +6,7 @@ package txn
 import (
 	"slices"
 
+	"sagasim/scenarios"
 	"sagasim/sim/kernel"
 	"sagasim/sim/plan"
 	"sagasim/sim/saga"
@@ -20,8 +21,9 @@ type State struct {
 	committed []*store.State
 	prepared  state.Table[branches, *branches]
 	// pools has the open transactions, where they take time.
-	pools state.Table[pool, *pool]
-	rows  rowSums
+	pools  state.Table[pool, *pool]
+	rows   rowSums
+	stamps []scenarios.Duration
 }
 
 // CopyFrom makes the state a copy of another.
@@ -30,6 +32,7 @@ func (s *State) CopyFrom(from *State) {
 	s.prepared.CopyFrom(&from.prepared)
 	s.pools.CopyFrom(&from.pools)
 	s.rows.CopyFrom(&from.rows)
+	s.stamps = state.Copy(s.stamps, from.stamps)
 }
 
 var dataTag = state.Tag("data")
@@ -47,6 +50,7 @@ func (d *Databases) Hash(h *state.Hasher) {
 	}
 	d.rows.hash(h)
 	d.hashPools(h)
+	d.hashStamps(h)
 	for _, held := range d.prepared.All() {
 		for _, b := range held.list {
 			b.hash(h)
@@ -80,6 +84,8 @@ type Databases struct {
 	Whole []bool
 	// Private is that of the saga in hand, where one is searched alone.
 	Private *Private
+	// KeepsStamps is for how long a search must know when the time was stored.
+	KeepsStamps scenarios.Duration
 
 	runner
 	apart []bool

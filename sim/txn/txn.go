@@ -148,6 +148,7 @@ func (d *Databases) keep(t *Txn) {
 		return
 	}
 	d.changed = true
+	d.noteStamp(t)
 	if d.Apart(service) {
 		d.keepPrivate(t)
 		return
