@@ -68,7 +68,8 @@ func (m *aftermath) readerOf(st *store.Statement, written []store.Access, n *pla
 	for _, def := range m.plan.AllDefinitions() {
 		for _, a := range usualActions(def) {
 			reads := func(o *store.Statement) bool {
-				return readsAny(o, written) && !(def.InPlay && m.ownership.Apart(st, o))
+				apart := def.InPlay && m.ownership.Apart(st, o)
+				return !apart && readsAny(o, written)
 			}
 			if !def.Reader && !tidies(a, written) && slices.ContainsFunc(statementsAt(n, []*plan.Action{a}), reads) {
 				return a
