@@ -32,22 +32,6 @@ func Constants(sql string) (values []Value) {
 	return values
 }
 
-// Products is Constants with each run of numbers that are multiplied, as in 7 * 24 * 3600, taken for one.
-func Products(sql string) (values []Value) {
-	ts := lex(sql)
-	for i, t := range ts {
-		constant := Constants(t.text)
-		switch {
-		case len(constant) == 0:
-		case t.kind == number && ts.at(i-1).is("*") && i > 1 && ts[i-2].kind == number && len(values) > 0:
-			values[len(values)-1] = Float(values[len(values)-1].Number() * constant[0].Number())
-		default:
-			values = append(values, constant[0])
-		}
-	}
-	return values
-}
-
 // Periodic says that what a transaction makes of the time may come round again.
 func (tx *Tx) Periodic() bool {
 	return tx.clock || slices.ContainsFunc(tx.Statements, func(st *Statement) bool { return strings.Contains(st.sql, "%") })

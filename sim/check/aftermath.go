@@ -71,7 +71,7 @@ func (m *aftermath) readerOf(st *store.Statement, written []store.Access, n *pla
 				apart := def.InPlay && m.ownership.Apart(st, o)
 				return !apart && readsAny(o, written)
 			}
-			if !def.Reader && !tidies(a, written) && slices.ContainsFunc(statementsAt(n, []*plan.Action{a}), reads) {
+			if a.Node == n && !def.Reader && !tidies(a, written) && slices.ContainsFunc(statementsAt(n, []*plan.Action{a}), reads) {
 				return a
 			}
 		}
@@ -89,10 +89,10 @@ func readsAny(reader *store.Statement, written []store.Access) bool {
 	return false
 }
 
-// tidies says that an action is a job which publishes nothing and changes no other tables, as one that marks mail as sent.
+// tidies says that an action of the same service is a job which publishes nothing and changes no other tables, as one that marks mail as sent.
 func tidies(a *plan.Action, written []store.Access) bool {
 	return a.Job != nil && len(a.Job.Emit) == 0 && !slices.ContainsFunc(a.Do.Statements(), func(st *store.Statement) bool {
-		for table := range min(len(st.Access), len(written)) {
+		for table := range written {
 			if st.Access[table].Writes() && !written[table].Writes() {
 				return true
 			}

@@ -17,8 +17,8 @@ type report struct {
 	work  *plan.Work
 	sagas []int32
 	story account `hash:"-"`
-	// vanishes says that a dirty read leaves no trace if its reader aborts, and costsSaga that it leaves none whatever becomes of that.
-	vanishes, costsSaga bool
+	// vanishes says that a dirty read leaves no trace if its reader aborts. If it has only refused a step, it leaves none however that ends.
+	vanishes, refusesStep bool
 	// unlessLeftover says that either holds only if the reader has none.
 	unlessLeftover bool
 }
@@ -39,7 +39,7 @@ func (s *verdictState) CopyFrom(from *verdictState) {
 
 var reportTag = state.Tag("report")
 
-func (r *report) harm() uint64 { return state.Bits(r.vanishes, r.costsSaga, r.unlessLeftover) }
+func (r *report) harm() uint64 { return state.Bits(r.vanishes, r.refusesStep, r.unlessLeftover) }
 
 func (s *verdictState) hash(h *state.Hasher) {
 	s.leftovers.HashSagas(h, hashLeftover)
@@ -115,7 +115,7 @@ func (v *verdicts) dirtyRead(r report) {
 		told := r.story
 		r.story = func() trace.Account { return left.add(told()) }
 		v.tell(r, false)
-	case r.vanishes && outcome == scenarios.Aborted, r.costsSaga && outcome != "":
+	case r.vanishes && outcome == scenarios.Aborted, r.refusesStep && outcome != "":
 		v.tell(r, true)
 	case underWay < 0:
 		v.tell(r, len(r.sagas) == 2 && v.explains(r.sagas[0], r.sagas[1]))

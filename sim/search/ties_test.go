@@ -221,15 +221,52 @@ saga.x.step = [
 handler = [{ name = "ship", service = "shop", on = "order.done", delay = "3d", do = "UPDATE t SET shipped = :now" }]
 invariant = [{ name = "in-time", never = "SELECT 1 FROM t WHERE %s" }]`
 	for never, fails := range map[string]bool{
-		"returned - shipped > 14 * 24 * 3600000":         true,
-		"returned - shipped > 18 * 24 * 3600000":         false,
-		"returned - shipped BETWEEN 3600000 AND 7200000": true,
-		"shipped - returned BETWEEN 3600000 AND 7200000": true,
-		"shipped - returned > 4 * 86400000":              false,
+		"returned - shipped > 14 * 24 * 3600000":          true,
+		"returned - shipped > 18 * 24 * 3600000":          false,
+		"returned - shipped BETWEEN 3600000 AND 7200000":  true,
+		"shipped - returned BETWEEN 3600000 AND 7200000":  true,
+		"shipped - returned > 4 * 86400000":               false,
+		"(returned - shipped) / 1000 BETWEEN 600 AND 900": true,
 	} {
 		r := check(t, parseModel(t, fmt.Sprintf(text, never), approval+"explore = { faults = 0 }"), Options{})
 		if _, found := fewest(r)["invariant:in-time"]; found != fails {
 			t.Errorf("%s: found is %t", never, found)
 		}
+	}
+}
+
+func TestAGapOutlastsTheRoundingOfItsStamps(t *testing.T) {
+	const text = `
+service.shop.schema = "CREATE TABLE t (kind TEXT, at)"
+saga.x.signal.go = {}
+saga.x.step = [{ name = "file", service = "shop", pivot = true }]
+handler = [
+  { name = "first", service = "shop", on = "file.done", delay = "100d", do = "INSERT INTO t VALUES ('a', %s)" },
+  { name = "second", service = "shop", on = "go", do = "INSERT INTO t VALUES ('b', %[1]s)" },
+]
+invariant = [{ name = "apart", never = "SELECT 1 FROM t a, t b WHERE a.kind = 'a' AND b.kind = 'b' AND %s" }]`
+	for stamp, apart := range map[string]string{
+		"unixepoch()":      "b.at - a.at > 3600 AND b.at - a.at < 7200",
+		":now / 1000":      "b.at - a.at > 14 * 86400 AND b.at - a.at < 15 * 86400",
+		"datetime('now')":  "b.at > datetime(a.at, '+1 month') AND b.at < datetime(a.at, '+2 months')",
+		"date('now')":      "b.at > date(a.at, '+2 days') AND b.at < date(a.at, '+4 days')",
+		"julianday('now')": "julianday(b.at) - julianday(a.at) BETWEEN 2 AND 3",
+	} {
+		t.Run(stamp, func(t *testing.T) {
+			wantFewest(t, parseModel(t, fmt.Sprintf(text, stamp, apart), approval+"explore = { faults = 0 }"), map[string]int{"invariant:apart": 0})
+		})
+	}
+}
+
+func TestAPriceIsNoGap(t *testing.T) {
+	const text = `
+service.shop.schema = "CREATE TABLE orders (id TEXT PRIMARY KEY, amount INTEGER, created INTEGER)"
+saga.x.step = [{ name = "create", service = "shop", pivot = true, do = "INSERT INTO orders VALUES (:saga, 100, :now)" }]
+invariant = [{ name = "sane", never = "SELECT 1 FROM orders WHERE created < 0 OR amount NOT BETWEEN %s" }]`
+	states := func(bounds string) int {
+		return check(t, parseModel(t, fmt.Sprintf(text, bounds), "start.count = 3\nexplore = { faults = 0 }"), Options{}).Search.States
+	}
+	if round, odd := states("60 AND 600"), states("61 AND 601"); round != odd {
+		t.Errorf("%d states with round prices, and %d with others", round, odd)
 	}
 }

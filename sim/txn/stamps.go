@@ -10,10 +10,10 @@ import (
 
 var stampTag = state.Tag("stamp")
 
-// Stamps lists the moments at which an untimed run has stored the time, as far back as KeepsStamps says. It is to read.
+// Stamps lists the moments at which an untimed run may have stored the time, at least as far back as KeepsStamps says. It is to read.
 func (d *Databases) Stamps() []scenarios.Duration { return d.stamps }
 
-// noteStamp takes a commit that has changed data.
+// noteStamp takes a commit that has changed data, which may hold the time if its SQL reads that.
 func (d *Databases) noteStamp(t *Txn) {
 	now := d.kernel.Now()
 	if d.KeepsStamps == 0 || !d.kernel.Untimed() || !t.Work.SQL.Clock() || slices.Contains(d.stamps, now) {

@@ -53,7 +53,7 @@ func (s *Set) refusable(a *plan.Action) bool {
 	})
 }
 
-// Stateless says that a node's prompt crash loses nothing that matters but the message in hand.
+// Stateless says that a node's prompt crash loses nothing but the message in hand, and retries that an earlier crash could have lost as well.
 func (w *Worker) Stateless(id plan.NodeID) bool { return w.memories[id] == nothing }
 
 // crashShows says that a crash which is yet to strike a node may lose more than that, and so commutes with nothing there.

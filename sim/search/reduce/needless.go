@@ -27,7 +27,7 @@ func (w *Worker) needlessFaults(needless []fault.Choice, made *madeMove) []fault
 	}
 	n := w.Plan().Nodes[m.To]
 	// A crash then costs nothing but the acknowledgement.
-	atomic := w.Stateless(n.ID) && !n.DualWrites() && (m.Kind == protocol.Reply || n.Dedup == scenarios.Inbox)
+	atomic := made.forgetsNothing && !n.DualWrites() && (m.Kind == protocol.Reply || n.Dedup == scenarios.Inbox)
 	if atomic && made.offer.Has(drop) && w.Plan().Allows(scenarios.Drop) {
 		needless = append(needless, crashBeforeCommit)
 	}

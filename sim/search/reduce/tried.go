@@ -45,7 +45,7 @@ func (w *Worker) Narrow(branches []Branch, last Step) []Branch {
 	return branches
 }
 
-// triedBeside takes the move of a branch.
+// triedBeside says what the other steps from the same state cover of the one that a branch's move has led to.
 func (w *Worker) triedBeside(made *madeMove, b Branch) tried {
 	switch {
 	case w.shiftable && w.IsTie(&made.Entry):
@@ -72,7 +72,7 @@ func (w *Worker) needsTimer(made *madeMove) bool {
 	case made.struck.Point != "":
 		return w.Plan().Allows(scenarios.Crash)
 	}
-	return w.Stateless(made.Message.To)
+	return made.forgetsNothing
 }
 
 func (w *Worker) losesSends() bool {

@@ -57,6 +57,8 @@ type madeMove struct {
 	offer  fault.Offer
 	// last says that all nodes were up and just one fault was left before it, and that the worker is shiftable.
 	last bool
+	// forgetsNothing adds that a crash of its receiver would have lost nothing but its message.
+	forgetsNothing bool
 	// newest is the Seq of the last entry from before it.
 	newest uint64
 }
@@ -66,6 +68,7 @@ func (w *Worker) make(step Step, left int) madeMove {
 	move.Offers = left > 0
 	made := madeMove{Entry: w.Agenda()[move.Entry], struck: move.Faults[0], newest: w.Newest()}
 	made.last = w.shiftable && left+step.Faults() == 1 && !step.pauses && !w.AnyDown()
+	made.forgetsNothing = made.last && made.Message != nil && w.Stateless(made.Message.To) && !w.Retrying(made.Message.To)
 	made.offer, _ = w.Apply(move)
 	return made
 }
