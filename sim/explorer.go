@@ -234,6 +234,9 @@ func (x *Explorer) Receiver(e *kernel.Entry) (id plan.NodeID, start bool) {
 // Expires says that an entry forgets a mark.
 func (x *Explorer) Expires(e *kernel.Entry) bool { return x.services.Expires(e) }
 
+// Expiring gives the work of that mark.
+func (x *Explorer) Expiring(e *kernel.Entry) *plan.Work { return x.services.WorkOf(e) }
+
 // Spared says that the scenario's own faults do the same to an entry whenever it comes in this instant, and it to them.
 func (x *Explorer) Spared(e *kernel.Entry) bool {
 	receiver, _ := x.Receiver(e)

@@ -91,3 +91,6 @@ func (x *Explorer) JustAsked(reply *protocol.Message) bool {
 
 // AnyDown says that some node is down.
 func (x *Explorer) AnyDown() bool { return x.kernel.AnyDown() }
+
+// Late says that an entry is a message that is held back, the return of a node, or a signal that may be sent.
+func (x *Explorer) Late(e *kernel.Entry) bool { return x.kernel.Late(e) }

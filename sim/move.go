@@ -29,7 +29,7 @@ func (w *World) Apply(m Move) (offer fault.Offer, struck bool) {
 		e.At = w.kernel.Now()
 	}
 	w.faults.BeginMove(m.Faults, m.Offers)
-	w.struck = m.Faults != fault.Chosen{}
+	w.struck = m.Faults.Count() > 0
 	w.services.Pausing = m.Pauses
 	w.process(e)
 	w.services.Pausing = false

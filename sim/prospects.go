@@ -146,6 +146,13 @@ func (x *Explorer) MayAskFor(saga int32, works []*plan.Work) bool {
 	return len(works) > 0 && slices.ContainsFunc(works, x.foresee(saga).reaches)
 }
 
+// MayAskAnew says that a request for some work that matches may yet arrive, other than one that is due at a set time or follows from one.
+func (x *Explorer) MayAskAnew(saga int32, match func(*plan.Work) bool) bool {
+	p := x.foresee(saga)
+	p.delayed = p.delayed[:0]
+	return slices.ContainsFunc(x.plan.Group(saga).Definition.Works, func(w *plan.Work) bool { return p.reaches(w) && match(w) })
+}
+
 // ForgetDeadMarks takes away the marks that would expire, and that no request can meet before. It says whether there were any.
 func (x *Explorer) ForgetDeadMarks() (forgot bool) {
 	var foreseen *prospect

@@ -15,7 +15,7 @@ func (k *Kernel) Timers() (n int) {
 }
 
 // AnyLate says that a message is held back, or that a node is down until a move brings it back.
-func (k *Kernel) AnyLate() bool { return k.agenda.has(k.late) }
+func (k *Kernel) AnyLate() bool { return k.agenda.has(k.Late) }
 
 // HoldUp keeps the i-th entry back until a move releases it, as another saga's message could that is ahead in its queue.
 func (k *Kernel) HoldUp(i int) {

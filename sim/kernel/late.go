@@ -57,8 +57,8 @@ func (k *Kernel) leaps(e *Entry) bool { return k.classOf(e) == leap || k.classOf
 // Returns says that an entry is the return of a node that a move has taken down.
 func (k *Kernel) Returns(e *Entry) bool { return k.classOf(e) == Return }
 
-// late says that an entry is a message that is held back, the return of a node that is down, or a signal that may be sent.
-func (k *Kernel) late(e *Entry) bool {
+// Late says that an entry is a message that is held back, the return of a node that is down, or a signal that may be sent.
+func (k *Kernel) Late(e *Entry) bool {
 	return e.Held && (e.Message != nil || e.Loose && !k.dormant(e) || k.Returns(e) || k.classOf(e) == Outside && !k.futile(e))
 }
 
@@ -66,7 +66,7 @@ func (k *Kernel) late(e *Entry) bool {
 func (k *Kernel) latest() scenarios.Duration {
 	latest := scenarios.Forever
 	for i := 0; k.plan.Design.MaxDelay != scenarios.Forever && i < len(k.agenda); i++ {
-		if e := &k.agenda[i]; k.late(e) {
+		if e := &k.agenda[i]; k.Late(e) {
 			latest = min(latest, e.At)
 		}
 	}

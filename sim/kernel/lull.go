@@ -17,7 +17,7 @@ func (k *Kernel) Running(yield func(*Entry) bool) {
 
 // LastMoment is the latest at which something that is held could still come before the next timer. It is now if there is no such thing.
 func (k *Kernel) LastMoment() scenarios.Duration {
-	if k.flying() || !k.agenda.has(func(e *Entry) bool { return k.late(e) || k.classOf(e) == Start }) {
+	if k.flying() || !k.agenda.has(func(e *Entry) bool { return k.Late(e) || k.classOf(e) == Start }) {
 		return k.now
 	}
 	return max(k.now, k.lullEnd())

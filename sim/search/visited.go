@@ -46,6 +46,8 @@ func (v *visited) add(h store.Hash, faults, round int) bool {
 	if v.count > len(v.slots)/4*3 {
 		old := v.slots
 		v.slots = make([]store.Hash, 2*len(old))
+		// A page that is read before it is written is mapped twice.
+		clear(v.slots)
 		for _, kept := range old {
 			if kept.B != 0 {
 				*v.slot(kept) = kept

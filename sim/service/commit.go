@@ -106,7 +106,7 @@ func (r *request) write(c *commit) {
 	}
 	// Nobody need try a step again that has been undone.
 	if do := r.work.Action.Do; r.work.Phase == scenarios.Undo && !r.msg.Call() && s.registry.Parked(saga, do) {
-		s.editWork(saga, do).ticket = nil
+		s.dropTicket(saga, do)
 		s.registry.Unpark(saga, do)
 	}
 	if r.Node.Prepares && r.work.Phase == scenarios.Undo {
@@ -149,15 +149,15 @@ func (r *request) settle(dismissed bool) {
 		r.edit().dismissed = false
 	}
 	if r.work.Action.Repeats() {
-		own, event := r.s.editOccasions(r.msg.Saga, r.work), state.IDs("").With(r.msg.ID)
+		own, event := &r.s.editRare(r.msg.Saga, r.work).occasions, state.IDs("").With(r.msg.ID)
 		own.parked = own.parked.Without(event)
 		if !dismissed {
 			own.decided = own.decided.With(r.msg.ID)
 		}
 	}
 	// A call is settled when its answer reaches the coordinator.
-	if !r.msg.Call() && r.s.occasions(r.msg.Saga, r.work).parked == "" {
-		r.edit().ticket = nil
+	if !r.msg.Call() && r.s.rare(r.msg.Saga, r.work).occasions.parked == "" {
+		r.s.dropTicket(r.msg.Saga, r.work)
 		r.s.faults.Lift(r.msg.Saga, r.work)
 		r.s.registry.Unpark(r.msg.Saga, r.work)
 	}

@@ -42,7 +42,7 @@ func (j *join) missing(a *plan.Action) string {
 
 // MissingEvents names those that an action of a saga still needs, if it has had some and not all.
 func (s *Services) MissingEvents(saga int32, a *plan.Action) string {
-	if j := s.work(saga, a.Do).join; j != nil {
+	if j := s.rare(saga, a.Do).join; j != nil {
 		return j.missing(a)
 	}
 	return ""
@@ -50,8 +50,7 @@ func (s *Services) MissingEvents(saga int32, a *plan.Action) string {
 
 // LeavesJoinShort says that a request is for a join which would still lack another event.
 func (s *Services) LeavesJoinShort(m *protocol.Message) bool {
-	own := s.work(m.Saga, m.Work)
-	return joins(m.Work) && own.marks == nil && own.join.with(m.Slot) != allSlots(m.Work.Action)
+	return joins(m.Work) && s.work(m.Saga, m.Work).marks == nil && s.rare(m.Saga, m.Work).join.with(m.Slot) != allSlots(m.Work.Action)
 }
 
 // joined gives the request's message together with those that came before it, or nil if its work needs no others.
@@ -59,7 +58,7 @@ func (r *request) joined() *join {
 	if !joins(r.work) {
 		return nil
 	}
-	return &join{arrived: r.state().join.with(r.msg.Slot), skipped: r.skipped, vars: r.vars}
+	return &join{arrived: r.rare().join.with(r.msg.Slot), skipped: r.skipped, vars: r.vars}
 }
 
 func (r *request) awaitOthers(j *join) {
@@ -71,7 +70,7 @@ func (r *request) awaitOthers(j *join) {
 }
 
 func (r *request) keepJoin(j *join) {
-	r.edit().join = j
+	r.editRare().join = j
 	// A mark by work would stop the messages that are still to come.
 	if r.Node.Dedup == scenarios.MessageID {
 		r.setMark(&mark{answered: true})

@@ -31,7 +31,7 @@ type request struct {
 func (r *request) load(s *Services, turn node.Turn) {
 	m := turn.Entry.Message
 	r.s, r.Turn, r.msg, r.work, r.skipped, r.paused = s, turn, m, m.Work, m.Skipped, false
-	if j := r.state().join; j != nil {
+	if j := r.rare().join; j != nil {
 		r.skipped |= j.skipped
 	}
 	r.vars = r.received()
@@ -43,7 +43,7 @@ func (r *request) load(s *Services, turn node.Turn) {
 // received is the variables that have come for the request: in its message, in those that it joins, and in its signal.
 func (r *request) received() *plan.Vars {
 	vars := r.msg.Vars
-	if j := r.state().join; j != nil {
+	if j := r.rare().join; j != nil {
 		vars = j.vars.Merge(vars)
 	}
 	if a := r.work.Action; a.Await != nil && r.work == a.Do {
@@ -55,6 +55,10 @@ func (r *request) received() *plan.Vars {
 func (r *request) state() *workState { return r.s.work(r.msg.Saga, r.work) }
 
 func (r *request) edit() *workState { return r.s.editWork(r.msg.Saga, r.work) }
+
+func (r *request) rare() *rareState { return r.s.rare(r.msg.Saga, r.work) }
+
+func (r *request) editRare() *rareState { return r.s.editRare(r.msg.Saga, r.work) }
 
 // event begins an event about the request. It is good until the next one is begun.
 func (r *request) event(kind trace.Kind) *trace.Event {
@@ -88,7 +92,7 @@ func (r *request) serve() {
 			r.awaitOthers(j)
 			return
 		}
-		r.edit().join = j
+		r.editRare().join = j
 	}
 	r.s.termination.heard(r.msg.Saga, a)
 	switch {

@@ -89,7 +89,7 @@ func (r *request) park() {
 	s.faults.Lift(saga, r.work)
 	again := s.registry.Parked(saga, r.work)
 	if r.work.Action.Repeats() {
-		own := s.editOccasions(saga, r.work)
+		own := &s.editRare(saga, r.work).occasions
 		again, own.parked = own.parked.Has(r.msg.ID), own.parked.With(r.msg.ID)
 	}
 	if again {
@@ -97,12 +97,18 @@ func (r *request) park() {
 	}
 	s.registry.Park(saga, r.work, r.Node.ID)
 	if !r.work.Final() {
-		r.edit().ticket = r.msg
+		r.editRare().ticket = r.msg
 		s.network.AwaitSweep(s.network.Envelope(r.msg))
 	}
 }
 
 // Ticket gives the request that a service has parked for a saga's work, or nil.
 func (s *Services) Ticket(saga int32, work *plan.Work) *protocol.Message {
-	return s.work(saga, work).ticket
+	return s.rare(saga, work).ticket
+}
+
+func (s *Services) dropTicket(saga int32, work *plan.Work) {
+	if s.Ticket(saga, work) != nil {
+		s.editRare(saga, work).ticket = nil
+	}
 }

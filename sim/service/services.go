@@ -145,7 +145,7 @@ func (s *Services) Decided(saga int32, work *plan.Work) bool {
 
 // DecidedEvents gives the ids of those that a handler which repeats has run or refused.
 func (s *Services) DecidedEvents(saga int32, handler *plan.Action) state.IDs {
-	return s.occasions(saga, handler.Do).decided
+	return s.rare(saga, handler.Do).occasions.decided
 }
 
 // Keeps says that an entry is a timer on which a service acts.

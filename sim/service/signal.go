@@ -35,11 +35,11 @@ func (a await) hash(sum store.Hash, n *plan.Namer) store.Hash {
 }
 
 func (s *Services) await(saga int32, do *plan.Work) await {
-	return state.At(s.sagas.Get(saga).awaits, do.Rank)
+	return s.rare(saga, do).await
 }
 
 func (s *Services) editAwait(saga int32, do *plan.Work) *await {
-	return state.Edit(&s.sagas.Edit(saga).awaits, do.Rank)
+	return &s.editRare(saga, do).await
 }
 
 // defineAwait defines the timer of `await_for`. Its Key is the rank of the step's do.
@@ -47,7 +47,7 @@ func (s *Services) defineAwait() {
 	s.awaitTimer = s.kernel.Define(kernel.TimerType{
 		Fire: s.missSignal,
 		Cancelled: func(timer *kernel.Entry) bool {
-			return !state.At(s.sagas.Get(timer.Saga).awaits, int(timer.Key)).timer.Is(timer)
+			return !state.At(s.sagas.Get(timer.Saga).rare, int(timer.Key)).await.timer.Is(timer)
 		},
 		Role: func(timer *kernel.Entry) string { return s.WorkOf(timer).Role },
 	})

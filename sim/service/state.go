@@ -26,10 +26,9 @@ func (s *State) CopyFrom(from *State) {
 type sagaState struct {
 	// works goes by rank, and so is short.
 	works []workState
-	// awaits and occasions go by rank too. They stand apart as few models need them, and a search copies works often.
-	awaits    []await
-	occasions []occasions
-	deadline  deadline
+	// rare goes by rank too. It stands apart as few models need it, and a search copies works often.
+	rare     []rareState
+	deadline deadline
 	// participants has an entry for each step, of which those of the leads are used.
 	participants []participant
 	// opened has the requests whose transactions are open.
@@ -40,8 +39,7 @@ type sagaState struct {
 
 func (s *sagaState) CopyFrom(from *sagaState) {
 	s.works = state.Copy(s.works, from.works)
-	s.awaits = state.Copy(s.awaits, from.awaits)
-	s.occasions = state.Copy(s.occasions, from.occasions)
+	s.rare = state.Copy(s.rare, from.rare)
 	s.participants = state.Copy(s.participants, from.participants)
 	s.opened = state.Copy(s.opened, from.opened)
 	s.deadline, s.waits = from.deadline, from.waits
@@ -50,11 +48,8 @@ func (s *sagaState) CopyFrom(from *sagaState) {
 // workState is what a service holds for one work of one saga.
 type workState struct {
 	marks *mark
-	join  *join
 	// kept is the variables of a do, which the barrier keeps for its undo.
 	kept *plan.Vars
-	// ticket is the request, while the service has it parked.
-	ticket *protocol.Message
 	// caught says that the saga has gone on past its refusal.
 	caught bool
 	// answered says that it has had an answer of yes or no, committed that its SQL has run, and skipped that its `when` was not true.
@@ -63,6 +58,15 @@ type workState struct {
 	barred bool
 	// dismissed says that a handler was given up, which is all the answer that it has had.
 	dismissed bool
+}
+
+// rareState is the rest of that.
+type rareState struct {
+	await     await
+	occasions occasions
+	join      *join
+	// ticket is the request, while the service has it parked.
+	ticket *protocol.Message
 }
 
 // occasions has the ids of the events of a handler that repeats.
@@ -77,7 +81,7 @@ type deadline struct {
 }
 
 var (
-	workTag, awaitTag, occasionsTag     = state.Tag("work"), state.Tag("await"), state.Tag("occasions")
+	workTag, rareTag                    = state.Tag("work"), state.Tag("rare")
 	deadlineTag, waitingTag, blockerTag = state.Tag("deadline"), state.Tag("waiting"), state.Tag("blocker")
 )
 
@@ -114,14 +118,9 @@ func hashSaga(h *state.Hasher, saga int32, s *sagaState) (sum store.Hash) {
 	for lead, p := range s.participants {
 		sum = sum.Plus(p.hash(lead, h.Namer))
 	}
-	for i, a := range s.awaits {
-		if a != (await{}) {
-			sum = sum.Plus(a.hash(awaitTag.Mix(uint64(i)), h.Namer))
-		}
-	}
-	for i, o := range s.occasions {
-		if o != (occasions{}) {
-			sum = sum.Plus(o.parked.Hash(o.decided.Hash(occasionsTag.Mix(uint64(i))).Mix(0)))
+	for i := range s.rare {
+		if r := &s.rare[i]; *r != (rareState{}) {
+			sum = sum.Plus(r.hash(rareTag.Mix(uint64(i)), h.Namer))
 		}
 	}
 	for i := range s.works {
@@ -135,19 +134,28 @@ func hashSaga(h *state.Hasher, saga int32, s *sagaState) (sum store.Hash) {
 func (w *workState) hash(work *plan.Work, n *plan.Namer) store.Hash {
 	sum := workTag.Mix(uint64(work.Rank)<<8 | state.Bits(w.answered, w.committed, w.skipped, w.barred, w.dismissed, w.caught))
 	sum = n.Vars(sum, w.kept)
-	if j := w.join; j != nil {
-		sum = n.Vars(sum.Mix(j.arrived).Mix(j.skipped), j.vars)
-	}
-	if w.ticket != nil {
-		sum = w.ticket.Hash(sum, n)
-	}
 	if n.ByCopies(work.Action) {
 		return sum
 	}
 	return sum.Then(w.marks.hash(n))
 }
 
-var untouched workState
+func (r *rareState) hash(sum store.Hash, n *plan.Namer) store.Hash {
+	sum = r.await.hash(sum, n)
+	sum = r.occasions.parked.Hash(r.occasions.decided.Hash(sum.Mix(0)).Mix(0))
+	if j := r.join; j != nil {
+		sum = n.Vars(sum.Mix(j.arrived).Mix(j.skipped), j.vars)
+	}
+	if r.ticket != nil {
+		sum = r.ticket.Hash(sum.Mix(0), n)
+	}
+	return sum
+}
+
+var (
+	untouched workState
+	unneeded  rareState
+)
 
 // work gives what a service holds for a saga's work, to read. It is out of date once that has been edited.
 func (s *Services) work(saga int32, work *plan.Work) *workState {
@@ -162,10 +170,14 @@ func (s *Services) editWork(saga int32, work *plan.Work) *workState {
 	return state.Edit(&s.sagas.Edit(saga).works, work.Rank)
 }
 
-func (s *Services) occasions(saga int32, work *plan.Work) occasions {
-	return state.At(s.sagas.Get(saga).occasions, work.Rank)
+// rare and editRare are the same for the rest.
+func (s *Services) rare(saga int32, work *plan.Work) *rareState {
+	if rare := s.sagas.Get(saga).rare; work.Rank < len(rare) {
+		return &rare[work.Rank]
+	}
+	return &unneeded
 }
 
-func (s *Services) editOccasions(saga int32, work *plan.Work) *occasions {
-	return state.Edit(&s.sagas.Edit(saga).occasions, work.Rank)
+func (s *Services) editRare(saga int32, work *plan.Work) *rareState {
+	return state.Edit(&s.sagas.Edit(saga).rare, work.Rank)
 }

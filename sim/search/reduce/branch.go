@@ -33,6 +33,9 @@ type Branch struct {
 // Branches appends what the search must try next, with so many faults left to place. Over says that the run has no move left.
 func (w *Worker) Branches(into []Branch, left int) (branches []Branch, over bool) {
 	agenda, possible := w.Agenda(), w.candidates()
+	if left == 0 && w.Quiet() {
+		possible = w.withoutDetached(possible)
+	}
 	if tie, found := w.Tie(); found {
 		possible = append(possible, tie)
 	}

@@ -7,13 +7,15 @@ import (
 )
 
 var (
-	drop              = fault.Choice{Kind: scenarios.Drop}
-	duplicate         = fault.Choice{Kind: scenarios.Duplicate}
-	crashBeforeCommit = fault.Choice{Kind: scenarios.Crash, Point: scenarios.BeforeCommit}
-	crashAfterCommit  = fault.Choice{Kind: scenarios.Crash, Point: scenarios.AfterCommit}
-	outageBefore      = fault.Choice{Kind: scenarios.Outage}
-	outageAfterCommit = fault.Choice{Kind: scenarios.Outage, Point: scenarios.AfterCommit}
-	brokerOutage      = fault.Choice{Kind: scenarios.Outage, Broker: true}
+	drop               = fault.Choice{Kind: scenarios.Drop}
+	duplicate          = fault.Choice{Kind: scenarios.Duplicate}
+	crashBeforeCommit  = fault.Choice{Kind: scenarios.Crash, Point: scenarios.BeforeCommit}
+	crashAfterCommit   = fault.Choice{Kind: scenarios.Crash, Point: scenarios.AfterCommit}
+	crashAfterPublish  = fault.Choice{Kind: scenarios.Crash, Point: scenarios.AfterPublish}
+	outageAfterPublish = fault.Choice{Kind: scenarios.Outage, Point: scenarios.AfterPublish}
+	outageBefore       = fault.Choice{Kind: scenarios.Outage}
+	outageAfterCommit  = fault.Choice{Kind: scenarios.Outage, Point: scenarios.AfterCommit}
+	brokerOutage       = fault.Choice{Kind: scenarios.Outage, Broker: true}
 )
 
 // needlessFaults appends those that, as the last of a run, would have done no more to a delivery than another fault or than none.
@@ -33,6 +35,9 @@ func (w *Worker) needlessFaults(needless []fault.Choice, made *madeMove) []fault
 	}
 	if atomic && w.reductions.DeadMessages && w.Inert(&made.Entry) {
 		needless = append(needless, duplicate, crashAfterCommit)
+	}
+	if m.Kind == protocol.Request && m.Work.Action.Handler != nil && len(m.Work.Heard) == 0 {
+		needless = append(needless, crashAfterPublish, outageAfterPublish)
 	}
 	if made.offer.Has(outageBefore) && w.canStall(&made.Entry) && (!m.Call() || w.Marked(m)) {
 		needless = append(needless, outageAfterCommit)

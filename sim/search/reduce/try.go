@@ -25,7 +25,7 @@ func (w *Worker) try(b Branch, step Step, left int, load func(), each func(Step)
 		w.Sleep(int(b.sleeper))
 	}
 	made := w.make(step, left)
-	var room [4]fault.Choice
+	var room [6]fault.Choice
 	needless := w.needlessFaults(room[:0], &made)
 	if b.owes && b.asleep || b.yields && w.Echoes(&made.Entry) {
 		w.TakeFindings()

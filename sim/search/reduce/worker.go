@@ -37,6 +37,8 @@ type Worker struct {
 	// shiftable says that partial order holds, and that a move does the same at any time and count:
 	// no SQL goes by the clock or by chance, and the scenario has no faults of its own.
 	shiftable bool
+	// detaches adds that nothing goes by how much time has passed, but the timers.
+	detaches bool
 	// obstacles has what obstaclesTo has found.
 	obstacles map[*plan.Action][]*plan.Work
 	// The rest is room for the entries of one state, in which a fault may or may not be left.
@@ -76,6 +78,7 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 		w.independence, w.neighbours = newIndependence(p, sound.Abstraction, private), newNeighbours(x, sound.Abstraction)
 		w.joinFaults = w.faultsBesideJoins()
 		w.shiftable = (!p.Clock || sound.FrozenClock) && !p.Random && len(p.Scenario.Faults) == 0
+		w.detaches = w.shiftable && !x.Alone() && sound.DeadTimers && p.Design.MaxDelay == scenarios.Forever
 		w.obstacles = map[*plan.Action][]*plan.Work{}
 	}
 	for _, n := range p.Nodes {
