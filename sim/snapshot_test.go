@@ -194,3 +194,41 @@ func playInstant(x *sim.Explorer, line string, faults fault.Chosen) {
 		x.Apply(m)
 	}
 }
+
+// A step that runs twice sends two events, each with its own count.
+func TestAnEventsVariablesCountOnlyIfTheyCanBeTaken(t *testing.T) {
+	const text = `
+service.a.schema = "CREATE TABLE t (n INTEGER); INSERT INTO t VALUES (0)"
+service.b.schema = "CREATE TABLE t (n INTEGER)"
+saga.go.step = [{ name = "count", service = "a", pivot = true, do = "UPDATE t SET n = n + 1 RETURNING n" }]
+handler = [
+  { name = "hear", service = "b", on = "count.done", %s },
+  { name = "other", service = "b", on = "%s", do = "INSERT INTO t VALUES (:n)" },
+]
+scenario = [{ name = "test", design.service.a.dedup = "none" }]`
+	for hear, alike := range map[[2]string]bool{
+		{`do = "INSERT INTO t VALUES (1)"`, "count.done"}:            true,
+		{`do = "INSERT INTO t VALUES (:n)"`, "count.done"}:           false,
+		{`do = "INSERT INTO t VALUES (1)", emit = "heard"`, "heard"}: false,
+	} {
+		file, err := scenarios.Parse("test.toml", fmt.Appendf(nil, text, hear[0], hear[1]))
+		if err != nil {
+			t.Fatal(err)
+		}
+		x := explorer(t, file.Scenarios[0], sim.Abstraction{})
+		find := func(work string) (found []int) {
+			for i, e := range x.Agenda() {
+				if e.Message != nil && e.Message.Work != nil && e.Message.Work.Role == work {
+					found = append(found, i)
+				}
+			}
+			return found
+		}
+		x.Apply(sim.Move{Entry: x.Moves(nil)[0]})
+		x.Apply(sim.Move{Entry: find("count")[0], Faults: fault.Chosen{{Kind: scenarios.Duplicate}}})
+		x.Apply(sim.Move{Entry: find("count")[0]})
+		if events := find("hear"); x.Alike(&x.Agenda()[events[0]], &x.Agenda()[events[1]]) != alike {
+			t.Errorf("%s: alike is not %t", hear[0], alike)
+		}
+	}
+}

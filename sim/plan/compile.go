@@ -52,6 +52,7 @@ func Compile(sc *scenarios.Scenario, traits *Traits) (*Plan, error) {
 	for _, def := range c.AllDefinitions() {
 		def.rankWorks()
 		def.traceSequels()
+		def.findLastHandlers()
 	}
 	c.Warnings = c.Warnings.Sorted()
 	c.TimeReader = c.timeReader()

@@ -24,7 +24,7 @@ func (p *Plan) Names() []string {
 // Using is the plan in which some variables count as used, though no SQL may take them. It needs no Close.
 func (p *Plan) Using(names []string) *Plan {
 	using := *p
-	using.used = slices.Clone(p.used)
+	using.used, using.sendsVars = slices.Clone(p.used), true
 	for _, name := range names {
 		if v := store.IndexOfName(p.Vars, name); v >= 0 {
 			using.used[v] = true

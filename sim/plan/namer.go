@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"sagasim/scenarios"
 	"sagasim/store"
 )
@@ -88,6 +90,15 @@ func (n *Namer) Vars(h store.Hash, v *Vars) store.Hash {
 		return h
 	}
 	return h.Plus(named.sum).Mix(0)
+}
+
+// Request is Vars for those of a request. They count for nothing if a handler neither takes an answer from them nor passes them on.
+func (n *Namer) Request(h store.Hash, work *Work, v *Vars) store.Hash {
+	told := func(variable int) bool { return variable >= 0 && v.cells[variable].version > 0 }
+	if v.Told() && work.last && !n.Plan.sendsVars && !slices.ContainsFunc(work.takes, told) {
+		return h
+	}
+	return n.Vars(h, v)
 }
 
 func (n *Namer) named(v *Vars) *namedVars {

@@ -46,6 +46,8 @@ type Plan struct {
 	pure *store.Schema
 	// used marks the variables that some SQL takes.
 	used []bool
+	// sendsVars says that a real service may be sent variables besides.
+	sendsVars bool
 	// sendings has the scenario's signals by the index of their saga, and under -1 those for every saga.
 	sendings map[int32][]int
 	// seeded says that a schema or setup may throw dice.
@@ -164,6 +166,9 @@ type Work struct {
 
 	// slots has, for one row of a `for_each`, where its own value of a variable is kept.
 	slots map[int]int
+	// last says that it is a handler's, whose variables go no further. Takes then has those that its SQL takes.
+	last  bool
+	takes []int
 }
 
 // PlainCalls says that a coordinator reaches some service by plain calls.

@@ -120,3 +120,15 @@ func (v value) definedBy(a *Action) bool { return a.Do.SQL != nil && v.among(a.D
 func (v value) takenBy(sqls ...*SQL) bool {
 	return slices.ContainsFunc(sqls, func(q *SQL) bool { return q != nil && v.among(q.Tx.Params) })
 }
+
+func (s *Definition) findLastHandlers() {
+	for _, a := range s.Actions {
+		if a.Handler == nil || len(a.Do.Heard) > 0 || a.UndoneBy != nil {
+			continue
+		}
+		a.Do.last = true
+		for _, q := range a.AllSQL() {
+			a.Do.takes = append(a.Do.takes, q.slots...)
+		}
+	}
+}

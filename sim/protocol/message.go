@@ -185,5 +185,8 @@ func (m *Message) Hash(h store.Hash, n *plan.Namer) store.Hash {
 	if m.Cause != nil && len(n.Plan.Scenario.Faults) > 0 {
 		h = h.Mix(uint64(m.Cause.Index))
 	}
+	if m.Kind == Request {
+		return n.Request(h, m.Work, m.Vars)
+	}
 	return n.Vars(h, m.Vars)
 }

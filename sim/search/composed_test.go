@@ -281,7 +281,7 @@ func TestSearchesStayAsSmallAsTheyAre(t *testing.T) {
 		{"built-in", "10s-shop-2-sagas-ordering-service", 45_000},
 		{"designs", "10s-delivery-2-sagas-2pc", 35_000},
 		{"designs", "2s-shop-3pc-1-fault", 18_000},
-		{"provider", "2s-provider-1-saga", 82_000},
+		{"provider", "2s-provider-1-saga", 76_000},
 		{"flawed", "10s-shop-2-sagas-mark-after", 42_000},
 		{"flawed", "10s-shop-2-sagas-no-saga-log", 18_000},
 		{"flawed", "10s-shop-2-sagas-message-id", 120_000},

@@ -20,7 +20,7 @@ func fingerprinted(model string) string {
 	return regexp.MustCompile(`FOLD\((\w+), (\d)\)`).ReplaceAllString(model, fold)
 }
 
-func TestTheLastFaultIsLeftOutOnlyWhereAnotherStandsForIt(t *testing.T) {
+func TestWhatFollowsTheLastFaultIsLeftOutOnlyWhereAnotherRunStandsForIt(t *testing.T) {
 	const listener = `
 saga.buy.step = [{ name = "first", service = "s0", pivot = true, do = FOLD(prints, 1) }]
 handler = [{ name = "hear", service = "s1", on = "first.done", do = FOLD(heard, 2) }]`
@@ -38,10 +38,20 @@ saga.buy.step = [
   { name = "next", service = "s2", after = ["write"], do = FOLD(prints, 5), undo = FOLD(prints, 6) },
 ]
 handler = [{ name = "hear", service = "s0", on = "first.done", do = FOLD(%s, 7) }]`
+	const timer = `
+saga.buy.step = [
+  { name = "first", service = "s0", pivot = true, do = FOLD(prints, 1) },
+  { name = "last", service = "s1", do = FOLD(prints, 2) },
+]
+handler = [
+  { name = "lapse", service = "s2", on = "first.done", delay = "5h", do = FOLD(prints, 3) },
+  { name = "hear", service = "s2", on = "last.done", do = FOLD(prints, 4) },
+]`
 	for name, c := range map[string]struct{ model, design, kinds string }{
 		"a brief outage of the broker loses a dual write": {relay, `protocol = "choreography", service.s1.publish = "send-after"`, `"outage"`},
 		"a crash comes between a commit and its mark":     {listener, `service.s1.dedup = "mark-after"`, `"crash", "drop"`},
 		"a crash before the commit follows a mark":        {listener, `service.s1.dedup = "mark-first"`, `"crash", "drop"`},
+		"what is late waits for a timer that it can meet": {timer, `timeout = "never"`, `"delay"`},
 		"a handler must come before a step's write":       {fmt.Sprintf(branches, "prints"), `retries = 0, barrier = false`, `"outage"`},
 		"a handler may follow the coordinator's outage":   {fmt.Sprintf(branches, "heard"), `retries = 0, barrier = false, orchestrator = "s1"`, `"outage"`},
 	} {
