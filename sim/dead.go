@@ -89,9 +89,8 @@ func (w *World) idempotent(e *kernel.Entry) bool {
 	}
 	work := e.Message.Work
 	a, n := work.Action, work.Action.Node
-	silent := a.Handler != nil && len(work.Done)+len(work.Refused) == 0
 	marks := n.Dedup != scenarios.NoDedup && n.DedupTTL > 0 && n != w.watched
-	return silent && marks && !work.MustSucceed && a.Wait == nil && len(a.Joins) == 0 && !n.Prepares && !n.Interleaves()
+	return work.Silent() && marks && !work.MustSucceed && a.Wait == nil && len(a.Joins) == 0 && !n.Prepares && !n.Interleaves()
 }
 
 // forestalled says that a request with a long delay will come after a copy, and before the mark expires which that one sets.

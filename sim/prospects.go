@@ -141,16 +141,21 @@ func (p *prospect) reach(work *plan.Work) {
 	}
 }
 
-// MayAskFor says that a request for one of some works of a saga may yet arrive.
-func (x *Explorer) MayAskFor(saga int32, works []*plan.Work) bool {
-	return len(works) > 0 && slices.ContainsFunc(works, x.foresee(saga).reaches)
+// reachesAny says that it reaches some work of its definition that matches.
+func (p *prospect) reachesAny(def *plan.Definition, match func(*plan.Work) bool) bool {
+	return slices.ContainsFunc(def.Works, func(w *plan.Work) bool { return p.reaches(w) && match(w) })
 }
 
-// MayAskAnew says that a request for some work that matches may yet arrive, other than one that is due at a set time or follows from one.
+// MayAskFor says that a request for some work of a saga that matches may yet arrive.
+func (x *Explorer) MayAskFor(saga int32, match func(*plan.Work) bool) bool {
+	return x.foresee(saga).reachesAny(x.plan.Group(saga).Definition, match)
+}
+
+// MayAskAnew is MayAskFor without the requests that are due at a set time, or follow from one.
 func (x *Explorer) MayAskAnew(saga int32, match func(*plan.Work) bool) bool {
 	p := x.foresee(saga)
 	p.delayed = p.delayed[:0]
-	return slices.ContainsFunc(x.plan.Group(saga).Definition.Works, func(w *plan.Work) bool { return p.reaches(w) && match(w) })
+	return p.reachesAny(x.plan.Group(saga).Definition, match)
 }
 
 // ForgetDeadMarks takes away the marks that would expire, and that no request can meet before. It says whether there were any.

@@ -7,15 +7,12 @@ import (
 
 	"sagasim/scenarios"
 	"sagasim/sim"
+	"sagasim/sim/simtest"
 )
 
 func shop(t *testing.T, keys string) *scenarios.Scenario {
 	t.Helper()
-	file, err := scenarios.Parse("test.toml", []byte("[[scenario]]\nname = \"test\"\n"+keys))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return file.Scenarios[0]
+	return simtest.Parse(t, "[[scenario]]\nname = \"test\"\n"+keys)
 }
 
 func TestAMoveThatIsNotPossibleIsPassedOver(t *testing.T) {

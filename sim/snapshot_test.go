@@ -163,11 +163,7 @@ design.service.b.dedup = "%s"`
 		{"go.started", "none", true, false},
 		{"heard", "inbox", true, false},
 	} {
-		file, err := scenarios.Parse("test.toml", fmt.Appendf(nil, text, c.next, c.dedup))
-		if err != nil {
-			t.Fatal(err)
-		}
-		x := explorer(t, file.Scenarios[0], sim.Abstraction{DeadMessages: true})
+		x := explorer(t, simtest.Parse(t, fmt.Sprintf(text, c.next, c.dedup)), sim.Abstraction{DeadMessages: true})
 		hash := func(faults fault.Chosen) store.Hash {
 			x.Begin()
 			playInstant(x, "o1 begin", faults)
@@ -211,11 +207,7 @@ scenario = [{ name = "test", design.service.a.dedup = "none" }]`
 		{`do = "INSERT INTO t VALUES (:n)"`, "count.done"}:           false,
 		{`do = "INSERT INTO t VALUES (1)", emit = "heard"`, "heard"}: false,
 	} {
-		file, err := scenarios.Parse("test.toml", fmt.Appendf(nil, text, hear[0], hear[1]))
-		if err != nil {
-			t.Fatal(err)
-		}
-		x := explorer(t, file.Scenarios[0], sim.Abstraction{})
+		x := explorer(t, simtest.Parse(t, fmt.Sprintf(text, hear[0], hear[1])), sim.Abstraction{})
 		find := func(work string) (found []int) {
 			for i, e := range x.Agenda() {
 				if e.Message != nil && e.Message.Work != nil && e.Message.Work.Role == work {

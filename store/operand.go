@@ -57,11 +57,11 @@ func (ts tokens) wordsFrom(start, step int, ends []bool) (words []string) {
 	return words
 }
 
-// Calls says whether some SQL has a word, such as the name of a function, before a parenthesis.
+// Calls says whether some SQL calls a function.
 func Calls(sql, function string) bool {
 	ts := lex(sql)
-	for i, t := range ts {
-		if t.is(function) && ts.at(i+1).is("(") {
+	for i := range ts {
+		if ts.callsOneOf(i, function) {
 			return true
 		}
 	}

@@ -13,6 +13,8 @@ import (
 type aftermath struct {
 	plan      *plan.Plan
 	ownership *serial.Ownership
+	// usual has the usualActions of each definition, by its index.
+	usual [][]*plan.Action
 	// readers has, for each statement that leaves one, an action that goes by it.
 	readers map[*store.Statement]*plan.Action
 	// leaving marks the definitions that have such a statement.
@@ -20,12 +22,18 @@ type aftermath struct {
 }
 
 func newAftermath(p *plan.Plan, ownership *serial.Ownership) *aftermath {
-	m := &aftermath{p, ownership, map[*store.Statement]*plan.Action{}, map[*plan.Definition]bool{}}
+	m := &aftermath{plan: p, ownership: ownership, readers: map[*store.Statement]*plan.Action{}, leaving: map[*plan.Definition]bool{}}
+	if p.Sagas == 1 {
+		return m
+	}
+	for _, def := range p.AllDefinitions() {
+		m.usual = append(m.usual, usualActions(def))
+	}
 	for _, def := range p.Definitions {
-		if !def.InPlay || p.Sagas == 1 {
+		if !def.InPlay {
 			continue
 		}
-		usual := usualActions(def)
+		usual := m.usual[def.Index]
 		for _, a := range def.Actions {
 			if !slices.Contains(usual, a) && a.Undoes == nil && a.UndoneBy == nil {
 				// A later handler may take it back.
@@ -39,10 +47,10 @@ func newAftermath(p *plan.Plan, ownership *serial.Ownership) *aftermath {
 // weigh takes a handler that needs a refusal, and the statements whose writes it may be meant to settle.
 func (m *aftermath) weigh(handler *plan.Action, settled []*store.Statement) {
 	for _, st := range handler.Do.Statements() {
-		written := slices.Clone(st.Access)
+		written, own := slices.Clone(st.Access), m.ownership.Apart(st, st)
 		for _, other := range settled {
 			for table := range written {
-				leaveOut(&written[table], &other.Access[table], m.ownership.Apart(st, st))
+				leaveOut(&written[table], &other.Access[table], own)
 			}
 		}
 		if reader := m.readerOf(st, written, handler.Node); reader != nil {
@@ -66,7 +74,7 @@ func leaveOut(written, other *store.Access, own bool) {
 // readerOf finds a job, or an action of another saga that writes, which acts on what a statement has written. That saga need not be in play.
 func (m *aftermath) readerOf(st *store.Statement, written []store.Access, n *plan.Node) *plan.Action {
 	for _, def := range m.plan.AllDefinitions() {
-		for _, a := range usualActions(def) {
+		for _, a := range m.usual[def.Index] {
 			reads := func(o *store.Statement) bool {
 				apart := def.InPlay && m.ownership.Apart(st, o)
 				return !apart && readsAny(o, written)

@@ -232,7 +232,7 @@ func (c *isolation) reportDirty(q *pastRead, writers []*writer, otherwise *alter
 		return a
 	}
 	r := report{kind: DirtyRead, work: q.work, sagas: sagas, story: story, vanishes: c.inVain(q) || undoesAll(q.work)}
-	r.refusesStep, r.unlessLeftover = c.inVain(q) && q.work.Action.Step(), c.inVain(q) && c.rules.aftermath.mayFollow(q.work)
+	r.unlessLeftover = c.inVain(q) && c.rules.aftermath.mayFollow(q.work)
 	if c.harmless(q) || otherwise.marker {
 		c.tell(r, true)
 	} else {

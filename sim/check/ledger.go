@@ -102,10 +102,7 @@ var noEffect effect
 
 // effect gives that of a saga's work, to read. It is out of date once the ledger has been edited.
 func (l *ledgers) effect(saga int32, work *plan.Work) *effect {
-	if effects := l.tableOf(work).Get(saga).effects; work.Rank < len(effects) {
-		return &effects[work.Rank]
-	}
-	return &noEffect
+	return state.Peek(l.tableOf(work).Get(saga).effects, work.Rank, &noEffect)
 }
 
 // editEffect gives the same, to change. It is good until that of another work is edited.

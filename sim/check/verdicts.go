@@ -17,9 +17,9 @@ type report struct {
 	work  *plan.Work
 	sagas []int32
 	story account `hash:"-"`
-	// vanishes says that a dirty read leaves no trace if its reader aborts. If it has only refused a step, it leaves none however that ends.
-	vanishes, refusesStep bool
-	// unlessLeftover says that either holds only if the reader has none.
+	// vanishes says that a dirty read leaves no trace if its reader aborts.
+	vanishes bool
+	// unlessLeftover says that it is a refusal, and that this holds only if the reader has none. That of a step then leaves no trace however its saga ends.
 	unlessLeftover bool
 }
 
@@ -39,7 +39,7 @@ func (s *verdictState) CopyFrom(from *verdictState) {
 
 var reportTag = state.Tag("report")
 
-func (r *report) harm() uint64 { return state.Bits(r.vanishes, r.refusesStep, r.unlessLeftover) }
+func (r *report) harm() uint64 { return state.Bits(r.vanishes, r.unlessLeftover) }
 
 func (s *verdictState) hash(h *state.Hasher) {
 	s.leftovers.HashSagas(h, hashLeftover)
@@ -115,7 +115,7 @@ func (v *verdicts) dirtyRead(r report) {
 		told := r.story
 		r.story = func() trace.Account { return left.add(told()) }
 		v.tell(r, false)
-	case r.vanishes && outcome == scenarios.Aborted, r.refusesStep && outcome != "":
+	case r.vanishes && outcome == scenarios.Aborted, r.unlessLeftover && r.work.Action.Step() && outcome != "":
 		v.tell(r, true)
 	case underWay < 0:
 		v.tell(r, len(r.sagas) == 2 && v.explains(r.sagas[0], r.sagas[1]))

@@ -20,9 +20,10 @@ func Gaps(p *plan.Plan) (gaps []scenarios.Duration) {
 		return nil
 	}
 	grains, stamped := grainsOf(p), stampedColumns(p)
+	coarse := slices.ContainsFunc(grains, func(g scenarios.Duration) bool { return g > 0 })
 	for _, sql := range stampReaders(p) {
 		for _, operand := range store.Operands(sql) {
-			for _, span := range spansOf(operand, stamped, slices.ContainsFunc(grains, func(g scenarios.Duration) bool { return g > 0 })) {
+			for _, span := range spansOf(operand, stamped, coarse) {
 				for _, grain := range grains {
 					gaps = append(gaps, span+grain)
 				}

@@ -32,7 +32,7 @@ func OutlastsCalm(p *plan.Plan) bool {
 func leavesTraces(p *plan.Plan) bool {
 	hasTimers := p.AnyTimer(func(t plan.Timer) bool { return !t.Coordinators })
 	timed := p.ComparesTime() || p.Precommits || len(p.Jobs) > 0 || protocol.Sweeps(p) || hasTimers
-	return timed || p.PlainCalls() || p.Design.Ordering != scenarios.Unordered || slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites)
+	return timed || p.PlainCalls() || p.Design.Ordering != scenarios.Unordered || p.DualWrites()
 }
 
 // feelsRetries says that a coordinator's timeouts can meet more of an action than its one late call.
@@ -81,7 +81,7 @@ func (in *Injector) lastsToEffect(point scenarios.CrashPoint, m *protocol.Messag
 
 // brokerMatters says that an outage of the broker can do more than one of the node whose turn it is: lose a send, or hold up two ways at once.
 func brokerMatters(p *plan.Plan) bool {
-	return slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites) || p.Prepares || sideBySide(p)
+	return p.DualWrites() || p.Prepares || sideBySide(p)
 }
 
 // sideBySide says that two works of one saga may be asked for at once.

@@ -176,6 +176,9 @@ func (p *Plan) PlainCalls() bool {
 	return slices.ContainsFunc(p.Nodes, func(n *Node) bool { return n.Called })
 }
 
+// DualWrites says that some node sends apart from its commit.
+func (p *Plan) DualWrites() bool { return slices.ContainsFunc(p.Nodes, (*Node).DualWrites) }
+
 // Waits says that a node has an action with a `wait`, of a saga that the scenario starts.
 func (p *Plan) Waits(n *Node) bool {
 	return slices.ContainsFunc(p.Definitions, func(def *Definition) bool {
@@ -187,6 +190,9 @@ func (p *Plan) Waits(n *Node) bool {
 func (a *Action) SharesBarrier(b *Action) bool {
 	return a == b || a.Undoes == b || b.Undoes == a || a.Undoes != nil && a.Undoes == b.Undoes
 }
+
+// Silent says that the work is a handler's, and sets no other going.
+func (w *Work) Silent() bool { return w.Action.Handler != nil && len(w.Heard) == 0 }
 
 // Final says that the work, once it is parked, is never tried again.
 func (w *Work) Final() bool { return w.Recovery && w.Action.GiveUp == scenarios.Stop }

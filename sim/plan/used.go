@@ -123,7 +123,7 @@ func (v value) takenBy(sqls ...*SQL) bool {
 
 func (s *Definition) findLastHandlers() {
 	for _, a := range s.Actions {
-		if a.Handler == nil || len(a.Do.Heard) > 0 || a.UndoneBy != nil {
+		if !a.Do.Silent() || a.UndoneBy != nil {
 			continue
 		}
 		a.Do.last = true

@@ -27,11 +27,7 @@ func check(t *testing.T, sc *scenarios.Scenario, options Options) *sim.Result {
 
 func parse(t testing.TB, keys string) *scenarios.Scenario {
 	t.Helper()
-	file, err := scenarios.Parse("test.toml", []byte("[[scenario]]\nname = \"test\"\n"+keys))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return file.Scenarios[0]
+	return simtest.Parse(t, "[[scenario]]\nname = \"test\"\n"+keys)
 }
 
 // fewest maps each finding of a search to its fewest faults.

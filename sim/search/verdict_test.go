@@ -1,7 +1,6 @@
 package search
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,11 +13,7 @@ import (
 
 // A harmless finding satisfies expect.findings too, so the cases alone would not notice a wrong model being let off.
 func TestEachWrongModelFailsWithoutItsExpectations(t *testing.T) {
-	paths, _ := filepath.Glob("../testdata/models/wrong/*.toml")
-	if len(paths) == 0 {
-		t.Fatal("the models are missing")
-	}
-	for _, path := range paths {
+	for _, path := range simtest.Files(t, "../testdata/models/wrong") {
 		sc := simtest.Load(t, path)[0]
 		sc.Expect = scenarios.Expect{}
 		if r := check(t, sc, Options{}); len(r.Unexpected()) == 0 {

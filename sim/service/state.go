@@ -159,10 +159,7 @@ var (
 
 // work gives what a service holds for a saga's work, to read. It is out of date once that has been edited.
 func (s *Services) work(saga int32, work *plan.Work) *workState {
-	if works := s.sagas.Get(saga).works; work.Rank < len(works) {
-		return &works[work.Rank]
-	}
-	return &untouched
+	return state.Peek(s.sagas.Get(saga).works, work.Rank, &untouched)
 }
 
 // editWork gives the same, to change. It is good until another work is edited.
@@ -172,10 +169,7 @@ func (s *Services) editWork(saga int32, work *plan.Work) *workState {
 
 // rare and editRare are the same for the rest.
 func (s *Services) rare(saga int32, work *plan.Work) *rareState {
-	if rare := s.sagas.Get(saga).rare; work.Rank < len(rare) {
-		return &rare[work.Rank]
-	}
-	return &unneeded
+	return state.Peek(s.sagas.Get(saga).rare, work.Rank, &unneeded)
 }
 
 func (s *Services) editRare(saga int32, work *plan.Work) *rareState {

@@ -11,13 +11,29 @@ import (
 // Cases lists the files of worked examples in package sim's testdata, which is at dir, and those of the casebook.
 func Cases(t testing.TB, dir string) []string {
 	t.Helper()
-	top, _ := filepath.Glob(filepath.Join(dir, "cases", "*.toml"))
-	models, _ := filepath.Glob(filepath.Join(dir, "models", "*", "*.toml"))
-	bugs, _ := filepath.Glob(filepath.Join(dir, "..", "..", "docs", "casebook", "*.toml"))
-	if len(top) == 0 || len(bugs) == 0 {
-		t.Fatal("the cases are missing")
+	return slices.Concat(
+		Files(t, filepath.Join(dir, "cases")), Files(t, filepath.Join(dir, "models", "*")), Files(t, filepath.Join(dir, "..", "..", "docs", "casebook")),
+	)
+}
+
+// Files lists the scenario files of the folders that match a pattern. There must be some.
+func Files(t testing.TB, folders string) []string {
+	t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(folders, "*.toml"))
+	if len(paths) == 0 {
+		t.Fatalf("%s has no scenario files", folders)
 	}
-	return slices.Concat(top, models, bugs)
+	return paths
+}
+
+// Parse gives the first scenario of a text.
+func Parse(t testing.TB, text string) *scenarios.Scenario {
+	t.Helper()
+	file, err := scenarios.Parse("test.toml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file.Scenarios[0]
 }
 
 // Load reads a file's scenarios.

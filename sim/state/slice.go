@@ -13,6 +13,14 @@ func At[T any](s []T, i int) (element T) {
 	return element
 }
 
+// Peek is At without the copy. It gives zero for an element past the end, so it is only to read.
+func Peek[T any](s []T, i int, zero *T) *T {
+	if i < len(s) {
+		return &s[i]
+	}
+	return zero
+}
+
 // Filled gives such a slice with at least so many elements.
 func Filled[T any](s []T, length int) []T {
 	if more := length - len(s); more > 0 {

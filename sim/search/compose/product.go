@@ -98,7 +98,7 @@ func New(p *plan.Plan, sound reduce.Set) (*Product, error) {
 // they are lost, their delays have yet to begin, or the outage must end sooner.
 func mattersBetweenTurns(p *plan.Plan) bool {
 	delayed := func(a *plan.Action) bool { return a.Handler != nil && a.Handler.Delay > 0 }
-	return slices.ContainsFunc(p.Nodes, (*plan.Node).DualWrites) || slices.ContainsFunc(p.Actions(), delayed) || p.Design.MaxDelay != scenarios.Forever
+	return p.DualWrites() || slices.ContainsFunc(p.Actions(), delayed) || p.Design.MaxDelay != scenarios.Forever
 }
 
 // Close frees the product's databases.

@@ -38,8 +38,7 @@ func (w *Worker) detached(e *kernel.Entry) bool {
 		return false
 	}
 	a := work.Action
-	silent := a.Handler != nil && a.Handler.End == "" && len(work.Heard) == 0
-	return silent && w.Private(work) && !w.MayAskAnew(e.Saga, func(o *plan.Work) bool {
+	return work.Silent() && a.Handler.End == "" && w.Private(work) && !w.MayAskAnew(e.Saga, func(o *plan.Work) bool {
 		return o.Action.Node == a.Node && !w.neighbours.commute(work, o)
 	})
 }

@@ -123,18 +123,14 @@ func TestNoReductionLosesAnEndingAmongListeners(t *testing.T) {
 
 // The first tie of a late copy is minutes away, and leaves each far timer in its place. The second is a day away.
 func TestAShortWaitAmongFarTimersLosesNoEnding(t *testing.T) {
-	const fold = `do = "INSERT INTO prints VALUES (:saga, %d) ON CONFLICT DO UPDATE SET n = 10 * n + excluded.n"`
-	p := compile(t, fmt.Sprintf(`
-service.s0.schema = "`+simtest.FingerprintSchema+`"
-service.s1.schema = "`+simtest.FingerprintSchema+`"
-service.s2.schema = "`+simtest.FingerprintSchema+`"
-saga.buy.step = [{ name = "first", service = "s0", pivot = true, `+fold+` }]
+	p := compile(t, fingerprinted(`
+saga.buy.step = [{ name = "first", service = "s0", pivot = true, do = FOLD(prints, 1) }]
 handler = [
-  { name = "soon", service = "s1", on = "first.done", delay = "2s", `+fold+` },
-  { name = "far", service = "s0", on = "buy.started", delay = "3d", emit = "over", `+fold+` },
-  { name = "next", service = "s0", on = "over", delay = "330s", `+fold+` },
+  { name = "soon", service = "s1", on = "first.done", delay = "2s", do = FOLD(prints, 2) },
+  { name = "far", service = "s0", on = "buy.started", delay = "3d", emit = "over", do = FOLD(prints, 3) },
+  { name = "next", service = "s0", on = "over", delay = "330s", do = FOLD(prints, 4) },
 ]
-scenario = [{ name = "test", design = { protocol = "choreography", dedup_ttl = "24h" }, explore = { faults = 1, kinds = ["duplicate"] } }]`, 1, 2, 3, 4))
+scenario = [{ name = "test", design = { protocol = "choreography", dedup_ttl = "24h" }, explore = { faults = 1, kinds = ["duplicate"] } }]`))
 	if plain, reduced := endingsOf(t, p, reduce.Set{}), endingsOf(t, p, reduce.All); plain == nil || !maps.Equal(plain, reduced) {
 		t.Errorf("without reductions %v, and with them %v", plain, reduced)
 	}

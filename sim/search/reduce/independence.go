@@ -15,6 +15,8 @@ type independence struct {
 	works [][]workTraits
 	// copiesDiffer says that two requests for one work may bring other variables.
 	copiesDiffer bool
+	// changing marks the definitions in which two attempts at one call may.
+	changing []bool
 }
 
 type workTraits struct {
@@ -26,8 +28,6 @@ type workTraits struct {
 	solitary bool
 	// joinsWhole and sharesOutputs are those of its step.
 	joinsWhole, sharesOutputs bool
-	// steady says that each of a coordinator's attempts at it has the same variables.
-	steady bool
 }
 
 func newIndependence(p *plan.Plan, abstraction sim.Abstraction, private []bool) *independence {
@@ -40,6 +40,7 @@ func newIndependence(p *plan.Plan, abstraction sim.Abstraction, private []bool) 
 	simple := !p.Precommits && !p.Random
 	for _, def := range p.Definitions {
 		in.works[def.Index] = make([]workTraits, len(def.Works))
+		in.changing = append(in.changing, slices.ContainsFunc(def.Steps, answersMeanwhile))
 		for _, w := range def.Works {
 			in.of(w).leads = leads(p, w)
 			simple = simple && (w.Action.Step() || !slices.Contains(in.of(w).leads[1:], w))
@@ -57,7 +58,6 @@ func newIndependence(p *plan.Plan, abstraction sim.Abstraction, private []bool) 
 			apart := p.Sagas == 1 || private[a.Node.ID] || a.Node != abstraction.Watched && keepsApart(p, ownership, w, all)
 			traits.private = simple && !polled && !watched(p, w) && apart
 			traits.solitary = traits.private && solitary(p, w)
-			traits.steady = !slices.ContainsFunc(a.Definition.Steps, answersMeanwhile)
 			traits.joinsWhole = a.Step() && joinsWhole(a) && !slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return !joinsWhole(o) })
 			traits.sharesOutputs = a.Step() && slices.ContainsFunc(beside(a), func(o *plan.Action) bool { return shareOutputs(a, o) })
 		}
@@ -86,7 +86,8 @@ func (in *independence) private(w *plan.Work) bool { return in.of(w).private }
 
 func (in *independence) solitary(w *plan.Work) bool { return in.of(w).solitary }
 
-func (in *independence) steady(w *plan.Work) bool { return in.of(w).steady }
+// steady says that each of a coordinator's attempts at a work has the same variables.
+func (in *independence) steady(w *plan.Work) bool { return !in.changing[w.Action.Definition.Index] }
 
 // joinsWhole says that no step can begin before this one and all beside it have succeeded. Their replies then commute.
 func (in *independence) joinsWhole(step *plan.Action) bool { return in.of(step.Do).joinsWhole }

@@ -36,7 +36,7 @@ func (w *Worker) needlessFaults(needless []fault.Choice, made *madeMove) []fault
 	if atomic && w.reductions.DeadMessages && w.Inert(&made.Entry) {
 		needless = append(needless, duplicate, crashAfterCommit)
 	}
-	if m.Kind == protocol.Request && m.Work.Action.Handler != nil && len(m.Work.Heard) == 0 {
+	if m.Kind == protocol.Request && m.Work.Silent() {
 		needless = append(needless, crashAfterPublish, outageAfterPublish)
 	}
 	if made.offer.Has(outageBefore) && w.canStall(&made.Entry) && (!m.Call() || w.Marked(m)) {

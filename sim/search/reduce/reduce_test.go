@@ -6,19 +6,15 @@ import (
 	"strings"
 	"testing"
 
-	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/plan"
 	"sagasim/sim/search/reduce"
+	"sagasim/sim/simtest"
 )
 
 func compile(t *testing.T, text string) *plan.Plan {
 	t.Helper()
-	file, err := scenarios.Parse("test.toml", []byte(text))
-	if err != nil {
-		t.Fatal(err)
-	}
-	p, err := sim.Compile(file.Scenarios[0])
+	p, err := sim.Compile(simtest.Parse(t, text))
 	if err != nil {
 		t.Fatal(err)
 	}

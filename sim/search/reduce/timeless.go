@@ -37,30 +37,16 @@ func (w *Worker) canStall(e *kernel.Entry) bool {
 
 // canFollowOutage says that it is for a handler, and that those of its service commute with all else that may yet come there.
 func (w *Worker) canFollowOutage(e *kernel.Entry) bool {
-	return e.InFlight() && !e.Message.Call() && w.canStall(e) && !w.MayAskFor(e.Saga, w.obstaclesTo(e.Message.Work.Action))
+	if !e.InFlight() || e.Message.Call() || !w.canStall(e) {
+		return false
+	}
+	node := e.Message.Work.Action.Node
+	return !w.MayAskFor(e.Saga, func(other *plan.Work) bool { return other.Action.Node == node && w.obstructs(other) })
 }
 
-// obstaclesTo lists the other works of a handler's saga and service that cannot change places with all its unanswered ones.
-func (w *Worker) obstaclesTo(handler *plan.Action) []*plan.Work {
-	found, known := w.obstacles[handler]
-	if known {
-		return found
-	}
-	var waiting, others []*plan.Work
-	for _, work := range handler.Definition.Works {
-		switch {
-		case work.Action.Node != handler.Node:
-		case w.unanswered(work):
-			waiting = append(waiting, work)
-		default:
-			others = append(others, work)
-		}
-	}
-	for _, other := range others {
-		if slices.ContainsFunc(waiting, func(work *plan.Work) bool { return !w.neighbours.commute(work, other) }) {
-			found = append(found, other)
-		}
-	}
-	w.obstacles[handler] = found
-	return found
+// obstructs says that a work is not unanswered, and cannot change places with all those of its saga and service that are.
+func (w *Worker) obstructs(work *plan.Work) bool {
+	return !w.unanswered(work) && slices.ContainsFunc(work.Action.Definition.Works, func(o *plan.Work) bool {
+		return o.Action.Node == work.Action.Node && w.unanswered(o) && !w.neighbours.commute(o, work)
+	})
 }

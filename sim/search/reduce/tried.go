@@ -6,7 +6,6 @@ import (
 	"sagasim/scenarios"
 	"sagasim/sim"
 	"sagasim/sim/kernel"
-	"sagasim/sim/plan"
 )
 
 // The steps that were tried beside the one which has led to a state stand for some of that state's branches, as a sleep set does.
@@ -51,7 +50,7 @@ func (w *Worker) triedBeside(made *madeMove, b Branch) tried {
 	case w.shiftable && w.IsTie(&made.Entry):
 		return nextTimers
 	case !made.last || !b.outages || !w.reductions.Outages:
-	case made.struck.Kind == "" && made.offer.Has(brokerOutage) && !w.losesSends() && !w.setsDelay(made):
+	case made.struck.Kind == "" && made.offer.Has(brokerOutage) && !w.Plan().DualWrites() && !w.setsDelay(made):
 		return earlierCut
 	case made.struck.Kind == scenarios.Outage && w.needsTimer(made):
 		return promptReturn
@@ -68,15 +67,11 @@ func (w *Worker) setsDelay(made *madeMove) bool {
 func (w *Worker) needsTimer(made *madeMove) bool {
 	switch {
 	case made.struck.Broker:
-		return !w.losesSends()
+		return !w.Plan().DualWrites()
 	case made.struck.Point != "":
 		return w.Plan().Allows(scenarios.Crash)
 	}
 	return made.forgetsNothing
-}
-
-func (w *Worker) losesSends() bool {
-	return slices.ContainsFunc(w.Plan().Nodes, (*plan.Node).DualWrites)
 }
 
 // settle settles the world, and gives as much of what was tried as still holds there.

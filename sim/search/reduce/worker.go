@@ -39,8 +39,6 @@ type Worker struct {
 	shiftable bool
 	// detaches adds that nothing goes by how much time has passed, but the timers.
 	detaches bool
-	// obstacles has what obstaclesTo has found.
-	obstacles map[*plan.Action][]*plan.Work
 	// The rest is room for the entries of one state, in which a fault may or may not be left.
 	faultsLeft                      bool
 	works                           []*plan.Work
@@ -79,7 +77,6 @@ func newWorker(x *sim.Explorer, sound Set, private []bool) *Worker {
 		w.joinFaults = w.faultsBesideJoins()
 		w.shiftable = (!p.Clock || sound.FrozenClock) && !p.Random && len(p.Scenario.Faults) == 0
 		w.detaches = w.shiftable && !x.Alone() && sound.DeadTimers && p.Design.MaxDelay == scenarios.Forever
-		w.obstacles = map[*plan.Action][]*plan.Work{}
 	}
 	for _, n := range p.Nodes {
 		w.exposed = append(w.exposed, !x.Interleaves(n) && p.OwnExposure(n) != nil)
